@@ -1,0 +1,71 @@
+"""modelc: from a Lagrangian in SymPy to a right answer, in native code.
+
+Only the names exported here are public. Each is imported when first used, so that the command
+line starts without SymPy.
+"""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
+from modelc.errors import IntegrationError, ModelcError, ModelError
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "mechanics.elements": "t coordinates Event Impact interpolate",
+    "declare": "lagrangian newton ode hamiltonian particles from_mechanics",
+    "loading": "load",
+    "runtime.model": "Model",
+    "runtime.lambdified": "lambdify",
+    "runtime.stepper": "compile",
+    "runtime.simulate": "simulate",
+    "runtime.trajectory": "Trajectory",
+    "runtime.sweep": "sweep",
+    "runtime.ensemble": "Ensemble",
+    "runtime.export": "export",
+    "analysis.convergence": "check compare",
+    "analysis.equilibria": "equilibrium",
+    "analysis.linear": "linearize",
+    "analysis.conservation": "conserved",
+    "analysis.closed_form": "solve",
+    "analysis.scaling": "rescale",
+    "analysis.fitting": "fit",
+}
+_HOME_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
+
+__all__ = [
+    "Ensemble", "Event", "Impact", "IntegrationError", "Model", "ModelError", "ModelcError", "Trajectory",
+    "check", "compare", "compile", "conserved", "coordinates", "equilibrium", "export", "fit",
+    "from_mechanics", "hamiltonian", "interpolate", "lagrangian", "lambdify", "linearize", "load",
+    "newton", "ode", "particles", "rescale", "simulate", "solve", "sweep", "t",
+]  # fmt: skip
+
+if _TYPE_CHECKING:
+    from modelc.analysis.closed_form import solve
+    from modelc.analysis.conservation import conserved
+    from modelc.analysis.convergence import check, compare
+    from modelc.analysis.equilibria import equilibrium
+    from modelc.analysis.fitting import fit
+    from modelc.analysis.linear import linearize
+    from modelc.analysis.scaling import rescale
+    from modelc.declare import from_mechanics, hamiltonian, lagrangian, newton, ode, particles
+    from modelc.loading import load
+    from modelc.mechanics.elements import Event, Impact, coordinates, interpolate, t
+    from modelc.runtime.ensemble import Ensemble
+    from modelc.runtime.export import export
+    from modelc.runtime.lambdified import lambdify
+    from modelc.runtime.model import Model
+    from modelc.runtime.simulate import simulate
+    from modelc.runtime.stepper import compile
+    from modelc.runtime.sweep import sweep
+    from modelc.runtime.trajectory import Trajectory
+else:
+
+    def __getattr__(name):
+        if name not in _HOME_OF:
+            raise AttributeError(f"module 'modelc' has no attribute '{name}'")
+        value = globals()[name] = getattr(_import_module(f"modelc.{_HOME_OF[name]}"), name)
+        return value
+
+    def __dir__():
+        return [*__all__, "__version__"]

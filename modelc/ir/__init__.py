@@ -1,0 +1,1 @@
+"""The scalar graph, its rewriting and differentiation, and programs built on it."""

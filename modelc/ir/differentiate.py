@@ -1,0 +1,109 @@
+"""Forward and reverse differentiation of graphs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+
+from modelc import limits
+from modelc.errors import ModelError
+from modelc.ir.graph import ONE, ZERO, Kind, Node, dependents, scale, select, total, walk
+from modelc.ir.ops import OPS
+
+_LEAVES = ("const", "symbol", "variable", "load")
+
+
+def chain(node: Node, tangents: Sequence[Node]) -> Node:
+    """The tangent of a node, given those of its operands."""
+    if node.op == "select":
+        return select(node.args[0], tangents[1], tangents[2])
+    return total(
+        rule(tangent, node, *node.args)
+        for rule, tangent in zip(OPS[node.op].chain, tangents, strict=True)
+        if rule and tangent is not ZERO
+    )
+
+
+def forward(
+    roots: Sequence[Node], seed: Callable[[Node], Node], done: dict[Node, Node] | None = None
+) -> list[Node]:
+    """The derivatives of `roots` in the direction that `seed` gives to each leaf."""
+    done = {} if done is None else done
+    for node in walk(roots, done):
+        if node.kind is not Kind.REAL or node.op == "const":
+            done[node] = ZERO
+        elif node.op in _LEAVES:
+            done[node] = seed(node)
+        else:
+            done[node] = chain(node, [done[arg] for arg in node.args])
+    return [done[root] for root in roots]
+
+
+def along(roots: Sequence[Node], direction: Mapping[Node, Node]) -> list[Node]:
+    return forward(roots, lambda leaf: direction.get(leaf, ZERO))
+
+
+def jacobian(roots: Sequence[Node], inputs: Sequence[Node]) -> list[dict[int, Node]]:
+    """Each root's nonzero derivatives by input number, from one sparse forward sweep."""
+    rows: dict[Node, dict[int, Node]] = {leaf: {i: ONE} for i, leaf in enumerate(inputs)}
+    work = 0
+    for node in walk(roots, rows):
+        operands = [rows[arg] for arg in node.args]
+        row: dict[int, Node] = {}
+        if node.op == "add" and operands[0].keys().isdisjoint(operands[1]):
+            row = operands[0] | operands[1]
+        elif node.op not in _LEAVES and node.kind is Kind.REAL:
+            columns = {column: None for operand in operands for column in operand}
+            work += len(columns)
+            for column in columns:
+                entry = chain(node, [operand.get(column, ZERO) for operand in operands])
+                if entry is not ZERO:
+                    row[column] = entry
+        if work > limits.GRAPH_NODES:
+            raise ModelError(
+                f"The model's derivatives need more than {limits.GRAPH_NODES:,} operations. "
+                "Use fewer coupled coordinates, or mc.particles for many alike bodies."
+            )
+        rows[node] = row
+    return [dict(sorted(rows[root].items())) for root in roots]
+
+
+def gradient(root: Node, inputs: Sequence[Node]) -> list[Node]:
+    """The derivatives of one root by all `inputs`, from one reverse sweep."""
+    active = dependents([root], set(inputs).__contains__)
+    adjoints = {root: ONE}
+    in_branch: set[Node] = set()
+    for node in reversed(walk([root])):
+        adjoint = adjoints.get(node, ZERO)
+        if adjoint is ZERO or node.op in _LEAVES:
+            continue
+        for rule, arg in zip(OPS[node.op].chain, node.args, strict=True):
+            if rule is None or arg not in active:
+                continue
+            if node in in_branch and node.op != "select":
+                # A branch not taken has a zero adjoint, which must mask a NaN in its partials.
+                share = scale(adjoint, rule(ONE, node, *node.args))
+            else:
+                share = rule(adjoint, node, *node.args)
+            if node in in_branch or node.op == "select":
+                in_branch.add(arg)
+            adjoints[arg] = adjoints.get(arg, ZERO) + share
+    return [adjoints.get(leaf, ZERO) for leaf in inputs]
+
+
+def magnitudes(roots: Sequence[Node]) -> list[Node]:
+    """For each root, the size that machine epsilon multiplies to give its rounding error."""
+    sizes: dict[Node, Node] = {}
+    for node in walk(roots):
+        if node.kind is not Kind.REAL or node.op == "const":
+            sizes[node] = ZERO
+        elif node.op in _LEAVES:
+            sizes[node] = abs(node)
+        elif node.op in ("add", "sub", "neg"):
+            sizes[node] = total(abs(a) if a.op == "const" else sizes[a] for a in node.args)
+        else:
+            sizes[node] = abs(node) + total(
+                abs(rule(sizes[arg], node, *node.args))
+                for rule, arg in zip(OPS[node.op].chain, node.args, strict=True)
+                if rule and sizes[arg] is not ZERO
+            )
+    return [sizes[root] for root in roots]

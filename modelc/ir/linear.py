@@ -1,0 +1,233 @@
+"""Linear solves inside programs: unrolled on the matrix's sparsity when small, else as loops."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Protocol
+
+from modelc.ir.builder import Builder
+from modelc.ir.graph import FALSE, ONE, ZERO, Node, any_of, integer, select, total
+from modelc.ir.program import Array, Function
+
+Matrix = Mapping[tuple[int, int], Node]  # the nonzero entries, by row and column
+
+_MOST_UNROLLED_UPDATES = 400
+_ROW_ALIGNMENT = 8
+
+
+class Factors(Protocol):
+    def solve(self, rhs: Sequence[Node]) -> list[Node]: ...
+
+    def orientation(self, tolerance: float) -> Node:
+        """The sign of the determinant, or 0 if a pivot was lost to rounding."""
+
+
+def factor(f: Builder, matrix: Matrix, n: int, symmetric: bool) -> Factors:
+    """Factor a matrix, adding to `f` the statements that this takes, if any."""
+    if unrolls(matrix, n, symmetric):
+        return UnrolledLDL(matrix, n)
+    return _LoopLDL(f, matrix, n) if _needs_no_pivot(matrix, n, symmetric) else _LU(f, matrix, n)
+
+
+def is_diagonal(matrix: Matrix) -> bool:
+    return all(i == j for i, j in matrix)
+
+
+def _needs_no_pivot(matrix: Matrix, n: int, symmetric: bool) -> bool:
+    return is_diagonal(matrix) or (symmetric and all((i, i) in matrix for i in range(n)))
+
+
+def unrolls(matrix: Matrix, n: int, symmetric: bool) -> bool:
+    """Whether elimination, with its fill-in, is short enough to write out."""
+    if not _needs_no_pivot(matrix, n, symmetric):
+        return False
+    below: list[set[int]] = [set() for _ in range(n)]
+    for i, j in matrix:
+        if i > j:
+            below[j].add(i)
+    updates = 0
+    for rows in below:
+        updates += len(rows) * (len(rows) + 1) // 2
+        if rows:
+            below[min(rows)] |= rows - {min(rows)}
+    return updates <= _MOST_UNROLLED_UPDATES + 4 * n
+
+
+def _orientation(pivots: Sequence[Node], sizes: Sequence[Node], tolerance: float) -> Node:
+    lost = any_of(
+        pivot.eq(0) if pivot is size else abs(pivot) <= tolerance * abs(size)
+        for pivot, size in zip(pivots, sizes, strict=True)
+    )
+    sign = ONE
+    for pivot in pivots:
+        sign = select(pivot < 0, -sign, sign)
+    return select(lost, ZERO, sign)
+
+
+class UnrolledLDL:
+    """L D Lᵀ of a symmetric matrix as a graph, from its lower triangle."""
+
+    def __init__(self, matrix: Matrix, n: int) -> None:
+        self._diagonal = [matrix.get((j, j), ZERO) for j in range(n)]
+        columns: list[dict[int, Node]] = [{} for _ in range(n)]
+        for (i, j), entry in sorted(matrix.items(), key=lambda item: item[0]):
+            if i >= j:
+                columns[j][i] = entry
+        self._pivots: list[Node] = []
+        self._lower: list[dict[int, Node]] = []
+        for j, column in enumerate(columns):
+            self._pivots.append(column.pop(j, ZERO))
+            self._lower.append({i: entry * (1 / self._pivots[j]) for i, entry in column.items()})
+            for i, multiplier in self._lower[j].items():
+                for k, entry in column.items():
+                    if k <= i:
+                        columns[k][i] = columns[k].get(i, ZERO) - multiplier * entry
+
+    def solve(self, rhs: Sequence[Node]) -> list[Node]:
+        x = list(rhs)
+        for j, column in enumerate(self._lower):
+            for i, multiplier in column.items():
+                x[i] = x[i] - multiplier * x[j]
+        for j, column in reversed(list(enumerate(self._lower))):
+            x[j] = x[j] * (1 / self._pivots[j]) - total(m * x[i] for i, m in column.items())
+        return x
+
+    def orientation(self, tolerance: float) -> Node:
+        return _orientation(self._pivots, self._diagonal, tolerance)
+
+
+def _store(f: Builder, matrix: Matrix, rows: int, stride: int) -> Array:
+    array = f.scratch("matrix", rows * stride)
+    f.fill(array, lambda _: 0.0)
+    f.assign([array[i * stride + j] for i, j in matrix], matrix.values())
+    return array
+
+
+def _solve_in_place(
+    f: Builder, solver: Function, factors: Sequence[Array], rhs: Sequence[Node]
+) -> list[Node]:
+    x = f.scratch("x", len(rhs))
+    f.assign(x, rhs)
+    f.call(solver, *factors, x)
+    return [f.let("x", entry) for entry in x]
+
+
+class _LoopLDL:
+    def __init__(self, f: Builder, matrix: Matrix, n: int) -> None:
+        self._f, self._n = f, n
+        self._stride = -(-n // _ROW_ALIGNMENT) * _ROW_ALIGNMENT
+        self._diagonal = [matrix[j, j] for j in range(n)]
+        upper = {(j, i): entry for (i, j), entry in matrix.items() if i >= j}
+        self._array = _store(f, upper, n, self._stride)
+        self._pivots = f.scratch("pivots", n)
+        self._factor, self._solve = _ldl_functions(n, self._stride)
+        f.call(self._factor, self._array, self._pivots)
+
+    def solve(self, rhs: Sequence[Node]) -> list[Node]:
+        return _solve_in_place(self._f, self._solve, (self._array, self._pivots), rhs)
+
+    def orientation(self, tolerance: float) -> Node:
+        return _orientation(list(self._pivots), self._diagonal, tolerance)
+
+
+@lru_cache(maxsize=16)
+def _ldl_functions(n: int, stride: int) -> tuple[Function, Function]:
+    f = Builder("ldl_factor", "Overwrite an upper triangle with its factor U in U' D U.")
+    a, pivots = f.output("a", n * stride), f.output("pivots", n)
+    weights = f.scratch("weights", n)
+    for j in f.range(n, name="j"):
+        for k in f.range(j, name="k"):
+            f.set(weights[k], a[k * stride + j] * pivots[k])
+        # Whole aligned blocks, summed in registers. What lands left of the diagonal is not used.
+        for block in f.range(stride // _ROW_ALIGNMENT, name="block"):
+            first = block * _ROW_ALIGNMENT
+            with f.when(first + _ROW_ALIGNMENT > j):
+                for i in f.range(_ROW_ALIGNMENT, parallel=True):
+                    entry = f.variable("entry", a[j * stride + first + i])
+                    for k in f.range(j, name="k"):
+                        f.set(entry, entry - weights[k] * a[k * stride + first + i])
+                    f.set(a[j * stride + first + i], entry)
+        f.set(pivots[j], a[j * stride + j])
+        inverse = f.let("inverse", 1 / pivots[j])
+        for i in f.range(stride, parallel=True):
+            f.set(a[j * stride + i], a[j * stride + i] * inverse)
+    factor_function = f.finish()
+
+    f = Builder("ldl_solve", "Overwrite x with the solution, given the factors.")
+    a, pivots, x = f.input("a", n * stride), f.input("pivots", n), f.output("x", n)
+    for j in f.range(n, name="j"):
+        known = f.let("known", x[j])
+        for i in f.range(n, start=j + 1):
+            f.set(x[i], x[i] - a[j * stride + i] * known)
+    f.fill(x, lambda i: x[i] / pivots[i])
+    for done in f.range(n, name="done"):
+        j = n - 1 - done
+        known = f.let("known", x[j])
+        for i in f.range(j):
+            f.set(x[i], x[i] - a[i * stride + j] * known)
+    return factor_function, f.finish()
+
+
+class _LU:
+    def __init__(self, f: Builder, matrix: Matrix, n: int) -> None:
+        self._f, self._n = f, n
+        self._array, self._swaps = _store(f, matrix, n, n), f.scratch("swaps", n)
+        factor_function, self._solve = lu_functions(n)
+        f.call(factor_function, self._array, self._swaps)
+
+    def solve(self, rhs: Sequence[Node]) -> list[Node]:
+        return _solve_in_place(self._f, self._solve, (self._array, self._swaps), rhs)
+
+    def orientation(self, tolerance: float) -> Node:
+        f, a, n = self._f, self._array, self._n
+        sign, lost = f.variable("sign", 1.0), f.variable("lost", FALSE)
+        for j in f.range(n, name="j"):
+            removed = f.variable("removed", 0.0)
+            for k in f.range(j, name="k"):
+                f.set(removed, removed + abs(a[j * n + k] * a[k * n + j]))
+            f.set(lost, lost | (abs(a[j * n + j]) <= tolerance * removed))
+            f.set(
+                sign,
+                select(a[j * n + j] < 0, -sign, sign) * select(self._swaps[j].eq(j), 1.0, -1.0),
+            )
+        return select(lost, ZERO, sign)
+
+
+@lru_cache(maxsize=16)
+def lu_functions(n: int) -> tuple[Function, Function]:
+    """`factor(a, swaps)` and `solve(a, swaps, x)` for a row-major matrix, with partial pivoting."""
+    f = Builder("lu_factor", "Overwrite a matrix with its LU factors, noting the row swaps.")
+    a, swaps = f.output("a", n * n), f.output("swaps", n)
+    for j in f.range(n, name="j"):
+        best, largest = f.variable("best", j), f.variable("largest", abs(a[j * n + j]))
+        for i in f.range(n, start=j + 1):
+            larger = f.let("larger", abs(a[i * n + j]) > largest)
+            f.assign(
+                [best, largest],
+                [select(larger, i, best), select(larger, abs(a[i * n + j]), largest)],
+            )
+        f.set(swaps[j], best)
+        with f.when(best.ne(j)):
+            for k in f.range(n, name="k"):
+                f.assign([a[j * n + k], a[best * n + k]], [a[best * n + k], a[j * n + k]])
+        for i in f.range(n, start=j + 1):
+            multiplier = f.let("multiplier", a[i * n + j] / a[j * n + j])
+            f.set(a[i * n + j], multiplier)
+            for k in f.range(n, start=j + 1, name="k", parallel=True):
+                f.set(a[i * n + k], a[i * n + k] - multiplier * a[j * n + k])
+    factor_function = f.finish()
+
+    f = Builder("lu_solve", "Overwrite x with the solution, given the factors.")
+    a, swaps, x = f.input("a", n * n), f.input("swaps", n), f.output("x", n)
+    for j in f.range(n, name="j"):
+        other = f.let("other", integer(swaps[j]))
+        f.assign([x[j], x[other]], [x[other], x[j]])
+        for k in f.range(j, name="k"):
+            f.set(x[j], x[j] - a[j * n + k] * x[k])
+    for done in f.range(n, name="done"):
+        j = n - 1 - done
+        for k in f.range(n, start=j + 1, name="k"):
+            f.set(x[j], x[j] - a[j * n + k] * x[k])
+        f.set(x[j], x[j] / a[j * n + j])
+    return factor_function, f.finish()
