@@ -1,0 +1,1 @@
+"""From a declaration in SymPy to its dynamics as graphs."""

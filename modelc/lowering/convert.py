@@ -1,0 +1,153 @@
+"""One walk from SymPy expressions to graphs."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Sequence
+from functools import reduce
+from typing import Any
+
+import sympy as sp
+
+from modelc.errors import ModelError
+from modelc.ir.differentiate import along, forward
+from modelc.ir.dynamics import TIME, group_of, rate, state
+from modelc.ir.graph import ONE, ZERO, Node, apply, constant, real, select, substitute, symbol, walk
+from modelc.lowering.functions import FUNCTIONS, lookup
+from modelc.mechanics.declaration import Declaration
+from modelc.mechanics.elements import Lookup, LookupSlope, Table
+from modelc.mechanics.trees import brief, fold, is_function_of_time
+
+_HIGHEST_INPUT_ORDER = 16
+
+
+class Converter:
+    """Converts expressions in one model's symbols. Inputs stay symbols until `fill_inputs`."""
+
+    def __init__(self, declaration: Declaration) -> None:
+        self.declared = declaration
+        self._input_names = list(declaration.inputs)
+        self._input_values: dict[Node, Node] = {}
+        self._being_filled: set[Node] = set()
+
+    def convert(self, exprs: Sequence[sp.Basic]) -> list[Node]:
+        return [node for node, _ in fold(exprs, self._rule)]
+
+    def _rule(self, expr: sp.Basic, results: list[tuple[Any, bool]]) -> tuple[Any, bool]:
+        """The node, and whether it changes during a run."""
+        if isinstance(expr, sp.Symbol) or is_function_of_time(expr):
+            leaf = self._leaf(expr)
+            return leaf, group_of(leaf) != "parameter"
+        if not results:
+            return _atom(expr), False
+        changes = any(changing for _, changing in results)
+        if expr.is_Add or expr.is_Mul:
+            # Constant operands come first, so that their sum or product can be hoisted.
+            args = [node for node, _ in sorted(results, key=operator.itemgetter(1))]
+            return (reduce(operator.add, args) if expr.is_Add else _product(args)), changes
+        return self._function(expr, [node for node, _ in results]), changes
+
+    def _leaf(self, leaf: sp.Basic) -> Node:
+        group, place = self.declared.locate(leaf)
+        if group == "input":
+            return symbol(
+                group, self._input_names.index(place[0]) * _HIGHEST_INPUT_ORDER + place[1]
+            )
+        return ZERO if group == "zero" else symbol(group, place)
+
+    def _function(self, expr: sp.Basic, args: list[Any]) -> Any:
+        if expr.is_Pow:
+            return apply("exp", args[1]) if expr.base is sp.E else args[0] ** args[1]
+        if isinstance(expr, sp.Tuple):
+            return args
+        if isinstance(expr, sp.Piecewise):
+            result = real(math.nan)
+            for value, condition in reversed(args):
+                result = select(condition, value, result)
+            return result
+        if isinstance(expr, Lookup):
+            return lookup(*args)[isinstance(expr, LookupSlope)]
+        if isinstance(expr, sp.Derivative):
+            result = args[0]
+            for x in expr.variables:
+                (leaf,) = self.convert([x])
+                (result,) = (
+                    self.total_derivative([result])
+                    if leaf is TIME
+                    else along([result], {leaf: ONE})
+                )
+            return result
+        if isinstance(expr, sp.log) and len(args) == 2:
+            return apply("log", args[0]) / apply("log", args[1])
+        if type(expr) in FUNCTIONS:
+            return FUNCTIONS[type(expr)](*args)
+        remedy = "Write it in elementary functions, or tabulate it with mc.interpolate."
+        if isinstance(expr, sp.DiracDelta):
+            remedy = (
+                "Give an impulse as an mc.Event with a reset, and a kink with Max or Piecewise."
+            )
+        elif isinstance(expr, sp.Sum | sp.Integral | sp.Product | sp.Subs):
+            remedy = "Evaluate it first with .doit()."
+        raise ModelError(f"{type(expr).__name__} is not supported, in {brief(expr)}. {remedy}")
+
+    def total_derivative(self, roots: Sequence[Node], frozen: Sequence[Node] = ()) -> list[Node]:
+        """d/dt. The derivative of a state that is not itself a state is its `rate` symbol."""
+        return forward(roots, self._change_of, dict.fromkeys(frozen, ZERO))
+
+    def _change_of(self, leaf: Node) -> Node:
+        group = group_of(leaf)
+        if group == "state":
+            unknown, order = self.declared.slots[leaf.value[1]]
+            following = self.declared.slot_index.get((unknown, order + 1))
+            return rate(leaf.value[1]) if following is None else state(following)
+        if group == "rate":
+            raise ModelError("The model needs the derivative of an acceleration. Use mc.ode.")
+        if group == "input":
+            return symbol(group, leaf.value[1] + 1)
+        return ONE if leaf is TIME else ZERO
+
+    def fill_inputs(self, roots: Sequence[Node]) -> list[Node]:
+        if not self._input_names:
+            return list(roots)
+        inputs = [node for node in walk(roots) if group_of(node) == "input"]
+        return substitute(roots, {leaf: self._input_value(leaf) for leaf in inputs})
+
+    def _input_value(self, leaf: Node) -> Node:
+        number, order = divmod(leaf.value[1], _HIGHEST_INPUT_ORDER)
+        name = self._input_names[number]
+        if leaf in self._being_filled:
+            raise ModelError(f"The input {name} is defined in terms of itself. Make it a state.")
+        if leaf not in self._input_values:
+            self._being_filled.add(leaf)
+            value = self.fill_inputs(self.convert([self.declared.inputs[name]]))
+            for _ in range(order):
+                value = self.total_derivative(value)
+            self._being_filled.remove(leaf)
+            self._input_values[leaf] = value[0]
+        return self._input_values[leaf]
+
+
+def _atom(expr: sp.Basic) -> Any:
+    if isinstance(expr, Table):
+        return expr
+    if expr is sp.true or expr is sp.false:
+        return constant(bool(expr))
+    if expr.is_Number or expr.is_NumberSymbol:
+        return real(float(expr))
+    if expr is sp.I or expr is sp.zoo:
+        cause = "the imaginary unit I" if expr is sp.I else "a division by zero"
+        raise ModelError(f"The model holds {cause}, but everything must be real and finite.")
+    raise ModelError(f"{brief(expr)} is not supported in a model. Use plain symbols and numbers.")
+
+
+def _product(factors: Sequence[Node]) -> Node:
+    """Whole negative powers become one division."""
+    above, below = ONE, ONE
+    for factor in factors:
+        exponent = factor.args[1].value if factor.op == "pow" else None
+        if isinstance(exponent, float) and exponent < 0 and exponent % 1 == 0:
+            below = below * factor.args[0] ** -exponent
+        else:
+            above = above * factor
+    return above / below

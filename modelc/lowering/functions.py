@@ -1,0 +1,103 @@
+"""Each supported SymPy function, in the ops of the graph."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from functools import lru_cache, partial, reduce
+
+import sympy as sp
+
+from modelc.ir.graph import ONE, ZERO, Node, apply, clamp, constant, maximum, minimum, select
+from modelc.ir.ops import OPS
+from modelc.ir.program import Array, table
+from modelc.mechanics.elements import Table
+
+
+def _heaviside(x: Node, at_zero: Node) -> Node:
+    sign = apply("sign", x)
+    return 0.5 * (1 + sign) + (at_zero - 0.5) * (1 - sign * sign)
+
+
+def _sinc(x: Node) -> Node:
+    # The series keeps the derivatives accurate near zero as well.
+    series = 1 - x**2 / 6 * (1 - x**2 / 20 * (1 - x**2 / 42 * (1 - x**2 / 72)))
+    return select(abs(x) < 0.1, series, apply("sin", x) / x)
+
+
+def _folded(join: Callable[[Node, Node], Node]) -> Callable[..., Node]:
+    return lambda *args: reduce(join, args)
+
+
+def _of_reciprocal(op: str) -> Callable[[Node], Node]:
+    return lambda x: apply(op, 1 / x)
+
+
+def _reciprocal_of(op: str) -> Callable[[Node], Node]:
+    return lambda x: 1 / apply(op, x)
+
+
+_SAME_NAME = [
+    name for name, op in OPS.items() if op.libm and isinstance(getattr(sp, name, 0), type)
+]
+
+FUNCTIONS: dict[type, Callable[..., Node]] = {
+    **{getattr(sp, name): partial(apply, name) for name in _SAME_NAME},
+    sp.sec: _reciprocal_of("cos"),
+    sp.csc: _reciprocal_of("sin"),
+    sp.cot: lambda x: apply("cos", x) / apply("sin", x),
+    sp.sech: _reciprocal_of("cosh"),
+    sp.csch: _reciprocal_of("sinh"),
+    sp.coth: _reciprocal_of("tanh"),
+    sp.asec: _of_reciprocal("acos"),
+    sp.acsc: _of_reciprocal("asin"),
+    sp.acot: lambda x: apply("atan2", select(x < 0, -ONE, ONE), abs(x)),
+    sp.asech: _of_reciprocal("acosh"),
+    sp.acsch: _of_reciprocal("asinh"),
+    sp.acoth: _of_reciprocal("atanh"),
+    sp.sinc: _sinc,
+    sp.Abs: abs,
+    sp.sign: partial(apply, "sign"),
+    sp.Heaviside: _heaviside,
+    sp.Max: _folded(maximum),
+    sp.Min: _folded(minimum),
+    sp.Mod: partial(apply, "mod"),
+    sp.frac: lambda x: apply("mod", x, 1),
+    sp.ceiling: lambda x: -apply("floor", -x),
+    sp.re: lambda x: x,
+    sp.im: lambda x: ZERO,
+    sp.conjugate: lambda x: x,
+    sp.UnevaluatedExpr: lambda x: x,
+    sp.Lt: operator.lt,
+    sp.Le: operator.le,
+    sp.Gt: operator.gt,
+    sp.Ge: operator.ge,
+    sp.Eq: Node.eq,
+    sp.Ne: Node.ne,
+    sp.And: _folded(operator.and_),
+    sp.Or: _folded(operator.or_),
+    sp.Xor: _folded(lambda a, b: (a | b) & ~(a & b)),
+    sp.Not: operator.invert,
+    sp.ITE: lambda condition, a, b: (condition & a) | (~condition & b),
+}
+
+
+@lru_cache(maxsize=64)
+def _columns(points: Table) -> tuple[Array, Array, Array]:
+    padded = 1 << (len(points.xs) - 2).bit_length()
+    knots = [*points.xs[:-1], *[points.xs[-1]] * padded][:padded]
+    values = [*points.ys[:-1], *[points.ys[-1]] * padded][:padded]
+    slopes = [*points.slopes, *[0.0] * padded][:padded]
+    return table("knots", knots), table("heights", values), table("slopes", slopes)
+
+
+def lookup(x: Node, points: Table) -> tuple[Node, Node]:
+    """A table's value and slope. The binary search is unrolled, so it is a plain graph."""
+    knots, values, slopes = _columns(points)
+    segment, jump = constant(0), knots.size // 2
+    while jump:
+        segment = select(x >= knots[segment + jump], segment + jump, segment)
+        jump //= 2
+    first, last = points.xs[0], points.xs[-1]
+    value = values[segment] + slopes[segment] * (clamp(x, first, last) - knots[segment])
+    return value, select((x < first) | (x >= last), ZERO, slopes[segment])

@@ -1,0 +1,249 @@
+"""Derive the equations of motion in the graph."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import sympy as sp
+
+from modelc.errors import ModelError
+from modelc.ir.differentiate import gradient, jacobian
+from modelc.ir.dynamics import (
+    Constraint,
+    Contact,
+    Crossing,
+    Dynamics,
+    Pairs,
+    indices_in,
+    rate,
+    state,
+    varies,
+)
+from modelc.ir.graph import ONE, ZERO, Node, dependents, dot, substitute
+from modelc.ir.rewrite import cancel_terms, share_angles
+from modelc.lowering.convert import Converter
+from modelc.lowering.jumps import warn_of_jumps
+from modelc.mechanics.declaration import Declaration
+from modelc.mechanics.derivation import Derivation
+from modelc.mechanics.elements import Event, Impact
+from modelc.mechanics.systems import Equations, Hamiltonian, Lagrangian, Particles
+
+Entries = dict[tuple[int, int], Node]
+
+
+class Lowering:
+    """A declaration's `dynamics`, and graphs for any further expression in its symbols."""
+
+    def __init__(self, declaration: Declaration) -> None:
+        self.declared = declaration
+        self._converter = Converter(declaration)
+        self._rates: dict[int, Node] = {}
+        self._solved: list[int] = []
+        system, options = declaration.system, declaration.options
+        if isinstance(system, Particles):
+            dynamics = self._particles(system)
+        else:
+            dynamics = self._motion(system)
+        events = [self._event(name, event) for name, event in options.events.items()]
+        outputs = dict(
+            zip(options.outputs, self.graphs(list(options.outputs.values())), strict=True)
+        )
+        constraints = [
+            self._constraint(f"constraint {name!r}", expr)
+            for name, expr in options.constraints.items()
+        ]
+        self.dynamics = replace(dynamics, events=events, outputs=outputs, constraints=constraints)
+        self.points = {
+            name: self._without_rates(axes, f"The point {name!r}")
+            for name, axes in options.points.items()
+        }
+        given = declaration.guess | declaration.initial
+        formulas = {i: value for i, value in given.items() if not isinstance(value, float)}
+        self.initial_numbers = [
+            0.0 if i in formulas else given.get(i, 0.0) for i in range(len(declaration.states))
+        ]
+        self.initial_formulas = dict(
+            zip(formulas, self.graphs(list(formulas.values())), strict=True)
+        )
+        self._check_inertia()
+
+    def graphs(self, exprs: Sequence[sp.Basic]) -> list[Node]:
+        return self._finished(self._converter.convert(exprs))
+
+    def _finished(self, nodes: Sequence[Node]) -> list[Node]:
+        """With inputs, and the derivatives that are known explicitly, filled in."""
+        nodes = self._converter.fill_inputs(nodes)
+        explicit = {rate(i): node for i, node in self._rates.items()}
+        return substitute(nodes, explicit) if indices_in(nodes, "rate") else nodes
+
+    def _without_rates(self, exprs: Sequence[sp.Basic], what: str) -> list[Node]:
+        nodes = self.graphs(exprs)
+        if indices_in(nodes, "rate"):
+            raise ModelError(f"{what} holds an acceleration. Write it in the states alone.")
+        return nodes
+
+    def in_parameters(self, expr: sp.Expr, what: str) -> Node:
+        nodes = self.graphs([expr])
+        if dependents(nodes, varies):
+            raise ModelError(f"{what} may depend on parameters only.")
+        return nodes[0]
+
+    def _particles(self, system: Particles) -> Dynamics:
+        (potential,) = self.graphs([system.potential])
+        if indices_in([potential], "state"):
+            raise ModelError(
+                "The pair potential may depend only on r, m1, m2, time and parameters."
+            )
+        pairs = Pairs(len(system.bodies), system.dimensions, potential)
+        return Dynamics(
+            self.declared.states, list(self.declared.params), {}, [], {}, [], pairs=pairs
+        )
+
+    def _motion(self, system: Lagrangian | Hamiltonian | Equations) -> Dynamics:
+        declared = self.declared
+        tops = [declared.slot_index[i, order - 1] for i, order in enumerate(system.unknowns.orders)]
+        self._solved = tops[declared.coordinate_count :] or tops
+        self._speeds = [state(i) for i in self._solved]
+        others = sorted(set(range(len(declared.states))) - set(self._solved))
+        changes = self._converter.total_derivative([state(i) for i in others])
+        self._rates = dict(zip(others, changes, strict=True))
+        if isinstance(system, Lagrangian):
+            mass, force = self._euler_lagrange(system)
+        elif isinstance(system, Hamiltonian):
+            mass, force = self._hamilton(system)
+        else:
+            rates = self._converter.fill_inputs(self._converter.convert(system.rates))
+            self._rates |= dict(enumerate(rates))
+            mass, force = self._split(self.graphs(system.residuals))
+        parts = share_angles(self._finished([*mass.values(), *force]))
+        if indices_in(parts, "rate"):
+            raise ModelError(
+                "The equations are not linear in their highest derivatives. Solve for them first."
+            )
+        mass = {key: entry for key, entry in zip(mass, parts, strict=False) if entry is not ZERO}
+        kane = isinstance(system, Equations) and bool(system.rates)
+        symmetric = kane or all(mass.get((j, i)) is entry for (i, j), entry in mass.items())
+        dynamics = Dynamics(
+            declared.states, list(declared.params), self._rates, self._solved, mass,
+            parts[len(parts) - len(force) :], symmetric,
+        )  # fmt: skip
+        if isinstance(system, Lagrangian) and symmetric and self._has_canonical_form:
+            return replace(dynamics, canonical=self._canonical)
+        return dynamics
+
+    def _split(self, residuals: Sequence[Node]) -> tuple[Entries, list[Node]]:
+        """M and f of residuals M·u' - f."""
+        accelerations = [rate(i) for i in self._solved]
+        rows = jacobian(residuals, accelerations)
+        mass = {(i, j): entry for i, row in enumerate(rows) for j, entry in row.items()}
+        return mass, [-r for r in substitute(residuals, dict.fromkeys(accelerations, ZERO))]
+
+    def _euler_lagrange(self, system: Lagrangian) -> tuple[Entries, list[Node]]:
+        converter, speeds, n = self._converter, self._speeds, len(self._speeds)
+        written, dissipation, *forces = converter.convert(
+            [system.lagrangian, system.dissipation, *system.forces]
+        )
+        if indices_in([written], "rate"):
+            raise ModelError(
+                "The Lagrangian holds an acceleration. Write it in coordinates and velocities, or "
+                "give the equations to mc.ode."
+            )
+        warn_of_jumps(self._finished([written])[0], self.declared)
+        (self._lagrangian,) = cancel_terms([written], speeds, varies)
+        slopes = gradient(self._lagrangian, [state(i) for i in range(2 * n)])
+        self._pulls, self._momenta = slopes[:n], slopes[n:]
+        rows = jacobian(self._momenta, speeds)
+        lower = {(i, j): entry for i, row in enumerate(rows) for j, entry in row.items() if j <= i}
+        mass = dict(zip(lower, cancel_terms(list(lower.values()), (), varies), strict=True))
+        mass |= {(j, i): entry for (i, j), entry in mass.items()}
+        changes = converter.total_derivative(self._momenta, frozen=speeds)
+        inertial = [pull - change for pull, change in zip(self._pulls, changes, strict=True)]
+        drags = gradient(dissipation, speeds)
+        self._applied = self._finished(
+            [force - drag for force, drag in zip(forces, drags, strict=True)]
+        )
+        inertial = self._finished(cancel_terms(inertial, speeds, varies))
+        force = [own + applied for own, applied in zip(inertial, self._applied, strict=True)]
+        self._has_canonical_form = not indices_in(force, "rate")
+        if not self._has_canonical_form:
+            added, force = self._split([-entry for entry in force])
+            mass = {key: mass.get(key, ZERO) + added.get(key, ZERO) for key in mass | added}
+        return mass, force
+
+    def _canonical(self) -> tuple[list[Node], list[Node]]:
+        pairs = zip(self._finished(self._pulls), self._applied, strict=True)
+        return self._finished(self._momenta), [pull + applied for pull, applied in pairs]
+
+    def _hamilton(self, system: Hamiltonian) -> tuple[Entries, list[Node]]:
+        n = len(self._solved)
+        (energy,) = self._converter.convert([system.hamiltonian])
+        if indices_in([energy], "rate"):
+            raise ModelError(
+                "The Hamiltonian holds a velocity. Write it in coordinates and momenta."
+            )
+        warn_of_jumps(self._converter.fill_inputs([energy])[0], self.declared)
+        slopes = self._converter.fill_inputs(gradient(energy, [state(i) for i in range(2 * n)]))
+        self._rates = dict(enumerate(slopes[n:]))
+        return {(i, i): ONE for i in range(n)}, [-slope for slope in slopes[:n]]
+
+    def _constraint(self, name: str, expr: sp.Expr) -> Constraint:
+        (node,) = self._without_rates([expr], f"The {name}")
+        holonomic = indices_in([node], "state").isdisjoint(self._solved)
+        (velocity,) = self._drift([node]) if holonomic else [node]
+        (row,) = jacobian([velocity], self._speeds)
+        if not indices_in([node], "state"):
+            raise ModelError(
+                f"The {name} holds no coordinate, so nothing can satisfy it. Remove it."
+            )
+        if not indices_in(row.values(), "state").isdisjoint(self._solved):
+            raise ModelError(
+                f"The {name} is not linear in the velocities. Only holonomic constraints, and "
+                "those linear in the velocities, are supported."
+            )
+        return Constraint(
+            name, node if holonomic else None, velocity, row, self._drift([velocity])[0]
+        )
+
+    def _drift(self, nodes: Sequence[Node]) -> list[Node]:
+        return self._finished(self._converter.total_derivative(nodes, frozen=self._speeds))
+
+    def _event(self, name: str | int, event: Event | Impact) -> Crossing | Contact:
+        what = f"The event {name!r}"
+        if isinstance(event, Impact):
+            gap = self._constraint(f"gap of impact {name!r}", event.gap)
+            if gap.position is None:
+                raise ModelError(
+                    f"The gap of impact {name!r} holds a velocity. Write it in positions."
+                )
+            return Contact(name, gap, self._without_rates([event.restitution], what)[0])
+        guard, *values = self._without_rates([event.expr, *event.reset.values()], what)
+        states = [self.declared.state_number(key, "a reset") for key in event.reset]
+        return Crossing(
+            name, guard, event.direction, dict(zip(states, values, strict=True)), event.terminal
+        )
+
+    def _check_inertia(self) -> None:
+        dynamics = self.dynamics
+        moved = {j for _, j in dynamics.mass} | {j for c in dynamics.constraints for j in c.row}
+        for j, index in enumerate(self._solved):
+            if j not in moved:
+                name = self.declared.unknowns.names[self.declared.slots[index][0]]
+                raise ModelError(
+                    f"The coordinate {name} has no inertia: no equation holds its acceleration, so "
+                    "the mass matrix is singular. Give it a kinetic energy or mass, or leave it out "
+                    "of the coordinates."
+                )
+
+    @cached_property
+    def energy(self) -> Node | None:
+        """None for particles too, whose energy is a sum over pairs."""
+        system = self.declared.system
+        if isinstance(system, Lagrangian):
+            energy = dot(self._speeds, self._momenta) - self._lagrangian
+            return self._finished(cancel_terms([energy], self._speeds, varies))[0]
+        if isinstance(system, Particles):
+            return None
+        expr = Derivation(self.declared, tidied=False).energy
+        return None if expr is None else self.graphs([expr])[0]

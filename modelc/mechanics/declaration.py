@@ -1,0 +1,267 @@
+"""A system together with its options, checked, and with every name resolved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from modelc.errors import ModelError, unknown_name
+from modelc.mechanics.elements import Event, Impact
+from modelc.mechanics.options import Options, as_number
+from modelc.mechanics.systems import (
+    Equations,
+    Hamiltonian,
+    Particles,
+    System,
+    derivative_name,
+    name_of,
+    split_derivative,
+)
+from modelc.mechanics.trees import brief, leaves, postorder
+
+
+def _clash(name: str, first: str, second: str) -> ModelError:
+    return ModelError(
+        f"Two different things are named '{name}': {first} and {second}. "
+        "Use the same object for both, or rename one."
+    )
+
+
+def _describe(leaf: sp.Basic) -> str:
+    return str(sp.srepr(leaf))
+
+
+class Declaration:
+    """All that the user said about a model."""
+
+    def __init__(self, system: System, options: Options) -> None:
+        self.system = system
+        self.options = options
+        self.unknowns = unknowns = system.unknowns
+        self.time = unknowns.time
+        self.slots = unknowns.slots
+        self.states = tuple(derivative_name(unknowns.names[i], k) for i, k in self.slots)
+        self.state_index = {name: i for i, name in enumerate(self.states)}
+        if len(self.state_index) < len(self.states):
+            name = next(n for i, n in enumerate(self.states) if self.state_index[n] != i)
+            raise ModelError(f"Two states are named '{name}'. Give each coordinate its own name.")
+        self.slot_index = {slot: i for i, slot in enumerate(self.slots)}
+        self._unknown_index = {name: i for i, name in enumerate(unknowns.names)}
+        self._aliases = {v.name: self.slot_index[i, 1] for i, v in unknowns.velocities.items()}
+        self.state_index |= self._aliases
+        self.inputs = {name: e for name, e in options.inputs.items() if not e.is_number}
+        self._collect_parameters()
+        self.initial = self._by_state(options.initial, "initial")
+        self.guess = self._by_state(options.guess, "guess")
+        self._check_options()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Pickling the parts first, leaves up, keeps pickle from recursing down a deep expression.
+        return _restore, (postorder(self.expressions), self.system, self.options)
+
+    @property
+    def expressions(self) -> list[sp.Expr]:
+        return [*self.system.expressions, *self.options.expressions]
+
+    @property
+    def is_mechanical(self) -> bool:
+        """Whether its equations balance forces, so that constraint forces can be added."""
+        if isinstance(self.system, Equations):
+            return self.system.mechanical
+        return not isinstance(self.system, Hamiltonian | Particles)
+
+    @property
+    def coordinate_count(self) -> int:
+        count = len(self.unknowns.names)
+        if isinstance(self.system, Equations) and self.system.rates:
+            return len(self.system.rates)
+        return count // 2 if isinstance(self.system, Hamiltonian) else count
+
+    def state_symbol(self, index: int) -> sp.Expr:
+        return self.unknowns.symbol(*self.slots[index])
+
+    def parameter_symbol(self, name: str) -> sp.Expr:
+        if name in self._objects:
+            return self._objects[name]
+        return sp.Function(name)(self.time) if name in self.options.inputs else sp.Symbol(name)
+
+    def locate(self, leaf: sp.Basic) -> tuple[str, Any]:
+        """What a symbol or function of time stands for: its group, and its place in that."""
+        base, order = split_derivative(leaf)
+        name = base.name
+        if isinstance(self.system, Particles) and leaf in self.system.pair:
+            return "pair", self.system.pair.index(leaf)
+        if name in self._unknown_index:
+            index = self._unknown_index[name]
+            if order < self.unknowns.orders[index]:
+                return "state", self.slot_index[index, order]
+            if order == self.unknowns.orders[index]:
+                return "rate", self.slot_index[index, order - 1]
+            raise ModelError(f"{leaf} is a higher derivative than the model's equations give.")
+        if name in self.state_index and order <= 1:
+            return "rate" if order else "state", self.state_index[name]
+        if name in self.inputs:
+            return "input", (name, order)
+        if name in self.param_index:
+            return ("zero", 0) if order else ("parameter", self.param_index[name])
+        if name == self.time.name:
+            return "time", 0
+        if name.endswith("_ddot") and name[:-5] + "_dot" in self.state_index:
+            return "rate", self.state_index[name[:-5] + "_dot"]
+        raise unknown_name("symbol", name, [*self.states, *self.params])
+
+    def _collect_parameters(self) -> None:
+        self._objects: dict[str, sp.Expr] = {}
+        own = self.system.pair if isinstance(self.system, Particles) else ()
+        for leaf in leaves(self.expressions):
+            if leaf not in own:
+                self._register(leaf)
+        held = {n: as_number(e, n) for n, e in self.options.inputs.items() if e.is_number}
+        for name in self.options.inputs:
+            if name in self.state_index:
+                raise _clash(name, "a state", "an input")
+            if name not in self._objects:
+                functions = [n for n, x in self._objects.items() if not x.is_Symbol]
+                raise unknown_name("input", name, functions)
+            if self._objects[name].is_Symbol:
+                raise ModelError(
+                    f"The input {name} is a plain symbol. Give it a value in params, or make it a "
+                    f'function of time with mc.coordinates("{name}").'
+                )
+        found = {name for name in self._objects if name not in self.inputs}
+        masses = [f"m_{body}" for body in self.system.bodies] if own else []  # type: ignore[union-attr]
+        found.update(masses)
+        for name in self.options.params:
+            if name in self.state_index:
+                raise ModelError(f"'{name}' is a state, not a parameter. Give it in initial.")
+            if name not in found:
+                raise unknown_name("parameter", name, sorted(found))
+        given = held | dict(self.options.params)
+        names = [*dict.fromkeys([*masses, *self.options.params, *held])]
+        names += sorted(found.difference(names))
+        self.params: dict[str, float | None] = {name: given.get(name) for name in names}
+        self.param_index = {name: i for i, name in enumerate(names)}
+        self.assumed = {
+            name: x for name, x in self._objects.items() if x.is_Symbol and len(x.assumptions0) > 1
+        }
+
+    def _register(self, leaf: sp.Basic) -> None:
+        base, _ = split_derivative(leaf)
+        name = base.name
+        for time in base.args if isinstance(base, AppliedUndef) else ():
+            if time.is_Symbol and time.name == self.time.name and time != self.time:
+                raise _clash(time.name, f"the time {_describe(self.time)}", _describe(time))
+        if isinstance(base, AppliedUndef) and base.args != (self.time,):
+            raise ModelError(
+                f"The function {brief(base)} is not defined. Write out its formula, or use "
+                f"mc.interpolate for measured values; an input must depend on {self.time} alone."
+            )
+        if name in self.state_index:
+            known = self.state_symbol(self.state_index[name])
+        elif name == self.time.name:
+            known = self.time
+        else:
+            known = self._objects.setdefault(name, base)
+            if isinstance(base, AppliedUndef) and name not in self.options.inputs:
+                raise ModelError(
+                    f"{base} is a function of time that is neither a coordinate nor an input. "
+                    f"Add it to the coordinates, or say what it is: inputs={{{name}: ...}}."
+                )
+        if known != base:
+            role = "the time " if known is self.time else ""
+            raise _clash(name, role + _describe(known), _describe(base))
+
+    def state_number(self, key: object, where: str) -> int:
+        name = name_of(key)
+        if name in self.param_index:
+            raise ModelError(f"'{name}' in {where} is a parameter, not a state. Give it in params.")
+        if name not in self.state_index:
+            raise unknown_name(f"state in {where}:", name, self.states)
+        return self.state_index[name]
+
+    def _by_state(self, values: Mapping[str, Any], where: str) -> dict[int, float | sp.Expr]:
+        formulas = [value for value in values.values() if not isinstance(value, float)]
+        for leaf in leaves(formulas):
+            if self.locate(leaf)[0] != "parameter":
+                raise ModelError(f"Values in {where} may depend on parameters only, not on {leaf}.")
+        return {self.state_number(name, where): value for name, value in values.items()}
+
+    def _check_options(self) -> None:
+        options = self.options
+        for name in options.outputs:
+            if name in self.state_index or name in self.param_index or name == self.time.name:
+                raise _clash(name, "an output", "a state, a parameter or the time")
+        for event in options.events.values():
+            for key in event.reset if isinstance(event, Event) else ():
+                self.state_number(key, "a reset")
+        for link in options.links:
+            for end in link:
+                if end not in options.points:
+                    raise unknown_name("point in links:", end, options.points)
+        impacts = any(isinstance(event, Impact) for event in options.events.values())
+        if (options.constraints or impacts) and not self.is_mechanical:
+            raise ModelError(
+                "Constraints and impacts need masses and forces. Declare this model with "
+                "mc.lagrangian or mc.newton."
+            )
+        for name, value in self.params.items():
+            if value is not None:
+                self.check_assumptions(name, value)
+
+    def check_assumptions(self, name: str, values: Any) -> None:
+        symbol = self.assumed.get(name)
+        if symbol is None:
+            return
+        value = np.ravel(values)
+        value = value[np.isfinite(value)]
+        facts = {
+            "positive": value > 0,
+            "negative": value < 0,
+            "nonnegative": value >= 0,
+            "nonpositive": value <= 0,
+            "nonzero": value != 0,
+            "zero": value == 0,
+            "integer": value % 1 == 0,
+            "even": value % 2 == 0,
+            "odd": value % 2 == 1,
+        }
+        for fact, holds in facts.items():
+            assumed = symbol.assumptions0.get(fact)
+            if assumed is not None and (holds != assumed).any():
+                raise ModelError(
+                    f"The parameter {name} = {value[holds != assumed][0]:g} breaks the assumption "
+                    f"{fact}={assumed} of its symbol, which SymPy may have simplified with. "
+                    "Change the value, or drop the assumption."
+                )
+
+
+def _restore(_parts: object, system: System, options: Options) -> Declaration:
+    return Declaration(system, options)
+
+
+class Symbols(Mapping[str, sp.Expr]):
+    """Each state's and parameter's SymPy object, made when asked for."""
+
+    def __init__(self, declaration: Declaration) -> None:
+        self._declaration = declaration
+
+    def __getitem__(self, key: object) -> sp.Expr:
+        name, declared = name_of(key), self._declaration
+        if name in declared.state_index:
+            return declared.state_symbol(declared.state_index[name])
+        if name in declared.params:
+            return declared.parameter_symbol(name)
+        raise unknown_name("state or parameter", name, self)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter([*self._declaration.states, *self._declaration.params])
+
+    def __len__(self) -> int:
+        return len(self._declaration.states) + len(self._declaration.params)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))

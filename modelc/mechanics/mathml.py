@@ -1,0 +1,122 @@
+"""Equations as MathML Core, which browsers typeset by themselves."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from html import escape
+
+import sympy as sp
+
+from modelc.mechanics.textbook import as_text
+from modelc.mechanics.trees import is_function_of_time
+
+_RELATIONS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}
+_THIN_SPACE = '<mspace width="0.17em"></mspace>'
+
+
+def _tag(name: str, *parts: str) -> str:
+    return f"<{name}>{''.join(parts)}</{name}>"
+
+
+def _operator(text: str) -> str:
+    return _tag("mo", escape(text))
+
+
+def _fenced(inner: str, left: str = "(", right: str = ")") -> str:
+    return _tag("mrow", _operator(left), inner, _operator(right))
+
+
+def _word(text: str) -> str:
+    text = text.lstrip("\\").strip("{}")
+    if text.isdigit():
+        return _tag("mn", text)
+    try:
+        case = "CAPITAL" if text[:1].isupper() else "SMALL"
+        text = unicodedata.lookup(f"GREEK {case} LETTER {text.upper().replace('LAMBDA', 'LAMDA')}")
+    except KeyError:
+        pass
+    return _tag("mi", escape(text))
+
+
+def name_as_mathml(name: str, dots: int = 0) -> str:
+    match = re.fullmatch(r"([^_]+)_(.+)|(\D+)(\d+)", name, flags=re.S)
+    head, index = (match[1] or match[3], match[2] or match[4]) if match else (name, "")
+    text = _word(head)
+    if dots:
+        text = f'<mover accent="true">{text}<mo>{"˙" if dots == 1 else "¨"}</mo></mover>'
+        text = text if dots < 3 else _tag("msup", _word(head), _fenced(_tag("mn", str(dots))))
+    return _tag("msub", text, _word(index)) if index else text
+
+
+def _factor(expr: sp.Expr) -> str:
+    return (
+        _fenced(as_mathml(expr))
+        if expr.is_Add or expr.could_extract_minus_sign()
+        else as_mathml(expr)
+    )
+
+
+def _product(expr: sp.Expr) -> str:
+    if expr.could_extract_minus_sign() and not expr.is_Add:
+        return _tag("mrow", _operator("−"), _factor(-expr))
+    above, below = sp.fraction(expr, exact=False)
+    if below != 1:
+        return _tag("mfrac", as_mathml(above), as_mathml(below))
+    return _tag("mrow", _THIN_SPACE.join(map(_factor, expr.as_ordered_factors())))
+
+
+def as_mathml(expr: sp.Basic) -> str:
+    if is_function_of_time(expr) or expr.is_Symbol:
+        is_derivative = isinstance(expr, sp.Derivative)
+        return (
+            name_as_mathml(expr.expr.name, int(expr.derivative_count))
+            if is_derivative
+            else name_as_mathml(expr.name)
+        )
+    if isinstance(expr, sp.Rel):
+        return _tag(
+            "mrow",
+            as_mathml(expr.lhs),
+            _operator(_RELATIONS.get(expr.rel_op, expr.rel_op)),
+            as_mathml(expr.rhs),
+        )
+    if expr.is_Add:
+        first, *rest = expr.as_ordered_terms()
+        signed = [
+            _operator("−") + _factor(-t)
+            if t.could_extract_minus_sign()
+            else _operator("+") + as_mathml(t)
+            for t in rest
+        ]
+        return _tag("mrow", as_mathml(first), *signed)
+    if expr.is_Integer or expr.is_Float:
+        return _tag("mn", as_text(expr).replace("-", "−"))
+    if expr.is_Mul or expr.is_Rational or (expr.is_Pow and expr.exp.is_Number and expr.exp < 0):
+        return _product(expr)
+    if expr.is_Pow:
+        if expr.exp == sp.S.Half:
+            return _tag("msqrt", as_mathml(expr.base))
+        is_plain = expr.base.is_Symbol or is_function_of_time(expr.base) or expr.base.is_Function
+        return _tag(
+            "msup",
+            as_mathml(expr.base) if is_plain else _fenced(as_mathml(expr.base)),
+            as_mathml(expr.exp),
+        )
+    if isinstance(expr, sp.Abs):
+        return _fenced(as_mathml(expr.args[0]), "|", "|")
+    if isinstance(expr, sp.Piecewise):
+        cases = [
+            (
+                as_mathml(p.expr),
+                _tag("mtext", "otherwise") if p.cond is sp.true else as_mathml(p.cond),
+            )
+            for p in expr.args
+        ]
+        rows = [_tag("mtr", *(_tag("mtd", cell) for cell in case)) for case in cases]
+        return _tag("mrow", _operator("{"), _tag("mtable", *rows))
+    if not expr.args:
+        return _word(as_text(expr))
+    args = expr.pargs if isinstance(expr, sp.Heaviside) else expr.args
+    inner = _tag("mrow", _operator(",").join(map(as_mathml, args)))
+    return _tag("mrow", _tag("mi", escape(type(expr).__name__)), _fenced(inner))

@@ -1,0 +1,277 @@
+"""The ways to state a law of motion, each checked and in one normal form."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from modelc import limits
+from modelc.errors import ModelError, listing, unknown_name
+from modelc.mechanics.elements import t as default_time
+from modelc.mechanics.trees import as_difference, as_expression, as_list, brief, leaves
+
+
+def derivative_name(name: str, order: int) -> str:
+    return f"{name}_{'d' * order}ot" if order else name
+
+
+def split_derivative(leaf: sp.Basic) -> tuple[sp.Basic, int]:
+    if isinstance(leaf, sp.Derivative):
+        return leaf.expr, int(leaf.derivative_count)
+    return leaf, 0
+
+
+def name_of(key: object) -> str:
+    """The name of a state or parameter given as a string or a SymPy object."""
+    base, order = split_derivative(key)
+    if isinstance(base, AppliedUndef | sp.Symbol):
+        return derivative_name(base.name, order)
+    if isinstance(key, str):
+        return key
+    raise ModelError(f"{brief(key)} is not a name. Use a string, a symbol, x or x.diff().")
+
+
+@dataclass(frozen=True)
+class Unknowns:
+    """The functions to be found, and how many states each has.
+
+    `objects` are the user's own: functions of time, or plain symbols, whose velocities are then
+    in `velocities`. For particles there are none, and they are made on demand.
+    """
+
+    time: sp.Symbol
+    names: Sequence[str]
+    orders: Sequence[int]
+    objects: Sequence[sp.Expr] = ()
+    velocities: Mapping[int, sp.Symbol] = field(default_factory=dict)
+
+    def symbol(self, index: int, order: int = 0) -> sp.Expr:
+        base = self.objects[index] if self.objects else sp.Function(self.names[index])(self.time)
+        if order == 0:
+            return base
+        if not isinstance(base, sp.Symbol):
+            return sp.Derivative(base, (self.time, order))
+        if order == 1 and index in self.velocities:
+            return self.velocities[index]
+        return sp.Symbol(derivative_name(base.name, order))
+
+    @property
+    def slots(self) -> list[tuple[int, int]]:
+        """(unknown, derivative order) for each state."""
+        levels = range(max(self.orders))
+        return [(i, k) for k in levels for i, order in enumerate(self.orders) if k < order]
+
+
+@dataclass(frozen=True)
+class Lagrangian:
+    unknowns: Unknowns
+    lagrangian: sp.Expr
+    forces: Sequence[sp.Expr]
+    dissipation: sp.Expr
+
+    @property
+    def expressions(self) -> list[sp.Expr]:
+        return [self.lagrangian, *self.forces, self.dissipation]
+
+
+@dataclass(frozen=True)
+class Hamiltonian:
+    unknowns: Unknowns
+    hamiltonian: sp.Expr
+
+    @property
+    def expressions(self) -> list[sp.Expr]:
+        return [self.hamiltonian]
+
+
+@dataclass(frozen=True)
+class Equations:
+    """`residuals` are zero, and linear in the highest derivatives of the last unknowns.
+
+    The first unknowns may instead have explicit `rates`. In a `mechanical` system each residual
+    is mass times acceleration less force, so that constraint forces can be added to it.
+    """
+
+    unknowns: Unknowns
+    residuals: Sequence[sp.Expr]
+    rates: Sequence[sp.Expr] = ()
+    mechanical: bool = False
+    energy: sp.Expr | None = None
+
+    @property
+    def expressions(self) -> list[sp.Expr]:
+        return [*self.residuals, *self.rates]
+
+
+@dataclass(frozen=True)
+class Particles:
+    unknowns: Unknowns
+    bodies: Sequence[str]
+    potential: sp.Expr
+    pair: tuple[sp.Symbol, sp.Symbol, sp.Symbol]  # the squared distance and the two masses
+
+    @property
+    def expressions(self) -> list[sp.Expr]:
+        return [self.potential]
+
+    @property
+    def dimensions(self) -> int:
+        return len(self.unknowns.names) // len(self.bodies)
+
+
+System = Lagrangian | Hamiltonian | Equations | Particles
+
+
+def unknowns_of(
+    objects: Sequence[Any],
+    orders: Sequence[int],
+    velocities: Sequence[Any] = (),
+    used_in: Sequence[sp.Expr] = (),
+) -> Unknowns:
+    """Check the user's unknowns, and find the time that they depend on."""
+    if not 0 < len(objects) <= limits.COORDINATES:
+        raise ModelError(
+            f"A model needs 1 to {limits.COORDINATES:,} coordinates, not {len(objects):,}. "
+            "For many alike bodies use mc.particles."
+        )
+    if all(isinstance(x, sp.Symbol) for x in [*objects, *velocities]):
+        named_t = [x for x in leaves(used_in) if x.is_Symbol and x.name == "t"]
+        times = [x for x in named_t if x not in objects][:1] or [default_time]
+    else:
+        for x in objects:
+            if not (isinstance(x, AppliedUndef) and len(x.args) == 1 and x.args[0].is_Symbol):
+                raise ModelError(
+                    f"{brief(x)} cannot be a coordinate: it is not a function of time. "
+                    'Make one with mc.coordinates("x"), or pair plain symbols as {q: qdot}.'
+                )
+        times = list(dict.fromkeys(x.args[0] for x in objects))
+    if len(times) > 1:
+        raise ModelError(
+            f"The coordinates depend on different time symbols ({listing(times)}). "
+            "Make them all with mc.coordinates."
+        )
+    return Unknowns(
+        times[0], [x.name for x in objects], orders, objects, dict(enumerate(velocities))
+    )
+
+
+def _coordinates(given: Any, used_in: Sequence[sp.Expr]) -> Unknowns:
+    if isinstance(given, Mapping):
+        if not all(isinstance(x, sp.Symbol) for x in [*given, *given.values()]):
+            raise ModelError("In {q: qdot}, both must be plain symbols. List functions of time.")
+        return unknowns_of(list(given), [2] * len(given), list(given.values()), used_in)
+    objects = as_list(given)
+    if objects and isinstance(objects[0], sp.Symbol):
+        raise ModelError(
+            f"The coordinate {objects[0]} is a plain symbol, so it has no velocity. Make it with "
+            f'mc.coordinates("{objects[0]}"), or pair it with one as {{q: qdot}}.'
+        )
+    return unknowns_of(objects, [2] * len(objects))
+
+
+def _one_each(given: Any, what: str, count: int) -> list[sp.Expr]:
+    items = [as_expression(item, what) for item in as_list(given)]
+    if len(items) != count:
+        raise ModelError(f"{what} has {len(items)} entries for {count} coordinates. Give one each.")
+    return items
+
+
+def lagrangian(expr: Any, coordinates: Any, forces: Any, dissipation: Any) -> Lagrangian:
+    expr = as_expression(expr, "The Lagrangian")
+    dissipation = as_expression(0 if dissipation is None else dissipation, "The dissipation")
+    given = list(forces.values()) if isinstance(forces, Mapping) else as_list(forces)
+    given = [] if forces is None else [as_expression(force, "A force") for force in given]
+    unknowns = _coordinates(coordinates, [expr, dissipation, *given])
+    if forces is None or isinstance(forces, Mapping):
+        by_name = dict.fromkeys(unknowns.names, sp.S.Zero)
+        for key, force in zip(forces or {}, given, strict=True):
+            if name_of(key) not in by_name:
+                raise unknown_name("coordinate in forces", name_of(key), by_name)
+            by_name[name_of(key)] += force
+        given = [by_name[name] for name in unknowns.names]
+    return Lagrangian(unknowns, expr, _one_each(given, "forces", len(unknowns.names)), dissipation)
+
+
+def newton(force: Any, coordinates: Any, mass: Any) -> Equations:
+    forces = [as_expression(item, "The force") for item in as_list(force)]
+    masses = [as_expression(item, "The mass") for item in as_list(mass)]
+    unknowns = _coordinates(coordinates, [*forces, *masses])
+    n = len(unknowns.names)
+    masses = _one_each(masses * n if len(masses) == 1 else masses, "The mass", n)
+    forces = _one_each(forces, "The force", n)
+    residuals = [masses[i] * unknowns.symbol(i, 2) - forces[i] for i in range(n)]
+    return Equations(unknowns, residuals, mechanical=True)
+
+
+def hamiltonian(expr: Any, pairs: Any) -> Hamiltonian:
+    expr = as_expression(expr, "The Hamiltonian")
+    if not isinstance(pairs, Mapping):
+        raise ModelError("Pair each coordinate with its momentum in a mapping: {q: p}.")
+    objects = [*pairs, *pairs.values()]
+    return Hamiltonian(unknowns_of(objects, [1] * len(objects), used_in=[expr]), expr)
+
+
+def ode(equations: Any, input_names: Sequence[str]) -> Equations:
+    given = as_list(equations)
+    residuals = [as_difference(eq, f"Equation {i + 1}") for i, eq in enumerate(given)]
+    orders: dict[sp.Expr, int] = {}
+    for base, order in map(split_derivative, leaves(residuals)):
+        if order and name_of(base) not in input_names:
+            orders[base] = max(order, orders.get(base, 0))
+    if len(orders) != len(residuals) or not orders:
+        raise ModelError(
+            f"There are {len(residuals)} equations for {len(orders)} differentiated unknowns "
+            f"({listing(orders)}). Give one differential equation for each unknown, and list "
+            "other functions of time in inputs."
+        )
+    free = sorted(orders, key=name_of)
+    objects = []
+    for equation, residual in zip(given, residuals, strict=True):
+        sides = [equation.lhs, residual] if isinstance(equation, sp.Eq) else [residual]
+        held = [{split_derivative(leaf) for leaf in leaves([side])} for side in sides]
+        candidates = [x for side in held for x in free if (x, orders[x]) in side]
+        objects.append((candidates or free)[0])
+        free.remove(objects[-1])
+    return Equations(unknowns_of(objects, [orders[x] for x in objects]), residuals)
+
+
+def particles(
+    masses: Any, positions: Any, velocities: Any, potential: Callable[..., Any], names: Any
+) -> tuple[Particles, dict[str, Any], dict[str, Any]]:
+    """The system, with its masses and initial values by name."""
+    masses = as_list(masses)
+    count = len(masses)
+    if not 0 < count <= limits.BODIES:
+        raise ModelError(
+            f"particles takes 1 to {limits.BODIES:,} bodies, not {count:,}. It sums every pair; "
+            "more bodies need a tree code."
+        )
+    tables = [np.array(given, dtype=object) for given in (positions, velocities)]
+    places, speeds = (table[:, None] if table.ndim == 1 else table for table in tables)
+    if places.shape != speeds.shape or places.shape not in [(count, d) for d in (1, 2, 3)]:
+        raise ModelError(
+            f"For {count} masses, positions and velocities must both have shape ({count}, d) with "
+            f"d from 1 to 3; they have {tables[0].shape} and {tables[1].shape}."
+        )
+    bodies = [f"b{i}" for i in range(count)] if names is None else as_list(names)
+    if len(bodies) != count or not all(isinstance(name, str) and name for name in bodies):
+        raise ModelError(f"names must be a list of {count} strings, one for each mass.")
+    pair = (sp.Dummy("r2", positive=True), *sp.symbols("m1 m2", cls=sp.Dummy, real=True))
+    try:
+        energy = potential(sp.sqrt(pair[0]), *pair[1:])
+    except (TypeError, AttributeError) as error:
+        raise ModelError(
+            "potential must be a function of (r, m1, m2) that returns a SymPy expression, such as "
+            f"lambda r, m1, m2: -m1 * m2 / r. Calling it gave: {error}."
+        ) from error
+    axes = [f"{body}_{axis}" for body in bodies for axis in "xyz"[: places.shape[1]]]
+    unknowns = Unknowns(default_time, axes, [2] * len(axes))
+    system = Particles(unknowns, bodies, as_expression(energy, "The pair potential"), pair)
+    states = [*axes, *(derivative_name(axis, 1) for axis in axes)]
+    initial = dict(zip(states, [*places.ravel(), *speeds.ravel()], strict=True))
+    return system, {f"m_{body}": m for body, m in zip(bodies, masses, strict=True)}, initial

@@ -1,0 +1,122 @@
+"""Walks over SymPy expressions that respect sharing and never recurse.
+
+SymPy's own walks visit a shared subtree once per path to it, which is exponential for
+nested rotations.
+"""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from modelc import limits
+from modelc.errors import ModelError
+
+
+def is_function_of_time(expr: sp.Basic) -> bool:
+    """Whether it is x(t) or one of its derivatives."""
+    return isinstance(expr.expr if isinstance(expr, sp.Derivative) else expr, AppliedUndef)
+
+
+def operands(expr: sp.Basic) -> tuple[sp.Basic, ...]:
+    return () if is_function_of_time(expr) else tuple(expr.args)
+
+
+def postorder(roots: Iterable[sp.Basic]) -> list[sp.Basic]:
+    """Each distinct object under `roots` once, operands first."""
+    order: list[sp.Basic] = []
+    seen: set[int] = set()
+    stack = [(root, False) for root in reversed(list(roots))]
+    while stack:
+        expr, entered = stack.pop()
+        if entered:
+            order.append(expr)
+        elif id(expr) not in seen:
+            seen.add(id(expr))
+            stack.append((expr, True))
+            stack.extend((arg, False) for arg in reversed(operands(expr)))
+            if len(seen) > limits.EXPRESSION_NODES:
+                raise ModelError(
+                    f"The expressions have more than {limits.EXPRESSION_NODES:,} distinct parts. "
+                    "Leave them unexpanded, and build repeated parts once."
+                )
+    return order
+
+
+def fold(roots: Sequence[sp.Basic], rule: Callable[[sp.Basic, list[Any]], Any]) -> list[Any]:
+    """`rule(expr, results for its operands)`, from the leaves up."""
+    results: dict[int, Any] = {}
+    for expr in postorder(roots):
+        results[id(expr)] = rule(expr, [results[id(arg)] for arg in operands(expr)])
+    return [results[id(root)] for root in roots]
+
+
+def rebuilt(expr: sp.Basic, args: Sequence[sp.Basic]) -> sp.Basic:
+    unchanged = all(new is old for new, old in zip(args, operands(expr), strict=True))
+    return expr if unchanged else expr.func(*args)
+
+
+def replace_leaves(roots: Sequence[sp.Basic], new: dict[sp.Basic, sp.Basic]) -> list[sp.Basic]:
+    return fold(roots, lambda expr, args: rebuilt(expr, args) if args else new.get(expr, expr))
+
+
+def leaves(roots: Iterable[sp.Basic]) -> list[sp.Basic]:
+    """The symbols and functions of time, in the order met."""
+    found = (e for e in postorder(roots) if isinstance(e, sp.Symbol) or is_function_of_time(e))
+    return list(dict.fromkeys(found))
+
+
+def printed_size(roots: Sequence[sp.Basic]) -> float:
+    """How many parts the expressions have when written out; infinite if too deep to print."""
+    results = fold(
+        roots,
+        lambda _, args: (1 + sum(a[0] for a in args), 1 + max((a[1] for a in args), default=0)),
+    )
+    too_deep = any(depth > limits.DISPLAY_DEPTH for _, depth in results)
+    return float("inf") if too_deep else float(sum(size for size, _ in results))
+
+
+def brief(value: object) -> str:
+    """A value as a message shows it, cut short."""
+    if isinstance(value, sp.Basic) and printed_size([value]) > 60:
+        return f"{type(value).__name__}(...)"
+    text = repr(value)
+    return text if len(text) <= 80 else text[:77] + "..."
+
+
+def as_expression(value: object, what: str) -> sp.Expr:
+    """A scalar SymPy expression. Text is never parsed."""
+    if isinstance(value, sp.MatrixBase) and value.shape == (1, 1):
+        value = value[0]
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value.item()
+    if isinstance(value, sp.Expr) and not value.is_Matrix:
+        return value
+    if isinstance(value, numbers.Rational):
+        return sp.Rational(int(value.numerator), int(value.denominator))
+    if isinstance(value, numbers.Real):
+        return sp.Float(float(value))
+    if isinstance(value, str):
+        raise ModelError(
+            f"{what} is the string {brief(value)}, where a SymPy expression belongs. "
+            "Build it from symbols, as in k * x**2 / 2."
+        )
+    raise ModelError(f"{what} must be one real number or SymPy expression, not {brief(value)}.")
+
+
+def as_list(value: Any) -> list[Any]:
+    """The items of a list, array or Matrix; anything else is one item."""
+    if isinstance(value, np.ndarray):
+        return list(value.ravel())
+    several = isinstance(value, list | tuple | sp.MatrixBase | sp.Tuple | sp.NDimArray)
+    return list(value) if several else [value]
+
+
+def as_difference(value: object, what: str) -> sp.Expr:
+    """An expression that is zero where an `Eq` holds; other expressions stay as they are."""
+    return value.lhs - value.rhs if isinstance(value, sp.Eq) else as_expression(value, what)
