@@ -1,0 +1,1 @@
+"""Integration methods, each written once as a program of the IR."""

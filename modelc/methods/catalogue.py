@@ -1,0 +1,97 @@
+"""Every method by name, and which models each can take."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from modelc import limits
+from modelc.errors import ModelError, unknown_name
+from modelc.ir.dynamics import Dynamics
+from modelc.methods import splitting, tableaus, taylor
+from modelc.methods.explicit import Embedded, Explicit
+from modelc.methods.implicit import Gauss, Radau
+from modelc.methods.scheme import Scheme
+from modelc.methods.system import System
+
+Objection = Callable[[Dynamics], str | None]
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str
+    order: int
+    scheme: Callable[[System], Scheme]
+    adaptive: bool = False
+    objections: tuple[Objection, ...] = ()
+    tableau: tableaus.Tableau | None = None  # of an explicit method
+
+
+def _explicit(title: str, tableau: tableaus.Tableau) -> Method:
+    scheme = Embedded if tableau.errors else Explicit
+    return Method(
+        title, tableau.order, partial(scheme, tableau=tableau), bool(tableau.errors), (), tableau
+    )
+
+
+def _has_constraints(dynamics: Dynamics) -> str | None:
+    return (
+        "it has constraints, and projecting onto them is not symplectic"
+        if dynamics.constraints
+        else None
+    )
+
+
+def _is_too_large(dynamics: Dynamics) -> str | None:
+    count = len(dynamics.states)
+    if count <= limits.IMPLICIT_STATES:
+        return None
+    return f"it has {count:,} states, and implicit methods take up to {limits.IMPLICIT_STATES:,}"
+
+
+def _splitting(title: str, order: int, shares: tuple[float, ...]) -> Method:
+    scheme = partial(splitting.Splitting, shares=shares)
+    return Method(title, order, scheme, objections=(_has_constraints, splitting.obstacle))
+
+
+METHODS = {
+    "euler": _explicit("Euler's method", tableaus.EULER),
+    "heun": _explicit("Heun's method", tableaus.HEUN),
+    "midpoint": _explicit("the explicit midpoint method", tableaus.MIDPOINT),
+    "rk4": _explicit("the classical Runge-Kutta method", tableaus.RK4),
+    "symplectic_euler": _splitting(
+        "symplectic Euler, velocity first", 1, splitting.SYMPLECTIC_EULER
+    ),
+    "verlet": _splitting("velocity Verlet", 2, splitting.VERLET),
+    "yoshida4": _splitting("Yoshida's symplectic method", 4, splitting.YOSHIDA4),
+    "gauss4": Method(
+        "Gauss-Legendre collocation", 4, Gauss, objections=(_has_constraints, _is_too_large)
+    ),
+    "dopri5": _explicit("Dormand-Prince 5(4)", tableaus.DOPRI5),
+    "dop853": _explicit("Dormand-Prince 8(5,3)", tableaus.DOP853),
+    "radau": Method("Radau IIA", 5, Radau, adaptive=True, objections=(_is_too_large,)),
+    "taylor": Method("a Taylor series", taylor.STEP_ORDER, taylor.Taylor, True, (taylor.obstacle,)),
+}
+
+
+def objection_to(name: str, dynamics: Dynamics) -> str | None:
+    return next(filter(None, (objection(dynamics) for objection in METHODS[name].objections)), None)
+
+
+def method_for(name: object, dynamics: Dynamics) -> Method:
+    """The method of that name, or an error that names one which suits the model."""
+    if not isinstance(name, str) or name not in METHODS:
+        raise unknown_name("method", name, METHODS)
+    reason = objection_to(name, dynamics)
+    if reason:
+        choices = ("dop853",) if METHODS[name].adaptive else ("gauss4", "rk4")
+        valid = next(other for other in choices if not objection_to(other, dynamics))
+        raise ModelError(f"The method {name} cannot integrate this model: {reason}. Use {valid}.")
+    return METHODS[name]
+
+
+def default_adaptive_method(dynamics: Dynamics, rtol: float) -> str:
+    if rtol >= 1e-5:
+        return "dopri5"
+    return "taylor" if taylor.is_preferred(dynamics) else "dop853"

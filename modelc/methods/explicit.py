@@ -1,0 +1,107 @@
+"""Explicit Runge-Kutta methods, from their tableaus."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+
+from modelc.ir.builder import Builder
+from modelc.ir.graph import Node, select, sqrt, total
+from modelc.ir.program import Array
+from modelc.methods.control import AdaptiveScheme, ErrorControl
+from modelc.methods.run import Run, Step
+from modelc.methods.scheme import Scheme
+from modelc.methods.system import System
+from modelc.methods.tableaus import Row, Tableau
+
+_MOST_INLINED_STAGES = 4
+
+
+def weighted(row: Row, slopes: Sequence[Array], i: Node, h: Node) -> Node:
+    """h·Σ weight·slope, with a small common denominator taken out, as in h/6·(k1 + 2·k2 + ...)."""
+    denominator = math.lcm(*(weight.denominator for weight in row.values()))
+    if denominator > 8 or len(row) == 1:
+        common = next(iter(row.values())) if len(row) == 1 else Fraction(1)
+        step = float(common) * h
+    else:
+        common, step = Fraction(1, denominator), h / denominator
+    return step * total(float(weight / common) * slopes[j][i] for j, weight in row.items())
+
+
+def stage_time(step: Step, c: Fraction) -> Node:
+    return step.t_new if abs(c - 1) < 1e-20 else step.t + float(c) * step.h
+
+
+class Explicit(Scheme):
+    def __init__(self, system: System, tableau: Tableau) -> None:
+        super().__init__(system)
+        self.tableau = tableau
+
+    def step(self, f: Builder, step: Step) -> int:
+        later = range(1, self.tableau.stages)
+        self._advance(
+            f, step, [step.slope, *(f.scratch(f"k{s + 1}", self.system.n) for s in later)]
+        )
+        return len(later)
+
+    def _advance(self, f: Builder, step: Step, slopes: Sequence[Array]) -> None:
+        self._evaluate_stages(f, step, slopes, range(1, self.tableau.stages))
+        f.fill(step.y_new, lambda i: step.y[i] + weighted(self.tableau.b, slopes, i, step.h))
+
+    def _evaluate_stages(
+        self, f: Builder, step: Step, slopes: Sequence[Array], stages: Iterable[int]
+    ) -> None:
+        stage = f.scratch("stage", self.system.n)
+        hot = self.tableau.stages <= _MOST_INLINED_STAGES
+        for s in stages:
+            for i in f.range(self.system.n, parallel=True):
+                f.set(stage[i], step.y[i] + weighted(self.tableau.a[s], slopes, i, step.h))
+            time = stage_time(step, self.tableau.c[s])
+            f.call(self.system.derivative, time, stage, *step.context, slopes[s], hot=hot)
+
+
+class Embedded(Explicit, AdaptiveScheme):
+    """A pair of methods whose difference estimates the error. The end's slope is reused."""
+
+    gives_slope = True
+
+    def __init__(self, system: System, tableau: Tableau) -> None:
+        super().__init__(system, tableau)
+        self.error_order = tableau.error_order
+        self.interpolant_terms = 3 + len(tableau.interpolant)
+
+    def attach(self, run: Run) -> None:
+        super().attach(run)
+        shared = {0: run.slope, self.tableau.stages: run.slope_new}
+        self.slopes = [
+            shared[s] if s in shared else run.record.array(f"k{s + 1}", self.system.n)
+            for s in range(len(self.tableau.a))
+        ]
+
+    def attempt(self, f: Builder, control: ErrorControl) -> Node:
+        run, n = self.run, self.system.n
+        self._advance(f, run.step, self.slopes)
+        run.count(f, self.tableau.stages - 1)
+        run.evaluate(f, run.t_new, run.y_new, run.slope_new)
+        sums = [f.variable("squares", 0.0) for _ in self.tableau.errors]
+        for i in f.range(n, parallel=True):
+            per_tolerance = 1 / control.scale(i, run.y_new)
+            errors = [
+                weighted(row, self.slopes, i, run.h) * per_tolerance for row in self.tableau.errors
+            ]
+            f.assign(sums, [old + error**2 for old, error in zip(sums, errors, strict=True)])
+        if len(sums) == 1:
+            return sqrt(sums[0] / n)
+        # A fifth-order estimate, scaled by its ratio to a third-order one, behaves as h⁸.
+        blended = sums[0] / sqrt(n * (sums[0] + 0.01 * sums[1]))
+        return select(sums[0].eq(0), 0.0, select(sums[0] > 1e30, sums[0], blended))
+
+    def fit_interpolant(self, f: Builder) -> None:
+        super().fit_interpolant(f)
+        run, extra = self.run, range(self.tableau.stages + 1, len(self.tableau.a))
+        self._evaluate_stages(f, run.step, self.slopes, extra)
+        run.count(f, len(extra))
+        for i in f.range(self.system.n, parallel=True):
+            values = [weighted(row, self.slopes, i, run.h) for row in self.tableau.interpolant]
+            f.assign([term[i] for term in self.terms[3:]], values)

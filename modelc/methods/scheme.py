@@ -1,0 +1,76 @@
+"""What the driver asks of a method, and the interpolant that most of them share."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from modelc.ir.builder import Builder
+from modelc.ir.differentiate import along
+from modelc.ir.graph import ONE, ZERO, Node, is_finite, select
+from modelc.ir.program import Array
+from modelc.methods.run import Run, Step
+from modelc.methods.system import System
+
+
+class Scheme(ABC):
+    """One method on one system."""
+
+    needs_slope = True  # reads dy/dt at the start of the step
+    gives_slope = False  # writes dy/dt at its end
+    interpolant_terms = 3
+
+    def __init__(self, system: System) -> None:
+        self.system = system
+
+    def attach(self, run: Run) -> None:
+        """Add to the record what must outlive one call of the driver."""
+        self.run = run
+        self.terms = [
+            run.record.array(f"term{k + 1}", self.system.n) for k in range(self.interpolant_terms)
+        ]
+
+    @abstractmethod
+    def step(self, f: Builder, step: Step) -> Node | int:
+        """Write the new state. Returns how often it evaluates the right-hand side."""
+
+    def prepare(self, f: Builder) -> None:
+        """Compute, once for each new state of the run, what every attempt from it needs."""
+        if self.needs_slope:
+            self.run.evaluate(f, self.run.t, self.run.y, self.run.slope, hot=True)
+
+    def fit_interpolant(self, f: Builder) -> None:
+        """The cubic Hermite polynomial, which keeps every order up to four."""
+        run = self.run
+        if not self.needs_slope:
+            with f.when(~run.has_slope):
+                run.evaluate(f, run.t, run.y, run.slope)
+        if not self.gives_slope:
+            run.evaluate(f, run.t_new, run.y_new, run.slope_new)
+            f.set(run.has_new_slope, True)
+        for i in f.range(self.system.n, parallel=True):
+            change = run.y_new[i] - run.y[i]
+            bend = run.h * run.slope[i] - change
+            twist = change - run.h * run.slope_new[i] - bend
+            f.assign(
+                [term[i] for term in self.terms[:3]],
+                [change, bend, select(is_finite(twist), twist, 0.0)],
+            )
+
+    def interpolate(self, f: Builder, time: Node, y: Array, dydt: Array) -> None:
+        """y + θ(a + (1 - θ)(b + θ(c + ...))), where θ goes from 0 to 1 over the step."""
+        run = self.run
+        inverse = f.let("inverse", 1 / run.h)
+        theta = f.let("theta", (time - run.t) * inverse)
+        for i in f.range(self.system.n, parallel=True):
+            change = _nested([term[i] for term in self.terms], theta)
+            f.assign(
+                [y[i], dydt[i]], [run.y[i] + change, along([change], {theta: ONE})[0] * inverse]
+            )
+
+
+def _nested(terms: Sequence[Node], theta: Node) -> Node:
+    result = ZERO
+    for k, term in reversed(list(enumerate(terms))):
+        result = (1 - theta if k % 2 else theta) * (term + result)
+    return result

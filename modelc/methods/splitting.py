@@ -1,0 +1,95 @@
+"""Symplectic methods that alternate kicks of the velocities with drifts of the coordinates."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from modelc.ir.builder import Builder
+from modelc.ir.dynamics import TIME, Dynamics, indices_in
+from modelc.ir.graph import Node, walk
+from modelc.ir.program import Array, Function
+from modelc.methods.run import Step
+from modelc.methods.scheme import Scheme
+from modelc.methods.system import System
+
+# Shares of the step: a kick, a drift, a kick, and so on.
+SYMPLECTIC_EULER = (1.0, 1.0)
+VERLET = (0.5, 1.0, 0.5)
+_OUTER = 1 / (2 - 2 ** (1 / 3))
+_INNER = 1 - 2 * _OUTER
+# It starts with a drift, which keeps every force evaluation inside the step.
+YOSHIDA4 = (
+    0.0,
+    _OUTER / 2,
+    _OUTER,
+    (_OUTER + _INNER) / 2,
+    _INNER,
+    (_OUTER + _INNER) / 2,
+    _OUTER,
+    _OUTER / 2,
+)
+
+
+def obstacle(dynamics: Dynamics) -> str | None:
+    """Why the motion does not split into kicks and drifts, if it does not."""
+    if dynamics.pairs:
+        return None
+    half = len(dynamics.states) // 2
+    if list(dynamics.solved) != list(range(half, 2 * half)) or len(dynamics.rates) != half:
+        return "its states are not coordinates and their velocities"
+    fast = indices_in([*dynamics.force, *dynamics.mass.values()], "state") & set(dynamics.solved)
+    if fast:
+        return f"its accelerations depend on the velocity {dynamics.states[min(fast)]}"
+    rates = list(dynamics.rates.values())
+    if indices_in(rates, "state") - set(dynamics.solved) or TIME in walk(rates):
+        return "its kinetic energy depends on the coordinates or on time"
+    return None
+
+
+class Splitting(Scheme):
+    def __init__(self, system: System, shares: Sequence[float]) -> None:
+        super().__init__(system)
+        self.shares = shares
+        self.needs_slope = shares[0] != 0
+        self.gives_slope = len(shares) % 2 == 1
+
+    @cached_property
+    def _velocities(self) -> Function:
+        f, t, y = self.system.begin("velocities", "The coordinates' rates, from the momenta.")
+        rates = self.system.dynamics.rates
+        f.assign(f.output("rates", len(rates)), rates.values())
+        return self.system.bind(f.finish(), t, y)
+
+    def _rates(self, f: Builder, step: Step) -> tuple[Array, int]:
+        """The array that holds the coordinates' rates, and where in it they start."""
+        if self.system.is_second_order:
+            return step.y_new, self.system.n // 2
+        rates = f.scratch("rates", self.system.n // 2)
+        f.call(self._velocities, step.t, step.y_new, *step.context, rates, hot=True)
+        return rates, 0
+
+    def step(self, f: Builder, step: Step) -> int:
+        y, half = step.y_new, self.system.n // 2
+        if y is not step.y:
+            f.copy(y, step.y)
+        later = step.slope_new or f.scratch("slope", self.system.n)
+        elapsed, evaluations = 0.0, 0
+        for position, share in enumerate(self.shares):
+            if position % 2:
+                rates, offset = self._rates(f, step)
+                for i in f.range(half, parallel=True):
+                    f.set(y[i], y[i] + share * step.h * rates[offset + i])
+                elapsed += share
+            elif share:
+                slope = later if position else step.slope
+                if position:
+                    time = step.t_new if elapsed == 1 else step.t + elapsed * step.h
+                    f.call(self.system.derivative, time, y, *step.context, slope, hot=True)
+                    evaluations += 1
+                for i in f.range(half, parallel=True):
+                    f.set(y[half + i], y[half + i] + share * step.h * slope[half + i])
+        if self.gives_slope and step.slope_new:
+            rates, offset = self._rates(f, step)
+            f.fill(later, lambda i: rates[offset + i], half)
+        return evaluations
