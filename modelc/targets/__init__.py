@@ -1,0 +1,1 @@
+"""Printers for programs: one for each language, and native code through LLVM."""

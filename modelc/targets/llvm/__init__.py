@@ -1,0 +1,1 @@
+"""Native code: LLVM IR with SIMD lanes, and the engine that runs it."""

@@ -1,0 +1,40 @@
+"""The processor that native code is made for."""
+
+from __future__ import annotations
+
+import os
+import platform
+from dataclasses import dataclass
+from functools import cache
+
+import llvmlite.binding as llvm
+
+
+@dataclass(frozen=True)
+class Host:
+    cpu: str
+    features: str
+
+    def has(self, feature: str) -> bool:
+        return f"+{feature}" in self.features.split(",")
+
+    @property
+    def has_fma(self) -> bool:
+        return self.has("fma") or platform.machine().lower() in ("arm64", "aarch64")
+
+    @property
+    def vector_width(self) -> int:
+        return 8 if self.has("avx512f") else 4 if self.has("avx") else 2
+
+
+@cache
+def host() -> Host:
+    """This processor, or with MODELC_CPU=generic one without any optional instructions."""
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    if os.environ.get("MODELC_CPU") == "generic":
+        return Host("", "")
+    try:
+        return Host(llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten())
+    except RuntimeError:
+        return Host("", "")

@@ -1,0 +1,372 @@
+"""Programs as source text. A language supplies its spellings; all else is shared."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections import ChainMap, Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import ClassVar, NamedTuple
+
+from modelc.ir.builder import Builder
+from modelc.ir.graph import Kind, Node, operation_count, walk
+from modelc.ir.ops import OPS
+from modelc.ir.program import (
+    Array,
+    Assign,
+    Call,
+    Comment,
+    For,
+    Function,
+    Program,
+    Statement,
+    Variable,
+    When,
+    While,
+    expressions,
+    flatten,
+    storage,
+)
+from modelc.targets.names import identifier, unique
+
+CHOICE, OR, AND, NOT, COMPARISON, SUM, PRODUCT, UNARY, ATOM = range(9)
+
+_LONGEST_EXPRESSION = 76
+_HELPER_NAMES = {
+    "max": "maximum",
+    "min": "minimum",
+    "sign": "sign_of",
+    "scale": "times_or_zero",
+    "mod": "modulo",
+}
+
+
+class Text(NamedTuple):
+    code: str
+    precedence: int = ATOM
+
+    def within(self, precedence: int) -> str:
+        return self.code if self.precedence >= precedence else f"({self.code})"
+
+
+class Printer(ABC):
+    """The defaults are those of the languages that descend from C."""
+
+    RESERVED: ClassVar[frozenset[str]]
+    ASCII_ONLY: ClassVar[bool] = False
+    OPERATORS: ClassVar[Mapping[str, tuple[str, int]]] = {
+        "add": ("+", SUM), "sub": ("-", SUM), "mul": ("*", PRODUCT), "div": ("/", PRODUCT),
+        "lt": ("<", COMPARISON), "le": ("<=", COMPARISON), "gt": (">", COMPARISON), "ge": (">=", COMPARISON),
+        "eq": ("==", COMPARISON), "ne": ("!=", COMPARISON), "and": ("&&", AND), "or": ("||", OR),
+    }  # fmt: skip
+    END: ClassVar[str] = ";"
+    MEMBER: ClassVar[str] = "."
+    GAP: ClassVar[str] = "\n\n"
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.ops = dict.fromkeys(
+            node.op for function in program.functions for node in function.nodes if node.args
+        )
+        self.helpers = {
+            op: _helper(op)
+            for op in self.ops
+            if op != "load" and OPS[op].definition and not self.builtin(op)
+        }
+        self.globals: dict[Function | Array, str] = {}
+        self.taken: ChainMap[str, None] = ChainMap(dict.fromkeys(self.RESERVED))
+        for item in (*self.helpers.values(), *program.functions, *program.tables):
+            self.globals[item] = self.new_name(item.name)
+        self.lines: list[str] = []
+        self.depth = 0
+        self.known: ChainMap[Node | Array, Text] = ChainMap()
+        self.readers: Counter[Node] = Counter()
+        self.temporaries = 0
+
+    # What a language supplies
+
+    @abstractmethod
+    def number(self, value: float) -> str:
+        """A real number that is not negative."""
+
+    @abstractmethod
+    def builtin(self, op: str) -> str | None:
+        """The name of the function that means exactly what the op means, if there is one."""
+
+    @abstractmethod
+    def declaration(self, name: str, kind: Kind, is_constant: bool) -> str: ...
+
+    @abstractmethod
+    def begin_function(self, function: Function, name: str, params: Sequence[str]) -> None:
+        """Write the signature and the scratch arrays, and leave `depth` at 1."""
+
+    @abstractmethod
+    def loop_head(self, counter: str, start: str, stop: str) -> str: ...
+
+    def literal(self, value: bool) -> str:
+        return str(value).lower()
+
+    def choice(self, condition: Text, then: Text, otherwise: Text) -> Text:
+        return Text(f"{condition.within(OR)} ? {then.within(OR)} : {otherwise.within(OR)}", CHOICE)
+
+    def negation(self, operand: Text) -> Text:
+        return Text(f"!{operand.within(ATOM)}", UNARY)
+
+    def head(self, keyword: str, condition: str) -> str:
+        return f"{keyword} ({condition})"
+
+    def comment(self, text: str) -> None:
+        self.write(f"// {text}")
+
+    @contextmanager
+    def block(self, head: str) -> Iterator[None]:
+        if head == "else":
+            self.lines[-1] += " else {"
+        else:
+            self.write(head + " {")
+        with self.indented():
+            yield
+        self.write("}")
+
+    def end_function(self) -> None:
+        self.write("}")
+
+    # Shared
+
+    def entry_names(self) -> dict[str, str]:
+        return {name: self.globals[function] for name, function in self.program.entries.items()}
+
+    def cost(self) -> str:
+        derivative = self.program.entries["rhs"].calls[0].function
+        statements = list(flatten(derivative.body))
+        count = operation_count(node for s in statements for node in expressions(s))
+        loops = (
+            ", some of them in loops" if any(isinstance(s, For | Call) for s in statements) else ""
+        )
+        return f"{count} operations in the right-hand side{loops}"
+
+    def functions(self) -> str:
+        return self.GAP.join(map(self._function, [*self.helpers.values(), *self.program.functions]))
+
+    def real(self, value: float) -> str:
+        return "-" + self.number(-value) if value < 0 else self.number(value)
+
+    def new_name(self, wish: str) -> str:
+        name = unique(identifier(wish, ascii_only=self.ASCII_ONLY), self.taken)
+        self.taken[name] = None
+        return name
+
+    def write(self, line: str) -> None:
+        self.lines.append("    " * self.depth + line)
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        self.known, self.taken = self.known.new_child(), self.taken.new_child()
+        yield
+        self.known, self.taken = self.known.parents, self.taken.parents
+
+    @contextmanager
+    def indented(self) -> Iterator[None]:
+        self.depth += 1
+        with self.scope():
+            yield
+        self.depth -= 1
+
+    def name_of(self, place: Variable | Array) -> str:
+        if place.in_record:
+            return f"run{self.MEMBER}{place.name}"
+        return (
+            self.globals[place]
+            if isinstance(place, Array) and place in self.globals
+            else self.known[place].code
+        )
+
+    def _function(self, function: Function) -> str:
+        self.lines, self.temporaries = [], 0
+        roots = [node for s in flatten(function.body) for node in expressions(s)]
+        self.readers = Counter([*roots, *(arg for node in function.nodes for arg in node.args)])
+        with self.scope():
+            for place in (*function.params, *function.scratch):
+                self.known[place] = Text(self.new_name(place.name))
+            self.begin_function(
+                function, self.globals[function], [self.name_of(p) for p in function.params]
+            )
+            labelled = [
+                n for n in function.nodes if n.op == "load" and n.stable and n.args[0].op == "const"
+            ]
+            for node in sorted(labelled, key=lambda n: (n.value.name == "p", n.args[0].value)):
+                if node.args[0].value < len(node.value.labels):
+                    self.known[node] = self._named(
+                        node.value.labels[node.args[0].value], node.kind, self._texts([node])[0]
+                    )
+            self._statements(function.body)
+            if function.result is not None:
+                self.write(f"return {self._texts([function.result])[0].code}{self.END}")
+            self.depth = 0
+            self.end_function()
+        return "\n".join(self.lines)
+
+    def _named(
+        self, wish: str | None, kind: Kind, value: Text, *, is_constant: bool = True
+    ) -> Text:
+        self.temporaries += wish is None
+        name = self.new_name(wish or f"v{self.temporaries}")
+        self.write(f"{self.declaration(name, kind, is_constant)} = {value.code}{self.END}")
+        return Text(name)
+
+    def _texts(self, roots: Sequence[Node]) -> list[Text]:
+        """The code of each root, after writing a named line for whatever is shared or long."""
+        pending = walk(roots, self.known)
+        here = Counter([*roots, *(arg for node in pending for arg in node.args)])
+        texts: dict[Node, Text] = {}
+        for node in pending:
+            operands = [texts.get(arg) or self.known[arg] for arg in node.args]
+            texts[node] = text = self._expression(node, operands)
+            is_trivial = (
+                not node.args
+                or node.op in ("load", "neg", "not")
+                or (node.kind is Kind.INT and len(text.code) < 32)
+            )
+            is_costly = node.op not in self.OPERATORS or any(arg.args for arg in node.args)
+            is_shared = here[node] > 1 or (node.stable and is_costly and self.readers[node] > 1)
+            if (is_shared and not is_trivial) or (
+                len(text.code) > _LONGEST_EXPRESSION and node not in roots
+            ):
+                is_call = node.op in OPS and OPS[node.op].libm and node.args[0].op == "load"
+                wish = (
+                    f"{node.op}_{operands[0].code}"
+                    if is_call and operands[0].code.isidentifier()
+                    else None
+                )
+                texts[node] = self._named(wish, node.kind, text)
+                if node.stable:
+                    self.known[node] = texts[node]
+        return [texts.get(root) or self.known[root] for root in roots]
+
+    def _expression(self, node: Node, operands: Sequence[Text]) -> Text:
+        if isinstance(node, Variable):
+            return Text(self.name_of(node))
+        if node.op == "const":
+            code = {Kind.REAL: self.real, Kind.BOOL: self.literal, Kind.INT: str}[node.kind](
+                node.value
+            )
+            return Text(code, UNARY if code[0] == "-" else ATOM)
+        if node.op == "load":
+            return Text(f"{self.name_of(node.value)}[{operands[0].code}]")
+        return self.operation(node, operands)
+
+    def operation(self, node: Node, operands: Sequence[Text]) -> Text:
+        op = node.op
+        if op in self.OPERATORS:
+            symbol, level = self.OPERATORS[op]
+            # Sums and products keep their grouping, since rounding depends on it.
+            least = NOT if level <= AND else level + 1
+            left = (
+                operands[0].code if operands[0].precedence == level else operands[0].within(least)
+            )
+            return Text(f"{left} {symbol} {operands[1].within(least)}", level)
+        if op == "neg":
+            is_product = operands[0].precedence == PRODUCT and operands[0].code[0] != "-"
+            return (
+                Text("-" + operands[0].code, PRODUCT)
+                if is_product
+                else Text("-" + operands[0].within(ATOM), UNARY)
+            )
+        if op == "not":
+            return self.negation(operands[0])
+        if op == "select":
+            return self.choice(*operands)
+        name = self.globals[self.helpers[op]] if op in self.helpers else self.builtin(op)
+        return Text(f"{name}({', '.join(operand.code for operand in operands)})")
+
+    def _statements(self, body: Sequence[Statement]) -> None:
+        for s in body:
+            if isinstance(s, Assign):
+                self._assign(s)
+            elif isinstance(s, When):
+                self._when(s)
+            elif isinstance(s, While):
+                self._while(s)
+            elif isinstance(s, For):
+                self._for(s)
+            elif isinstance(s, Call):
+                self._call(s)
+            elif isinstance(s, Comment):
+                self.comment(s.text)
+
+    def _assign(self, s: Assign) -> None:
+        texts = self._texts([*s.values, *(index for target in s.targets for index in target.args)])
+        values, indices = texts[: len(s.values)], iter(texts[len(s.values) :])
+        written: list[Node] = []
+        for i, (target, value) in enumerate(zip(s.targets, s.values, strict=True)):
+            if not value.stable and _reads(value, written):
+                values[i] = self._named(None, value.kind, values[i])
+            written.append(target)
+        for target, text in zip(s.targets, values, strict=True):
+            place = storage(target)
+            if s.declares:
+                self.known[target] = self._named(
+                    place.name, target.kind, text, is_constant=target.stable
+                )
+            else:
+                index = f"[{next(indices).code}]" if target.args else ""
+                self.write(f"{self.name_of(place)}{index} = {text.code}{self.END}")
+
+    def _when(self, s: When) -> None:
+        with self.block(self.head("if", self._texts([s.condition])[0].code)):
+            self._statements(s.body)
+        if s.otherwise:
+            with self.block("else"):
+                self._statements(s.otherwise)
+
+    def _while(self, s: While) -> None:
+        """The condition is printed whole, since it is evaluated again on each pass."""
+        texts: dict[Node, Text] = {}
+        for node in walk([s.condition], self.known):
+            texts[node] = self._expression(
+                node, [texts.get(arg) or self.known[arg] for arg in node.args]
+            )
+        with self.block(
+            self.head("while", (texts.get(s.condition) or self.known[s.condition]).code)
+        ):
+            self._statements(s.body)
+
+    def _for(self, s: For) -> None:
+        start, stop = self._texts([s.start, s.stop])
+        with self.scope():
+            self.known[s.counter] = Text(self.new_name(s.counter.name))
+            with self.block(self.loop_head(self.name_of(s.counter), start.code, stop.within(SUM))):
+                self._statements(s.body)
+
+    def _call(self, s: Call) -> None:
+        scalars = iter(self._texts([arg for arg in s.args if isinstance(arg, Node)]))
+        args = [
+            self.name_of(arg) if isinstance(arg, Array) else next(scalars).code for arg in s.args
+        ]
+        code = f"{self.globals[s.function]}({', '.join(['run'] * s.function.uses_record + args)})"
+        if s.result is None:
+            self.write(code + self.END)
+        else:
+            self.known[s.result] = self._named(s.result.name, s.result.kind, Text(code))
+
+
+def _reads(value: Node, targets: Sequence[Node]) -> bool:
+    """Whether the value might read one of the targets."""
+    places = {storage(target) for target in targets}
+    return any(
+        node in targets
+        or any(
+            t.value is node.value and not t.args[0].op == node.args[0].op == "const"
+            for t in targets
+            if t.args and node.args
+        )
+        for node in walk([value])
+        if node.op in ("variable", "load") and storage(node) in places
+    )
+
+
+def _helper(op: str) -> Function:
+    definition = OPS[op].definition
+    assert definition
+    f = Builder(_HELPER_NAMES.get(op, op), "")
+    return f.finish(definition(*(f.scalar(name) for name in "ab"[: OPS[op].arity])))
