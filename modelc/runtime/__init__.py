@@ -1,0 +1,1 @@
+"""Compile models, run them, and hold the results."""

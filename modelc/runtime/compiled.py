@@ -1,0 +1,52 @@
+"""The pipeline from a declaration to native code, with each stage kept for reuse."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Hashable
+
+from modelc.ir.program import Program
+from modelc.lowering.lower import Lowering
+from modelc.mechanics.declaration import Declaration
+from modelc.methods.binding import Target
+from modelc.methods.catalogue import method_for
+from modelc.methods.members import observer_program, run_program, stepper_program
+from modelc.methods.system import System
+from modelc.runtime.kernel import Kernel
+
+
+class Compiled:
+    def __init__(self, declaration: Declaration) -> None:
+        self.declared = declaration
+        self.lowering = Lowering(declaration)
+        self.dynamics = self.lowering.dynamics
+        self._kernels: dict[Hashable, Kernel] = {}
+        self._lock = threading.Lock()
+
+    def _kernel(self, key: Hashable, build: Callable[[], Program], lanes: int = 1) -> Kernel:
+        with self._lock:
+            if key not in self._kernels:
+                self._kernels[key] = Kernel(build(), lanes)
+            return self._kernels[key]
+
+    def run(self, method: str, lanes: int) -> Kernel:
+        """The time loop."""
+
+        def build() -> Program:
+            system = System(self.dynamics, Target(), frozen=True)
+            return run_program(system, method_for(method, self.dynamics))
+
+        return self._kernel(("run", method, lanes), build, lanes)
+
+    def members(self, method: str, *names: str, hoists: bool = True) -> Kernel:
+        """Functions that stand alone, such as `rhs` and `step`."""
+
+        def build() -> Program:
+            return stepper_program(
+                self.dynamics, method_for(method, self.dynamics), names, hoists=hoists
+            )
+
+        return self._kernel((method, names), build)
+
+    def observer(self) -> Kernel:
+        return self._kernel("observer", lambda: observer_program(self.dynamics))

@@ -1,0 +1,147 @@
+"""The result of a sweep."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from modelc.errors import ModelError
+from modelc.methods.status import Status
+from modelc.runtime import pictures, saving
+from modelc.runtime.files import PathLike, checked_path
+from modelc.runtime.kernel import Floats
+from modelc.runtime.model import Model, Named, compiled_of
+from modelc.runtime.quantities import Quantities
+from modelc.runtime.trajectory import Occurrences
+from modelc.runtime.values import Number
+
+_REPORTED_AS = {
+    Status.UNSOLVED_CONTACTS: Status.TOO_MANY_EVENTS,
+    Status.CONTRADICTION: Status.SINGULAR,
+}
+
+
+@dataclass
+class Outcomes:
+    """What some members came to, one row each."""
+
+    final: Floats
+    t_final: Floats
+    codes: NDArray[np.int8]
+    y: Floats
+    log: Floats  # by member, event, occurrence; then the time and the state
+
+
+def _word(code: int) -> str:
+    return _REPORTED_AS.get(Status(code), Status(code)).name.lower()
+
+
+class Ensemble:
+    """Many runs, in the shape S to which the swept values broadcast.
+
+    `final` is (*S, n) and `t_final` is S. With `t_eval`, `t` is (k,), `y` is (*S, k, n) and
+    `result[expr]` is (*S, k); without, `result[expr]` is the final value, of shape S.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        shape: tuple[int, ...],
+        params: list[Number],
+        varied: Mapping[str, Floats],
+        t: Floats | None,
+        outcomes: Outcomes,
+    ) -> None:
+        def shaped(array: NDArray[Any]) -> NDArray[Any]:
+            return array.reshape((*shape, *array.shape[1:]))
+
+        self.model, self.shape, self.t = model, shape, t
+        self._params = [
+            np.array(value) if isinstance(value, np.ndarray) else value for value in params
+        ]
+        self._varied = {name: np.array(value) for name, value in varied.items()}
+        self.final, self.t_final = shaped(outcomes.final), shaped(outcomes.t_final)
+        self._codes = shaped(outcomes.codes)
+        self.y = None if t is None else shaped(outcomes.y)
+        logs = zip(compiled_of(model).dynamics.events, np.moveaxis(outcomes.log, 1, 0), strict=True)
+        self.events: Mapping[Any, Occurrences] = Named(
+            {
+                event.name: Occurrences(shaped(log[..., 0]), shaped(log[..., 1:]))
+                for event, log in logs
+            },
+            "event",
+        )
+
+    @cached_property
+    def status(self) -> NDArray[np.str_]:
+        """How each member ended: "done", "event", or the name of a failure."""
+        words = np.array([_word(code) for code in range(min(Status), max(Status) + 1)])
+        return np.asarray(words[self._codes - int(min(Status))])
+
+    @property
+    def ok(self) -> NDArray[np.bool_]:
+        """Whether each member reached the end time or a terminal event."""
+        return np.asarray(self._codes > 0)
+
+    @property
+    def _at_end(self) -> Quantities:
+        """A failed member has no final value."""
+        final = np.where(self.ok[..., None], self.final, np.nan)
+        return Quantities(
+            compiled_of(self.model), np.where(self.ok, self.t_final, np.nan), final, self._params
+        )
+
+    def __getitem__(self, key: Any) -> Floats:
+        if self.t is None or self.y is None:
+            return self._at_end[key]
+        params = [v[..., None] if isinstance(v, np.ndarray) else v for v in self._params]
+        values = Quantities(compiled_of(self.model), self.t, self.y, params)[key]
+        return np.where(np.isnan(self.y[..., 0]), np.nan, values)
+
+    __iter__ = None
+
+    def save(self, path: PathLike) -> None:
+        """Write a `.csv` with each member's swept values and end, or an `.npz` with everything."""
+        target, states = checked_path(path, saving.DATA_SUFFIXES), self.model.states
+        swept = {name: np.broadcast_to(value, self.shape) for name, value in self._varied.items()}
+        if target.suffix.lower() == ".csv":
+            columns = [
+                (f"{name}(0)" if name in states else name, value) for name, value in swept.items()
+            ]
+            columns += [
+                ("t_final", self.t_final),
+                *zip(states, np.moveaxis(self.final, -1, 0), strict=True),
+                ("status", self.status),
+            ]
+            saving.write_csv(target, [(name, np.ravel(column)) for name, column in columns])
+            return
+        arrays = {
+            "final": self.final, "t_final": self.t_final, "status": self.status, "states": saving.names(states),
+            "model": self.model.name, "param_names": saving.names(self.model.params),
+            "params": np.array([np.nan if isinstance(v, np.ndarray) else v for v in self._params]),
+            "swept_names": saving.names(swept), **{f"swept_{i}": value for i, value in enumerate(swept.values())},
+        }  # fmt: skip
+        samples = {} if self.t is None else {"t": self.t, "y": self.y}
+        saving.write_npz(target, arrays | samples | saving.event_arrays(self.events))
+
+    def plot(self, *ys: Any, ax: Any = None) -> Any:
+        """Final values over the sweep: curves for one axis, a heat map for two. Returns the Axes.
+
+        Each of `ys` is a state, an output, an expression, "t_final", or an array of shape S.
+        """
+        if not self._codes.size:
+            raise ModelError("The sweep is empty, so there is nothing to plot.")
+        return pictures.plot_sweep(self.model, self._at_end, self.shape, self._varied, ys, ax)
+
+    def __repr__(self) -> str:
+        counts: Counter[str] = Counter()
+        for code, count in zip(*np.unique(self._codes, return_counts=True), strict=True):
+            counts[_word(code)] += int(count)
+        ends = ", ".join(f"{count:,} {word}" for word, count in counts.most_common())
+        return f"Ensemble of {self.model.name}, shape {self.shape}: {ends or 'no members'}"

@@ -1,0 +1,139 @@
+"""Say why a run failed, in the user's terms, and what to do about it."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from modelc.errors import listing
+from modelc.ir.dynamics import Crossing, indices_in
+from modelc.ir.ops import evaluate
+from modelc.methods.status import Status
+from modelc.runtime.batch import Batch
+from modelc.runtime.compiled import Compiled
+from modelc.runtime.kernel import Floats, Invocation
+from modelc.runtime.plan import Plan
+
+# Somewhat inside each method's limit of stability on the negative real axis.
+_STIFF_BEYOND = {"dopri5": 2.3, "dop853": 4.3, "taylor": 5.0}
+_MOST_STATES_FOR_EIGENVALUES = 400
+
+
+def _state(compiled: Compiled, y: Floats, indices: list[int] | None = None) -> str:
+    shown = range(len(y)) if indices is None else indices
+    return listing((f"{compiled.declared.states[i]} = {y[i]:.6g}" for i in shown), most=6)
+
+
+def singular(compiled: Compiled, t: float, y: Floats, p: Floats) -> str:
+    dynamics, declared = compiled.dynamics, compiled.declared
+    n = len(dynamics.solved)
+    mass = np.zeros((n, n))
+    values = evaluate(list(dynamics.mass.values()), {"time": [t], "state": y, "parameter": p})
+    for key, value in zip(dynamics.mass, values, strict=True):
+        mass[key] = value
+    _, sizes, directions = np.linalg.svd(np.nan_to_num(mass))
+    if dynamics.constraints and (
+        sizes[-1] > 1e-12 * sizes[0] or len({j for _, j in dynamics.mass}) < n
+    ):
+        return (
+            f"The constraints ({listing(c.name for c in dynamics.constraints)}) cannot be met after t = {t:.9g}, "
+            f"where {_state(compiled, y)}: the mechanism locks, or the mass matrix is singular. "
+            "Check its dimensions and masses, or take smaller steps."
+        )
+    weakest = int(np.argmax(np.abs(directions[-1])))
+    name = declared.unknowns.names[declared.slots[dynamics.solved[weakest]][0]]
+    row = [entry for (i, _), entry in dynamics.mass.items() if i == weakest]
+    states, params = sorted(indices_in(row, "state")), sorted(indices_in(row, "parameter"))
+    if states:
+        cause, remedy = (
+            f" when {_state(compiled, y, states)}",
+            "Stay away from that pole, or use Cartesian coordinates with a constraint",
+        )
+    else:
+        cause = (
+            f" with {listing(f'{dynamics.params[i]} = {p[i]:g}' for i in params)}" if params else ""
+        )
+        remedy = "Give it a mass of its own that does not vanish, or leave it out"
+    return f"The mass matrix is singular at t = {t:.9g}: {name} has no inertia{cause}. {remedy}."
+
+
+def is_stiff(compiled: Compiled, plan: Plan, batch: Batch) -> bool:
+    """Whether an explicit method's step is held down by stability rather than by accuracy."""
+    y, n = batch.read("y"), batch.width - 1
+    if plan.method not in _STIFF_BEYOND or n > _MOST_STATES_FOR_EIGENVALUES:
+        return False
+    matrix = np.zeros((1, n, n))
+    kernel = compiled.members("euler", "jacobian", hoists=False)
+    arrays = [batch.read("t"), y, batch.read("p"), np.array([0]), np.array([n]), matrix]
+    Invocation(kernel, "jacobian", 1, [np.ascontiguousarray(array) for array in arrays])()
+    decay = -plan.direction * np.linalg.eigvals(np.nan_to_num(matrix[0], posinf=0, neginf=0)).real
+    step = min(max(abs(batch.first("h")), batch.first("proposal")), plan.max_dt)
+    return bool(step * decay.max() > _STIFF_BEYOND[plan.method])
+
+
+def stiff(plan: Plan, batch: Batch) -> str:
+    return (
+        f"The model is stiff near t = {batch.first('t'):.6g}: stability holds {plan.method} to steps of about "
+        f'{abs(batch.first("h")):.2g}, and it has taken {batch.first("steps"):,}. Use method="radau".'
+    )
+
+
+def explain(compiled: Compiled, plan: Plan, batch: Batch) -> str:
+    """The message for a single run that has failed."""
+    status, t = Status(batch.first("status")), batch.first("t")
+    (y,), (p,) = batch.read("y"), batch.read("p")
+    if status is Status.SINGULAR:
+        return singular(compiled, t, y, p)
+    if (
+        status in (Status.TOO_MANY_STEPS, Status.STEP_TOO_SMALL)
+        and is_stiff(compiled, plan, batch)
+        and np.abs(y).max() < 1e8
+    ):
+        return stiff(plan, batch)
+    if status is Status.NONFINITE:
+        return _nonfinite(compiled, plan, batch)
+    if status is Status.STEP_TOO_SMALL:
+        change = np.abs(batch.read("y_new")[0] - y) / (plan.atol + plan.rtol * np.abs(y) + 1e-300)
+        name = compiled.declared.states[int(np.argmax(np.nan_to_num(change)))]
+        return (
+            f"The step size vanished at t = {t:.12g}, where {_state(compiled, y)}. {name} changes fastest: "
+            "the solution probably blows up or meets a singularity, such as a collision. "
+            "End the run earlier, stop it with an event, or soften the force."
+        )
+    if status is Status.TOO_MANY_STEPS:
+        return (
+            f"The run reached max_steps = {plan.max_steps:,} at t = {t:.9g} of {plan.t1:g}. Raise max_steps or "
+            'loosen rtol; if the model is stiff, use method="radau".'
+        )
+    if status is Status.TOO_MANY_EVENTS:
+        events = compiled.dynamics.events
+        number = batch.first("event")
+        names = (
+            [events[number - 1].name]
+            if number
+            else [e.name for e in events if not isinstance(e, Crossing) or e.resets]
+        )
+        which = (
+            f" ({listing(map(repr, names))})" if names else " (a switch in the equations chatters)"
+        )
+        return (
+            f"Events accumulate at t = {t:.9g}{which}: there are too many to go on. For a body that "
+            "bounces to rest use mc.Impact; otherwise make the event terminal."
+        )
+    return (
+        f"At t = {t:.9g} several contacts or switches interact in a way that modelc does not solve, "
+        f"with {_state(compiled, y)}. Smooth one of them, as with tanh(v/ε) for sign(v) or a stiff spring for a contact."
+    )
+
+
+def _nonfinite(compiled: Compiled, plan: Plan, batch: Batch) -> str:
+    (y,), (slope,), (y_new,) = (batch.read(name) for name in ("y", "slope", "y_new"))
+    bad = ~np.isfinite(slope if not np.isfinite(slope).all() else y_new)
+    solved = [i for i in compiled.dynamics.solved if bad[i]]
+    names = listing((compiled.declared.states[i] for i in solved or np.flatnonzero(bad)), most=4)
+    remedy = "Look for a square root or logarithm of a negative number, or a division by zero"
+    if not plan.is_adaptive and (batch.first("steps") or plan.method == "gauss4"):
+        remedy += "; or dt is too large for the method to be stable"
+    return (
+        f"{names or 'The state'} became non-finite (NaN or infinite) after t = {batch.first('t'):.9g}, "
+        f"where {_state(compiled, y)}. {remedy}."
+    )

@@ -1,0 +1,205 @@
+"""Step functions on `sympy.lambdify`, from SymPy's own derivation of the equations."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from modelc.errors import ModelError, listing, unknown_name
+from modelc.mechanics.calculus import differentiate, jacobian
+from modelc.mechanics.derivation import Derivation
+from modelc.mechanics.numeric import numeric_function
+from modelc.mechanics.systems import Particles
+from modelc.methods.catalogue import METHODS
+from modelc.runtime.kernel import Floats
+from modelc.runtime.model import Model
+from modelc.runtime.stepper import Arguments, BaseStepper
+
+Evaluator = Callable[[Floats, Floats, Floats], Floats]  # of rows of times, states and parameters
+
+MODULES = ("numpy", "scipy", "math")  # all served by NumPy, so that batches always work
+_EPSILON = float(np.finfo(float).eps)
+
+
+class Lambdified(BaseStepper):
+    """`rhs` and `step` in NumPy, for `y` of shape (..., n), which is left unchanged."""
+
+    def __init__(self, model: Model, method: str, modules: str) -> None:
+        super().__init__(model, method)
+        if self._method.tableau is None or self._method.adaptive:
+            fixed = listing(name for name, m in METHODS.items() if m.tableau and not m.adaptive)
+            raise ModelError(
+                f"mc.lambdify takes the explicit fixed-step methods ({fixed}). For {method}, use mc.compile."
+            )
+        self._modules = (
+            modules[0]
+            if isinstance(modules, list | tuple) and modules
+            else getattr(modules, "__name__", modules)
+        )
+        if self._modules not in MODULES:
+            raise unknown_name("module", modules, MODULES)
+        self._tableau = self._method.tableau
+        self._times = [float(c) for c in self._tableau.c]
+        declared = self._compiled.declared
+        self._params = [declared.parameter_symbol(name) for name in declared.params]
+        self._is_constrained = bool(declared.options.constraints)
+        if isinstance(declared.system, Particles):
+            self._prepare_pairs(declared.system)
+        else:
+            self._prepare(Derivation(declared, tidied=False))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Lambdified, (self.model, self.method, self._modules)
+
+    def _prepare(self, derived: Derivation) -> None:
+        def evaluator(exprs: Sequence[Any], *shape: int) -> Evaluator:
+            flat = [e for row in exprs for e in row] if len(shape) == 2 else exprs
+            function = numeric_function(
+                [derived.time, *derived.states, *self._params], derived.without_inputs(flat)
+            )
+
+            def evaluate(t: Floats, y: Floats, p: Floats) -> Floats:
+                table = np.empty((len(flat), len(y)))
+                for row, value in zip(table, function(t, *y.T, *p.T), strict=True):
+                    row[:] = value
+                return table.T.reshape(len(y), *shape)
+
+            return evaluate
+
+        self._explicit, self._solved = list(derived.rates), derived.solved
+        n, m = len(self._solved), len(derived.constraints)
+        self._rates = evaluator(list(derived.rates.values()), len(self._explicit))
+        self._mass, self._force = evaluator(derived.mass, n, n), evaluator(derived.force, n)
+        if self._is_constrained:
+            gaps, speeds = (
+                [sp.S.Zero if g is None else g for g, _ in derived.constraints],
+                [c for _, c in derived.constraints],
+            )
+            self._rows, self._bias = (
+                evaluator(derived.constraint_rows, m, n),
+                evaluator(derived.time_derivative(speeds), m),
+            )
+            self._gaps, self._speeds = evaluator(gaps, m), evaluator(speeds, m)
+            self._normals = evaluator(jacobian(gaps, derived.coordinates), m, len(self._explicit))
+
+    def _prepare_pairs(self, system: Particles) -> None:
+        (slope,) = differentiate([system.potential], {system.pair[0]: sp.S.One})
+        pulls = [sp.factor_terms(2 * slope) / mass for mass in system.pair[1:]]
+        self._pulls = numeric_function([system.unknowns.time, *system.pair, *self._params], pulls)
+
+    def _pair_slope(self, t: Floats, y: Floats, p: Floats) -> Floats:
+        pairs = self._compiled.dynamics.pairs
+        assert pairs
+        half = y.shape[1] // 2
+        places = y[:, :half].reshape(len(y), pairs.count, pairs.dimensions)
+        accelerations = np.zeros_like(places)
+        params = p.T[..., None]
+        for i in range(pairs.count - 1):
+            apart = places[:, i + 1 :] - places[:, i : i + 1]
+            first, second = self._pulls(
+                t[:, None],
+                (apart**2).sum(axis=2),
+                p[:, i : i + 1],
+                p[:, i + 1 : pairs.count],
+                *params,
+            )
+            accelerations[:, i] += (np.expand_dims(first, -1) * apart).sum(axis=1)
+            accelerations[:, i + 1 :] -= np.expand_dims(second, -1) * apart
+        return np.hstack([y[:, half:], accelerations.reshape(len(y), half)])
+
+    def _slope(self, given: Arguments, t: Floats, y: Floats) -> Floats:
+        p = given.p
+        if self._compiled.dynamics.pairs:
+            return self._pair_slope(t, y, p)
+        mass, slope = self._mass(t, y, p), np.empty_like(y)
+        if self._is_constrained:
+            y, rows = y.copy(), self._rows(t, y, p)
+            y[:, self._solved] += _constrained(mass, rows, 0.0, self._speeds(t, y, p))
+            slope[:, self._solved] = _constrained(
+                mass, rows, self._force(t, y, p), self._bias(t, y, p)
+            )
+        else:
+            slope[:, self._solved] = _solve(given, mass, self._force(t, y, p))
+        slope[:, self._explicit] = self._rates(t, y, p)
+        return slope
+
+    def _project(self, t: Floats, y: Floats, p: Floats) -> None:
+        count = len(self._explicit)
+        for _ in range(4):
+            metric = (
+                self._mass(t, y, p)
+                if count == len(self._solved)
+                else np.tile(np.eye(count), (len(y), 1, 1))
+            )
+            y[:, :count] += _constrained(metric, self._normals(t, y, p), 0.0, self._gaps(t, y, p))
+        y[:, self._solved] += _constrained(
+            self._mass(t, y, p), self._rows(t, y, p), 0.0, self._speeds(t, y, p)
+        )
+
+    def rhs(self, t: Any, y: Any, params: Any = None) -> Floats:
+        """dy/dt. It fits `scipy.integrate.solve_ivp` as it is."""
+        given = Arguments(self.model, t, y, 0.0, params)
+        with np.errstate(all="ignore"):
+            return given.shaped(self._slope(given, given.t, given.y))
+
+    def step(self, t: Any, y: Any, dt: Any, params: Any = None) -> Floats:
+        """The state after one step and its projection onto any constraints. No events are looked for."""
+        given = Arguments(self.model, t, y, dt, params)
+        slopes: list[Floats] = []
+
+        def moved(weights: Any) -> Floats:
+            return given.y + given.dt[:, None] * sum(
+                float(w) * slopes[j] for j, w in weights.items()
+            )
+
+        with np.errstate(all="ignore"):
+            for c, weights in zip(self._times, self._tableau.a, strict=True):
+                slopes.append(self._slope(given, given.t + c * given.dt, moved(weights)))
+            after = moved(self._tableau.b)
+            if self._is_constrained:
+                self._project(given.t + given.dt, after, given.p)
+        return given.shaped(after)
+
+
+def _solve(given: Arguments, mass: Floats, force: Floats) -> Floats:
+    n = force.shape[1]
+    diagonal = np.diagonal(mass, axis1=1, axis2=2)
+    if np.count_nonzero(mass[:, ~np.eye(n, dtype=bool)]) == 0:
+        is_singular, solve = (diagonal == 0).any(axis=1), None
+    else:
+        scaled = np.nan_to_num(
+            mass
+            / np.sqrt(
+                np.abs(mass).max(axis=2, keepdims=True) * np.abs(mass).max(axis=1, keepdims=True)
+            )
+        )
+        is_singular = np.isfinite(mass).all(axis=(1, 2)) & (
+            np.linalg.svd(scaled, compute_uv=False)[:, -1] <= n * _EPSILON
+        )
+        solve = np.linalg.solve
+    if is_singular.any():
+        raise given.singular(int(np.argmax(is_singular)))
+    return np.asarray(
+        solve(mass, force[..., None])[..., 0] if solve else force / diagonal, dtype=float
+    )
+
+
+def _constrained(mass: Floats, rows: Floats, force: Any, offset: Floats) -> Floats:
+    """x in M·x = force + Jᵀλ and J·x = -offset, where J may have redundant rows."""
+    count, m, n = rows.shape
+    lengths = np.linalg.norm(rows, axis=2, keepdims=True)
+    weights = np.abs(mass).max(axis=(1, 2), keepdims=True) / np.where(lengths > 0, lengths, 1)
+    matrix = np.block(
+        [[mass, (weights * rows).transpose(0, 2, 1)], [weights * rows, np.zeros((count, m, m))]]
+    )
+    known = np.hstack([np.broadcast_to(force, (count, n)), -weights[..., 0] * offset])
+    solution = (np.linalg.pinv(np.nan_to_num(matrix), 1e-13) @ known[..., None])[:, :n, 0]
+    return np.where(np.isfinite(matrix).all(axis=(1, 2))[:, None], solution, np.nan)
+
+
+def lambdify(model: Model, method: str = "rk4", modules: str = "numpy") -> Lambdified:
+    """Build a model's right-hand side and step on `sympy.lambdify`, without LLVM."""
+    return Lambdified(model, method, modules)

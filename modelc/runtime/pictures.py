@@ -1,0 +1,156 @@
+"""Choose what a picture of a run or a sweep shows, and hand the arrays to the view."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from modelc.errors import ModelError
+from modelc.mechanics.textbook import as_text
+from modelc.runtime.files import PathLike, checked_path, replacing
+from modelc.runtime.kernel import Floats
+from modelc.runtime.model import Model, compiled_of
+from modelc.runtime.plan import positive
+from modelc.runtime.quantities import Quantities
+from modelc.view import animation, plots
+from modelc.view.plots import Curve
+
+PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
+FILM_SUFFIXES = (".gif", ".mp4")
+_MOST_DEFAULT_CURVES = 9
+_MOST_DRAWN_BODIES = 2_000
+_MOST_FRAMES = 20_000
+
+
+def label_of(key: Any) -> str:
+    return key if isinstance(key, str) else "value" if isinstance(key, np.ndarray) else as_text(key)
+
+
+def default_quantities(model: Model) -> Sequence[str]:
+    return model.states[: min(compiled_of(model).declared.coordinate_count, _MOST_DEFAULT_CURVES)]
+
+
+def paths(model: Model, quantities: Quantities) -> dict[str, Floats]:
+    """Each point's positions in the plane of the drawing, shape (k, 2). Bodies are points too."""
+    compiled = compiled_of(model)
+    places = {name: quantities.of(axes) for name, axes in compiled.lowering.points.items()}
+    pairs = compiled.dynamics.pairs
+    if pairs and pairs.dimensions > 1 and not places:
+        for first in range(
+            0, min(pairs.count, _MOST_DRAWN_BODIES) * pairs.dimensions, pairs.dimensions
+        ):
+            places[model.states[first].removesuffix("_x")] = [
+                quantities[model.states[first + k]] for k in (0, 1)
+            ]
+    return {name: animation.project(axes) for name, axes in places.items()}
+
+
+def plot_run(
+    model: Model, samples: Quantities, smooth: Quantities | None, ys: Sequence[Any], x: Any, ax: Any
+) -> Any:
+    compiled = compiled_of(model)
+    ys = [y for item in ys for y in (item if isinstance(item, list | tuple) else [item])] or list(
+        default_quantities(model)
+    )
+    sources = [samples, *([smooth] if smooth else [])]
+    named = {*model.states, *compiled.dynamics.outputs}
+    if all(isinstance(y, str) and y not in named for y in ys):
+        found = [paths(model, source) for source in sources]
+        if all(y in found[0] for y in ys):
+            curves = [Curve(y, *(tuple(points[y].T) for points in found)) for y in ys]
+            return plots.curves(ax, curves, "x", "y", model.name, equal=True)
+    curves = [Curve(label_of(y), *((source[x], source[y]) for source in sources)) for y in ys]
+    return plots.curves(ax, curves, label_of(x), None, model.name)
+
+
+def plot_sweep(
+    model: Model,
+    at_end: Quantities,
+    shape: tuple[int, ...],
+    varied: Mapping[str, Floats],
+    ys: Sequence[Any],
+    ax: Any,
+) -> Any:
+    def values_of(key: Any) -> Floats:
+        if isinstance(key, np.ndarray):
+            if key.shape != shape:
+                raise ModelError(
+                    f"An array to plot must have the sweep's shape {shape}, not {key.shape}."
+                )
+            return np.squeeze(key)
+        return np.squeeze(at_end["t" if key == "t_final" else key])
+
+    def title(key: Any) -> str:
+        return (
+            label_of(key)
+            if isinstance(key, np.ndarray) or key == "t_final"
+            else f"final {label_of(key)}"
+        )
+
+    axes = [_axis(model, shape, varied, axis) for axis, size in enumerate(shape) if size > 1]
+    if len(axes) == 1:
+        curves = [
+            Curve(title(y), (axes[0][1], values_of(y))) for y in ys or default_quantities(model)
+        ]
+        return plots.curves(ax, curves, axes[0][0], None, model.name)
+    if len(axes) != 2 or len(ys) > 1:
+        raise ModelError(
+            f"A sweep is drawn as curves over one axis, or as a heat map of one quantity over two; this one has shape {shape}. "
+            "Plot a slice of result.final instead."
+        )
+    key = ys[0] if ys else model.states[0]
+    return plots.heat_map(ax, axes[0], axes[1], (title(key), values_of(key)), model.name)
+
+
+def _axis(
+    model: Model, shape: tuple[int, ...], varied: Mapping[str, Floats], axis: int
+) -> tuple[str, Floats]:
+    """The swept value that changes along this axis alone, or else the members' numbers."""
+    for name, values in varied.items():
+        lines = np.moveaxis(np.broadcast_to(values, shape), axis, 0).reshape(shape[axis], -1)
+        if (lines == lines[:, :1]).all() and np.ptp(lines) > 0:
+            return f"initial {name}" if name in model.states else name, lines[:, 0]
+    return "member", np.arange(shape[axis], dtype=float)
+
+
+def animate_run(
+    model: Model, quantities: Quantities, path: PathLike | None, seconds: float | None, fps: int
+) -> Any:
+    target = None if path is None else checked_path(path, FILM_SUFFIXES)
+    t = np.asarray(quantities.t)
+    if len(t) < 2:
+        raise ModelError(
+            "An animation needs at least two samples. Run without t_eval, or with more times in it."
+        )
+    length = (
+        float(np.clip(abs(t[-1] - t[0]), 2, 10))
+        if seconds is None
+        else positive(seconds, "seconds")
+    )
+    frames = max(2, round(length * positive(fps, "fps")))
+    if frames > _MOST_FRAMES:
+        raise ModelError(f"{frames:,} frames are more than {_MOST_FRAMES:,}. Lower seconds or fps.")
+    points, labels = paths(model, quantities), None
+    if not points:
+        half = len(model.states) // 2
+        labels = (model.states[0], model.states[half]) if half else ("t", model.states[0])
+        points = {"state": np.column_stack([quantities[name] for name in labels])}
+    film = animation.Film(
+        model.name, t, points, compiled_of(model).declared.options.links, labels, frames, fps
+    )
+    if target is None:
+        return film
+    with replacing(target) as temporary:
+        film.save(temporary)
+    return target
+
+
+def save_picture(draw: Any, panels: int, path: PathLike) -> None:
+    """Call `draw(axes)` on a figure that needs no screen, and write it."""
+    target = checked_path(path, PICTURE_SUFFIXES)
+    figure, axes = plots.offscreen_figure(panels)
+    draw(axes)
+    with replacing(target) as temporary:
+        figure.savefig(temporary, dpi=130)

@@ -1,0 +1,144 @@
+"""A run's times, method and tolerances, checked before anything is compiled or allocated."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from modelc import limits
+from modelc.errors import ModelError
+from modelc.ir.dynamics import Dynamics
+from modelc.mechanics.options import as_number
+from modelc.mechanics.trees import brief
+from modelc.methods.catalogue import default_adaptive_method, method_for
+from modelc.methods.control import GRID_SLACK
+from modelc.runtime.kernel import Floats
+from modelc.runtime.values import real_array
+
+_EPSILON = float(np.finfo(float).eps)
+
+
+def positive(value: Any, what: str) -> float:
+    number = as_number(value, what)
+    if number <= 0:
+        hint = (
+            " To run backward, give t=(t0, t1) with t1 < t0." if number < 0 and what == "dt" else ""
+        )
+        raise ModelError(f"{what} must be positive, not {number:g}.{hint}")
+    return number
+
+
+def whole_number(value: Any, what: str, least: int) -> int:
+    number = as_number(value, what)
+    if number < least or number % 1:
+        raise ModelError(f"{what} must be a whole number, at least {least}, not {brief(value)}.")
+    return min(int(number), 2**62)
+
+
+def time_span(t: Any) -> tuple[float, float]:
+    ends = list(t) if isinstance(t, tuple | list) or getattr(t, "ndim", 0) else [0.0, t]
+    if len(ends) != 2:
+        raise ModelError(
+            f"t is the end time or (t0, t1), not {len(ends)} values. Give output times as t_eval."
+        )
+    start, end = as_number(ends[0], "The start time"), as_number(ends[1], "The end time")
+    as_number(end - start, "The length of the run")
+    return start, end
+
+
+class Plan:
+    def __init__(
+        self,
+        dynamics: Dynamics,
+        t: Any,
+        dt: Any = None,
+        method: str | None = None,
+        rtol: Any = 1e-9,
+        atol: Any = 1e-12,
+        t_eval: Any = None,
+        max_dt: Any = None,
+        max_steps: Any = None,
+    ) -> None:
+        self.t0, self.t1 = time_span(t)
+        self.dt = 0.0 if dt is None else positive(dt, "dt")
+        self.rtol, self.atol = _tolerances(rtol, atol, len(dynamics.states))
+        if method is None:
+            method = "rk4" if self.dt else default_adaptive_method(dynamics, self.rtol)
+        self.method = method
+        self.is_adaptive = method_for(method, dynamics).adaptive
+        self.max_dt = (
+            math.inf if max_dt is None or max_dt == math.inf else positive(max_dt, "max_dt")
+        )
+        default = limits.ADAPTIVE_STEPS if self.is_adaptive else limits.FIXED_STEPS
+        self.max_steps = default if max_steps is None else whole_number(max_steps, "max_steps", 1)
+        if not (self.is_adaptive or self.dt):
+            raise ModelError(
+                f"The method {method} takes fixed steps, so it needs dt. Give dt, or leave the method out."
+            )
+        if self.max_dt < self.dt and not self.is_adaptive:
+            raise ModelError(
+                f"dt = {self.dt:g} is larger than max_dt = {self.max_dt:g}. Fixed steps need only dt."
+            )
+        self.fewest_steps = self._fewest_steps()
+        self.t_eval = None if t_eval is None else self._output_times(t_eval)
+
+    @property
+    def direction(self) -> float:
+        return -1.0 if self.t1 < self.t0 else 1.0
+
+    @property
+    def _rounding(self) -> float:
+        return 4 * _EPSILON * max(abs(self.t0), abs(self.t1))
+
+    def _fewest_steps(self) -> int:
+        name, size = ("max_dt", self.max_dt) if self.is_adaptive else ("dt", self.dt)
+        steps = abs(self.t1 - self.t0) / size - max(GRID_SLACK, 0.5 * self._rounding / size)
+        if not steps <= self.max_steps:
+            raise ModelError(
+                f"{name} = {size:g} would take {abs(self.t1 - self.t0) / size:.3g} steps, more than "
+                f"max_steps = {self.max_steps:,}. Use a larger {name}, or raise max_steps."
+            )
+        if size <= self._rounding:
+            raise ModelError(
+                f"{name} = {size:g} is lost in rounding at times near {max(self.t0, self.t1, key=abs):g}. "
+                f"Use a larger {name}, or count time from the start of the run."
+            )
+        return max(1, math.ceil(steps))
+
+    def _output_times(self, t_eval: Any) -> Floats:
+        times = real_array(t_eval, "t_eval").copy()
+        if times.ndim != 1 or not np.isfinite(times).all():
+            raise ModelError("t_eval must be a one-dimensional list of finite times.")
+        if (self.direction * np.diff(times) < 0).any():
+            raise ModelError(
+                f"t_eval must be sorted from {self.t0:g} towards {self.t1:g}. Sort it."
+            )
+        low, high = sorted((self.t0, self.t1))
+        slack = self._rounding + 1e-12 * (high - low)
+        outside = times[(times < low - slack) | (times > high + slack)]
+        if outside.size:
+            raise ModelError(
+                f"t_eval holds {float(outside[0])!r}, outside the run from {self.t0:g} to {self.t1:g}. "
+                "Drop it, or lengthen the run."
+            )
+        return times
+
+    def native_times(self) -> Floats:
+        """The output times, moved inside the run by any rounding, then one never reached."""
+        times = np.clip([] if self.t_eval is None else self.t_eval, *sorted((self.t0, self.t1)))
+        return np.append(times, self.direction * math.inf)[None]
+
+
+def _tolerances(rtol: Any, atol: Any, n: int) -> tuple[float, Floats]:
+    relative, absolute = as_number(rtol, "rtol"), real_array(atol, "atol")
+    if absolute.shape not in ((), (n,)) or not np.isfinite(absolute).all():
+        raise ModelError(f"atol must be one finite number, or one for each of the {n} states.")
+    if relative < 0 or (absolute < 0).any() or (relative == 0 and (absolute == 0).any()):
+        raise ModelError("rtol and atol must not be negative, and not both zero.")
+    if 0 < relative < 0.4 * _EPSILON:
+        raise ModelError(
+            f"rtol = {relative:g} is below what double precision can hold. Use 1e-16 or more."
+        )
+    return max(relative, _EPSILON), np.broadcast_to(absolute, n).copy()

@@ -1,0 +1,252 @@
+"""Native step functions."""
+
+from __future__ import annotations
+
+import math
+import struct
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from modelc.errors import IntegrationError, ModelError, unknown_name
+from modelc.mechanics.systems import name_of
+from modelc.mechanics.trees import as_list
+from modelc.methods.catalogue import method_for
+from modelc.runtime import failures
+from modelc.runtime.kernel import Floats, Invocation, Kernel
+from modelc.runtime.model import Model, Named, compiled_of
+from modelc.runtime.plan import Plan
+from modelc.runtime.quantities import Quantities
+from modelc.runtime.simulate import SingleRun
+from modelc.runtime.values import (
+    Start,
+    columns,
+    common_shape,
+    parameter_values,
+    real_array,
+    state_array,
+)
+
+
+class Arguments:
+    """A stepper call's arguments, broadcast against each other, one row for each state."""
+
+    def __init__(self, model: Model, t: Any, y: Any, dt: Any, params: Any) -> None:
+        self.compiled = compiled_of(model)
+        declared = self.compiled.declared
+        states = state_array(declared, y, "y")
+        self.params = parameter_values(declared, params, arrays=True)
+        times = {"t": real_array(t, "t"), "dt": real_array(dt, "dt")}
+        for name, value in times.items():
+            if not np.isfinite(value).all():
+                raise ModelError(f"{name} must be finite, not {value}.")
+        varied = {
+            n: v.shape
+            for n, v in zip(declared.params, self.params, strict=True)
+            if isinstance(v, np.ndarray)
+        }
+        self.shape = common_shape(
+            {
+                "y's leading axes": states.shape[:-1],
+                **{n: v.shape for n, v in times.items()},
+                **varied,
+            }
+        )
+        self.count = math.prod(self.shape)
+        self.y = np.array(
+            np.broadcast_to(states, (*self.shape, states.shape[-1])), order="C"
+        ).reshape(self.count, states.shape[-1])
+        self.t, self.dt = (np.broadcast_to(value, self.shape).flatten() for value in times.values())
+        self.p = columns(self.params, self.shape, slice(0, self.count if varied else 1))
+
+    def shaped(self, rows: Floats) -> Floats:
+        return rows.reshape((*self.shape, *rows.shape[1:]))
+
+    def singular(self, member: int) -> IntegrationError:
+        t, p = float(self.t[member]), self.p[member % len(self.p)]
+        return IntegrationError(failures.singular(self.compiled, t, self.y[member], p), t)
+
+    def call(
+        self, kernel: Kernel, name: str, before: Sequence[Floats], after: Sequence[Any]
+    ) -> None:
+        """An entry point whose arguments are `before`, the constants, and `after`."""
+        p = np.zeros((len(self.p), kernel.constants_size))
+        p[:, : self.p.shape[1]] = self.p
+        Invocation(kernel, "prepare", len(p), [p])()
+        statuses = Invocation(kernel, name, self.count, [*before, p, *after])()
+        if statuses.any():
+            raise self.singular(int(np.argmax(statuses != 0)))
+
+
+class BaseStepper:
+    """What the native and the lambdified stepper share."""
+
+    def __init__(self, model: Model, method: str) -> None:
+        self._compiled = compiled_of(model)
+        self._method = method_for(method, self._compiled.dynamics)
+        self.model, self.method = model, method
+
+    def initial(self, params: Any = None) -> Floats:
+        """The initial state."""
+        return Start(self._compiled, None, params, needs_all=False).single()[1]
+
+    def outputs(self, t: Any, y: Any, params: Any = None) -> Mapping[Any, Any]:
+        """The outputs by name."""
+        given, outputs = Arguments(self.model, t, y, 0.0, params), self._compiled.dynamics.outputs
+        quantities = Quantities(
+            self._compiled, given.shaped(given.t), given.shaped(given.y), given.params
+        )
+        values = quantities.of(list(outputs.values()))
+        return Named(
+            {name: value[()] for name, value in zip(outputs, values, strict=True)}, "output"
+        )
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__} for {self.model.name}, method {self.method}"
+
+
+class _Workbench:
+    """Buffers bound once to `rhs` and `step`, since taking addresses costs more than a step."""
+
+    def __init__(self, kernel: Kernel, defaults: Sequence[Any], n: int) -> None:
+        self.buffer = bytearray(8 * (2 * n + 2))
+        t, dt, y, dydt = np.split(np.frombuffer(self.buffer)[None], [1, 2, n + 2], axis=1)
+        self.y, self.dydt, self.p = y[0], dydt[0], np.zeros(kernel.constants_size)
+        self.prepare = Invocation(kernel, "prepare", 1, [self.p[None]])
+        self.rhs = Invocation(kernel, "rhs", 1, [t, y, self.p[None], dydt])
+        self.step = Invocation(kernel, "step", 1, [t, y, dt, self.p[None]])
+        self.rhs_status, self.step_status = (
+            memoryview(call.results[0].data) for call in (self.rhs, self.step)
+        )
+        self.values: Sequence[Any] = ()
+        self.load(defaults)
+
+    def load(self, values: Sequence[Any]) -> None:
+        self.p[: len(values)] = self.values = values
+        self.prepare()
+
+
+class Stepper(BaseStepper):
+    """A model's right-hand side and step in native code. Threads may share one.
+
+    `y` has shape (..., n) and is left unchanged. `params` is a mapping of overrides.
+    """
+
+    def __init__(self, model: Model, method: str) -> None:
+        super().__init__(model, method)
+        self._kernel = self._compiled.members(method, "rhs", "step")
+        self._defaults = list(self._compiled.declared.params.values())
+        self._pack = struct.Struct(f"{len(model.states) + 2}d").pack_into
+        self._idle: list[_Workbench] = []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Stepper, (self.model, self.method)
+
+    def _workbench(self, t: Any, y: Any, dt: Any, params: Any) -> _Workbench | None:
+        """Loaded with one state, or None if the arguments need the general path."""
+        values: Sequence[Any] = self._defaults
+        if params is not None:
+            values = parameter_values(self._compiled.declared, params, arrays=True)
+            if any(type(value) is not float for value in values):
+                return None
+        try:
+            bench = self._idle.pop()
+        except IndexError:
+            bench = _Workbench(
+                self._kernel,
+                parameter_values(self._compiled.declared, params, arrays=True),
+                len(self.model.states),
+            )
+        try:
+            if type(y) is np.ndarray:
+                y = y.tolist() if y.ndim == 1 else None
+            elif type(y) is not list and type(y) is not tuple:
+                y = None
+            if isinstance(t, float | int) and isinstance(dt, float | int) and t - t == dt - dt:
+                self._pack(bench.buffer, 0, t, dt, *y)
+                if values is not bench.values:
+                    bench.load(
+                        values
+                        if params is not None or None not in values
+                        else parameter_values(self._compiled.declared, None)
+                    )
+                return bench
+        except (TypeError, struct.error):
+            pass
+        self._idle.append(bench)
+        return None
+
+    def rhs(self, t: Any, y: Any, params: Any = None) -> Floats:
+        """dy/dt. It fits `scipy.integrate.solve_ivp` as it is."""
+        if bench := self._workbench(t, y, 0.0, params):
+            bench.rhs.entry(bench.rhs.address)
+            result, failed = bench.dydt.copy(), bench.rhs_status[0]
+            self._idle.append(bench)
+            if not failed:
+                return result
+        given = Arguments(self.model, t, y, 0.0, params)
+        dydt = np.empty_like(given.y)
+        given.call(self._kernel, "rhs", [given.t, given.y], [dydt])
+        return given.shaped(dydt)
+
+    def step(self, t: Any, y: Any, dt: Any, params: Any = None) -> Floats:
+        """The state after one step and its projection onto any constraints. No events are looked for."""
+        if bench := self._workbench(t, y, dt, params):
+            bench.step.entry(bench.step.address)
+            result, failed = bench.y.copy(), bench.step_status[0]
+            self._idle.append(bench)
+            if not failed:
+                return result
+        given = Arguments(self.model, t, y, dt, params)
+        after = given.y.copy()
+        given.call(self._kernel, "step", [given.t, after, given.dt], [])
+        return given.shaped(after)
+
+    def advance(
+        self, t: float, y: Any, t1: float, dt: float | None, params: Any = None
+    ) -> tuple[float, Floats, str | int | None]:
+        """`(t, y, event)` at `t1`, with events handled, or at the terminal `event` that came first."""
+        plan = Plan(
+            self._compiled.dynamics,
+            (t, t1),
+            None if self._method.adaptive and dt == 0 else dt,
+            self.method,
+            t_eval=(),
+        )
+        p, state = Start(self._compiled, y, params).as_given()
+        run = SingleRun(self.model, plan, p, state).finish()
+        return run.t_final, run.final, run.event
+
+    def jacobian(self, t: Any, y: Any, params: Any = None, wrt: Any = None) -> Floats:
+        """The exact derivative of `rhs` by the states, or by the states and parameters in `wrt`."""
+        given = Arguments(self.model, t, y, 0.0, params)
+        return self._derivative("jacobian", given, [given.t, given.y], wrt)
+
+    def step_jacobian(self, t: Any, y: Any, dt: Any, params: Any = None, wrt: Any = None) -> Floats:
+        """The exact derivative of `step` by the states, or by the states and parameters in `wrt`."""
+        given = Arguments(self.model, t, y, dt, params)
+        return self._derivative("step_jacobian", given, [given.t, given.y, given.dt], wrt)
+
+    def _derivative(
+        self, name: str, given: Arguments, before: Sequence[Floats], wrt: Any
+    ) -> Floats:
+        declared, n = self._compiled.declared, len(self.model.states)
+        places = declared.state_index | {key: n + i for key, i in declared.param_index.items()}
+        wanted = list(self.model.states) if wrt is None else [name_of(key) for key in as_list(wrt)]
+        for key in wanted:
+            if key not in places:
+                raise unknown_name("state or parameter in wrt:", key, places)
+        chosen = np.array([places[key] for key in wanted], dtype=np.int64)
+        first, last = (int(chosen.min()), int(chosen.max())) if wanted else (0, -1)
+        matrix = np.empty((given.count, n, last + 1 - first))
+        kernel = self._compiled.members(
+            self.method if name == "step_jacobian" else "euler", name, hoists=False
+        )
+        given.call(kernel, name, before, [np.array([first]), np.array([last + 1 - first]), matrix])
+        return given.shaped(matrix[..., chosen - first])
+
+
+def compile(model: Model, method: str = "rk4") -> Stepper:
+    """Compile a model's right-hand side and step to native code."""
+    return Stepper(model, method)

@@ -1,0 +1,246 @@
+"""Turn a call's `params` and `initial` into numbers, for one run or for many."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from modelc import limits
+from modelc.errors import ModelError, listing, unknown_name
+from modelc.ir.ops import evaluate
+from modelc.mechanics.declaration import Declaration
+from modelc.mechanics.options import as_number
+from modelc.mechanics.systems import name_of
+from modelc.mechanics.trees import brief
+from modelc.runtime.compiled import Compiled
+from modelc.runtime.kernel import Floats, Invocation
+
+Number = float | Floats
+
+
+def real_array(value: Any, what: str) -> Floats:
+    """Any real array, in any layout, as float64."""
+    try:
+        array = np.asarray(value)
+        if array.dtype.kind not in "biufO" or (
+            array.dtype.kind == "O" and any(x is None or isinstance(x, str) for x in array.flat)
+        ):
+            raise TypeError
+        return array.astype(np.float64, copy=False)
+    except (TypeError, ValueError, OverflowError):
+        raise ModelError(
+            f"{what} must be real numbers in a regular array, not {brief(value)}."
+        ) from None
+
+
+def state_array(declared: Declaration, value: Any, what: str) -> Floats:
+    array = real_array(value, what)
+    if array.shape[-1:] != (len(declared.states),):
+        raise ModelError(
+            f"{what} has shape {array.shape}, but its last axis must hold the "
+            f"{len(declared.states)} states: {listing(declared.states)}."
+        )
+    return array
+
+
+def check_memory(size: float, what: str, remedy: str) -> None:
+    try:
+        memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    except (AttributeError, ValueError, OSError):
+        memory = 2**34
+    if size > limits.SHARE_OF_MEMORY * memory:
+        raise ModelError(
+            f"{what} would take {size / 2**30:,.1f} GiB of this machine's {memory / 2**30:,.1f} GiB of memory. {remedy}"
+        )
+
+
+def _overrides(given: Any, what: str, *, arrays: bool) -> dict[str, Any]:
+    if not isinstance(given, Mapping):
+        raise ModelError(f"{what} must be a mapping of names to values, not {brief(given)}.")
+    result = {name_of(key): value for key, value in given.items()}
+    if len(result) < len(given):
+        raise ModelError(f"{what} names one thing twice, as a string and as a symbol. Keep one.")
+    for name, value in result.items():
+        if not arrays and isinstance(value, list | tuple | np.ndarray) and np.size(value) != 1:
+            raise ModelError(
+                f"{what}['{name}'] is an array, but one run takes one number. Use mc.sweep."
+            )
+    return result
+
+
+def _number(value: Any, what: str, *, arrays: bool) -> Number:
+    if arrays and not np.isscalar(value) and (array := real_array(value, what)).ndim:
+        return array
+    return as_number(value, what)
+
+
+def parameter_values(
+    declared: Declaration, params: Any, *, arrays: bool = False, needs_all: bool = True
+) -> list[Number]:
+    values: dict[str, Any] = dict(declared.params)
+    for name, given in _overrides(
+        {} if params is None else params, "params", arrays=arrays
+    ).items():
+        if name in declared.state_index:
+            raise ModelError(f"'{name}' is a state, not a parameter. Give it in initial.")
+        if name not in values:
+            raise unknown_name("parameter", name, values)
+        values[name] = _number(given, f"The parameter {name}", arrays=arrays)
+        if name in declared.assumed:
+            declared.check_assumptions(name, values[name])
+    missing = [name for name, value in values.items() if value is None]
+    if missing and needs_all:
+        raise ModelError(
+            f"No value for the parameter{'s' * (len(missing) > 1)} {listing(missing)}. "
+            f"Give one with params={{{missing[0]!r}: ...}}."
+        )
+    return [math.nan if value is None else value for value in values.values()]
+
+
+def common_shape(shapes: Mapping[str, tuple[int, ...]]) -> tuple[int, ...]:
+    try:
+        return np.broadcast_shapes(*shapes.values())
+    except ValueError:
+        listed = listing(f"{name} {shape}" for name, shape in shapes.items() if shape)
+        raise ModelError(
+            f"These shapes do not broadcast together: {listed}. For a grid, give each array its own axis, as in a[:, None]."
+        ) from None
+
+
+def columns(values: Sequence[Number], shape: tuple[int, ...], part: slice) -> Floats:
+    """Some members of the broadcast values, one row each."""
+    table = np.empty((part.stop - part.start, len(values)))
+    table[:] = [0.0 if isinstance(value, np.ndarray) else value for value in values]
+    for j, value in enumerate(values):
+        if isinstance(value, np.ndarray):
+            spread = np.broadcast_to(value, shape)
+            table[:, j] = (
+                spread.reshape(-1)[part] if spread.flags.c_contiguous else spread.flat[part]
+            )
+    return table
+
+
+class Start:
+    """The parameters and initial values of a run, or of every member of a sweep."""
+
+    def __init__(
+        self,
+        compiled: Compiled,
+        initial: Any,
+        params: Any,
+        *,
+        arrays: bool = False,
+        needs_all: bool = True,
+    ) -> None:
+        self._compiled = compiled
+        declared = compiled.declared
+        self.params = parameter_values(declared, params, arrays=arrays, needs_all=needs_all)
+        self.given: dict[int, Number] = {}
+        self._formulas = dict(compiled.lowering.initial_formulas)
+        if isinstance(initial, Mapping):
+            for name, value in _overrides(initial, "initial", arrays=arrays).items():
+                index = declared.state_number(name, "initial")
+                self._formulas.pop(index, None)
+                if getattr(value, "is_number", True):
+                    self.given[index] = _number(
+                        value, f"The initial value of {name}", arrays=arrays
+                    )
+                else:
+                    self._formulas[index] = compiled.lowering.in_parameters(
+                        value, f"The initial value of {name}"
+                    )
+        elif initial is not None:
+            whole = state_array(declared, initial, "initial")
+            if whole.ndim > 1 and not arrays:
+                raise ModelError(
+                    f"initial has shape {whole.shape}, but one run takes one state. Use mc.sweep."
+                )
+            for index, name in enumerate(declared.states):
+                self.given[index] = _number(
+                    whole[..., index], f"The initial value of {name}", arrays=arrays
+                )
+            self._formulas = {}
+        overridden = (
+            [declared.state_number(key, "initial") for key in initial]
+            if isinstance(initial, Mapping)
+            else []
+        )
+        self._held = {*declared.initial, *self.given, *overridden}
+        named = [
+            *zip(declared.params, self.params, strict=True),
+            *((declared.states[i], v) for i, v in self.given.items()),
+        ]
+        self.varied = {name: value for name, value in named if isinstance(value, np.ndarray)}
+        self.shape = common_shape({name: value.shape for name, value in self.varied.items()})
+
+    def members(self, part: slice, t: float) -> tuple[Floats, Floats, Floats]:
+        """Parameters, assembled states, and by how much each constraint or gap is missed."""
+        compiled, dynamics = self._compiled, self._compiled.dynamics
+        p = columns(self.params, self.shape, part)
+        numbers = compiled.lowering.initial_numbers
+        y = columns(
+            [self.given.get(i, number) for i, number in enumerate(numbers)], self.shape, part
+        )
+        for i, value in zip(
+            self._formulas, evaluate(list(self._formulas.values()), {"parameter": p.T}), strict=True
+        ):
+            y[:, i] = value
+        gaps = np.zeros((len(y), 2 * len(dynamics.constraints) + len(dynamics.contacts)))
+        if gaps.size:
+            free = np.array([[float(i not in self._held) for i in range(y.shape[1])]])
+            kernel = compiled.members("euler", "assemble", hoists=False)
+            Invocation(kernel, "assemble", len(y), [np.array([t]), y, free, p, gaps])()
+        return p, y, gaps
+
+    def as_given(self) -> tuple[Floats, Floats]:
+        """The parameters and a whole state from the middle of a run, which needs no assembly."""
+        if len(self.given) < len(self._compiled.declared.states):
+            raise ModelError("y must be a whole state, as an array.")
+        return np.array(self.params, dtype=float), np.array(
+            [self.given[i] for i in sorted(self.given)]
+        )
+
+    def single(self, t: float = 0.0) -> tuple[Floats, Floats]:
+        """The parameters and the initial state of one run."""
+        (p,), (y,), (gaps,) = self.members(slice(0, 1), t)
+        declared = self._compiled.declared
+        if not (np.isfinite(y).all() and np.isfinite(gaps).all()):
+            missing = [
+                name for name, value in zip(declared.params, p, strict=True) if np.isnan(value)
+            ]
+            if missing:
+                raise ModelError(
+                    f"The initial state needs a value for {listing(missing)}. Give it in params."
+                )
+        if not np.isfinite(y).all():
+            name = declared.states[int(np.argmin(np.isfinite(y)))]
+            raise ModelError(
+                f"The initial value of {name} is not finite. Check its formula and the parameters."
+            )
+        self.check_gaps(gaps)
+        return p, y
+
+    def check_gaps(self, gaps: Floats) -> None:
+        if not gaps.any():
+            return
+        dynamics = self._compiled.dynamics
+        count = len(dynamics.constraints)
+        level = int(np.argmax(gaps != 0)) // count if count else 2
+        if level >= 2:
+            worst = int(np.argmax(gaps[2 * count :] != 0))
+            raise ModelError(
+                f"The {dynamics.contacts[worst].gap.name} starts at {gaps[2 * count + worst]:.6g}, "
+                "but it must not be negative. Change the initial values."
+            )
+        misses = gaps[level * count : (level + 1) * count]
+        worst = int(np.argmax(np.abs(misses)))
+        held = listing(dynamics.states[i] for i in sorted(self._held))
+        raise ModelError(
+            f"The initial {'velocities' if level else 'positions'} contradict the {dynamics.constraints[worst].name}: "
+            f"it is missed by {abs(misses[worst]):.6g}. Values given in initial are held ({held or 'none'}); "
+            "move those that should be solved for to guess, or give a better guess."
+        )

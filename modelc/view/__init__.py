@@ -1,0 +1,1 @@
+"""Plots, animations and the web page, from arrays and strings."""

@@ -1,0 +1,112 @@
+"""Still pictures. matplotlib is imported when the first one is drawn."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+Series = tuple[Any, ...]  # x and y
+
+
+class Curve(NamedTuple):
+    label: str
+    samples: Series
+    between: Series | None = None  # a finer curve through the samples, which are then dots
+
+
+def as_text(label: str) -> str:
+    """matplotlib would read $...$ as TeX, and drop a legend entry that starts with _."""
+    return " " * label.startswith("_") + label.replace("$", r"\$")
+
+
+def axes_or_new(ax: Any) -> Any:
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot
+
+    return pyplot.subplots(layout="constrained")[1]
+
+
+def offscreen_figure(panels: int, size: tuple[float, float] = (5.6, 4.2)) -> tuple[Any, Any]:
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(size[0] * panels, size[1]), layout="constrained")
+    FigureCanvasAgg(figure)
+    return figure, figure.subplots(1, panels, squeeze=False)[0]
+
+
+def label(ax: Any, x: str, y: str, title: str) -> None:
+    ax.set(xlabel=as_text(x), ylabel=as_text(y), title=as_text(title))
+    ax.spines[["top", "right"]].set_visible(False)
+
+
+def curves(
+    ax: Any, lines: Sequence[Curve], x: str, y: str | None, title: str, *, equal: bool = False
+) -> Any:
+    from matplotlib.collections import LineCollection
+
+    ax = axes_or_new(ax)
+    for name, samples, between in lines:
+        is_still = all(np.ptp(values) == 0 for values in samples if len(values))
+        style = (
+            {"marker": "o"}
+            if is_still
+            else {"marker": ".", "markersize": 3, "linestyle": ""}
+            if between
+            else {}
+        )
+        (line,) = ax.plot(*samples, label=as_text(name), linewidth=1.3, **style)
+        if between:
+            ax.add_collection(
+                LineCollection([np.column_stack(between)], colors=line.get_color(), linewidths=1.3)
+            )
+            ax.autoscale_view()
+    names = ", ".join(line.label for line in lines)
+    label(ax, x, y or (names if len(names) < 40 else "value"), title)
+    ax.grid(alpha=0.25)
+    if equal:
+        ax.set_aspect("equal", adjustable="datalim")
+    if 1 < len(ax.lines) <= 12:
+        ax.legend(fontsize="small", markerscale=2 if lines[0].between else 1, loc="upper right")
+    return ax
+
+
+def heat_map(
+    ax: Any, x: tuple[str, Any], y: tuple[str, Any], values: tuple[str, Any], title: str
+) -> Any:
+    ax = axes_or_new(ax)
+    columns, rows = np.argsort(x[1]), np.argsort(y[1])
+    mesh = ax.pcolormesh(
+        x[1][columns],
+        y[1][rows],
+        values[1][np.ix_(columns, rows)].T,
+        shading="nearest",
+        rasterized=True,
+    )
+    ax.figure.colorbar(mesh, ax=ax, label=as_text(values[0]))
+    label(ax, x[0], y[0], title)
+    return ax
+
+
+def data_and_fit(
+    ax: Any, t: Any, data: dict[str, Any], fine: Any, fitted: dict[str, Any], title: str
+) -> Any:
+    ax = axes_or_new(ax)
+    for name, values in data.items():
+        (dots,) = ax.plot(
+            t, values, ".", markersize=4, alpha=0.45, label=as_text(f"{name}, measured")
+        )
+        ax.plot(
+            fine,
+            fitted[name],
+            color=dots.get_color(),
+            linewidth=1.3,
+            label=as_text(f"{name}, fitted"),
+        )
+    label(ax, "t", ", ".join(data), title)
+    ax.grid(alpha=0.25)
+    ax.legend(fontsize="small", loc="upper right")
+    return ax

@@ -1,0 +1,1 @@
+"""The models that ship with modelc. Load one with `mc.load(name)`."""
