@@ -97,6 +97,14 @@ class Driver:
                 with f.when(self._attempt(f)):
                     self._sample_until(f, run.t_new, fitted=False)
                     self._commit(f, FALSE)
+        if self.system.watches_mass:
+            with f.when(run.status.eq(int(Status.NONFINITE))):
+                f.comment(
+                    "Not every method evaluates the start of a step, where the cause may lie."
+                )
+                f.call(self.system.derivative, run.t, run.y, *run.context, run.slope)
+                with f.when(~self.system.is_regular(run.context)):
+                    run.end(f, Status.SINGULAR)
         return f.finish()
 
     def _attempt(self, f: Builder) -> Node:

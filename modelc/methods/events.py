@@ -126,7 +126,7 @@ class Events:
             f.set(self.fired[number], real(self.modes.struck[c] > 0))
         f.call(system.derivative, run.t, run.y, *run.context, run.slope)
         f.call(self._measure, run.t, run.y, run.slope, scanner.value, scanner.slope, scanner.noise)
-        f.set(scanner.time, run.t)
+        f.assign([scanner.time, scanner.piece], [run.t, math.inf])
         for i in f.range(guards.gaps):
             value, slope = scanner.value[i], run.direction * scanner.slope[i]
             f.set(band[i], maximum(band[i], self.modes.band_of(scanner.noise[i], slope)))

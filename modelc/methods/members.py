@@ -129,7 +129,7 @@ class Members:
         status: Node | int = 0
         if dynamics.constraints or dynamics.contacts:
             gaps = f.scratch("gaps", 2 * len(dynamics.constraints) + len(dynamics.contacts))
-            is_met = f.result_of("is_met", self.assemble, t, y, table("free", free), p, gaps)
+            is_met = f.result_of("is_met", self.assemble, t, y, table("free_states", free), p, gaps)
             status = select(is_met, 0, int(Status.CONTRADICTION))
         return {"initial": declared, "assemble": f.finish(status)}
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import combinations
 
 from modelc.ir.builder import Builder
-from modelc.ir.differentiate import gradient
+from modelc.ir.differentiate import along
 from modelc.ir.dynamics import (
     DISTANCE_SQUARED,
     FIRST_MASS,
@@ -15,7 +15,7 @@ from modelc.ir.dynamics import (
     parameter,
     state,
 )
-from modelc.ir.graph import ZERO, Node, dot, substitute, total, walk
+from modelc.ir.graph import ONE, ZERO, Node, dot, substitute, total, walk
 from modelc.ir.program import Array
 from modelc.ir.rewrite import cancel_factors
 
@@ -25,7 +25,7 @@ def _pulls(pairs: Pairs) -> tuple[list[Node], bool]:
 
     Where the masses cancel, as in gravity, a body without mass is a test particle.
     """
-    tension = 2 * gradient(pairs.potential, [DISTANCE_SQUARED])[0]
+    tension = 2 * along([pairs.potential], {DISTANCE_SQUARED: ONE})[0]
     masses = (FIRST_MASS, SECOND_MASS)
     pulls = [cancel_factors(tension, m, {DISTANCE_SQUARED, TIME}.__contains__) for m in masses]
     divides = any(node.op == "div" and node.args[1] in masses for node in walk(pulls))

@@ -130,7 +130,14 @@ class Scanner:
             leaves = self.is_outside(i, last)
             bound = select(last < self.low[i], self.low[i], self.high[i])
             secant = (bound - first) / (last - first)
-            own = select(secant > 0, clamp(secant, 1e-6, 1.0), 1e-3)
+            # A guard that peels off its bound, as a contact that lets go, starts more gently than
+            # any cubic, and so close to the bound that the interpolant's own error would cross it.
+            clearance = minimum(abs(first - self.low[i]), abs(first - self.high[i]))
+            peels = clearance + abs(second - first) <= 1e-6 * abs(last - first)
+            may_leave = (peels & self.is_outside(i, middle[i] + 0.3 * (last - first))) | (
+                ~peels & may_leave
+            )
+            own = select(peels, 0.5, select(secant > 0, clamp(secant, 1e-6, 1.0), 1e-3))
             f.assign(
                 [is_clear, share],
                 [is_clear & ~may_leave & ~leaves, select(leaves, minimum(share, own), share)],

@@ -5,12 +5,14 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Hashable
 
+from modelc.ir.finalise import finalise
 from modelc.ir.program import Program
 from modelc.lowering.lower import Lowering
 from modelc.mechanics.declaration import Declaration
 from modelc.methods.binding import Target
-from modelc.methods.catalogue import method_for
-from modelc.methods.members import observer_program, run_program, stepper_program
+from modelc.methods.catalogue import METHODS, method_for
+from modelc.methods.members import Members, observer_program, run_program, stepper_program
+from modelc.methods.sensitivity import Sensitivities
 from modelc.methods.system import System
 from modelc.runtime.kernel import Kernel
 
@@ -22,6 +24,10 @@ class Compiled:
         self.dynamics = self.lowering.dynamics
         self._kernels: dict[Hashable, Kernel] = {}
         self._lock = threading.Lock()
+
+    @property
+    def has_energy(self) -> bool:
+        return bool(self.dynamics.pairs) or self.lowering.energy is not None
 
     def _kernel(self, key: Hashable, build: Callable[[], Program], lanes: int = 1) -> Kernel:
         with self._lock:
@@ -47,6 +53,17 @@ class Compiled:
             )
 
         return self._kernel((method, names), build)
+
+    def sensitivities(self, method: str | None, directions: tuple[int, ...]) -> Kernel:
+        """The time loop for the state and its derivatives, or without a method their `rhs`."""
+
+        def build() -> Program:
+            system = Sensitivities(self.dynamics, directions)
+            if method is None:
+                return finalise(Program({"rhs": Members(system, METHODS["euler"]).rhs}))
+            return run_program(system, METHODS[method])
+
+        return self._kernel(("sensitivities", method, directions), build)
 
     def observer(self) -> Kernel:
         return self._kernel("observer", lambda: observer_program(self.dynamics))

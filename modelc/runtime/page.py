@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -18,7 +17,7 @@ from modelc.methods.catalogue import METHODS
 from modelc.methods.pairs import energy_graph
 from modelc.runtime.compiled import Compiled
 from modelc.runtime.model import Model, compiled_of, short_equations
-from modelc.runtime.plan import positive
+from modelc.runtime.plan import positive, round_down
 from modelc.runtime.simulate import simulate
 from modelc.runtime.values import Start
 from modelc.view.page import PageSettings, Slider
@@ -36,17 +35,6 @@ def page_energy(compiled: Compiled) -> dict[str, list[Node]]:
     return {} if energy is None else {"energy": [energy]}
 
 
-def _round_down(value: float) -> float:
-    """To 1, 2 or 5 times a power of ten."""
-    exponent = math.floor(math.log10(value))
-    return max(
-        x
-        for digit in (1, 2, 5)
-        for e in (exponent - 1, exponent)
-        if (x := float(f"{digit}e{e}")) <= value
-    )
-
-
 def _default_step(model: Model, method: str, duration: float) -> float:
     """A share of the short steps that a tight adaptive run takes early on."""
     try:
@@ -57,7 +45,7 @@ def _default_step(model: Model, method: str, duration: float) -> float:
     is_smooth = steps.size > 8 and not any(len(found.t) for found in run.events.values())
     natural = float(np.quantile(steps, 0.25)) if is_smooth else duration
     step = natural / _STEPS_FOR_ONE_OF_DOP853.get(METHODS[method].order, 10)
-    return _round_down(min(max(step, duration / _MOST_STEPS), duration / 1000))
+    return round_down(min(max(step, duration / _MOST_STEPS), duration / 1000))
 
 
 def _range(value: float, *, is_state: bool) -> tuple[float, float]:
@@ -102,7 +90,7 @@ def page_settings(model: Model, method: str, dt: Any, speed: Any, sliders: Any) 
         title=model.name,
         method=METHODS[method].title,
         dt=_default_step(model, method, duration) if dt is None else positive(dt, "dt"),
-        speed=(1.0 if 2 <= duration <= 60 else _round_down(duration / 15))
+        speed=(1.0 if 2 <= duration <= 60 else round_down(duration / 15))
         if speed is None
         else positive(speed, "speed"),
         duration=duration,

@@ -37,6 +37,17 @@ def whole_number(value: Any, what: str, least: int) -> int:
     return min(int(number), 2**62)
 
 
+def round_down(value: float) -> float:
+    """To 1, 2 or 5 times a power of ten."""
+    exponent = math.floor(math.log10(value))
+    return max(
+        x
+        for digit in (1, 2, 5)
+        for e in (exponent - 1, exponent)
+        if (x := float(f"{digit}e{e}")) <= value
+    )
+
+
 def time_span(t: Any) -> tuple[float, float]:
     ends = list(t) if isinstance(t, tuple | list) or getattr(t, "ndim", 0) else [0.0, t]
     if len(ends) != 2:

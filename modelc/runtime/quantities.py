@@ -8,15 +8,34 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
 from modelc.errors import ModelError, unknown_name
-from modelc.ir.dynamics import Pairs, indices_in
+from modelc.ir.dynamics import TIME, Pairs, indices_in, state
 from modelc.ir.graph import Node
 from modelc.ir.ops import evaluate
-from modelc.mechanics.trees import as_expression, is_function_of_time
+from modelc.mechanics.trees import as_expression
 from modelc.runtime.compiled import Compiled
 from modelc.runtime.kernel import Floats, Invocation
 from modelc.runtime.values import Number, columns
+
+
+def graph_of(compiled: Compiled, key: Any) -> Node:
+    """A state, an output, a parameter, an input or the time by name, or any expression."""
+    declared, outputs = compiled.declared, compiled.dynamics.outputs
+    name = key.name if isinstance(key, sp.Symbol | AppliedUndef) else key
+    if isinstance(name, str) and name in outputs:
+        return outputs[name]
+    if isinstance(key, str):
+        if key in declared.state_index:
+            return state(declared.state_index[key])
+        if key in declared.params or key in declared.inputs:
+            key = declared.parameter_symbol(key)
+        elif key in ("t", declared.time.name):
+            return TIME
+        else:
+            raise unknown_name("state or output", key, [*declared.states, *outputs])
+    return compiled.lowering.graphs([as_expression(key, "The quantity asked for")])[0]
 
 
 class Quantities:
@@ -27,28 +46,13 @@ class Quantities:
         self._shape = y.shape[:-1]
 
     def __getitem__(self, key: Any) -> Floats:
-        declared, dynamics = self._compiled.declared, self._compiled.dynamics
-        is_named = isinstance(key, sp.Basic) and (
-            key.is_Symbol or (key.is_Function and is_function_of_time(key))
-        )
-        name = key.name if is_named else key
-        if isinstance(name, str):
-            if name in declared.state_index:
-                return self._y[..., declared.state_index[name]]
-            if name in dynamics.outputs:
-                return self.of([dynamics.outputs[name]])[0]
+        declared = self._compiled.declared
         if isinstance(key, str):
-            if key in declared.params or key in declared.inputs:
-                key = declared.parameter_symbol(key)
-            elif key in ("t", declared.time.name):
-                key = declared.time
-            elif key == "energy":
+            if key in declared.state_index:
+                return self._y[..., declared.state_index[key]]
+            if key == "energy" and key not in (*declared.options.outputs, *declared.params):
                 return self.energy()
-            else:
-                raise unknown_name("state or output", key, [*declared.states, *dynamics.outputs])
-        return self.of(
-            self._compiled.lowering.graphs([as_expression(key, "The quantity asked for")])
-        )[0]
+        return self.of([graph_of(self._compiled, key)])[0]
 
     def of(self, nodes: Sequence[Node]) -> list[Floats]:
         symbols = {
@@ -87,7 +91,7 @@ class Quantities:
             return self._pair_energy(pairs)
         if self._compiled.lowering.energy is None:
             raise ModelError(
-                "A model declared by mc.ode has no energy. Give one as an output, or use run[expr]."
+                "This model's declaration defines no energy. Give one as an output, or use run[expr]."
             )
         return self.of([self._compiled.lowering.energy])[0]
 

@@ -214,7 +214,8 @@ class Stepper(BaseStepper):
             self.method,
             t_eval=(),
         )
-        p, state = Start(self._compiled, y, params).as_given()
+        whole = state_array(self._compiled.declared, y, "y")
+        (p,), (state,) = Start(self._compiled, whole, params).unassembled(slice(0, 1))
         run = SingleRun(self.model, plan, p, state).finish()
         return run.t_final, run.final, run.event
 

@@ -177,9 +177,9 @@ class Start:
         self.varied = {name: value for name, value in named if isinstance(value, np.ndarray)}
         self.shape = common_shape({name: value.shape for name, value in self.varied.items()})
 
-    def members(self, part: slice, t: float) -> tuple[Floats, Floats, Floats]:
-        """Parameters, assembled states, and by how much each constraint or gap is missed."""
-        compiled, dynamics = self._compiled, self._compiled.dynamics
+    def unassembled(self, part: slice) -> tuple[Floats, Floats]:
+        """Some members' parameters, and their states before the constraints are applied."""
+        compiled = self._compiled
         p = columns(self.params, self.shape, part)
         numbers = compiled.lowering.initial_numbers
         y = columns(
@@ -189,20 +189,18 @@ class Start:
             self._formulas, evaluate(list(self._formulas.values()), {"parameter": p.T}), strict=True
         ):
             y[:, i] = value
+        return p, y
+
+    def members(self, part: slice, t: float) -> tuple[Floats, Floats, Floats]:
+        """Parameters, assembled states, and by how much each constraint or gap is missed."""
+        compiled, dynamics = self._compiled, self._compiled.dynamics
+        p, y = self.unassembled(part)
         gaps = np.zeros((len(y), 2 * len(dynamics.constraints) + len(dynamics.contacts)))
         if gaps.size:
             free = np.array([[float(i not in self._held) for i in range(y.shape[1])]])
             kernel = compiled.members("euler", "assemble", hoists=False)
             Invocation(kernel, "assemble", len(y), [np.array([t]), y, free, p, gaps])()
         return p, y, gaps
-
-    def as_given(self) -> tuple[Floats, Floats]:
-        """The parameters and a whole state from the middle of a run, which needs no assembly."""
-        if len(self.given) < len(self._compiled.declared.states):
-            raise ModelError("y must be a whole state, as an array.")
-        return np.array(self.params, dtype=float), np.array(
-            [self.given[i] for i in sorted(self.given)]
-        )
 
     def single(self, t: float = 0.0) -> tuple[Floats, Floats]:
         """The parameters and the initial state of one run."""

@@ -74,6 +74,19 @@ def curves(
     return ax
 
 
+def against_reference(
+    ax: Any, lines: Sequence[Curve], reference: Series, y: str, title: str
+) -> Any:
+    """The view stays near the reference, so that a run which blows up hides no other."""
+    ax = axes_or_new(ax)
+    ax.plot(*reference, color="0.8", linewidth=4, label="reference")
+    curves(ax, lines, "t", y, title)
+    (bottom, top), room = ax.get_ylim(), np.ptp(reference[1])
+    if room:
+        ax.set_ylim(max(bottom, reference[1].min() - room), min(top, reference[1].max() + room))
+    return ax
+
+
 def heat_map(
     ax: Any, x: tuple[str, Any], y: tuple[str, Any], values: tuple[str, Any], title: str
 ) -> Any:

@@ -1,0 +1,424 @@
+/**
+ * Model cart_pole, exported by modelc. Export it again rather than edit it.
+ *
+ *     l*m*cos(theta)*theta'' + (M + m)*x'' = l*m*sin(theta)*theta'**2 + F
+ *     l**2*m*theta'' + l*m*cos(theta)*x'' = g*l*m*sin(theta)
+ *
+ * States:     x, theta, x_dot, theta_dot
+ * Parameters: M = 1, m = 0.1, l = 0.5, g = 9.81, F = 0
+ * Method:     rk4 (the classical Runge-Kutta method)
+ * Cost:       39 operations in the right-hand side
+ *
+ *     import { initial, step, simulate } from "./cart_pole.js";
+ *     const { t, y } = simulate(10, { dt: 0.01 });
+ *     const state = initial();
+ *     step(0, state, 0.01, undefined, state);  // in place, allocating nothing
+ *
+ * @typedef {Object<string, number>} Params Overrides for PARAMS.
+ */
+
+const DEFAULTS = [["M", 1.0], ["m", 0.1], ["l", 0.5], ["g", 9.81], ["F", 0.0]];
+
+export const STATES = Object.freeze(["x", "theta", "x_dot", "theta_dot"]);
+export const PARAMS = Object.freeze(Object.fromEntries(DEFAULTS));
+export const OUTPUTS = Object.freeze([]);
+export const EVENTS = Object.freeze([]);
+
+/**
+ * The initial state.
+ * @param {Params} [params]
+ * @param {Object<string, number>} [overrides] Values by state name, in place of the declared ones.
+ * @returns {Float64Array}
+ */
+export function initial(params, overrides) {
+    return initialAt(0, params, overrides);
+}
+
+/**
+ * dy/dt.
+ * @param {number} t
+ * @param {ArrayLike<number>} y
+ * @param {Params} [params]
+ * @param {Float64Array} [out]
+ * @returns {Float64Array}
+ */
+export function rhs(t, y, params, out = new Float64Array(STATES.length)) {
+    check(evaluate_rhs(t, load(y), parameters(params), out), t);
+    return out;
+}
+
+/**
+ * The state after one step. Events are not looked for. `out` may be `y` itself.
+ * @param {number} t
+ * @param {ArrayLike<number>} y
+ * @param {number} dt
+ * @param {Params} [params]
+ * @param {Float64Array} [out]
+ * @returns {Float64Array}
+ */
+export function step(t, y, dt, params, out = new Float64Array(STATES.length)) {
+    const next = load(y);
+    check(take_step(t, next, dt, parameters(params)), t);
+    for (let i = 0; i < next.length; i++) out[i] = next[i];
+    return out;
+}
+
+/**
+ * The state at t1, or at the terminal event that came first.
+ * @param {number} t
+ * @param {ArrayLike<number>} y
+ * @param {number} t1
+ * @param {number} dt
+ * @param {Params} [params]
+ * @returns {{t: number, y: Float64Array, event: string | number | null}}
+ */
+export function advance(t, y, t1, dt, params) {
+    begin(t, y, t1, dt, params, Infinity);
+    resume(run);
+    check(run.status, run.t);
+    return { t: run.t, y: run.y.slice(), event: run.event ? EVENTS[run.event - 1] : null };
+}
+
+/**
+ * The start and every step, up to t1 or a terminal event.
+ * @param {number} t1
+ * @param {{t0?: number, dt?: number, y0?: ArrayLike<number>, params?: Params}} [options]
+ * @returns {{t: number[], y: Float64Array[]}}
+ */
+export function simulate(t1, { t0 = 0, dt, y0, params } = {}) {
+    begin(t0, y0 ?? initialAt(t0, params), t1, dt, params, 1);
+    const result = { t: [run.t], y: [run.y.slice()] };
+    while (run.status === 0) {
+        resume(run);
+        if (run.t !== result.t[result.t.length - 1]) {
+            result.t.push(run.t);
+            result.y.push(run.y.slice());
+        }
+    }
+    check(run.status, run.t, result);
+    return result;
+}
+
+/**
+ * The outputs by name.
+ * @param {number} t
+ * @param {ArrayLike<number>} y
+ * @param {Params} [params]
+ * @returns {Object<string, number>}
+ */
+export function outputs(t, y, params) {
+    const values = new Float64Array(OUTPUTS.length);
+    compute_outputs(t, load(y), parameters(params), values);
+    return Object.fromEntries(OUTPUTS.map((name, i) => [name, values[i]]));
+}
+
+const POINTS = [["cart", 2], ["tip", 2]];
+
+/**
+ * The position of each point of the drawing, by name.
+ * @param {number} t
+ * @param {ArrayLike<number>} y
+ * @param {Params} [params]
+ * @returns {Object<string, number[]>}
+ */
+export function points(t, y, params) {
+    const values = new Array(4);
+    compute_points(t, load(y), parameters(params), values);
+    return Object.fromEntries(POINTS.map(([name, size]) => [name, values.splice(0, size)]));
+}
+
+// The model and its method.
+
+// The right-hand side, dy/dt.
+function derivative(t, y, p, mode, dydt) {
+    const theta = y[1];
+    const x_dot = y[2];
+    const theta_dot = y[3];
+    const M = p[0];
+    const m = p[1];
+    const l = p[2];
+    const g = p[3];
+    const F = p[4];
+    const v1 = m * l;
+    const sin_theta = Math.sin(theta);
+    const v2 = v1 * sin_theta * (theta_dot * theta_dot) + F;
+    const v3 = M + m;
+    const v4 = 1 / v3;
+    const v5 = v1 * Math.cos(theta);
+    const v6 = v5 * v4;
+    const v7 = m * (l * l);
+    const v8 = v7 - v6 * v5;
+    const v9 = (v1 * g * sin_theta - v6 * v2) * (1 / v8);
+    dydt[0] = x_dot;
+    dydt[1] = theta_dot;
+    dydt[2] = v2 * v4 - v6 * v9;
+    dydt[3] = v9;
+    const v10 = v3 < 0 ? -1 : 1;
+    const v11 = v3 === 0 || Math.abs(v8) <= 2.6645352591003757e-15 * Math.abs(v7) ? 0 : (v8 < 0 ? -v10 : v10);
+    mode[0] = v11 === mode[0] || mode[0] === 2 ? v11 : 0;
+}
+
+const evaluate_rhs_mode = new Float64Array(1);
+// dy/dt. Returns 0, or a failure.
+function evaluate_rhs(t, y, p, dydt) {
+    const mode = evaluate_rhs_mode;
+    mode[0] = 2;
+    derivative(t, y, p, mode, dydt);
+    return mode[0] !== 0 ? 0 : -2;
+}
+
+const take_step_mode = new Float64Array(1);
+const take_step_k1 = new Float64Array(4);
+const take_step_k2 = new Float64Array(4);
+const take_step_k3 = new Float64Array(4);
+const take_step_k4 = new Float64Array(4);
+const take_step_stage = new Float64Array(4);
+// One step of the classical Runge-Kutta method, in place.
+function take_step(t, y, dt, p) {
+    const mode = take_step_mode;
+    const k1 = take_step_k1;
+    const k2 = take_step_k2;
+    const k3 = take_step_k3;
+    const k4 = take_step_k4;
+    const stage = take_step_stage;
+    mode[0] = 2;
+    derivative(t, y, p, mode, k1);
+    for (let i = 0; i < 4; i++) {
+        stage[i] = y[i] + 0.5 * dt * k1[i];
+    }
+    const v1 = t + 0.5 * dt;
+    derivative(v1, stage, p, mode, k2);
+    for (let i = 0; i < 4; i++) {
+        stage[i] = y[i] + 0.5 * dt * k2[i];
+    }
+    derivative(v1, stage, p, mode, k3);
+    for (let i = 0; i < 4; i++) {
+        stage[i] = y[i] + dt * k3[i];
+    }
+    derivative(t + dt, stage, p, mode, k4);
+    for (let i = 0; i < 4; i++) {
+        y[i] = y[i] + dt / 6 * (k1[i] + 2 * k2[i] + 2 * k3[i] + k4[i]);
+    }
+    return mode[0] !== 0 ? 0 : -2;
+}
+
+// The initial values, as declared.
+function declared_state(p, y) {
+    y[0] = 0;
+    y[1] = 0.1;
+    y[2] = 0;
+    y[3] = 0;
+}
+
+// Solve for the initial values that constraints decide, if any.
+function complete_state(t, p, y) {
+    return 0;
+}
+
+// The outputs.
+function compute_outputs(t, y, p, out) {
+}
+
+// The points.
+function compute_points(t, y, p, out) {
+    const x = y[0];
+    const theta = y[1];
+    const l = p[2];
+    out[0] = x;
+    out[1] = 0;
+    out[2] = l * Math.sin(theta) + x;
+    out[3] = l * Math.cos(theta);
+}
+
+// Begin a run from the time, state and settings in the record.
+function start(run) {
+    run.status = 0;
+    run.event = 0;
+    run.steps = 0;
+    run.evaluations = 0;
+    run.has_slope = false;
+    run.t_start = run.t;
+    run.t_new = run.t;
+    run.direction = run.t_end < run.t ? -1 : 1;
+    run.mode[0] = 2;
+    const v1 = run.dt > 8.881784197001252e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end));
+    if (v1 && Math.abs(run.dt) < Infinity) {
+        const v2 = 4.440892098500626e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end)) / run.dt;
+        run.grid_index = 1;
+        run.grid_count = -Math.floor(-(Math.abs(run.t_end - run.t) / run.dt - Math.max(1e-09, v2)));
+    } else {
+        run.status = -8;
+    }
+    if (!(Math.abs(run.t_end - run.t) < Infinity)) {
+        run.status = -8;
+    }
+    let finite = true;
+    for (let i = 0; i < 4; i++) {
+        finite = finite && Math.abs(run.y[i]) < Infinity;
+    }
+    if (!finite) {
+        run.status = -1;
+    }
+    if (run.status === 0) {
+        run.has_slope = false;
+    }
+    run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+}
+
+const resume_k2 = new Float64Array(4);
+const resume_k3 = new Float64Array(4);
+const resume_k4 = new Float64Array(4);
+const resume_stage = new Float64Array(4);
+// Go on until the run ends or the budget is spent.
+function resume(run) {
+    const k2 = resume_k2;
+    const k3 = resume_k3;
+    const k4 = resume_k4;
+    const stage = resume_stage;
+    let work = 0;
+    while (run.status === 0 && work < run.budget) {
+        work = work + 1;
+        if (!run.has_slope) {
+            derivative(run.t, run.y, run.p, run.mode, run.slope);
+            run.evaluations = run.evaluations + 1;
+            run.has_slope = true;
+        }
+        run.grid_time = run.grid_index >= run.grid_count ? run.t_end : run.t_start + run.grid_index * (run.direction * run.dt);
+        run.t_new = run.grid_time;
+        run.has_new_slope = false;
+        const v1 = run.t_new - run.t;
+        const v2 = run.direction * run.dt;
+        const v3 = Math.abs(v1 - v2) <= 4.440892098500626e-16 * (Math.abs(run.t) + Math.abs(run.t_start) + run.dt);
+        run.h = v3 ? v2 : v1;
+        for (let i = 0; i < 4; i++) {
+            stage[i] = run.y[i] + 0.5 * run.h * run.slope[i];
+        }
+        derivative(run.t + 0.5 * run.h, stage, run.p, run.mode, k2);
+        for (let i = 0; i < 4; i++) {
+            stage[i] = run.y[i] + 0.5 * run.h * k2[i];
+        }
+        derivative(run.t + 0.5 * run.h, stage, run.p, run.mode, k3);
+        for (let i = 0; i < 4; i++) {
+            stage[i] = run.y[i] + run.h * k3[i];
+        }
+        derivative(run.t_new, stage, run.p, run.mode, k4);
+        for (let i = 0; i < 4; i++) {
+            run.y_new[i] = run.y[i] + run.h / 6 * (run.slope[i] + 2 * k2[i] + 2 * k3[i] + k4[i]);
+        }
+        run.evaluations = run.evaluations + 3;
+        let finite = true;
+        for (let i = 0; i < 4; i++) {
+            finite = finite && Math.abs(run.y_new[i]) < Infinity;
+        }
+        const trouble = run.mode[0] !== 0 ? (finite ? 0 : -1) : -2;
+        run.status = trouble;
+        if (run.status === 0) {
+            for (let i = 0; i < 4; i++) {
+                run.y[i] = run.y_new[i];
+            }
+            run.t = run.t_new;
+            run.steps = run.steps + 1;
+            run.has_slope = run.has_new_slope;
+            if (run.has_new_slope) {
+                for (let i = 0; i < 4; i++) {
+                    run.slope[i] = run.slope_new[i];
+                }
+            }
+            run.grid_index = run.grid_index + (run.t === run.grid_time ? 1 : 0);
+            run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+        }
+    }
+}
+
+// Arguments and failures.
+
+const FAILURES = new Map([
+    [-1, "the state is no longer finite"],
+    [-2, "the mass matrix is singular, or the constraints cannot be met"],
+    [-3, "the step size vanished"],
+    [-4, "the run took too many steps"],
+    [-5, "events accumulate"],
+    [-6, "several contacts or switches interact in a way that is not solved"],
+    [-7, "the initial state breaks a constraint or a gap"],
+    [-8, "the times must be finite, and dt positive and large enough to advance them"],
+]);
+const PARAM_INDEX = new Map(DEFAULTS.map(([name], i) => [name, i]));
+const DEFAULT_VALUES = Float64Array.from(DEFAULTS, ([, value]) => value ?? NaN);
+const loadedParams = new Float64Array(DEFAULTS.length);
+const loadedState = new Float64Array(STATES.length);
+
+// All that a run remembers between steps.
+const run = {
+    t: 0,
+    y: new Float64Array(4),
+    p: new Float64Array(5),
+    t_end: 0,
+    dt: 0,
+    status: 0,
+    event: 0,
+    steps: 0,
+    evaluations: 0,
+    t_start: 0,
+    direction: 0,
+    h: 0,
+    t_new: 0,
+    y_new: new Float64Array(4),
+    slope: new Float64Array(4),
+    slope_new: new Float64Array(4),
+    has_slope: false,
+    has_new_slope: false,
+    mode: new Float64Array(1),
+    max_steps: 0,
+    budget: 0,
+    term1: new Float64Array(4),
+    term2: new Float64Array(4),
+    term3: new Float64Array(4),
+    grid_index: 0,
+    grid_count: 0,
+    grid_time: 0,
+};
+
+function parameters(params) {
+    for (let i = 0; i < loadedParams.length; i++) loadedParams[i] = DEFAULT_VALUES[i];
+    for (const name in params) {
+        if (!PARAM_INDEX.has(name)) throw new RangeError(`Unknown parameter "${name}".`);
+        loadedParams[PARAM_INDEX.get(name)] = params[name] ?? NaN;
+    }
+    for (let i = 0; i < loadedParams.length; i++) {
+        if (!Number.isFinite(loadedParams[i])) {
+            throw new RangeError(`The parameter "${DEFAULTS[i][0]}" needs a finite value in params.`);
+        }
+    }
+    return loadedParams;
+}
+
+function load(y) {
+    if (y.length !== STATES.length) throw new RangeError(`A state must hold ${STATES.join(", ")}.`);
+    for (let i = 0; i < loadedState.length; i++) loadedState[i] = y[i];
+    return loadedState;
+}
+
+function initialAt(t, params, overrides) {
+    const y = new Float64Array(STATES.length);
+    declared_state(parameters(params), y);
+    for (const name in overrides) {
+        if (!STATES.includes(name)) throw new RangeError(`Unknown state "${name}".`);
+        y[STATES.indexOf(name)] = overrides[name];
+    }
+    check(complete_state(t, parameters(params), y), t);
+    return y;
+}
+
+function begin(t, y, t1, dt, params, budget) {
+    Object.assign(run, { t, t_end: t1, dt: dt ?? 0, budget, max_steps: 10000000000 });
+    run.y.set(load(y));
+    run.p.set(parameters(params));
+    start(run);
+}
+
+// A failure's Error has the time `t` that was reached, and the `trajectory` so far.
+function check(status, t, trajectory) {
+    if (status >= 0) return;
+    const error = new Error(`At t = ${Number(t.toPrecision(9))}, ${FAILURES.get(status)}.`);
+    throw Object.assign(error, { t, status, trajectory });
+}

@@ -1,0 +1,74 @@
+/* Model henon_heiles, exported by modelc. Export it again rather than edit it.
+ *
+ *     x' = px
+ *     y' = py
+ *     px' = -2*x*y - x
+ *     py' = -x**2 + y**2 - y
+ *
+ * States:     x, y, px, py
+ * Parameters: E = 0.125, y0 = 0.1
+ * Events:     section
+ * Method:     rk4 (the classical Runge-Kutta method)
+ * Cost:       7 operations in the right-hand side
+ *
+ *     double t = 0, y[HENON_HEILES_NSTATES];
+ *     henon_heiles_initial(NULL, y);
+ *     henon_heiles_advance(&t, y, 10, 0.01, NULL);
+ */
+#ifndef MODELC_HENON_HEILES_H
+#define MODELC_HENON_HEILES_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { HENON_HEILES_NSTATES = 4, HENON_HEILES_NPARAMS = 2, HENON_HEILES_NOUTPUTS = 0 };
+enum { HENON_HEILES_NPOINT_VALUES = 2 };
+enum {
+    HENON_HEILES_STATE_X = 0,
+    HENON_HEILES_STATE_Y = 1,
+    HENON_HEILES_STATE_PX = 2,
+    HENON_HEILES_STATE_PY = 3
+};
+enum {
+    HENON_HEILES_PARAM_E = 0,
+    HENON_HEILES_PARAM_Y0 = 1
+};
+enum {
+    HENON_HEILES_POINT_STAR = 0
+};
+enum {
+    HENON_HEILES_EVENT_SECTION = 1
+};
+
+// Each function returns 0, a terminal event's number (> 0), or one of these failures.
+enum {
+    HENON_HEILES_NONFINITE = -1,  // the state is no longer finite
+    HENON_HEILES_SINGULAR = -2,  // the mass matrix is singular, or the constraints cannot be met
+    HENON_HEILES_STEP_TOO_SMALL = -3,  // the step size vanished
+    HENON_HEILES_TOO_MANY_STEPS = -4,  // the run took too many steps
+    HENON_HEILES_TOO_MANY_EVENTS = -5,  // events accumulate
+    HENON_HEILES_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
+    HENON_HEILES_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
+    HENON_HEILES_BAD_ARGUMENT = -8,  // the times must be finite, and dt positive and large enough to advance them
+    HENON_HEILES_OK = 0
+};
+
+// params holds every parameter in order, or is NULL for the defaults, which this copies out.
+int henon_heiles_default_params(double *params);
+int henon_heiles_initial(const double *params, double *y);
+int henon_heiles_rhs(double t, const double *y, const double *params, double *dydt);
+// One step, in place. Events are not looked for, and a failure leaves y as it was.
+int henon_heiles_step(double t, double *y, double dt, const double *params);
+// Moves *t and y to t1, with events handled; a terminal event or a failure stops it earlier.
+int henon_heiles_advance(double *t, double *y, double t1, double dt, const double *params);
+int henon_heiles_outputs(double t, const double *y, const double *params, double *out);
+int henon_heiles_points(double t, const double *y, const double *params, double *out);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,70 @@
+/* Model kepler, exported by modelc. Export it again rather than edit it.
+ *
+ *     x'' = -GM*x/(x**2 + y**2)**(3/2)
+ *     y'' = -GM*y/(x**2 + y**2)**(3/2)
+ *
+ * States:     x, y, x_dot, y_dot
+ * Parameters: GM = 1, a = 1, e = 0.5
+ * Method:     rk4 (the classical Runge-Kutta method)
+ * Cost:       12 operations in the right-hand side
+ *
+ *     double t = 0, y[KEPLER_NSTATES];
+ *     kepler_initial(NULL, y);
+ *     kepler_advance(&t, y, 10, 0.01, NULL);
+ */
+#ifndef MODELC_KEPLER_H
+#define MODELC_KEPLER_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { KEPLER_NSTATES = 4, KEPLER_NPARAMS = 3, KEPLER_NOUTPUTS = 0 };
+enum { KEPLER_NPOINT_VALUES = 4 };
+enum {
+    KEPLER_STATE_X = 0,
+    KEPLER_STATE_Y = 1,
+    KEPLER_STATE_X_DOT = 2,
+    KEPLER_STATE_Y_DOT = 3
+};
+enum {
+    KEPLER_PARAM_GM = 0,
+    KEPLER_PARAM_A = 1,
+    KEPLER_PARAM_E = 2
+};
+enum {
+    KEPLER_POINT_SUN = 0,
+    KEPLER_POINT_PLANET = 2
+};
+
+// Each function returns 0, a terminal event's number (> 0), or one of these failures.
+enum {
+    KEPLER_NONFINITE = -1,  // the state is no longer finite
+    KEPLER_SINGULAR = -2,  // the mass matrix is singular, or the constraints cannot be met
+    KEPLER_STEP_TOO_SMALL = -3,  // the step size vanished
+    KEPLER_TOO_MANY_STEPS = -4,  // the run took too many steps
+    KEPLER_TOO_MANY_EVENTS = -5,  // events accumulate
+    KEPLER_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
+    KEPLER_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
+    KEPLER_BAD_ARGUMENT = -8,  // the times must be finite, and dt positive and large enough to advance them
+    KEPLER_OK = 0
+};
+
+// params holds every parameter in order, or is NULL for the defaults, which this copies out.
+int kepler_default_params(double *params);
+int kepler_initial(const double *params, double *y);
+int kepler_rhs(double t, const double *y, const double *params, double *dydt);
+// One step, in place. Events are not looked for, and a failure leaves y as it was.
+int kepler_step(double t, double *y, double dt, const double *params);
+// Moves *t and y to t1, with events handled; a terminal event or a failure stops it earlier.
+int kepler_advance(double *t, double *y, double t1, double dt, const double *params);
+int kepler_outputs(double t, const double *y, const double *params, double *out);
+int kepler_points(double t, const double *y, const double *params, double *out);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

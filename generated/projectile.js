@@ -1,0 +1,709 @@
+/**
+ * Model projectile, exported by modelc. Export it again rather than edit it.
+ *
+ *     x'' = 0
+ *     y'' = -g
+ *
+ * States:     x, y, x_dot, y_dot
+ * Parameters: m = 1, g = 9.81, v0 = 20, angle = 0.785398163397
+ * Events:     landing
+ * Method:     rk4 (the classical Runge-Kutta method)
+ * Cost:       0 operations in the right-hand side
+ *
+ *     import { initial, step, simulate } from "./projectile.js";
+ *     const { t, y } = simulate(10, { dt: 0.01 });
+ *     const state = initial();
+ *     step(0, state, 0.01, undefined, state);  // in place, allocating nothing
+ *
+ * @typedef {Object<string, number>} Params Overrides for PARAMS.
+ */
+
+const DEFAULTS = [["m", 1.0], ["g", 9.81], ["v0", 20.0], ["angle", 0.7853981633974483]];
+
+export const STATES = Object.freeze(["x", "y", "x_dot", "y_dot"]);
+export const PARAMS = Object.freeze(Object.fromEntries(DEFAULTS));
+export const OUTPUTS = Object.freeze([]);
+export const EVENTS = Object.freeze(["landing"]);
+
+/**
+ * The initial state.
+ * @param {Params} [params]
+ * @param {Object<string, number>} [overrides] Values by state name, in place of the declared ones.
+ * @returns {Float64Array}
+ */
+export function initial(params, overrides) {
+    return initialAt(0, params, overrides);
+}
+
+/**
+ * dy/dt.
+ * @param {number} t
+ * @param {ArrayLike<number>} y
+ * @param {Params} [params]
+ * @param {Float64Array} [out]
+ * @returns {Float64Array}
+ */
+export function rhs(t, y, params, out = new Float64Array(STATES.length)) {
+    check(evaluate_rhs(t, load(y), parameters(params), out), t);
+    return out;
+}
+
+/**
+ * The state after one step. Events are not looked for. `out` may be `y` itself.
+ * @param {number} t
+ * @param {ArrayLike<number>} y
+ * @param {number} dt
+ * @param {Params} [params]
+ * @param {Float64Array} [out]
+ * @returns {Float64Array}
+ */
+export function step(t, y, dt, params, out = new Float64Array(STATES.length)) {
+    const next = load(y);
+    check(take_step(t, next, dt, parameters(params)), t);
+    for (let i = 0; i < next.length; i++) out[i] = next[i];
+    return out;
+}
+
+/**
+ * The state at t1, or at the terminal event that came first.
+ * @param {number} t
+ * @param {ArrayLike<number>} y
+ * @param {number} t1
+ * @param {number} dt
+ * @param {Params} [params]
+ * @returns {{t: number, y: Float64Array, event: string | number | null}}
+ */
+export function advance(t, y, t1, dt, params) {
+    begin(t, y, t1, dt, params, Infinity);
+    resume(run);
+    check(run.status, run.t);
+    return { t: run.t, y: run.y.slice(), event: run.event ? EVENTS[run.event - 1] : null };
+}
+
+/**
+ * The start and every step, up to t1 or a terminal event.
+ * @param {number} t1
+ * @param {{t0?: number, dt?: number, y0?: ArrayLike<number>, params?: Params}} [options]
+ * @returns {{t: number[], y: Float64Array[]}}
+ */
+export function simulate(t1, { t0 = 0, dt, y0, params } = {}) {
+    begin(t0, y0 ?? initialAt(t0, params), t1, dt, params, 1);
+    const result = { t: [run.t], y: [run.y.slice()] };
+    while (run.status === 0) {
+        resume(run);
+        if (run.t !== result.t[result.t.length - 1]) {
+            result.t.push(run.t);
+            result.y.push(run.y.slice());
+        }
+    }
+    check(run.status, run.t, result);
+    return result;
+}
+
+/**
+ * The outputs by name.
+ * @param {number} t
+ * @param {ArrayLike<number>} y
+ * @param {Params} [params]
+ * @returns {Object<string, number>}
+ */
+export function outputs(t, y, params) {
+    const values = new Float64Array(OUTPUTS.length);
+    compute_outputs(t, load(y), parameters(params), values);
+    return Object.fromEntries(OUTPUTS.map((name, i) => [name, values[i]]));
+}
+
+const POINTS = [["ball", 2]];
+
+/**
+ * The position of each point of the drawing, by name.
+ * @param {number} t
+ * @param {ArrayLike<number>} y
+ * @param {Params} [params]
+ * @returns {Object<string, number[]>}
+ */
+export function points(t, y, params) {
+    const values = new Array(2);
+    compute_points(t, load(y), parameters(params), values);
+    return Object.fromEntries(POINTS.map(([name, size]) => [name, values.splice(0, size)]));
+}
+
+// The model and its method.
+
+// The right-hand side, dy/dt.
+function derivative(t, y, p, dydt) {
+    const x_dot = y[2];
+    const y_dot = y[3];
+    const g = p[1];
+    dydt[0] = x_dot;
+    dydt[1] = y_dot;
+    dydt[2] = 0;
+    dydt[3] = -g;
+}
+
+// dy/dt. Returns 0, or a failure.
+function evaluate_rhs(t, y, p, dydt) {
+    derivative(t, y, p, dydt);
+    return 0;
+}
+
+const take_step_k1 = new Float64Array(4);
+const take_step_k2 = new Float64Array(4);
+const take_step_k3 = new Float64Array(4);
+const take_step_k4 = new Float64Array(4);
+const take_step_stage = new Float64Array(4);
+// One step of the classical Runge-Kutta method, in place.
+function take_step(t, y, dt, p) {
+    const k1 = take_step_k1;
+    const k2 = take_step_k2;
+    const k3 = take_step_k3;
+    const k4 = take_step_k4;
+    const stage = take_step_stage;
+    derivative(t, y, p, k1);
+    for (let i = 0; i < 4; i++) {
+        stage[i] = y[i] + 0.5 * dt * k1[i];
+    }
+    const v1 = t + 0.5 * dt;
+    derivative(v1, stage, p, k2);
+    for (let i = 0; i < 4; i++) {
+        stage[i] = y[i] + 0.5 * dt * k2[i];
+    }
+    derivative(v1, stage, p, k3);
+    for (let i = 0; i < 4; i++) {
+        stage[i] = y[i] + dt * k3[i];
+    }
+    derivative(t + dt, stage, p, k4);
+    for (let i = 0; i < 4; i++) {
+        y[i] = y[i] + dt / 6 * (k1[i] + 2 * k2[i] + 2 * k3[i] + k4[i]);
+    }
+    return 0;
+}
+
+// The initial values, as declared.
+function declared_state(p, y) {
+    const v0 = p[2];
+    const angle = p[3];
+    y[0] = 0;
+    y[1] = 0;
+    y[2] = v0 * Math.cos(angle);
+    y[3] = v0 * Math.sin(angle);
+}
+
+// Solve for the initial values that constraints decide, if any.
+function complete_state(t, p, y) {
+    return 0;
+}
+
+// The outputs.
+function compute_outputs(t, y, p, out) {
+}
+
+// The points.
+function compute_points(t, y, p, out) {
+    const x = y[0];
+    const y_2 = y[1];
+    out[0] = x;
+    out[1] = y_2;
+}
+
+// Whether no mass is zero.
+function has_inertia(t, y, p) {
+    const m = p[0];
+    return !(m === 0);
+}
+
+// Each guard's value, slope and size.
+function guards(t, y, dydt, p, value, slope, noise) {
+    const y_2 = y[1];
+    value[0] = y_2;
+    slope[0] = dydt[1];
+    noise[0] = Math.abs(y_2);
+}
+
+// The values, slopes and sizes of what is being watched.
+function measure(run, time, y, dydt, value, slope, noise) {
+    guards(time, y, dydt, run.p, value, slope, noise);
+}
+
+// Begin to watch the guards from a new state.
+function restart(run) {
+    derivative(run.t, run.y, run.p, run.slope);
+    measure(run, run.t, run.y, run.slope, run.events_value, run.events_slope, run.events_noise);
+    run.events_time = run.t;
+    for (let i = 0; i < 1; i++) {
+        const v1 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) * Math.abs(run.direction * run.events_slope[i]);
+        const v2 = 8 * (2.220446049250313e-16 * run.events_noise[i] + v1);
+        run.band[i] = Math.max(run.band[i], v2 < Infinity ? v2 : 0);
+        const v3 = Math.abs(run.events_value[i]) <= run.band[i] && run.side[i] * run.events_value[i] <= 0;
+        run.side[i] = v3 || run.events_value[i] !== run.events_value[i] ? 0 : Math.sign(run.events_value[i]);
+        const v4 = Math.abs(run.events_value[i]) <= run.band[i] && run.side[i] * run.events_value[i] <= 0;
+        run.came_from[i] = v4 && run.came_from[i] * (run.direction * run.events_slope[i]) >= 0 ? run.came_from[i] : 0;
+        const v5 = run.side[i] > 0;
+        const v6 = run.side[i] < 0;
+        run.events_low[i] = v5 ? 2.2250738585072014e-308 : (v6 ? -Infinity : -run.band[i]);
+        run.events_high[i] = v6 ? -2.2250738585072014e-308 : (v5 ? Infinity : run.band[i]);
+    }
+}
+
+// Begin a run from the time, state and settings in the record.
+function start(run) {
+    run.status = 0;
+    run.event = 0;
+    run.steps = 0;
+    run.evaluations = 0;
+    run.has_slope = false;
+    run.t_start = run.t;
+    run.t_new = run.t;
+    run.direction = run.t_end < run.t ? -1 : 1;
+    const v1 = run.dt > 8.881784197001252e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end));
+    if (v1 && Math.abs(run.dt) < Infinity) {
+        const v2 = 4.440892098500626e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end)) / run.dt;
+        run.grid_index = 1;
+        run.grid_count = -Math.floor(-(Math.abs(run.t_end - run.t) / run.dt - Math.max(1e-09, v2)));
+    } else {
+        run.status = -8;
+    }
+    if (!(Math.abs(run.t_end - run.t) < Infinity)) {
+        run.status = -8;
+    }
+    let finite = true;
+    for (let i = 0; i < 4; i++) {
+        finite = finite && Math.abs(run.y[i]) < Infinity;
+    }
+    if (!finite) {
+        run.status = -1;
+    }
+    const moves = has_inertia(run.t, run.y, run.p);
+    if (!moves) {
+        run.status = -2;
+    }
+    for (let i = 0; i < 1; i++) {
+        run.side[i] = 0;
+    }
+    for (let i = 0; i < 1; i++) {
+        run.came_from[i] = 0;
+    }
+    for (let i = 0; i < 1; i++) {
+        run.fired[i] = 0;
+    }
+    for (let i = 0; i < 1; i++) {
+        run.band[i] = 0;
+    }
+    run.stalls = 0;
+    run.events_piece = Infinity;
+    run.is_scanning = false;
+    if (run.status === 0) {
+        run.has_slope = false;
+        restart(run);
+        for (let number = 0; number < 1; number++) {
+            if (run.fired[number] !== 0) {
+                run.fired[number] = 0;
+            }
+        }
+    }
+    run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+}
+
+// Prepare to interpolate within the step just taken.
+function fit_interpolant(run) {
+    derivative(run.t_new, run.y_new, run.p, run.slope_new);
+    run.evaluations = run.evaluations + 1;
+    run.has_new_slope = true;
+    for (let i = 0; i < 4; i++) {
+        const v1 = run.y_new[i] - run.y[i];
+        const v2 = run.h * run.slope[i] - v1;
+        const v3 = v1 - run.h * run.slope_new[i] - v2;
+        run.term1[i] = v1;
+        run.term2[i] = v2;
+        run.term3[i] = Math.abs(v3) < Infinity ? v3 : 0;
+    }
+}
+
+// The state and its rate at a time within the step just taken.
+function interpolate(run, time, y, dydt) {
+    const inverse = 1 / run.h;
+    const theta = (time - run.t) * inverse;
+    for (let i = 0; i < 4; i++) {
+        const v1 = 1 - theta;
+        const v2 = run.term2[i] + theta * run.term3[i];
+        const v3 = run.term1[i] + v1 * v2;
+        y[i] = run.y[i] + theta * v3;
+        dydt[i] = (v3 + theta * (v1 * run.term3[i] - v2)) * inverse;
+    }
+    if (time === run.t_new) {
+        for (let i = 0; i < 4; i++) {
+            y[i] = run.y_new[i];
+        }
+    }
+}
+
+const probe_y = new Float64Array(4);
+const probe_dydt = new Float64Array(4);
+// What is being watched, at a time within the step.
+function probe(run, time, value, slope, noise) {
+    const y = probe_y;
+    const dydt = probe_dydt;
+    interpolate(run, time, y, dydt);
+    measure(run, time, y, dydt, value, slope, noise);
+}
+
+const scan_events_value = new Float64Array(1);
+const scan_events_slope = new Float64Array(1);
+const scan_events_noise = new Float64Array(1);
+const scan_events_middle = new Float64Array(1);
+const scan_events_middle_slope = new Float64Array(1);
+const scan_events_middle_noise = new Float64Array(1);
+// Look ahead until a guard leaves its interval.
+function scan_events(run, until) {
+    const value = scan_events_value;
+    const slope = scan_events_slope;
+    const noise = scan_events_noise;
+    const middle = scan_events_middle;
+    const middle_slope = scan_events_middle_slope;
+    const middle_noise = scan_events_middle_noise;
+    let stop = until;
+    let found = false;
+    let pieces = 0;
+    let reach = Infinity;
+    let caution = 0.001;
+    let coarseness = 1;
+    while (!found && run.direction * run.events_time < run.direction * stop && pieces < 500) {
+        const v1 = Math.max(Math.abs(run.events_time), Math.abs(run.t)) + 2.220446049250313e-13 * Math.abs(run.t_new - run.t);
+        const finest = 2.220446049250313e-16 * coarseness * v1 + 2.2250738585072014e-308;
+        const length = Math.min(Math.max(Math.min(run.events_piece, reach), finest), Math.abs(stop - run.events_time));
+        const end = length >= Math.abs(stop - run.events_time) ? stop : run.events_time + run.direction * length;
+        const width = end - run.events_time;
+        probe(run, end, value, slope, noise);
+        probe(run, run.events_time + 0.41421356237309515 * width, middle, middle_slope, middle_noise);
+        let is_clear = true;
+        let share = 2;
+        for (let i = 0; i < 1; i++) {
+            const v2 = Math.min(Math.abs(run.events_value[i] - run.events_low[i]), Math.abs(run.events_value[i] - run.events_high[i]));
+            const v3 = run.events_value[i] + 0.3333333333333333 * (width * run.events_slope[i]);
+            const v4 = value[i] - run.events_value[i];
+            const v5 = v2 + Math.abs(v3 - run.events_value[i]) <= 1e-06 * Math.abs(v4);
+            const v6 = value[i] - 0.3333333333333333 * (width * slope[i]);
+            const v7 = 0.2010101267766692 * run.events_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v6;
+            const v8 = 4 * Math.abs(middle[i] - (v7 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + Math.abs(run.events_value[i]));
+            const v9 = Math.min(v3, v6) - v8 < run.events_low[i] || Math.max(v3, v6) + v8 > run.events_high[i];
+            const v10 = (v5 && (middle[i] < run.events_low[i] || middle[i] > run.events_high[i])) || (!v5 && v9);
+            const v11 = value[i] < run.events_low[i];
+            const v12 = v11 || value[i] > run.events_high[i];
+            const v13 = ((v11 ? run.events_low[i] : run.events_high[i]) - run.events_value[i]) / v4;
+            const v14 = Math.min(share, v5 ? 0.5 : (v13 > 0 ? Math.min(Math.max(v13, 1e-06), 1) : 0.001));
+            is_clear = is_clear && !v10 && !v12;
+            share = v12 ? v14 : share;
+        }
+        const crosses = share <= 1;
+        pieces = pieces + 1;
+        if (is_clear || length <= finest) {
+            run.events_clear_until = run.events_time;
+            run.events_time = end;
+            found = crosses;
+            reach = Infinity;
+            caution = 0.001;
+            run.events_piece = Math.max(run.events_piece, 2 * length);
+            coarseness = is_clear ? 1 : 2 * coarseness;
+            for (let i = 0; i < 1; i++) {
+                run.events_value[i] = value[i];
+            }
+            for (let i = 0; i < 1; i++) {
+                run.events_slope[i] = slope[i];
+            }
+            for (let i = 0; i < 1; i++) {
+                run.events_noise[i] = noise[i];
+            }
+        } else {
+            if (crosses) {
+                // Aim just short of the crossing, and shorter each time that this fails.
+                stop = end;
+                reach = length * share * (1 - caution);
+                caution = Math.min(8 * caution, 0.5);
+            } else {
+                run.events_piece = 0.5 * length;
+            }
+        }
+    }
+    return found;
+}
+
+const handle_events_dydt = new Float64Array(4);
+const handle_events_after = new Float64Array(4);
+// Fire the events at the time found; true if that ends the step.
+function handle_events(run) {
+    const dydt = handle_events_dydt;
+    const after = handle_events_after;
+    interpolate(run, run.events_time, run.before_event, dydt);
+    for (let i = 0; i < 4; i++) {
+        after[i] = run.before_event[i];
+    }
+    let interrupts = false;
+    const step_end = run.t_new;
+    run.t_new = run.events_time;
+    const side = run.side[0];
+    const v1 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) * Math.abs(run.events_slope[0]);
+    const v2 = 8 * (2.220446049250313e-16 * run.events_noise[0] + v1);
+    const near = v2 < Infinity ? v2 : 0;
+    const v3 = run.events_value[0] < run.events_low[0] || run.events_value[0] > run.events_high[0];
+    const v4 = near >= Math.abs(run.events_value[0]) && side * run.direction * run.events_slope[0] < 0;
+    const crosses = side !== 0 && (v3 || v4);
+    const fires = crosses && -side <= 0;
+    if (crosses) {
+        const v5 = Math.abs(run.events_value[0]);
+        const v6 = v5 <= 4 * near + 2.2250738585072014e-308;
+        run.side[0] = v6 ? 0 : -side;
+        run.came_from[0] = fires ? side : 0;
+        run.band[0] = (v6 ? 2 * v5 : 0) + near;
+    } else {
+        if (run.events_value[0] < run.events_low[0] || run.events_value[0] > run.events_high[0]) {
+            if (run.came_from[0] * run.events_value[0] < 0) {
+                // A reset turned it back, yet it came out on the far side.
+                run.status = -5;
+                run.event = 1;
+            }
+            run.side[0] = Math.sign(run.events_value[0]);
+            run.came_from[0] = 0;
+            run.band[0] = 0;
+        }
+    }
+    const v7 = run.side[0] > 0;
+    const v8 = run.side[0] < 0;
+    run.events_low[0] = v7 ? 2.2250738585072014e-308 : (v8 ? -Infinity : -run.band[0]);
+    run.events_high[0] = v8 ? -2.2250738585072014e-308 : (v7 ? Infinity : run.band[0]);
+    if (fires) {
+        run.fired[0] = 1;
+        run.came_from[0] = 0;
+        if (run.status === 0) {
+            run.status = 2;
+            run.event = 1;
+        }
+    }
+    if (interrupts || !(run.status === 0)) {
+        const v9 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) + 4.930380657631324e-32 * Math.abs(run.h);
+        run.stalls = Math.abs(run.t_new - run.t) <= 1000 * v9 ? run.stalls + 1 : 0;
+        if (run.stalls > 200) {
+            run.status = -5;
+        }
+        let finite = true;
+        for (let i = 0; i < 4; i++) {
+            finite = finite && Math.abs(after[i]) < Infinity;
+        }
+        if (!finite) {
+            run.status = -1;
+            for (let i = 0; i < 4; i++) {
+                after[i] = run.before_event[i];
+            }
+        }
+        for (let i = 0; i < 4; i++) {
+            run.y_new[i] = after[i];
+        }
+        interrupts = true;
+    } else {
+        run.t_new = step_end;
+    }
+    return interrupts;
+}
+
+const resume_k2 = new Float64Array(4);
+const resume_k3 = new Float64Array(4);
+const resume_k4 = new Float64Array(4);
+const resume_stage = new Float64Array(4);
+// Go on until the run ends or the budget is spent.
+function resume(run) {
+    const k2 = resume_k2;
+    const k3 = resume_k3;
+    const k4 = resume_k4;
+    const stage = resume_stage;
+    let work = 0;
+    while (run.status === 0 && work < run.budget) {
+        work = work + 1;
+        if (!run.is_scanning) {
+            if (!run.has_slope) {
+                derivative(run.t, run.y, run.p, run.slope);
+                run.evaluations = run.evaluations + 1;
+                run.has_slope = true;
+            }
+            run.grid_time = run.grid_index >= run.grid_count ? run.t_end : run.t_start + run.grid_index * (run.direction * run.dt);
+            run.t_new = run.grid_time;
+            run.has_new_slope = false;
+            const v1 = run.t_new - run.t;
+            const v2 = run.direction * run.dt;
+            const v3 = Math.abs(v1 - v2) <= 4.440892098500626e-16 * (Math.abs(run.t) + Math.abs(run.t_start) + run.dt);
+            run.h = v3 ? v2 : v1;
+            for (let i = 0; i < 4; i++) {
+                stage[i] = run.y[i] + 0.5 * run.h * run.slope[i];
+            }
+            derivative(run.t + 0.5 * run.h, stage, run.p, k2);
+            for (let i = 0; i < 4; i++) {
+                stage[i] = run.y[i] + 0.5 * run.h * k2[i];
+            }
+            derivative(run.t + 0.5 * run.h, stage, run.p, k3);
+            for (let i = 0; i < 4; i++) {
+                stage[i] = run.y[i] + run.h * k3[i];
+            }
+            derivative(run.t_new, stage, run.p, k4);
+            for (let i = 0; i < 4; i++) {
+                run.y_new[i] = run.y[i] + run.h / 6 * (run.slope[i] + 2 * k2[i] + 2 * k3[i] + k4[i]);
+            }
+            run.evaluations = run.evaluations + 3;
+            let finite = true;
+            for (let i = 0; i < 4; i++) {
+                finite = finite && Math.abs(run.y_new[i]) < Infinity;
+            }
+            const trouble = finite ? 0 : -1;
+            run.status = trouble;
+            run.is_scanning = run.status === 0;
+            if (run.is_scanning) {
+                fit_interpolant(run);
+            }
+        }
+        if (run.is_scanning) {
+            const found = scan_events(run, run.t_new);
+            let interrupted = false;
+            if (found || run.events_time === run.t_end) {
+                const ends_step = handle_events(run);
+                interrupted = ends_step;
+                if (!interrupted) {
+                    for (let number = 0; number < 1; number++) {
+                        if (run.fired[number] !== 0) {
+                            run.fired[number] = 0;
+                        }
+                    }
+                }
+            }
+            if (interrupted || run.events_time === run.t_new) {
+                run.is_scanning = false;
+                for (let i = 0; i < 4; i++) {
+                    run.y[i] = run.y_new[i];
+                }
+                run.t = run.t_new;
+                run.steps = run.steps + 1;
+                run.has_slope = run.has_new_slope;
+                if (run.has_new_slope) {
+                    for (let i = 0; i < 4; i++) {
+                        run.slope[i] = run.slope_new[i];
+                    }
+                }
+                run.grid_index = run.grid_index + (run.t === run.grid_time ? 1 : 0);
+                if (interrupted) {
+                    run.has_slope = false;
+                    restart(run);
+                    for (let number = 0; number < 1; number++) {
+                        if (run.fired[number] !== 0) {
+                            run.fired[number] = 0;
+                        }
+                    }
+                }
+                run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+            }
+        }
+    }
+}
+
+// Arguments and failures.
+
+const FAILURES = new Map([
+    [-1, "the state is no longer finite"],
+    [-2, "the mass matrix is singular, or the constraints cannot be met"],
+    [-3, "the step size vanished"],
+    [-4, "the run took too many steps"],
+    [-5, "events accumulate"],
+    [-6, "several contacts or switches interact in a way that is not solved"],
+    [-7, "the initial state breaks a constraint or a gap"],
+    [-8, "the times must be finite, and dt positive and large enough to advance them"],
+]);
+const PARAM_INDEX = new Map(DEFAULTS.map(([name], i) => [name, i]));
+const DEFAULT_VALUES = Float64Array.from(DEFAULTS, ([, value]) => value ?? NaN);
+const loadedParams = new Float64Array(DEFAULTS.length);
+const loadedState = new Float64Array(STATES.length);
+
+// All that a run remembers between steps.
+const run = {
+    t: 0,
+    y: new Float64Array(4),
+    p: new Float64Array(4),
+    t_end: 0,
+    dt: 0,
+    status: 0,
+    event: 0,
+    steps: 0,
+    evaluations: 0,
+    t_start: 0,
+    direction: 0,
+    h: 0,
+    t_new: 0,
+    y_new: new Float64Array(4),
+    slope: new Float64Array(4),
+    slope_new: new Float64Array(4),
+    has_slope: false,
+    has_new_slope: false,
+    max_steps: 0,
+    budget: 0,
+    term1: new Float64Array(4),
+    term2: new Float64Array(4),
+    term3: new Float64Array(4),
+    grid_index: 0,
+    grid_count: 0,
+    grid_time: 0,
+    band: new Float64Array(1),
+    struck: new Float64Array(1),
+    events_time: 0,
+    events_clear_until: 0,
+    events_piece: 0,
+    events_value: new Float64Array(1),
+    events_slope: new Float64Array(1),
+    events_noise: new Float64Array(1),
+    events_low: new Float64Array(1),
+    events_high: new Float64Array(1),
+    side: new Float64Array(1),
+    came_from: new Float64Array(1),
+    fired: new Float64Array(1),
+    before_event: new Float64Array(4),
+    stalls: 0,
+    is_scanning: false,
+};
+
+function parameters(params) {
+    for (let i = 0; i < loadedParams.length; i++) loadedParams[i] = DEFAULT_VALUES[i];
+    for (const name in params) {
+        if (!PARAM_INDEX.has(name)) throw new RangeError(`Unknown parameter "${name}".`);
+        loadedParams[PARAM_INDEX.get(name)] = params[name] ?? NaN;
+    }
+    for (let i = 0; i < loadedParams.length; i++) {
+        if (!Number.isFinite(loadedParams[i])) {
+            throw new RangeError(`The parameter "${DEFAULTS[i][0]}" needs a finite value in params.`);
+        }
+    }
+    return loadedParams;
+}
+
+function load(y) {
+    if (y.length !== STATES.length) throw new RangeError(`A state must hold ${STATES.join(", ")}.`);
+    for (let i = 0; i < loadedState.length; i++) loadedState[i] = y[i];
+    return loadedState;
+}
+
+function initialAt(t, params, overrides) {
+    const y = new Float64Array(STATES.length);
+    declared_state(parameters(params), y);
+    for (const name in overrides) {
+        if (!STATES.includes(name)) throw new RangeError(`Unknown state "${name}".`);
+        y[STATES.indexOf(name)] = overrides[name];
+    }
+    check(complete_state(t, parameters(params), y), t);
+    return y;
+}
+
+function begin(t, y, t1, dt, params, budget) {
+    Object.assign(run, { t, t_end: t1, dt: dt ?? 0, budget, max_steps: 10000000000 });
+    run.y.set(load(y));
+    run.p.set(parameters(params));
+    start(run);
+}
+
+// A failure's Error has the time `t` that was reached, and the `trajectory` so far.
+function check(status, t, trajectory) {
+    if (status >= 0) return;
+    const error = new Error(`At t = ${Number(t.toPrecision(9))}, ${FAILURES.get(status)}.`);
+    throw Object.assign(error, { t, status, trajectory });
+}

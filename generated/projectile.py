@@ -1,0 +1,598 @@
+"""Model projectile, exported by modelc. Export it again rather than edit it.
+
+    x'' = 0
+    y'' = -g
+
+States:     x, y, x_dot, y_dot
+Parameters: m = 1, g = 9.81, v0 = 20, angle = 0.785398163397
+Events:     landing
+Method:     rk4 (the classical Runge-Kutta method)
+Cost:       0 operations in the right-hand side
+
+    import projectile
+    t, y = projectile.simulate(10, dt=0.01)
+    y1 = projectile.step(0.0, projectile.initial(), 0.01)
+
+`params` is a mapping of overrides for PARAMS. The state is the last axis of `y`.
+"""
+
+import math
+
+import numpy as np
+
+STATES = ('x', 'y', 'x_dot', 'y_dot')
+PARAMS = {'m': 1.0, 'g': 9.81, 'v0': 20.0, 'angle': 0.7853981633974483}
+OUTPUTS = ()
+EVENTS = ('landing',)
+POINTS = {'ball': 2}
+
+
+def initial(params=None):
+    """The initial state."""
+    return _initial(0.0, _parameters(params))
+
+
+def rhs(t, y, params=None):
+    """dy/dt. It fits scipy.integrate.solve_ivp as it is."""
+    return _each(_evaluate_rhs, t, y, _parameters(params), (len(STATES),))
+
+
+def step(t, y, dt, params=None):
+    """The state after one step. Events are not looked for."""
+
+    def one(t, y, p, out):
+        out[:] = y
+        return _take_step(t, out, np.float64(dt), p)
+
+    return _each(one, t, y, _parameters(params), (len(STATES),))
+
+
+def outputs(t, y, params=None):
+    """The outputs by name."""
+    values = _each(_compute_outputs, t, y, _parameters(params), (len(OUTPUTS),))
+    return {name: values[..., i][()] for i, name in enumerate(OUTPUTS)}
+
+
+def points(t, y, params=None):
+    """The position of each point of the drawing, by name."""
+    values = _each(_compute_points, t, y, _parameters(params), (sum(POINTS.values()),))
+    parts = np.split(values, np.cumsum(list(POINTS.values()))[:-1], axis=-1)
+    return {name: parts[i] for i, name in enumerate(POINTS)}
+
+
+def advance(t, y, t1, dt, params=None):
+    """(t, y, event) at t1, or at the terminal event that came first."""
+    with np.errstate(all="ignore"):
+        run = _begin(t, y, t1, dt, _parameters(params))
+        run.budget = math.inf
+        _resume(run)
+    _check(run.status, run.t)
+    return float(run.t), run.y, EVENTS[run.event - 1] if run.event else None
+
+
+def simulate(t1, *, t0=0, dt=None, y0=None, params=None):
+    """(t, y): the start and every step, up to t1 or a terminal event."""
+    p = _parameters(params)
+    with np.errstate(all="ignore"):
+        run = _begin(t0, _initial(t0, p) if y0 is None else y0, t1, dt, p)
+        times, states = [run.t], [run.y.copy()]
+        while run.status == 0:
+            _resume(run)
+            if run.t != times[-1]:
+                times.append(run.t)
+                states.append(run.y.copy())
+    result = np.array(times), np.array(states)
+    _check(run.status, run.t, result)
+    return result
+
+
+class IntegrationError(RuntimeError):
+    """A failed run: `t` is the time it reached, and `trajectory` the (t, y) computed so far."""
+
+
+# The model and its method.
+
+
+def _derivative(t, y, p, dydt):
+    """The right-hand side, dy/dt."""
+    x_dot = y[2]
+    y_dot = y[3]
+    g = p[1]
+    dydt[0] = x_dot
+    dydt[1] = y_dot
+    dydt[2] = 0.0
+    dydt[3] = -g
+
+
+def _evaluate_rhs(t, y, p, dydt):
+    """dy/dt. Returns 0, or a failure."""
+    _derivative(t, y, p, dydt)
+    return 0
+
+
+def _take_step(t, y, dt, p):
+    """One step of the classical Runge-Kutta method, in place."""
+    k1 = np.empty(4)
+    k2 = np.empty(4)
+    k3 = np.empty(4)
+    k4 = np.empty(4)
+    stage = np.empty(4)
+    _derivative(t, y, p, k1)
+    for i in range(4):
+        stage[i] = y[i] + 0.5 * dt * k1[i]
+    v1 = t + 0.5 * dt
+    _derivative(v1, stage, p, k2)
+    for i in range(4):
+        stage[i] = y[i] + 0.5 * dt * k2[i]
+    _derivative(v1, stage, p, k3)
+    for i in range(4):
+        stage[i] = y[i] + dt * k3[i]
+    _derivative(t + dt, stage, p, k4)
+    for i in range(4):
+        y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i])
+    return 0
+
+
+def _declared_state(p, y):
+    """The initial values, as declared."""
+    v0 = p[2]
+    angle = p[3]
+    y[0] = 0.0
+    y[1] = 0.0
+    y[2] = v0 * np.cos(angle)
+    y[3] = v0 * np.sin(angle)
+
+
+def _complete_state(t, p, y):
+    """Solve for the initial values that constraints decide, if any."""
+    return 0
+
+
+def _compute_outputs(t, y, p, out):
+    """The outputs."""
+
+
+def _compute_points(t, y, p, out):
+    """The points."""
+    x = y[0]
+    y_2 = y[1]
+    out[0] = x
+    out[1] = y_2
+
+
+def _has_inertia(t, y, p):
+    """Whether no mass is zero."""
+    m = p[0]
+    return not (m == 0.0)
+
+
+def _guards(t, y, dydt, p, value, slope, noise):
+    """Each guard's value, slope and size."""
+    y_2 = y[1]
+    value[0] = y_2
+    slope[0] = dydt[1]
+    noise[0] = abs(y_2)
+
+
+def _measure(run, time, y, dydt, value, slope, noise):
+    """The values, slopes and sizes of what is being watched."""
+    _guards(time, y, dydt, run.p, value, slope, noise)
+
+
+def _restart(run):
+    """Begin to watch the guards from a new state."""
+    _derivative(run.t, run.y, run.p, run.slope)
+    _measure(run, run.t, run.y, run.slope, run.events_value, run.events_slope, run.events_noise)
+    run.events_time = run.t
+    for i in range(1):
+        v1 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) * abs(run.direction * run.events_slope[i])
+        v2 = 8.0 * (2.220446049250313e-16 * run.events_noise[i] + v1)
+        run.band[i] = np.maximum(run.band[i], v2 if v2 < math.inf else 0.0)
+        v3 = abs(run.events_value[i]) <= run.band[i] and run.side[i] * run.events_value[i] <= 0.0
+        run.side[i] = 0.0 if v3 or run.events_value[i] != run.events_value[i] else np.sign(run.events_value[i])
+        v4 = abs(run.events_value[i]) <= run.band[i] and run.side[i] * run.events_value[i] <= 0.0
+        run.came_from[i] = run.came_from[i] if v4 and run.came_from[i] * (run.direction * run.events_slope[i]) >= 0.0 else 0.0
+        v5 = run.side[i] > 0.0
+        v6 = run.side[i] < 0.0
+        run.events_low[i] = 2.2250738585072014e-308 if v5 else (-math.inf if v6 else -run.band[i])
+        run.events_high[i] = -2.2250738585072014e-308 if v6 else (math.inf if v5 else run.band[i])
+
+
+def _start(run):
+    """Begin a run from the time, state and settings in the record."""
+    run.status = 0
+    run.event = 0
+    run.steps = 0
+    run.evaluations = 0
+    run.has_slope = False
+    run.t_start = run.t
+    run.t_new = run.t
+    run.direction = -1.0 if run.t_end < run.t else 1.0
+    if run.dt > 8.881784197001252e-16 * np.maximum(abs(run.t), abs(run.t_end)) and abs(run.dt) < math.inf:
+        v1 = np.divide(4.440892098500626e-16 * np.maximum(abs(run.t), abs(run.t_end)), run.dt)
+        v2 = np.floor(-(np.divide(abs(run.t_end - run.t), run.dt) - np.maximum(1e-09, v1)))
+        run.grid_index = 1
+        run.grid_count = int(-v2)
+    else:
+        run.status = -8
+    if not (abs(run.t_end - run.t) < math.inf):
+        run.status = -8
+    finite = True
+    for i in range(4):
+        finite = finite and abs(run.y[i]) < math.inf
+    if not finite:
+        run.status = -1
+    moves = _has_inertia(run.t, run.y, run.p)
+    if not moves:
+        run.status = -2
+    for i in range(1):
+        run.side[i] = 0.0
+    for i in range(1):
+        run.came_from[i] = 0.0
+    for i in range(1):
+        run.fired[i] = 0.0
+    for i in range(1):
+        run.band[i] = 0.0
+    run.stalls = 0
+    run.events_piece = math.inf
+    run.is_scanning = False
+    if run.status == 0:
+        run.has_slope = False
+        _restart(run)
+        for number in range(1):
+            if run.fired[number] != 0.0:
+                run.fired[number] = 0.0
+    run.status = (1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else 0)) if run.status == 0 else run.status
+
+
+def _fit_interpolant(run):
+    """Prepare to interpolate within the step just taken."""
+    _derivative(run.t_new, run.y_new, run.p, run.slope_new)
+    run.evaluations = run.evaluations + 1
+    run.has_new_slope = True
+    for i in range(4):
+        v1 = run.y_new[i] - run.y[i]
+        v2 = run.h * run.slope[i] - v1
+        v3 = v1 - run.h * run.slope_new[i] - v2
+        run.term1[i] = v1
+        run.term2[i] = v2
+        run.term3[i] = v3 if abs(v3) < math.inf else 0.0
+
+
+def _interpolate(run, time, y, dydt):
+    """The state and its rate at a time within the step just taken."""
+    inverse = np.divide(1.0, run.h)
+    theta = (time - run.t) * inverse
+    for i in range(4):
+        v1 = 1.0 - theta
+        v2 = run.term2[i] + theta * run.term3[i]
+        v3 = run.term1[i] + v1 * v2
+        y[i] = run.y[i] + theta * v3
+        dydt[i] = (v3 + theta * (v1 * run.term3[i] - v2)) * inverse
+    if time == run.t_new:
+        for i in range(4):
+            y[i] = run.y_new[i]
+
+
+def _probe(run, time, value, slope, noise):
+    """What is being watched, at a time within the step."""
+    y = np.empty(4)
+    dydt = np.empty(4)
+    _interpolate(run, time, y, dydt)
+    _measure(run, time, y, dydt, value, slope, noise)
+
+
+def _scan_events(run, until):
+    """Look ahead until a guard leaves its interval."""
+    value = np.empty(1)
+    slope = np.empty(1)
+    noise = np.empty(1)
+    middle = np.empty(1)
+    middle_slope = np.empty(1)
+    middle_noise = np.empty(1)
+    stop = until
+    found = False
+    pieces = 0
+    reach = math.inf
+    caution = 0.001
+    coarseness = 1.0
+    while not found and run.direction * run.events_time < run.direction * stop and pieces < 500:
+        v1 = np.maximum(abs(run.events_time), abs(run.t)) + 2.220446049250313e-13 * abs(run.t_new - run.t)
+        finest = 2.220446049250313e-16 * coarseness * v1 + 2.2250738585072014e-308
+        length = np.minimum(np.maximum(np.minimum(run.events_piece, reach), finest), abs(stop - run.events_time))
+        end = stop if length >= abs(stop - run.events_time) else run.events_time + run.direction * length
+        width = end - run.events_time
+        _probe(run, end, value, slope, noise)
+        _probe(run, run.events_time + 0.41421356237309515 * width, middle, middle_slope, middle_noise)
+        is_clear = True
+        share = 2.0
+        for i in range(1):
+            v2 = np.minimum(abs(run.events_value[i] - run.events_low[i]), abs(run.events_value[i] - run.events_high[i]))
+            v3 = run.events_value[i] + 0.3333333333333333 * (width * run.events_slope[i])
+            v4 = value[i] - run.events_value[i]
+            v5 = v2 + abs(v3 - run.events_value[i]) <= 1e-06 * abs(v4)
+            v6 = value[i] - 0.3333333333333333 * (width * slope[i])
+            v7 = 0.2010101267766692 * run.events_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v6
+            v8 = 4.0 * abs(middle[i] - (v7 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + abs(run.events_value[i]))
+            v9 = np.minimum(v3, v6) - v8 < run.events_low[i] or np.maximum(v3, v6) + v8 > run.events_high[i]
+            v10 = (v5 and (middle[i] < run.events_low[i] or middle[i] > run.events_high[i])) or (not v5 and v9)
+            v11 = value[i] < run.events_low[i]
+            v12 = v11 or value[i] > run.events_high[i]
+            v13 = ((run.events_low[i] if v11 else run.events_high[i]) - run.events_value[i]) / v4
+            v14 = 0.5 if v5 else (np.minimum(np.maximum(v13, 1e-06), 1.0) if v13 > 0.0 else 0.001)
+            is_clear = is_clear and not v10 and not v12
+            share = np.minimum(share, v14) if v12 else share
+        crosses = share <= 1.0
+        pieces = pieces + 1
+        if is_clear or length <= finest:
+            run.events_clear_until = run.events_time
+            run.events_time = end
+            found = crosses
+            reach = math.inf
+            caution = 0.001
+            run.events_piece = np.maximum(run.events_piece, 2.0 * length)
+            coarseness = 1.0 if is_clear else 2.0 * coarseness
+            for i in range(1):
+                run.events_value[i] = value[i]
+            for i in range(1):
+                run.events_slope[i] = slope[i]
+            for i in range(1):
+                run.events_noise[i] = noise[i]
+        else:
+            if crosses:
+                # Aim just short of the crossing, and shorter each time that this fails.
+                stop = end
+                reach = length * share * (1.0 - caution)
+                caution = np.minimum(8.0 * caution, 0.5)
+            else:
+                run.events_piece = 0.5 * length
+    return found
+
+
+def _handle_events(run):
+    """Fire the events at the time found; true if that ends the step."""
+    dydt = np.empty(4)
+    after = np.empty(4)
+    _interpolate(run, run.events_time, run.before_event, dydt)
+    for i in range(4):
+        after[i] = run.before_event[i]
+    interrupts = False
+    step_end = run.t_new
+    run.t_new = run.events_time
+    side = run.side[0]
+    v1 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) * abs(run.events_slope[0])
+    v2 = 8.0 * (2.220446049250313e-16 * run.events_noise[0] + v1)
+    near = v2 if v2 < math.inf else 0.0
+    v3 = run.events_value[0] < run.events_low[0] or run.events_value[0] > run.events_high[0]
+    v4 = near >= abs(run.events_value[0]) and side * run.direction * run.events_slope[0] < 0.0
+    crosses = side != 0.0 and (v3 or v4)
+    fires = crosses and -side <= 0.0
+    if crosses:
+        v5 = abs(run.events_value[0])
+        v6 = v5 <= 4.0 * near + 2.2250738585072014e-308
+        run.side[0] = 0.0 if v6 else -side
+        run.came_from[0] = side if fires else 0.0
+        run.band[0] = (2.0 * v5 if v6 else 0.0) + near
+    else:
+        if run.events_value[0] < run.events_low[0] or run.events_value[0] > run.events_high[0]:
+            if run.came_from[0] * run.events_value[0] < 0.0:
+                # A reset turned it back, yet it came out on the far side.
+                run.status = -5
+                run.event = 1
+            run.side[0] = np.sign(run.events_value[0])
+            run.came_from[0] = 0.0
+            run.band[0] = 0.0
+    v7 = run.side[0] > 0.0
+    v8 = run.side[0] < 0.0
+    run.events_low[0] = 2.2250738585072014e-308 if v7 else (-math.inf if v8 else -run.band[0])
+    run.events_high[0] = -2.2250738585072014e-308 if v8 else (math.inf if v7 else run.band[0])
+    if fires:
+        run.fired[0] = 1.0
+        run.came_from[0] = 0.0
+        if run.status == 0:
+            run.status = 2
+            run.event = 1
+    if interrupts or not (run.status == 0):
+        v9 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) + 4.930380657631324e-32 * abs(run.h)
+        run.stalls = run.stalls + 1 if abs(run.t_new - run.t) <= 1000.0 * v9 else 0
+        if run.stalls > 200:
+            run.status = -5
+        finite = True
+        for i in range(4):
+            finite = finite and abs(after[i]) < math.inf
+        if not finite:
+            run.status = -1
+            for i in range(4):
+                after[i] = run.before_event[i]
+        for i in range(4):
+            run.y_new[i] = after[i]
+        interrupts = True
+    else:
+        run.t_new = step_end
+    return interrupts
+
+
+def _resume(run):
+    """Go on until the run ends or the budget is spent."""
+    k2 = np.empty(4)
+    k3 = np.empty(4)
+    k4 = np.empty(4)
+    stage = np.empty(4)
+    work = 0
+    while run.status == 0 and work < run.budget:
+        work = work + 1
+        if not run.is_scanning:
+            if not run.has_slope:
+                _derivative(run.t, run.y, run.p, run.slope)
+                run.evaluations = run.evaluations + 1
+                run.has_slope = True
+            run.grid_time = run.t_end if run.grid_index >= run.grid_count else run.t_start + float(run.grid_index) * (run.direction * run.dt)
+            run.t_new = run.grid_time
+            run.has_new_slope = False
+            v1 = run.t_new - run.t
+            v2 = run.direction * run.dt
+            v3 = abs(v1 - v2) <= 4.440892098500626e-16 * (abs(run.t) + abs(run.t_start) + run.dt)
+            run.h = v2 if v3 else v1
+            for i in range(4):
+                stage[i] = run.y[i] + 0.5 * run.h * run.slope[i]
+            _derivative(run.t + 0.5 * run.h, stage, run.p, k2)
+            for i in range(4):
+                stage[i] = run.y[i] + 0.5 * run.h * k2[i]
+            _derivative(run.t + 0.5 * run.h, stage, run.p, k3)
+            for i in range(4):
+                stage[i] = run.y[i] + run.h * k3[i]
+            _derivative(run.t_new, stage, run.p, k4)
+            for i in range(4):
+                run.y_new[i] = run.y[i] + run.h / 6.0 * (run.slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i])
+            run.evaluations = run.evaluations + 3
+            finite = True
+            for i in range(4):
+                finite = finite and abs(run.y_new[i]) < math.inf
+            trouble = 0 if finite else -1
+            run.status = trouble
+            run.is_scanning = run.status == 0
+            if run.is_scanning:
+                _fit_interpolant(run)
+        if run.is_scanning:
+            found = _scan_events(run, run.t_new)
+            interrupted = False
+            if found or run.events_time == run.t_end:
+                ends_step = _handle_events(run)
+                interrupted = ends_step
+                if not interrupted:
+                    for number in range(1):
+                        if run.fired[number] != 0.0:
+                            run.fired[number] = 0.0
+            if interrupted or run.events_time == run.t_new:
+                run.is_scanning = False
+                for i in range(4):
+                    run.y[i] = run.y_new[i]
+                run.t = run.t_new
+                run.steps = run.steps + 1
+                run.has_slope = run.has_new_slope
+                if run.has_new_slope:
+                    for i in range(4):
+                        run.slope[i] = run.slope_new[i]
+                run.grid_index = run.grid_index + (1 if run.t == run.grid_time else 0)
+                if interrupted:
+                    run.has_slope = False
+                    _restart(run)
+                    for number in range(1):
+                        if run.fired[number] != 0.0:
+                            run.fired[number] = 0.0
+                run.status = (1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else 0)) if run.status == 0 else run.status
+
+
+# Arguments and failures.
+
+_FAILURES = {
+    -1: 'the state is no longer finite',
+    -2: 'the mass matrix is singular, or the constraints cannot be met',
+    -3: 'the step size vanished',
+    -4: 'the run took too many steps',
+    -5: 'events accumulate',
+    -6: 'several contacts or switches interact in a way that is not solved',
+    -7: 'the initial state breaks a constraint or a gap',
+    -8: 'the times must be finite, and dt positive and large enough to advance them',
+}
+
+
+class _Run:
+    """All that a run remembers between steps."""
+
+    def __init__(self):
+        self.t = 0.0
+        self.y = np.zeros(4)
+        self.p = np.zeros(4)
+        self.t_end = 0.0
+        self.dt = 0.0
+        self.status = 0
+        self.event = 0
+        self.steps = 0
+        self.evaluations = 0
+        self.t_start = 0.0
+        self.direction = 0.0
+        self.h = 0.0
+        self.t_new = 0.0
+        self.y_new = np.zeros(4)
+        self.slope = np.zeros(4)
+        self.slope_new = np.zeros(4)
+        self.has_slope = False
+        self.has_new_slope = False
+        self.max_steps = 0
+        self.budget = 0
+        self.term1 = np.zeros(4)
+        self.term2 = np.zeros(4)
+        self.term3 = np.zeros(4)
+        self.grid_index = 0
+        self.grid_count = 0
+        self.grid_time = 0.0
+        self.band = np.zeros(1)
+        self.struck = np.zeros(1)
+        self.events_time = 0.0
+        self.events_clear_until = 0.0
+        self.events_piece = 0.0
+        self.events_value = np.zeros(1)
+        self.events_slope = np.zeros(1)
+        self.events_noise = np.zeros(1)
+        self.events_low = np.zeros(1)
+        self.events_high = np.zeros(1)
+        self.side = np.zeros(1)
+        self.came_from = np.zeros(1)
+        self.fired = np.zeros(1)
+        self.before_event = np.zeros(4)
+        self.stalls = 0
+        self.is_scanning = False
+
+
+def _begin(t, y, t1, dt, p):
+    if np.shape(y) != (len(STATES),):
+        raise ValueError(f"A state has shape {(len(STATES),)}, not {np.shape(y)}.")
+    run = _Run()
+    run.t, run.t_end, run.dt = np.float64(t), np.float64(t1), np.float64(dt or 0)
+    run.y[:], run.p[:] = y, p
+    run.max_steps, run.budget = 10000000000, 1
+    _start(run)
+    return run
+
+
+def _check(status, t, trajectory=None):
+    if status is None or status >= 0:
+        return
+    message = f"At t = {t:.9g}, {_FAILURES[status]}."
+    if status <= -7:
+        raise ValueError(message)
+    error = IntegrationError(message)
+    error.t, error.trajectory = float(t), trajectory
+    raise error
+
+
+def _parameters(params):
+    values = {**PARAMS, **{str(name): value for name, value in (params or {}).items()}}
+    for name, value in values.items():
+        if name not in PARAMS:
+            raise ValueError(f"Unknown parameter {name!r}. Choose from {list(PARAMS)}.")
+        if value is None or not math.isfinite(value):
+            raise ValueError(f"The parameter {name!r} needs a finite value in params.")
+    return np.array(list(values.values()), dtype=float)
+
+
+def _initial(t, p):
+    y = np.empty(len(STATES))
+    with np.errstate(all="ignore"):
+        _declared_state(p, y)
+        _check(_complete_state(np.float64(t), p, y), t)
+    return y
+
+
+def _each(function, t, y, p, shape):
+    """Apply a function of one state to every state in y."""
+    y = np.asarray(y, dtype=float)
+    if y.shape[-1:] != (len(STATES),):
+        raise ValueError(f"y has shape {y.shape}, but its last axis must hold {STATES}.")
+    times = np.broadcast_to(np.asarray(t, dtype=float), y.shape[:-1])
+    out = np.empty((*times.shape, math.prod(shape)))
+    with np.errstate(all="ignore"):
+        for index in np.ndindex(times.shape):
+            _check(function(times[index], y[index], p, out[index]), times[index])
+    return out.reshape(times.shape + shape)

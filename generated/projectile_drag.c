@@ -1,0 +1,587 @@
+/* Model projectile_drag, exported by modelc. Export it again rather than edit it.
+ *
+ *     x'' = -c*sqrt(x'**2 + y'**2)*x'/m
+ *     y'' = -c*sqrt(x'**2 + y'**2)*y'/m - g
+ *
+ * States:     x, y, x_dot, y_dot
+ * Parameters: m = 1, g = 9.81, c = 0.02, v0 = 20, angle = 0.785398163397
+ * Events:     landing
+ * Method:     rk4 (the classical Runge-Kutta method)
+ * Cost:       12 operations in the right-hand side
+ *
+ *     double t = 0, y[PROJECTILE_DRAG_NSTATES];
+ *     projectile_drag_initial(NULL, y);
+ *     projectile_drag_advance(&t, y, 10, 0.01, NULL);
+ */
+#include "projectile_drag.h"
+
+#include <math.h>
+#include <string.h>
+
+// All that a run remembers between steps.
+typedef struct {
+    double t;
+    double y[4];
+    double p[5];
+    double t_end;
+    double dt;
+    long long status;
+    long long event;
+    long long steps;
+    long long evaluations;
+    double t_start;
+    double direction;
+    double h;
+    double t_new;
+    double y_new[4];
+    double slope[4];
+    double slope_new[4];
+    int has_slope;
+    int has_new_slope;
+    long long max_steps;
+    long long budget;
+    double term1[4];
+    double term2[4];
+    double term3[4];
+    long long grid_index;
+    long long grid_count;
+    double grid_time;
+    double band[1];
+    double struck[1];
+    double events_time;
+    double events_clear_until;
+    double events_piece;
+    double events_value[1];
+    double events_slope[1];
+    double events_noise[1];
+    double events_low[1];
+    double events_high[1];
+    double side[1];
+    double came_from[1];
+    double fired[1];
+    double before_event[4];
+    long long stalls;
+    int is_scanning;
+} Run;
+
+static inline double maximum(double a, double b) {
+    return a > b || a != a ? a : b;
+}
+
+static inline double sign_of(double a) {
+    return a > 0.0 ? 1.0 : (a < 0.0 ? -1.0 : a);
+}
+
+static inline double minimum(double a, double b) {
+    return a < b || a != a ? a : b;
+}
+
+// The right-hand side, dy/dt.
+static inline void derivative(double t, const double *y, const double *p, double *dydt) {
+    (void)t;
+    const double x_dot = y[2];
+    const double y_dot = y[3];
+    const double m = p[0];
+    const double g = p[1];
+    const double c = p[2];
+    const double v1 = c / m;
+    const double v2 = sqrt(x_dot * x_dot + y_dot * y_dot);
+    dydt[0] = x_dot;
+    dydt[1] = y_dot;
+    dydt[2] = -v1 * (x_dot * v2);
+    dydt[3] = -(g * m / m + v1 * (y_dot * v2));
+}
+
+// dy/dt. Returns 0, or a failure.
+static inline int evaluate_rhs(double t, const double *y, const double *p, double *dydt) {
+    derivative(t, y, p, dydt);
+    return 0;
+}
+
+// One step of the classical Runge-Kutta method, in place.
+static inline int take_step(double t, double *y, double dt, const double *p) {
+    double k1[4], k2[4], k3[4], k4[4], stage[4];
+    derivative(t, y, p, k1);
+    for (int i = 0; i < 4; i++) {
+        stage[i] = y[i] + 0.5 * dt * k1[i];
+    }
+    const double v1 = t + 0.5 * dt;
+    derivative(v1, stage, p, k2);
+    for (int i = 0; i < 4; i++) {
+        stage[i] = y[i] + 0.5 * dt * k2[i];
+    }
+    derivative(v1, stage, p, k3);
+    for (int i = 0; i < 4; i++) {
+        stage[i] = y[i] + dt * k3[i];
+    }
+    derivative(t + dt, stage, p, k4);
+    for (int i = 0; i < 4; i++) {
+        y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
+    }
+    return 0;
+}
+
+// The initial values, as declared.
+static inline void declared_state(const double *p, double *y) {
+    const double v0 = p[3];
+    const double angle = p[4];
+    y[0] = 0.0;
+    y[1] = 0.0;
+    y[2] = v0 * cos(angle);
+    y[3] = v0 * sin(angle);
+}
+
+// Solve for the initial values that constraints decide, if any.
+static inline int complete_state(double t, const double *p, double *y) {
+    (void)t; (void)p; (void)y;
+    return 0;
+}
+
+// The outputs.
+static inline void compute_outputs(double t, const double *y, const double *p, double *out) {
+    (void)t; (void)y; (void)p; (void)out;
+}
+
+// The points.
+static inline void compute_points(double t, const double *y, const double *p, double *out) {
+    (void)t; (void)p;
+    const double x = y[0];
+    const double y_2 = y[1];
+    out[0] = x;
+    out[1] = y_2;
+}
+
+// Whether no mass is zero.
+static inline int has_inertia(double t, const double *y, const double *p) {
+    (void)t; (void)y;
+    const double m = p[0];
+    return !(m == 0.0);
+}
+
+// Each guard's value, slope and size.
+static inline void guards(double t, const double *y, const double *dydt, const double *p, double *value, double *slope, double *noise) {
+    (void)t; (void)p;
+    const double y_2 = y[1];
+    value[0] = y_2;
+    slope[0] = dydt[1];
+    noise[0] = fabs(y_2);
+}
+
+// The values, slopes and sizes of what is being watched.
+static inline void measure(Run *run, double time, const double *y, const double *dydt, double *value, double *slope, double *noise) {
+    guards(time, y, dydt, run->p, value, slope, noise);
+}
+
+// Begin to watch the guards from a new state.
+static inline void restart(Run *run) {
+    derivative(run->t, run->y, run->p, run->slope);
+    measure(run, run->t, run->y, run->slope, run->events_value, run->events_slope, run->events_noise);
+    run->events_time = run->t;
+    for (int i = 0; i < 1; i++) {
+        const double v1 = 2.220446049250313e-16 * maximum(fabs(run->t), fabs(run->t_new)) * fabs(run->direction * run->events_slope[i]);
+        const double v2 = 8.0 * (2.220446049250313e-16 * run->events_noise[i] + v1);
+        run->band[i] = maximum(run->band[i], v2 < HUGE_VAL ? v2 : 0.0);
+        const int v3 = fabs(run->events_value[i]) <= run->band[i] && run->side[i] * run->events_value[i] <= 0.0;
+        run->side[i] = v3 || run->events_value[i] != run->events_value[i] ? 0.0 : sign_of(run->events_value[i]);
+        const int v4 = fabs(run->events_value[i]) <= run->band[i] && run->side[i] * run->events_value[i] <= 0.0;
+        run->came_from[i] = v4 && run->came_from[i] * (run->direction * run->events_slope[i]) >= 0.0 ? run->came_from[i] : 0.0;
+        const int v5 = run->side[i] > 0.0;
+        const int v6 = run->side[i] < 0.0;
+        run->events_low[i] = v5 ? 2.2250738585072014e-308 : (v6 ? -HUGE_VAL : -run->band[i]);
+        run->events_high[i] = v6 ? -2.2250738585072014e-308 : (v5 ? HUGE_VAL : run->band[i]);
+    }
+}
+
+// Begin a run from the time, state and settings in the record.
+static inline void start(Run *run) {
+    run->status = 0;
+    run->event = 0;
+    run->steps = 0;
+    run->evaluations = 0;
+    run->has_slope = 0;
+    run->t_start = run->t;
+    run->t_new = run->t;
+    run->direction = run->t_end < run->t ? -1.0 : 1.0;
+    if (run->dt > 8.881784197001252e-16 * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < HUGE_VAL) {
+        const double v1 = maximum(1e-09, 4.440892098500626e-16 * maximum(fabs(run->t), fabs(run->t_end)) / run->dt);
+        run->grid_index = 1;
+        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - v1)));
+    } else {
+        run->status = -8;
+    }
+    if (!(fabs(run->t_end - run->t) < HUGE_VAL)) {
+        run->status = -8;
+    }
+    int finite = 1;
+    for (int i = 0; i < 4; i++) {
+        finite = finite && fabs(run->y[i]) < HUGE_VAL;
+    }
+    if (!finite) {
+        run->status = -1;
+    }
+    const int moves = has_inertia(run->t, run->y, run->p);
+    if (!moves) {
+        run->status = -2;
+    }
+    for (int i = 0; i < 1; i++) {
+        run->side[i] = 0.0;
+    }
+    for (int i = 0; i < 1; i++) {
+        run->came_from[i] = 0.0;
+    }
+    for (int i = 0; i < 1; i++) {
+        run->fired[i] = 0.0;
+    }
+    for (int i = 0; i < 1; i++) {
+        run->band[i] = 0.0;
+    }
+    run->stalls = 0;
+    run->events_piece = HUGE_VAL;
+    run->is_scanning = 0;
+    if (run->status == 0) {
+        run->has_slope = 0;
+        restart(run);
+        for (int number = 0; number < 1; number++) {
+            if (run->fired[number] != 0.0) {
+                run->fired[number] = 0.0;
+            }
+        }
+    }
+    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+}
+
+// Prepare to interpolate within the step just taken.
+static inline void fit_interpolant(Run *run) {
+    derivative(run->t_new, run->y_new, run->p, run->slope_new);
+    run->evaluations = run->evaluations + 1;
+    run->has_new_slope = 1;
+    for (int i = 0; i < 4; i++) {
+        const double v1 = run->y_new[i] - run->y[i];
+        const double v2 = run->h * run->slope[i] - v1;
+        const double v3 = v1 - run->h * run->slope_new[i] - v2;
+        run->term1[i] = v1;
+        run->term2[i] = v2;
+        run->term3[i] = fabs(v3) < HUGE_VAL ? v3 : 0.0;
+    }
+}
+
+// The state and its rate at a time within the step just taken.
+static inline void interpolate(Run *run, double time, double *y, double *dydt) {
+    const double inverse = 1.0 / run->h;
+    const double theta = (time - run->t) * inverse;
+    for (int i = 0; i < 4; i++) {
+        const double v1 = 1.0 - theta;
+        const double v2 = run->term2[i] + theta * run->term3[i];
+        const double v3 = run->term1[i] + v1 * v2;
+        y[i] = run->y[i] + theta * v3;
+        dydt[i] = (v3 + theta * (v1 * run->term3[i] - v2)) * inverse;
+    }
+    if (time == run->t_new) {
+        for (int i = 0; i < 4; i++) {
+            y[i] = run->y_new[i];
+        }
+    }
+}
+
+// What is being watched, at a time within the step.
+static inline void probe(Run *run, double time, double *value, double *slope, double *noise) {
+    double y[4] = {0}, dydt[4] = {0};
+    interpolate(run, time, y, dydt);
+    measure(run, time, y, dydt, value, slope, noise);
+}
+
+// Look ahead until a guard leaves its interval.
+static inline int scan_events(Run *run, double until) {
+    double value[1] = {0}, slope[1] = {0}, noise[1] = {0}, middle[1] = {0};
+    double middle_slope[1] = {0}, middle_noise[1] = {0};
+    double stop = until;
+    int found = 0;
+    long long pieces = 0;
+    double reach = HUGE_VAL;
+    double caution = 0.001;
+    double coarseness = 1.0;
+    while (!found && run->direction * run->events_time < run->direction * stop && pieces < 500) {
+        const double v1 = maximum(fabs(run->events_time), fabs(run->t)) + 2.220446049250313e-13 * fabs(run->t_new - run->t);
+        const double finest = 2.220446049250313e-16 * coarseness * v1 + 2.2250738585072014e-308;
+        const double length = minimum(maximum(minimum(run->events_piece, reach), finest), fabs(stop - run->events_time));
+        const double end = length >= fabs(stop - run->events_time) ? stop : run->events_time + run->direction * length;
+        const double width = end - run->events_time;
+        probe(run, end, value, slope, noise);
+        probe(run, run->events_time + 0.41421356237309515 * width, middle, middle_slope, middle_noise);
+        int is_clear = 1;
+        double share = 2.0;
+        for (int i = 0; i < 1; i++) {
+            const double v2 = minimum(fabs(run->events_value[i] - run->events_low[i]), fabs(run->events_value[i] - run->events_high[i]));
+            const double v3 = run->events_value[i] + 0.3333333333333333 * (width * run->events_slope[i]);
+            const double v4 = value[i] - run->events_value[i];
+            const int v5 = v2 + fabs(v3 - run->events_value[i]) <= 1e-06 * fabs(v4);
+            const double v6 = value[i] - 0.3333333333333333 * (width * slope[i]);
+            const double v7 = 0.2010101267766692 * run->events_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v6;
+            const double v8 = 4.0 * fabs(middle[i] - (v7 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + fabs(run->events_value[i]));
+            const int v9 = minimum(v3, v6) - v8 < run->events_low[i] || maximum(v3, v6) + v8 > run->events_high[i];
+            const int v10 = (v5 && (middle[i] < run->events_low[i] || middle[i] > run->events_high[i])) || (!v5 && v9);
+            const int v11 = value[i] < run->events_low[i];
+            const int v12 = v11 || value[i] > run->events_high[i];
+            const double v13 = ((v11 ? run->events_low[i] : run->events_high[i]) - run->events_value[i]) / v4;
+            const double v14 = minimum(share, v5 ? 0.5 : (v13 > 0.0 ? minimum(maximum(v13, 1e-06), 1.0) : 0.001));
+            is_clear = is_clear && !v10 && !v12;
+            share = v12 ? v14 : share;
+        }
+        const int crosses = share <= 1.0;
+        pieces = pieces + 1;
+        if (is_clear || length <= finest) {
+            run->events_clear_until = run->events_time;
+            run->events_time = end;
+            found = crosses;
+            reach = HUGE_VAL;
+            caution = 0.001;
+            run->events_piece = maximum(run->events_piece, 2.0 * length);
+            coarseness = is_clear ? 1.0 : 2.0 * coarseness;
+            for (int i = 0; i < 1; i++) {
+                run->events_value[i] = value[i];
+            }
+            for (int i = 0; i < 1; i++) {
+                run->events_slope[i] = slope[i];
+            }
+            for (int i = 0; i < 1; i++) {
+                run->events_noise[i] = noise[i];
+            }
+        } else {
+            if (crosses) {
+                // Aim just short of the crossing, and shorter each time that this fails.
+                stop = end;
+                reach = length * share * (1.0 - caution);
+                caution = minimum(8.0 * caution, 0.5);
+            } else {
+                run->events_piece = 0.5 * length;
+            }
+        }
+    }
+    return found;
+}
+
+// Fire the events at the time found; true if that ends the step.
+static inline int handle_events(Run *run) {
+    double dydt[4] = {0}, after[4] = {0};
+    interpolate(run, run->events_time, run->before_event, dydt);
+    for (int i = 0; i < 4; i++) {
+        after[i] = run->before_event[i];
+    }
+    int interrupts = 0;
+    const double step_end = run->t_new;
+    run->t_new = run->events_time;
+    const double side = run->side[0];
+    const double v1 = 2.220446049250313e-16 * maximum(fabs(run->t), fabs(run->t_new)) * fabs(run->events_slope[0]);
+    const double v2 = 8.0 * (2.220446049250313e-16 * run->events_noise[0] + v1);
+    const double near = v2 < HUGE_VAL ? v2 : 0.0;
+    const int v3 = run->events_value[0] < run->events_low[0] || run->events_value[0] > run->events_high[0];
+    const int v4 = near >= fabs(run->events_value[0]) && side * run->direction * run->events_slope[0] < 0.0;
+    const int crosses = side != 0.0 && (v3 || v4);
+    const int fires = crosses && -side <= 0.0;
+    if (crosses) {
+        const double v5 = fabs(run->events_value[0]);
+        const int v6 = v5 <= 4.0 * near + 2.2250738585072014e-308;
+        run->side[0] = v6 ? 0.0 : -side;
+        run->came_from[0] = fires ? side : 0.0;
+        run->band[0] = (v6 ? 2.0 * v5 : 0.0) + near;
+    } else {
+        if (run->events_value[0] < run->events_low[0] || run->events_value[0] > run->events_high[0]) {
+            if (run->came_from[0] * run->events_value[0] < 0.0) {
+                // A reset turned it back, yet it came out on the far side.
+                run->status = -5;
+                run->event = 1;
+            }
+            run->side[0] = sign_of(run->events_value[0]);
+            run->came_from[0] = 0.0;
+            run->band[0] = 0.0;
+        }
+    }
+    const int v7 = run->side[0] > 0.0;
+    const int v8 = run->side[0] < 0.0;
+    run->events_low[0] = v7 ? 2.2250738585072014e-308 : (v8 ? -HUGE_VAL : -run->band[0]);
+    run->events_high[0] = v8 ? -2.2250738585072014e-308 : (v7 ? HUGE_VAL : run->band[0]);
+    if (fires) {
+        run->fired[0] = 1.0;
+        run->came_from[0] = 0.0;
+        if (run->status == 0) {
+            run->status = 2;
+            run->event = 1;
+        }
+    }
+    if (interrupts || !(run->status == 0)) {
+        const double v9 = 2.220446049250313e-16 * maximum(fabs(run->t), fabs(run->t_new)) + 4.930380657631324e-32 * fabs(run->h);
+        run->stalls = fabs(run->t_new - run->t) <= 1000.0 * v9 ? run->stalls + 1 : 0;
+        if (run->stalls > 200) {
+            run->status = -5;
+        }
+        int finite = 1;
+        for (int i = 0; i < 4; i++) {
+            finite = finite && fabs(after[i]) < HUGE_VAL;
+        }
+        if (!finite) {
+            run->status = -1;
+            for (int i = 0; i < 4; i++) {
+                after[i] = run->before_event[i];
+            }
+        }
+        for (int i = 0; i < 4; i++) {
+            run->y_new[i] = after[i];
+        }
+        interrupts = 1;
+    } else {
+        run->t_new = step_end;
+    }
+    return interrupts;
+}
+
+// Go on until the run ends or the budget is spent.
+static inline void resume(Run *run) {
+    double k2[4] = {0}, k3[4] = {0}, k4[4] = {0}, stage[4] = {0};
+    long long work = 0;
+    while (run->status == 0 && work < run->budget) {
+        work = work + 1;
+        if (!run->is_scanning) {
+            if (!run->has_slope) {
+                derivative(run->t, run->y, run->p, run->slope);
+                run->evaluations = run->evaluations + 1;
+                run->has_slope = 1;
+            }
+            run->grid_time = run->grid_index >= run->grid_count ? run->t_end : run->t_start + (double)run->grid_index * (run->direction * run->dt);
+            run->t_new = run->grid_time;
+            run->has_new_slope = 0;
+            const double v1 = run->t_new - run->t;
+            const double v2 = run->direction * run->dt;
+            const int v3 = fabs(v1 - v2) <= 4.440892098500626e-16 * (fabs(run->t) + fabs(run->t_start) + run->dt);
+            run->h = v3 ? v2 : v1;
+            for (int i = 0; i < 4; i++) {
+                stage[i] = run->y[i] + 0.5 * run->h * run->slope[i];
+            }
+            derivative(run->t + 0.5 * run->h, stage, run->p, k2);
+            for (int i = 0; i < 4; i++) {
+                stage[i] = run->y[i] + 0.5 * run->h * k2[i];
+            }
+            derivative(run->t + 0.5 * run->h, stage, run->p, k3);
+            for (int i = 0; i < 4; i++) {
+                stage[i] = run->y[i] + run->h * k3[i];
+            }
+            derivative(run->t_new, stage, run->p, k4);
+            for (int i = 0; i < 4; i++) {
+                run->y_new[i] = run->y[i] + run->h / 6.0 * (run->slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
+            }
+            run->evaluations = run->evaluations + 3;
+            int finite = 1;
+            for (int i = 0; i < 4; i++) {
+                finite = finite && fabs(run->y_new[i]) < HUGE_VAL;
+            }
+            const long long trouble = finite ? 0 : -1;
+            run->status = trouble;
+            run->is_scanning = run->status == 0;
+            if (run->is_scanning) {
+                fit_interpolant(run);
+            }
+        }
+        if (run->is_scanning) {
+            const int found = scan_events(run, run->t_new);
+            int interrupted = 0;
+            if (found || run->events_time == run->t_end) {
+                const int ends_step = handle_events(run);
+                interrupted = ends_step;
+                if (!interrupted) {
+                    for (int number = 0; number < 1; number++) {
+                        if (run->fired[number] != 0.0) {
+                            run->fired[number] = 0.0;
+                        }
+                    }
+                }
+            }
+            if (interrupted || run->events_time == run->t_new) {
+                run->is_scanning = 0;
+                for (int i = 0; i < 4; i++) {
+                    run->y[i] = run->y_new[i];
+                }
+                run->t = run->t_new;
+                run->steps = run->steps + 1;
+                run->has_slope = run->has_new_slope;
+                if (run->has_new_slope) {
+                    for (int i = 0; i < 4; i++) {
+                        run->slope[i] = run->slope_new[i];
+                    }
+                }
+                run->grid_index = run->grid_index + (run->t == run->grid_time ? 1 : 0);
+                if (interrupted) {
+                    run->has_slope = 0;
+                    restart(run);
+                    for (int number = 0; number < 1; number++) {
+                        if (run->fired[number] != 0.0) {
+                            run->fired[number] = 0.0;
+                        }
+                    }
+                }
+                run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+            }
+        }
+    }
+}
+
+static inline const double *or_defaults(const double *params) {
+    static const double defaults[5] = {1.0, 9.81, 0.02, 20.0, 0.7853981633974483};
+    return params ? params : defaults;
+}
+
+static inline int checked(int status, const double *values, int count) {
+    for (int i = 0; i < count; i++) {
+        if (status == 0 && !(values[i] - values[i] == 0.0)) status = PROJECTILE_DRAG_NONFINITE;
+    }
+    return status;
+}
+
+int projectile_drag_default_params(double *params) {
+    for (int i = 0; i < 5; i++) params[i] = or_defaults(NULL)[i];
+    return 0;
+}
+
+int projectile_drag_initial(const double *params, double *y) {
+    declared_state(or_defaults(params), y);
+    return checked(complete_state(0.0, or_defaults(params), y), y, PROJECTILE_DRAG_NSTATES);
+}
+
+int projectile_drag_rhs(double t, const double *y, const double *params, double *dydt) {
+    double state[PROJECTILE_DRAG_NSTATES];
+    memcpy(state, y, sizeof state);  // y may be dydt
+    return checked(evaluate_rhs(t, state, or_defaults(params), dydt), dydt, PROJECTILE_DRAG_NSTATES);
+}
+
+int projectile_drag_step(double t, double *y, double dt, const double *params) {
+    double next[PROJECTILE_DRAG_NSTATES];
+    for (int i = 0; i < PROJECTILE_DRAG_NSTATES; i++) next[i] = y[i];
+    const int status = checked(take_step(t, next, dt, or_defaults(params)), next, PROJECTILE_DRAG_NSTATES);
+    if (status != 0) return status;
+    for (int i = 0; i < PROJECTILE_DRAG_NSTATES; i++) y[i] = next[i];
+    return 0;
+}
+
+int projectile_drag_advance(double *t, double *y, double t1, double dt, const double *params) {
+    Run run;
+    memset(&run, 0, sizeof run);
+    run.t = *t;
+    run.t_end = t1;
+    run.dt = dt;
+    run.max_steps = run.budget = 10000000000LL;
+    memcpy(run.y, y, sizeof run.y);
+    for (int i = 0; i < 5; i++) run.p[i] = or_defaults(params)[i];
+    start(&run);
+    while (run.status == 0) resume(&run);
+    *t = run.t;
+    memcpy(y, run.y, sizeof run.y);
+    return (int)(run.status < 0 ? run.status : run.event);
+}
+
+int projectile_drag_outputs(double t, const double *y, const double *params, double *out) {
+    compute_outputs(t, y, or_defaults(params), out);
+    return checked(0, out, PROJECTILE_DRAG_NOUTPUTS);
+}
+
+int projectile_drag_points(double t, const double *y, const double *params, double *out) {
+    compute_points(t, y, or_defaults(params), out);
+    return checked(0, out, PROJECTILE_DRAG_NPOINT_VALUES);
+}

@@ -1,0 +1,75 @@
+/* Model projectile_drag, exported by modelc. Export it again rather than edit it.
+ *
+ *     x'' = -c*sqrt(x'**2 + y'**2)*x'/m
+ *     y'' = -c*sqrt(x'**2 + y'**2)*y'/m - g
+ *
+ * States:     x, y, x_dot, y_dot
+ * Parameters: m = 1, g = 9.81, c = 0.02, v0 = 20, angle = 0.785398163397
+ * Events:     landing
+ * Method:     rk4 (the classical Runge-Kutta method)
+ * Cost:       12 operations in the right-hand side
+ *
+ *     double t = 0, y[PROJECTILE_DRAG_NSTATES];
+ *     projectile_drag_initial(NULL, y);
+ *     projectile_drag_advance(&t, y, 10, 0.01, NULL);
+ */
+#ifndef MODELC_PROJECTILE_DRAG_H
+#define MODELC_PROJECTILE_DRAG_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { PROJECTILE_DRAG_NSTATES = 4, PROJECTILE_DRAG_NPARAMS = 5, PROJECTILE_DRAG_NOUTPUTS = 0 };
+enum { PROJECTILE_DRAG_NPOINT_VALUES = 2 };
+enum {
+    PROJECTILE_DRAG_STATE_X = 0,
+    PROJECTILE_DRAG_STATE_Y = 1,
+    PROJECTILE_DRAG_STATE_X_DOT = 2,
+    PROJECTILE_DRAG_STATE_Y_DOT = 3
+};
+enum {
+    PROJECTILE_DRAG_PARAM_M = 0,
+    PROJECTILE_DRAG_PARAM_G = 1,
+    PROJECTILE_DRAG_PARAM_C = 2,
+    PROJECTILE_DRAG_PARAM_V0 = 3,
+    PROJECTILE_DRAG_PARAM_ANGLE = 4
+};
+enum {
+    PROJECTILE_DRAG_POINT_BALL = 0
+};
+enum {
+    PROJECTILE_DRAG_EVENT_LANDING = 1
+};
+
+// Each function returns 0, a terminal event's number (> 0), or one of these failures.
+enum {
+    PROJECTILE_DRAG_NONFINITE = -1,  // the state is no longer finite
+    PROJECTILE_DRAG_SINGULAR = -2,  // the mass matrix is singular, or the constraints cannot be met
+    PROJECTILE_DRAG_STEP_TOO_SMALL = -3,  // the step size vanished
+    PROJECTILE_DRAG_TOO_MANY_STEPS = -4,  // the run took too many steps
+    PROJECTILE_DRAG_TOO_MANY_EVENTS = -5,  // events accumulate
+    PROJECTILE_DRAG_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
+    PROJECTILE_DRAG_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
+    PROJECTILE_DRAG_BAD_ARGUMENT = -8,  // the times must be finite, and dt positive and large enough to advance them
+    PROJECTILE_DRAG_OK = 0
+};
+
+// params holds every parameter in order, or is NULL for the defaults, which this copies out.
+int projectile_drag_default_params(double *params);
+int projectile_drag_initial(const double *params, double *y);
+int projectile_drag_rhs(double t, const double *y, const double *params, double *dydt);
+// One step, in place. Events are not looked for, and a failure leaves y as it was.
+int projectile_drag_step(double t, double *y, double dt, const double *params);
+// Moves *t and y to t1, with events handled; a terminal event or a failure stops it earlier.
+int projectile_drag_advance(double *t, double *y, double t1, double dt, const double *params);
+int projectile_drag_outputs(double t, const double *y, const double *params, double *out);
+int projectile_drag_points(double t, const double *y, const double *params, double *out);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

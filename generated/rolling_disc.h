@@ -1,0 +1,79 @@
+/* Model rolling_disc, exported by modelc. Export it again rather than edit it.
+ *
+ *     x'' = lambda_roll_x/m
+ *     y'' = -g*sin(slope) + lambda_roll_y/m
+ *     heading'' = 0
+ *     spin'' = -2*lambda_roll_x*cos(heading)/(m*r) - 2*lambda_roll_y*sin(heading)/(m*r)
+ *     -r*cos(heading)*spin' + x' = 0
+ *     -r*sin(heading)*spin' + y' = 0
+ *
+ * States:     x, y, heading, spin, x_dot, y_dot, heading_dot, spin_dot
+ * Parameters: m = 1, r = 0.3, g = 9.81, slope = 0.2
+ * Method:     rk4 (the classical Runge-Kutta method)
+ * Cost:       0 operations in the right-hand side, some of them in loops
+ *
+ *     double t = 0, y[ROLLING_DISC_NSTATES];
+ *     rolling_disc_initial(NULL, y);
+ *     rolling_disc_advance(&t, y, 10, 0.01, NULL);
+ */
+#ifndef MODELC_ROLLING_DISC_H
+#define MODELC_ROLLING_DISC_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { ROLLING_DISC_NSTATES = 8, ROLLING_DISC_NPARAMS = 4, ROLLING_DISC_NOUTPUTS = 0 };
+enum { ROLLING_DISC_NPOINT_VALUES = 4 };
+enum {
+    ROLLING_DISC_STATE_X = 0,
+    ROLLING_DISC_STATE_Y = 1,
+    ROLLING_DISC_STATE_HEADING = 2,
+    ROLLING_DISC_STATE_SPIN = 3,
+    ROLLING_DISC_STATE_X_DOT = 4,
+    ROLLING_DISC_STATE_Y_DOT = 5,
+    ROLLING_DISC_STATE_HEADING_DOT = 6,
+    ROLLING_DISC_STATE_SPIN_DOT = 7
+};
+enum {
+    ROLLING_DISC_PARAM_M = 0,
+    ROLLING_DISC_PARAM_R = 1,
+    ROLLING_DISC_PARAM_G = 2,
+    ROLLING_DISC_PARAM_SLOPE = 3
+};
+enum {
+    ROLLING_DISC_POINT_BACK = 0,
+    ROLLING_DISC_POINT_FRONT = 2
+};
+
+// Each function returns 0, a terminal event's number (> 0), or one of these failures.
+enum {
+    ROLLING_DISC_NONFINITE = -1,  // the state is no longer finite
+    ROLLING_DISC_SINGULAR = -2,  // the mass matrix is singular, or the constraints cannot be met
+    ROLLING_DISC_STEP_TOO_SMALL = -3,  // the step size vanished
+    ROLLING_DISC_TOO_MANY_STEPS = -4,  // the run took too many steps
+    ROLLING_DISC_TOO_MANY_EVENTS = -5,  // events accumulate
+    ROLLING_DISC_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
+    ROLLING_DISC_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
+    ROLLING_DISC_BAD_ARGUMENT = -8,  // the times must be finite, and dt positive and large enough to advance them
+    ROLLING_DISC_OK = 0
+};
+
+// params holds every parameter in order, or is NULL for the defaults, which this copies out.
+int rolling_disc_default_params(double *params);
+int rolling_disc_initial(const double *params, double *y);
+int rolling_disc_rhs(double t, const double *y, const double *params, double *dydt);
+// One step, in place. Events are not looked for, and a failure leaves y as it was.
+int rolling_disc_step(double t, double *y, double dt, const double *params);
+// Moves *t and y to t1, with events handled; a terminal event or a failure stops it earlier.
+int rolling_disc_advance(double *t, double *y, double t1, double dt, const double *params);
+int rolling_disc_outputs(double t, const double *y, const double *params, double *out);
+int rolling_disc_points(double t, const double *y, const double *params, double *out);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

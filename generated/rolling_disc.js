@@ -1,0 +1,831 @@
+/**
+ * Model rolling_disc, exported by modelc. Export it again rather than edit it.
+ *
+ *     x'' = lambda_roll_x/m
+ *     y'' = -g*sin(slope) + lambda_roll_y/m
+ *     heading'' = 0
+ *     spin'' = -2*lambda_roll_x*cos(heading)/(m*r) - 2*lambda_roll_y*sin(heading)/(m*r)
+ *     -r*cos(heading)*spin' + x' = 0
+ *     -r*sin(heading)*spin' + y' = 0
+ *
+ * States:     x, y, heading, spin, x_dot, y_dot, heading_dot, spin_dot
+ * Parameters: m = 1, r = 0.3, g = 9.81, slope = 0.2
+ * Method:     rk4 (the classical Runge-Kutta method)
+ * Cost:       0 operations in the right-hand side, some of them in loops
+ *
+ *     import { initial, step, simulate } from "./rolling_disc.js";
+ *     const { t, y } = simulate(10, { dt: 0.01 });
+ *     const state = initial();
+ *     step(0, state, 0.01, undefined, state);  // in place, allocating nothing
+ *
+ * @typedef {Object<string, number>} Params Overrides for PARAMS.
+ */
+
+const DEFAULTS = [["m", 1.0], ["r", 0.3], ["g", 9.81], ["slope", 0.2]];
+
+export const STATES = Object.freeze(["x", "y", "heading", "spin", "x_dot", "y_dot", "heading_dot", "spin_dot"]);
+export const PARAMS = Object.freeze(Object.fromEntries(DEFAULTS));
+export const OUTPUTS = Object.freeze([]);
+export const EVENTS = Object.freeze([]);
+
+/**
+ * The initial state.
+ * @param {Params} [params]
+ * @param {Object<string, number>} [overrides] Values by state name, in place of the declared ones.
+ * @returns {Float64Array}
+ */
+export function initial(params, overrides) {
+    return initialAt(0, params, overrides);
+}
+
+/**
+ * dy/dt.
+ * @param {number} t
+ * @param {ArrayLike<number>} y
+ * @param {Params} [params]
+ * @param {Float64Array} [out]
+ * @returns {Float64Array}
+ */
+export function rhs(t, y, params, out = new Float64Array(STATES.length)) {
+    check(evaluate_rhs(t, load(y), parameters(params), out), t);
+    return out;
+}
+
+/**
+ * The state after one step. Events are not looked for. `out` may be `y` itself.
+ * @param {number} t
+ * @param {ArrayLike<number>} y
+ * @param {number} dt
+ * @param {Params} [params]
+ * @param {Float64Array} [out]
+ * @returns {Float64Array}
+ */
+export function step(t, y, dt, params, out = new Float64Array(STATES.length)) {
+    const next = load(y);
+    check(take_step(t, next, dt, parameters(params)), t);
+    for (let i = 0; i < next.length; i++) out[i] = next[i];
+    return out;
+}
+
+/**
+ * The state at t1, or at the terminal event that came first.
+ * @param {number} t
+ * @param {ArrayLike<number>} y
+ * @param {number} t1
+ * @param {number} dt
+ * @param {Params} [params]
+ * @returns {{t: number, y: Float64Array, event: string | number | null}}
+ */
+export function advance(t, y, t1, dt, params) {
+    begin(t, y, t1, dt, params, Infinity);
+    resume(run);
+    check(run.status, run.t);
+    return { t: run.t, y: run.y.slice(), event: run.event ? EVENTS[run.event - 1] : null };
+}
+
+/**
+ * The start and every step, up to t1 or a terminal event.
+ * @param {number} t1
+ * @param {{t0?: number, dt?: number, y0?: ArrayLike<number>, params?: Params}} [options]
+ * @returns {{t: number[], y: Float64Array[]}}
+ */
+export function simulate(t1, { t0 = 0, dt, y0, params } = {}) {
+    begin(t0, y0 ?? initialAt(t0, params), t1, dt, params, 1);
+    const result = { t: [run.t], y: [run.y.slice()] };
+    while (run.status === 0) {
+        resume(run);
+        if (run.t !== result.t[result.t.length - 1]) {
+            result.t.push(run.t);
+            result.y.push(run.y.slice());
+        }
+    }
+    check(run.status, run.t, result);
+    return result;
+}
+
+/**
+ * The outputs by name.
+ * @param {number} t
+ * @param {ArrayLike<number>} y
+ * @param {Params} [params]
+ * @returns {Object<string, number>}
+ */
+export function outputs(t, y, params) {
+    const values = new Float64Array(OUTPUTS.length);
+    compute_outputs(t, load(y), parameters(params), values);
+    return Object.fromEntries(OUTPUTS.map((name, i) => [name, values[i]]));
+}
+
+const POINTS = [["back", 2], ["front", 2]];
+
+/**
+ * The position of each point of the drawing, by name.
+ * @param {number} t
+ * @param {ArrayLike<number>} y
+ * @param {Params} [params]
+ * @returns {Object<string, number[]>}
+ */
+export function points(t, y, params) {
+    const values = new Array(4);
+    compute_points(t, load(y), parameters(params), values);
+    return Object.fromEntries(POINTS.map(([name, size]) => [name, values.splice(0, size)]));
+}
+
+// The model and its method.
+
+const nudges = new Float64Array([
+    0, 0, 0, 0, 0, 0, 0, 0
+]);
+
+const nudges_2 = new Float64Array([
+    0, 0, 0, 0, -0.9721359549995796, -0.5901699437494745, 0, -0.8262379212492643
+]);
+
+const free = new Float64Array([
+    1, 1, 1, 1, 1, 1, 0, 0
+]);
+
+// dy/dt, then the multipliers and the guards' rates.
+function motion(t, y, p, mode, dydt) {
+    const heading = y[2];
+    const x_dot = y[4];
+    const y_dot = y[5];
+    const heading_dot = y[6];
+    const spin_dot = y[7];
+    const m = p[0];
+    const r = p[1];
+    const g = p[2];
+    const slope = p[3];
+    const v1 = 1 / m;
+    const v2 = r * spin_dot;
+    const cos_heading = Math.cos(heading);
+    const v3 = x_dot - v2 * cos_heading;
+    const v4 = r * cos_heading;
+    const v5 = m * (r * r);
+    const v6 = 0.5 * v5;
+    const v7 = 1 / v6;
+    const v8 = v4 * v7;
+    const v9 = v1 + v4 * v8;
+    const v10 = 1 / (v9 === 0 ? 1 : 1.0000000000958786 * v9);
+    const sin_heading = Math.sin(heading);
+    const v11 = r * sin_heading;
+    const v12 = v11 * v8;
+    const v13 = v12 * v10;
+    const v14 = y_dot - v2 * sin_heading;
+    const v15 = v11 * v7;
+    const v16 = v1 + v11 * v15;
+    const v17 = 1 / ((v16 === 0 ? 1 : 1.0000000000958786 * v16) - v13 * v12);
+    const v18 = (v14 - v13 * v3) * v17;
+    const v19 = v3 * v10 - v13 * v18;
+    const v20 = v1 * v19;
+    const v21 = v8 * v19 + v15 * v18;
+    const v22 = v3 - (v20 + v4 * v21);
+    const v23 = v1 * v18;
+    const v24 = (v14 - (v23 + v11 * v21) - v13 * v22) * v17;
+    const v25 = v22 * v10 - v13 * v24;
+    const v26 = v20 + v1 * v25;
+    const v27 = v21 + v8 * v25 + v15 * v24;
+    const v28 = v3 - (v26 + v4 * v27);
+    const v29 = v23 + v1 * v24;
+    const v30 = (v14 - (v29 + v11 * v27) - v13 * v28) * v17;
+    const v31 = v28 * v10 - v13 * v30;
+    const v32 = spin_dot + (v27 + v8 * v31 + v15 * v30);
+    const v33 = r * v32;
+    const v34 = v33 * (heading_dot * sin_heading);
+    const v35 = m * g * Math.sin(slope) * v1;
+    const v36 = v35 + v33 * (heading_dot * cos_heading);
+    const v37 = (v36 + v13 * v34) * v17;
+    const v38 = v34 * v10 + v13 * v37;
+    const v39 = v1 * v38;
+    const v40 = v8 * v38 - v15 * v37;
+    const v41 = v34 - (v39 + v4 * v40);
+    const v42 = v1 * v37;
+    const v43 = (v42 - v11 * v40 - v36 - v13 * v41) * v17;
+    const v44 = v41 * v10 - v13 * v43;
+    const v45 = v39 + v1 * v44;
+    const v46 = v40 + v8 * v44 + v15 * v43;
+    const v47 = v34 - (v45 + v4 * v46);
+    const v48 = v42 - v1 * v43;
+    const v49 = (v48 - v11 * v46 - v36 - v13 * v47) * v17;
+    const v50 = v47 * v10 - v13 * v49;
+    dydt[0] = x_dot - (v26 + v1 * v31);
+    dydt[1] = y_dot - (v29 + v1 * v30);
+    dydt[2] = heading_dot;
+    dydt[3] = v32;
+    dydt[4] = -(v45 + v1 * v50);
+    dydt[5] = v48 - v1 * v49 - v35;
+    dydt[6] = 0;
+    dydt[7] = v46 + v8 * v50 + v15 * v49;
+    dydt[8] = -(v38 + v44 + v50);
+    dydt[9] = v37 - v43 - v49;
+    const v51 = 0.25 * v5;
+    const v52 = m < 0;
+    const v53 = v52 ? -1 : 1;
+    const v54 = v52 ? -v53 : v53;
+    const v55 = v51 < 0 ? -v54 : v54;
+    const v56 = m === 0 || v51 === 0 || v6 === 0 ? 0 : (v6 < 0 ? -v55 : v55);
+    mode[0] = v56 === mode[0] || mode[0] === 2 ? v56 : 0;
+}
+
+const derivative_observed = new Float64Array(10);
+// The right-hand side, dy/dt.
+function derivative(t, y, p, mode, dydt) {
+    const observed = derivative_observed;
+    motion(t, y, p, mode, observed);
+    for (let i = 0; i < 8; i++) {
+        dydt[i] = observed[i];
+    }
+}
+
+const evaluate_rhs_mode = new Float64Array(1);
+// dy/dt. Returns 0, or a failure.
+function evaluate_rhs(t, y, p, dydt) {
+    const mode = evaluate_rhs_mode;
+    mode[0] = 2;
+    derivative(t, y, p, mode, dydt);
+    return mode[0] !== 0 ? 0 : -2;
+}
+
+// The change that meets the velocity constraints.
+function correct_velocities(t, y, p, mode, change) {
+    const heading = y[2];
+    const x_dot = y[4];
+    const y_dot = y[5];
+    const spin_dot = y[7];
+    const m = p[0];
+    const r = p[1];
+    const v1 = 1 / m;
+    const v2 = r * spin_dot;
+    const cos_heading = Math.cos(heading);
+    const v3 = x_dot - v2 * cos_heading;
+    const v4 = r * cos_heading;
+    const v5 = 1 / (0.5 * (m * (r * r)));
+    const v6 = v4 * v5;
+    const v7 = v1 + v4 * v6;
+    const v8 = 1 / (v7 === 0 ? 1 : 1.0000000000958786 * v7);
+    const sin_heading = Math.sin(heading);
+    const v9 = r * sin_heading;
+    const v10 = v9 * v6;
+    const v11 = v10 * v8;
+    const v12 = y_dot - v2 * sin_heading;
+    const v13 = v9 * v5;
+    const v14 = v1 + v9 * v13;
+    const v15 = 1 / ((v14 === 0 ? 1 : 1.0000000000958786 * v14) - v11 * v10);
+    const v16 = (v12 - v11 * v3) * v15;
+    const v17 = v3 * v8 - v11 * v16;
+    const v18 = v1 * v17;
+    const v19 = v6 * v17 + v13 * v16;
+    const v20 = v3 - (v18 + v4 * v19);
+    const v21 = v1 * v16;
+    const v22 = (v12 - (v21 + v9 * v19) - v11 * v20) * v15;
+    const v23 = v20 * v8 - v11 * v22;
+    const v24 = v18 + v1 * v23;
+    const v25 = v19 + v6 * v23 + v13 * v22;
+    const v26 = v3 - (v24 + v4 * v25);
+    const v27 = v21 + v1 * v22;
+    const v28 = (v12 - (v27 + v9 * v25) - v11 * v26) * v15;
+    const v29 = v26 * v8 - v11 * v28;
+    change[0] = 0;
+    change[1] = 0;
+    change[2] = 0;
+    change[3] = 0;
+    change[4] = -(v24 + v1 * v29);
+    change[5] = -(v27 + v1 * v28);
+    change[6] = 0;
+    change[7] = v25 + v6 * v29 + v13 * v28;
+}
+
+const project_change = new Float64Array(9);
+// Move the state onto the constraints: positions, then velocities.
+function project(t, y, p, mode) {
+    const change = project_change;
+    correct_velocities(t, y, p, mode, change);
+    for (let i = 0; i < 8; i++) {
+        y[i] = y[i] + change[i];
+    }
+}
+
+const take_step_mode = new Float64Array(1);
+const take_step_k1 = new Float64Array(8);
+const take_step_k2 = new Float64Array(8);
+const take_step_k3 = new Float64Array(8);
+const take_step_k4 = new Float64Array(8);
+const take_step_stage = new Float64Array(8);
+// One step of the classical Runge-Kutta method, in place.
+function take_step(t, y, dt, p) {
+    const mode = take_step_mode;
+    const k1 = take_step_k1;
+    const k2 = take_step_k2;
+    const k3 = take_step_k3;
+    const k4 = take_step_k4;
+    const stage = take_step_stage;
+    mode[0] = 2;
+    derivative(t, y, p, mode, k1);
+    for (let i = 0; i < 8; i++) {
+        stage[i] = y[i] + 0.5 * dt * k1[i];
+    }
+    const v1 = t + 0.5 * dt;
+    derivative(v1, stage, p, mode, k2);
+    for (let i = 0; i < 8; i++) {
+        stage[i] = y[i] + 0.5 * dt * k2[i];
+    }
+    derivative(v1, stage, p, mode, k3);
+    for (let i = 0; i < 8; i++) {
+        stage[i] = y[i] + dt * k3[i];
+    }
+    derivative(t + dt, stage, p, mode, k4);
+    for (let i = 0; i < 8; i++) {
+        y[i] = y[i] + dt / 6 * (k1[i] + 2 * k2[i] + 2 * k3[i] + k4[i]);
+    }
+    project(t + dt, y, p, mode);
+    return mode[0] !== 0 ? 0 : -2;
+}
+
+// The initial values, as declared.
+function declared_state(p, y) {
+    y[0] = 0;
+    y[1] = 0;
+    y[2] = 0;
+    y[3] = 0;
+    y[4] = 0;
+    y[5] = 0;
+    y[6] = 1;
+    y[7] = 2;
+}
+
+// A Newton step; the misses, their weights and sizes.
+function assembly_step(t, y, p, mode, free_2, change, report) {
+    change[0] = 0;
+    change[1] = 0;
+    change[2] = 0;
+    change[3] = 0;
+    change[4] = 0;
+    change[5] = 0;
+    change[6] = 0;
+    change[7] = 0;
+    report[0] = 0;
+    report[1] = 0;
+    report[2] = 1;
+    report[3] = 1;
+    report[4] = 0;
+    report[5] = 0;
+}
+
+// A Newton step; the misses, their weights and sizes.
+function assembly_step_2(t, y, p, mode, free_2, change, report) {
+    const heading = y[2];
+    const x_dot = y[4];
+    const y_dot = y[5];
+    const spin_dot = y[7];
+    const r = p[1];
+    const v1 = r * spin_dot;
+    const cos_heading = Math.cos(heading);
+    const v2 = v1 * cos_heading;
+    const v3 = x_dot - v2;
+    const v4 = r * cos_heading;
+    const v5 = v4 * free_2[7];
+    const v6 = free_2[4] * free_2[4] + v5 * v5;
+    const v7 = 1 / (v6 === 0 ? 1 : 1.0000000000958786 * v6);
+    const sin_heading = Math.sin(heading);
+    const v8 = r * sin_heading;
+    const v9 = v8 * free_2[7];
+    const v10 = v9 * v5;
+    const v11 = v10 * v7;
+    const v12 = v1 * sin_heading;
+    const v13 = y_dot - v12;
+    const v14 = free_2[5] * free_2[5] + v9 * v9;
+    const v15 = 1 / ((v14 === 0 ? 1 : 1.0000000000958786 * v14) - v11 * v10);
+    const v16 = (v13 - v11 * v3) * v15;
+    const v17 = v3 * v7 - v11 * v16;
+    const v18 = free_2[4] * v17;
+    const v19 = v5 * v17 + v9 * v16;
+    const v20 = v3 - (free_2[4] * v18 + v5 * v19);
+    const v21 = free_2[5] * v16;
+    const v22 = (v13 - (free_2[5] * v21 + v9 * v19) - v11 * v20) * v15;
+    const v23 = v20 * v7 - v11 * v22;
+    const v24 = v18 + free_2[4] * v23;
+    const v25 = v19 + v5 * v23 + v9 * v22;
+    const v26 = v3 - (free_2[4] * v24 + v5 * v25);
+    const v27 = v21 + free_2[5] * v22;
+    const v28 = (v13 - (free_2[5] * v27 + v9 * v25) - v11 * v26) * v15;
+    const v29 = v26 * v7 - v11 * v28;
+    const v30 = 1 + Math.abs(-v4);
+    const v31 = 1 + Math.abs(-v8);
+    const v32 = Math.abs(x_dot);
+    const v33 = Math.abs(spin_dot);
+    const v34 = Math.abs(v1) + (Math.abs(Math.abs(r) * spin_dot) + Math.abs(r * v33));
+    const v35 = Math.abs(heading);
+    const v36 = Math.abs(v34 * cos_heading) + Math.abs(v1 * (Math.abs(cos_heading) + Math.abs(-v35 * sin_heading)));
+    const v37 = Math.abs(y_dot);
+    const v38 = Math.max(Math.max(Math.max(0, v32), v37), v33);
+    const v39 = Math.abs(v34 * sin_heading) + Math.abs(v1 * (Math.abs(sin_heading) + Math.abs(v35 * cos_heading)));
+    change[0] = 0;
+    change[1] = 0;
+    change[2] = 0;
+    change[3] = 0;
+    change[4] = -(v24 + free_2[4] * v29);
+    change[5] = -(v27 + free_2[5] * v28);
+    change[6] = 0;
+    change[7] = v25 + v5 * v29 + v9 * v28;
+    report[0] = v3;
+    report[1] = v13;
+    report[2] = v30 > 0 ? 1 / v30 : 1;
+    report[3] = v31 > 0 ? 1 / v31 : 1;
+    report[4] = v32 + (Math.abs(v2) + v36) + v38 * v30;
+    report[5] = v37 + (Math.abs(v12) + v39) + v38 * v31;
+}
+
+const assemble_mode = new Float64Array(1);
+const assemble_guess = new Float64Array(8);
+const assemble_now = new Float64Array(8);
+const assemble_trial = new Float64Array(8);
+const assemble_change = new Float64Array(8);
+const assemble_other = new Float64Array(8);
+const assemble_report = new Float64Array(6);
+const assemble_tried = new Float64Array(6);
+const assemble_guess_2 = new Float64Array(8);
+const assemble_now_2 = new Float64Array(8);
+const assemble_trial_2 = new Float64Array(8);
+const assemble_change_2 = new Float64Array(8);
+const assemble_other_2 = new Float64Array(8);
+const assemble_report_2 = new Float64Array(6);
+const assemble_tried_2 = new Float64Array(6);
+// Change the free initial values as little as meets the constraints.
+function assemble(t, y, free_2, p, gaps) {
+    const mode = assemble_mode;
+    const guess = assemble_guess;
+    const now = assemble_now;
+    const trial = assemble_trial;
+    const change = assemble_change;
+    const other = assemble_other;
+    const report = assemble_report;
+    const tried = assemble_tried;
+    const guess_2 = assemble_guess_2;
+    const now_2 = assemble_now_2;
+    const trial_2 = assemble_trial_2;
+    const change_2 = assemble_change_2;
+    const other_2 = assemble_other_2;
+    const report_2 = assemble_report_2;
+    const tried_2 = assemble_tried_2;
+    mode[0] = 2;
+    for (let i = 0; i < 8; i++) {
+        guess[i] = y[i];
+    }
+    let extent = 0;
+    for (let i = 0; i < 8; i++) {
+        extent = Math.max(extent, Math.abs(y[i]));
+    }
+    let attempt = 0;
+    let nudge = 0;
+    let is_met = false;
+    while (!is_met && attempt < 10) {
+        for (let i = 0; i < 8; i++) {
+            now[i] = guess[i] + nudge * free_2[i] * nudges[i];
+        }
+        let iteration = 0;
+        let improves = true;
+        while (improves && iteration < 60) {
+            assembly_step(t, now, p, mode, free_2, change, report);
+            let merit = 0;
+            for (let i = 0; i < 2; i++) {
+                const v1 = report[i] * report[2 + i];
+                merit = merit + v1 * v1;
+            }
+            let share = 1;
+            improves = false;
+            iteration = iteration + 1;
+            while (!improves && merit > 0 && share > 9.313225746154785e-10) {
+                for (let i = 0; i < 8; i++) {
+                    trial[i] = now[i] + share * change[i];
+                }
+                assembly_step(t, trial, p, mode, free_2, other, tried);
+                let new_merit = 0;
+                for (let i = 0; i < 2; i++) {
+                    const v2 = tried[i] * report[2 + i];
+                    new_merit = new_merit + v2 * v2;
+                }
+                improves = new_merit < (1 - 0.1 * share) * merit;
+                share = 0.5 * share;
+            }
+            if (improves) {
+                for (let i = 0; i < 8; i++) {
+                    now[i] = trial[i];
+                }
+            }
+        }
+        assembly_step(t, now, p, mode, free_2, change, report);
+        for (let k = 0; k < 2; k++) {
+            report[k] = Math.abs(report[k]) <= 1.4901161193847656e-08 * report[4 + k] + 1e-30 ? 0 : report[k];
+        }
+        let misses = 0;
+        for (let i = 0; i < 2; i++) {
+            misses = misses + Math.abs(report[i]);
+        }
+        is_met = misses === 0;
+        if (is_met || attempt === 0) {
+            for (let i = 0; i < 8; i++) {
+                y[i] = now[i];
+            }
+            for (let k = 0; k < 2; k++) {
+                gaps[k] = report[k];
+            }
+        }
+        const v3 = attempt === 0 ? 0.05 * (extent > 0 ? extent : 1) : -1.7 * nudge;
+        attempt = attempt + 1;
+        nudge = v3;
+    }
+    for (let i = 0; i < 8; i++) {
+        guess_2[i] = y[i];
+    }
+    let extent_2 = 0;
+    for (let i = 0; i < 8; i++) {
+        extent_2 = Math.max(extent_2, Math.abs(y[i]));
+    }
+    let attempt_2 = 0;
+    let nudge_2 = 0;
+    let is_met_2 = false;
+    while (!is_met_2 && attempt_2 < 10) {
+        for (let i = 0; i < 8; i++) {
+            now_2[i] = guess_2[i] + nudge_2 * free_2[i] * nudges_2[i];
+        }
+        let iteration = 0;
+        let improves = true;
+        while (improves && iteration < 60) {
+            assembly_step_2(t, now_2, p, mode, free_2, change_2, report_2);
+            let merit = 0;
+            for (let i = 0; i < 2; i++) {
+                const v4 = report_2[i] * report_2[2 + i];
+                merit = merit + v4 * v4;
+            }
+            let share = 1;
+            improves = false;
+            iteration = iteration + 1;
+            while (!improves && merit > 0 && share > 9.313225746154785e-10) {
+                for (let i = 0; i < 8; i++) {
+                    trial_2[i] = now_2[i] + share * change_2[i];
+                }
+                assembly_step_2(t, trial_2, p, mode, free_2, other_2, tried_2);
+                let new_merit = 0;
+                for (let i = 0; i < 2; i++) {
+                    const v5 = tried_2[i] * report_2[2 + i];
+                    new_merit = new_merit + v5 * v5;
+                }
+                improves = new_merit < (1 - 0.1 * share) * merit;
+                share = 0.5 * share;
+            }
+            if (improves) {
+                for (let i = 0; i < 8; i++) {
+                    now_2[i] = trial_2[i];
+                }
+            }
+        }
+        assembly_step_2(t, now_2, p, mode, free_2, change_2, report_2);
+        for (let k = 0; k < 2; k++) {
+            report_2[k] = Math.abs(report_2[k]) <= 1.4901161193847656e-08 * report_2[4 + k] + 1e-30 ? 0 : report_2[k];
+        }
+        let misses = 0;
+        for (let i = 0; i < 2; i++) {
+            misses = misses + Math.abs(report_2[i]);
+        }
+        is_met_2 = misses === 0;
+        if (is_met_2 || attempt_2 === 0) {
+            for (let i = 0; i < 8; i++) {
+                y[i] = now_2[i];
+            }
+            for (let k = 0; k < 2; k++) {
+                gaps[2 + k] = report_2[k];
+            }
+        }
+        const v6 = attempt_2 === 0 ? 0.05 * (extent_2 > 0 ? extent_2 : 1) : -1.7 * nudge_2;
+        attempt_2 = attempt_2 + 1;
+        nudge_2 = v6;
+    }
+    let misses = 0;
+    for (let i = 0; i < 4; i++) {
+        misses = misses + Math.abs(gaps[i]);
+    }
+    return misses === 0;
+}
+
+const complete_state_gaps = new Float64Array(4);
+// Solve for the initial values that constraints decide, if any.
+function complete_state(t, p, y) {
+    const gaps = complete_state_gaps;
+    const is_met = assemble(t, y, free, p, gaps);
+    return is_met ? 0 : -7;
+}
+
+// The outputs.
+function compute_outputs(t, y, p, out) {
+}
+
+// The points.
+function compute_points(t, y, p, out) {
+    const x = y[0];
+    const y_2 = y[1];
+    const heading = y[2];
+    const r = p[1];
+    const v1 = r * Math.cos(heading);
+    const v2 = r * Math.sin(heading);
+    out[0] = x - v1;
+    out[1] = y_2 - v2;
+    out[2] = v1 + x;
+    out[3] = v2 + y_2;
+}
+
+// Begin a run from the time, state and settings in the record.
+function start(run) {
+    run.status = 0;
+    run.event = 0;
+    run.steps = 0;
+    run.evaluations = 0;
+    run.has_slope = false;
+    run.t_start = run.t;
+    run.t_new = run.t;
+    run.direction = run.t_end < run.t ? -1 : 1;
+    run.mode[0] = 2;
+    const v1 = run.dt > 8.881784197001252e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end));
+    if (v1 && Math.abs(run.dt) < Infinity) {
+        const v2 = 4.440892098500626e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end)) / run.dt;
+        run.grid_index = 1;
+        run.grid_count = -Math.floor(-(Math.abs(run.t_end - run.t) / run.dt - Math.max(1e-09, v2)));
+    } else {
+        run.status = -8;
+    }
+    if (!(Math.abs(run.t_end - run.t) < Infinity)) {
+        run.status = -8;
+    }
+    let finite = true;
+    for (let i = 0; i < 8; i++) {
+        finite = finite && Math.abs(run.y[i]) < Infinity;
+    }
+    if (!finite) {
+        run.status = -1;
+    }
+    if (run.status === 0) {
+        run.has_slope = false;
+        project(run.t, run.y, run.p, run.mode);
+    }
+    run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+}
+
+const resume_k2 = new Float64Array(8);
+const resume_k3 = new Float64Array(8);
+const resume_k4 = new Float64Array(8);
+const resume_stage = new Float64Array(8);
+// Go on until the run ends or the budget is spent.
+function resume(run) {
+    const k2 = resume_k2;
+    const k3 = resume_k3;
+    const k4 = resume_k4;
+    const stage = resume_stage;
+    let work = 0;
+    while (run.status === 0 && work < run.budget) {
+        work = work + 1;
+        if (!run.has_slope) {
+            derivative(run.t, run.y, run.p, run.mode, run.slope);
+            run.evaluations = run.evaluations + 1;
+            run.has_slope = true;
+        }
+        run.grid_time = run.grid_index >= run.grid_count ? run.t_end : run.t_start + run.grid_index * (run.direction * run.dt);
+        run.t_new = run.grid_time;
+        run.has_new_slope = false;
+        const v1 = run.t_new - run.t;
+        const v2 = run.direction * run.dt;
+        const v3 = Math.abs(v1 - v2) <= 4.440892098500626e-16 * (Math.abs(run.t) + Math.abs(run.t_start) + run.dt);
+        run.h = v3 ? v2 : v1;
+        for (let i = 0; i < 8; i++) {
+            stage[i] = run.y[i] + 0.5 * run.h * run.slope[i];
+        }
+        derivative(run.t + 0.5 * run.h, stage, run.p, run.mode, k2);
+        for (let i = 0; i < 8; i++) {
+            stage[i] = run.y[i] + 0.5 * run.h * k2[i];
+        }
+        derivative(run.t + 0.5 * run.h, stage, run.p, run.mode, k3);
+        for (let i = 0; i < 8; i++) {
+            stage[i] = run.y[i] + run.h * k3[i];
+        }
+        derivative(run.t_new, stage, run.p, run.mode, k4);
+        for (let i = 0; i < 8; i++) {
+            run.y_new[i] = run.y[i] + run.h / 6 * (run.slope[i] + 2 * k2[i] + 2 * k3[i] + k4[i]);
+        }
+        run.evaluations = run.evaluations + 3;
+        if (run.status === 0) {
+            project(run.t_new, run.y_new, run.p, run.mode);
+        }
+        let finite = true;
+        for (let i = 0; i < 8; i++) {
+            finite = finite && Math.abs(run.y_new[i]) < Infinity;
+        }
+        const trouble = run.mode[0] !== 0 ? (finite ? 0 : -1) : -2;
+        run.status = trouble;
+        if (run.status === 0) {
+            for (let i = 0; i < 8; i++) {
+                run.y[i] = run.y_new[i];
+            }
+            run.t = run.t_new;
+            run.steps = run.steps + 1;
+            run.has_slope = run.has_new_slope;
+            if (run.has_new_slope) {
+                for (let i = 0; i < 8; i++) {
+                    run.slope[i] = run.slope_new[i];
+                }
+            }
+            run.grid_index = run.grid_index + (run.t === run.grid_time ? 1 : 0);
+            run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+        }
+    }
+}
+
+// Arguments and failures.
+
+const FAILURES = new Map([
+    [-1, "the state is no longer finite"],
+    [-2, "the mass matrix is singular, or the constraints cannot be met"],
+    [-3, "the step size vanished"],
+    [-4, "the run took too many steps"],
+    [-5, "events accumulate"],
+    [-6, "several contacts or switches interact in a way that is not solved"],
+    [-7, "the initial state breaks a constraint or a gap"],
+    [-8, "the times must be finite, and dt positive and large enough to advance them"],
+]);
+const PARAM_INDEX = new Map(DEFAULTS.map(([name], i) => [name, i]));
+const DEFAULT_VALUES = Float64Array.from(DEFAULTS, ([, value]) => value ?? NaN);
+const loadedParams = new Float64Array(DEFAULTS.length);
+const loadedState = new Float64Array(STATES.length);
+
+// All that a run remembers between steps.
+const run = {
+    t: 0,
+    y: new Float64Array(8),
+    p: new Float64Array(4),
+    t_end: 0,
+    dt: 0,
+    status: 0,
+    event: 0,
+    steps: 0,
+    evaluations: 0,
+    t_start: 0,
+    direction: 0,
+    h: 0,
+    t_new: 0,
+    y_new: new Float64Array(8),
+    slope: new Float64Array(8),
+    slope_new: new Float64Array(8),
+    has_slope: false,
+    has_new_slope: false,
+    mode: new Float64Array(1),
+    max_steps: 0,
+    budget: 0,
+    term1: new Float64Array(8),
+    term2: new Float64Array(8),
+    term3: new Float64Array(8),
+    grid_index: 0,
+    grid_count: 0,
+    grid_time: 0,
+};
+
+function parameters(params) {
+    for (let i = 0; i < loadedParams.length; i++) loadedParams[i] = DEFAULT_VALUES[i];
+    for (const name in params) {
+        if (!PARAM_INDEX.has(name)) throw new RangeError(`Unknown parameter "${name}".`);
+        loadedParams[PARAM_INDEX.get(name)] = params[name] ?? NaN;
+    }
+    for (let i = 0; i < loadedParams.length; i++) {
+        if (!Number.isFinite(loadedParams[i])) {
+            throw new RangeError(`The parameter "${DEFAULTS[i][0]}" needs a finite value in params.`);
+        }
+    }
+    return loadedParams;
+}
+
+function load(y) {
+    if (y.length !== STATES.length) throw new RangeError(`A state must hold ${STATES.join(", ")}.`);
+    for (let i = 0; i < loadedState.length; i++) loadedState[i] = y[i];
+    return loadedState;
+}
+
+function initialAt(t, params, overrides) {
+    const y = new Float64Array(STATES.length);
+    declared_state(parameters(params), y);
+    for (const name in overrides) {
+        if (!STATES.includes(name)) throw new RangeError(`Unknown state "${name}".`);
+        y[STATES.indexOf(name)] = overrides[name];
+    }
+    check(complete_state(t, parameters(params), y), t);
+    return y;
+}
+
+function begin(t, y, t1, dt, params, budget) {
+    Object.assign(run, { t, t_end: t1, dt: dt ?? 0, budget, max_steps: 10000000000 });
+    run.y.set(load(y));
+    run.p.set(parameters(params));
+    start(run);
+}
+
+// A failure's Error has the time `t` that was reached, and the `trajectory` so far.
+function check(status, t, trajectory) {
+    if (status >= 0) return;
+    const error = new Error(`At t = ${Number(t.toPrecision(9))}, ${FAILURES.get(status)}.`);
+    throw Object.assign(error, { t, status, trajectory });
+}

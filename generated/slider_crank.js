@@ -1,0 +1,861 @@
+/**
+ * Model slider_crank, exported by modelc. Export it again rather than edit it.
+ *
+ *     theta'' = 2*(r**2*sin(theta)*cos(theta) - r*(r*cos(theta) - x)*sin(theta))*lambda_rod/J
+ *     x'' = -2*(r*cos(theta) - x)*lambda_rod/m
+ *     -l**2 + r**2*sin(theta)**2 + (-r*cos(theta) + x)**2 = 0
+ *
+ * States:     theta, x, theta_dot, x_dot
+ * Parameters: J = 0.1, m = 1, r = 0.3, l = 1
+ * Method:     rk4 (the classical Runge-Kutta method)
+ * Cost:       0 operations in the right-hand side, some of them in loops
+ *
+ *     import { initial, step, simulate } from "./slider_crank.js";
+ *     const { t, y } = simulate(10, { dt: 0.01 });
+ *     const state = initial();
+ *     step(0, state, 0.01, undefined, state);  // in place, allocating nothing
+ *
+ * @typedef {Object<string, number>} Params Overrides for PARAMS.
+ */
+
+const DEFAULTS = [["J", 0.1], ["m", 1.0], ["r", 0.3], ["l", 1.0]];
+
+export const STATES = Object.freeze(["theta", "x", "theta_dot", "x_dot"]);
+export const PARAMS = Object.freeze(Object.fromEntries(DEFAULTS));
+export const OUTPUTS = Object.freeze([]);
+export const EVENTS = Object.freeze([]);
+
+/**
+ * The initial state.
+ * @param {Params} [params]
+ * @param {Object<string, number>} [overrides] Values by state name, in place of the declared ones.
+ * @returns {Float64Array}
+ */
+export function initial(params, overrides) {
+    return initialAt(0, params, overrides);
+}
+
+/**
+ * dy/dt.
+ * @param {number} t
+ * @param {ArrayLike<number>} y
+ * @param {Params} [params]
+ * @param {Float64Array} [out]
+ * @returns {Float64Array}
+ */
+export function rhs(t, y, params, out = new Float64Array(STATES.length)) {
+    check(evaluate_rhs(t, load(y), parameters(params), out), t);
+    return out;
+}
+
+/**
+ * The state after one step. Events are not looked for. `out` may be `y` itself.
+ * @param {number} t
+ * @param {ArrayLike<number>} y
+ * @param {number} dt
+ * @param {Params} [params]
+ * @param {Float64Array} [out]
+ * @returns {Float64Array}
+ */
+export function step(t, y, dt, params, out = new Float64Array(STATES.length)) {
+    const next = load(y);
+    check(take_step(t, next, dt, parameters(params)), t);
+    for (let i = 0; i < next.length; i++) out[i] = next[i];
+    return out;
+}
+
+/**
+ * The state at t1, or at the terminal event that came first.
+ * @param {number} t
+ * @param {ArrayLike<number>} y
+ * @param {number} t1
+ * @param {number} dt
+ * @param {Params} [params]
+ * @returns {{t: number, y: Float64Array, event: string | number | null}}
+ */
+export function advance(t, y, t1, dt, params) {
+    begin(t, y, t1, dt, params, Infinity);
+    resume(run);
+    check(run.status, run.t);
+    return { t: run.t, y: run.y.slice(), event: run.event ? EVENTS[run.event - 1] : null };
+}
+
+/**
+ * The start and every step, up to t1 or a terminal event.
+ * @param {number} t1
+ * @param {{t0?: number, dt?: number, y0?: ArrayLike<number>, params?: Params}} [options]
+ * @returns {{t: number[], y: Float64Array[]}}
+ */
+export function simulate(t1, { t0 = 0, dt, y0, params } = {}) {
+    begin(t0, y0 ?? initialAt(t0, params), t1, dt, params, 1);
+    const result = { t: [run.t], y: [run.y.slice()] };
+    while (run.status === 0) {
+        resume(run);
+        if (run.t !== result.t[result.t.length - 1]) {
+            result.t.push(run.t);
+            result.y.push(run.y.slice());
+        }
+    }
+    check(run.status, run.t, result);
+    return result;
+}
+
+/**
+ * The outputs by name.
+ * @param {number} t
+ * @param {ArrayLike<number>} y
+ * @param {Params} [params]
+ * @returns {Object<string, number>}
+ */
+export function outputs(t, y, params) {
+    const values = new Float64Array(OUTPUTS.length);
+    compute_outputs(t, load(y), parameters(params), values);
+    return Object.fromEntries(OUTPUTS.map((name, i) => [name, values[i]]));
+}
+
+const POINTS = [["axle", 2], ["pin", 2], ["piston", 2]];
+
+/**
+ * The position of each point of the drawing, by name.
+ * @param {number} t
+ * @param {ArrayLike<number>} y
+ * @param {Params} [params]
+ * @returns {Object<string, number[]>}
+ */
+export function points(t, y, params) {
+    const values = new Array(6);
+    compute_points(t, load(y), parameters(params), values);
+    return Object.fromEntries(POINTS.map(([name, size]) => [name, values.splice(0, size)]));
+}
+
+// The model and its method.
+
+const nudges = new Float64Array([
+    -0.5, -1.118033988749895, 0, 0
+]);
+
+const nudges_2 = new Float64Array([
+    0, 0, -0.7360679774997898, -1.3541019662496847
+]);
+
+const free = new Float64Array([
+    0, 1, 0, 1
+]);
+
+// dy/dt, then the multipliers and the guards' rates.
+function motion(t, y, p, mode, dydt) {
+    const theta = y[0];
+    const x = y[1];
+    const theta_dot = y[2];
+    const x_dot = y[3];
+    const J = p[0];
+    const m = p[1];
+    const r = p[2];
+    const sin_theta = Math.sin(theta);
+    const cos_theta = Math.cos(theta);
+    const v1 = 2 * (x - r * cos_theta);
+    const v2 = r * r;
+    const v3 = 2 * sin_theta;
+    const v4 = r * sin_theta * v1 + v2 * (cos_theta * v3);
+    const v5 = v4 * (1 / J);
+    const v6 = (x_dot + r * (theta_dot * sin_theta)) * v1 + v2 * (theta_dot * cos_theta * v3);
+    const v7 = v1 * (1 / m);
+    const v8 = v4 * v5 + v1 * v7;
+    const v9 = 1 / (v8 === 0 ? 1 : 1.0000000000958786 * v8);
+    const v10 = v6 * v9;
+    const v11 = v5 * v10;
+    const v12 = v7 * v10;
+    const v13 = (v6 - (v4 * v11 + v1 * v12)) * v9;
+    const v14 = v11 + v5 * v13;
+    const v15 = v12 + v7 * v13;
+    const v16 = (v6 - (v4 * v14 + v1 * v15)) * v9;
+    const v17 = theta_dot - (v14 + v5 * v16);
+    const v18 = x_dot - (v15 + v7 * v16);
+    const v19 = v17 * cos_theta;
+    const v20 = v17 * sin_theta;
+    const v21 = v18 + r * v20;
+    const v22 = r * (v17 * v19) * v1 + v21 * (2 * v21) + v2 * (v19 * (2 * v19) - v17 * v20 * v3);
+    const v23 = v22 * v9;
+    const v24 = v5 * v23;
+    const v25 = v7 * v23;
+    const v26 = (v22 - (v4 * v24 + v1 * v25)) * v9;
+    const v27 = v24 + v5 * v26;
+    const v28 = v25 + v7 * v26;
+    const v29 = (v22 - (v4 * v27 + v1 * v28)) * v9;
+    dydt[0] = v17;
+    dydt[1] = v18;
+    dydt[2] = -(v27 + v5 * v29);
+    dydt[3] = -(v28 + v7 * v29);
+    dydt[4] = -(v23 + v26 + v29);
+    const v30 = J < 0 ? -1 : 1;
+    const v31 = J === 0 || m === 0 ? 0 : (m < 0 ? -v30 : v30);
+    mode[0] = v31 === mode[0] || mode[0] === 2 ? v31 : 0;
+}
+
+const derivative_observed = new Float64Array(5);
+// The right-hand side, dy/dt.
+function derivative(t, y, p, mode, dydt) {
+    const observed = derivative_observed;
+    motion(t, y, p, mode, observed);
+    for (let i = 0; i < 4; i++) {
+        dydt[i] = observed[i];
+    }
+}
+
+const evaluate_rhs_mode = new Float64Array(1);
+// dy/dt. Returns 0, or a failure.
+function evaluate_rhs(t, y, p, dydt) {
+    const mode = evaluate_rhs_mode;
+    mode[0] = 2;
+    derivative(t, y, p, mode, dydt);
+    return mode[0] !== 0 ? 0 : -2;
+}
+
+// A Newton step, then the relative error before it.
+function correct_positions(t, y, p, mode, size, change) {
+    const theta = y[0];
+    const x = y[1];
+    const J = p[0];
+    const m = p[1];
+    const r = p[2];
+    const l = p[3];
+    const sin_theta = Math.sin(theta);
+    const cos_theta = Math.cos(theta);
+    const v1 = r * cos_theta;
+    const v2 = x - v1;
+    const v3 = 2 * v2;
+    const v4 = r * r;
+    const v5 = 2 * sin_theta;
+    const v6 = r * sin_theta * v3 + v4 * (cos_theta * v5);
+    const v7 = v6 * (1 / J);
+    const v8 = v2 * v2;
+    const v9 = l * l;
+    const v10 = sin_theta * sin_theta;
+    const v11 = v4 * v10;
+    const v12 = v8 - v9 + v11;
+    const v13 = v3 * (1 / m);
+    const v14 = v6 * v7 + v3 * v13;
+    const v15 = 1 / (v14 === 0 ? 1 : 1.0000000000958786 * v14);
+    const v16 = v12 * v15;
+    const v17 = v7 * v16;
+    const v18 = v13 * v16;
+    const v19 = (v12 - (v6 * v17 + v3 * v18)) * v15;
+    const v20 = v17 + v7 * v19;
+    const v21 = v18 + v13 * v19;
+    const v22 = (v12 - (v6 * v20 + v3 * v21)) * v15;
+    const v23 = Math.abs(r);
+    const v24 = Math.abs(theta);
+    const v25 = Math.abs(v23 * cos_theta) + Math.abs(r * (Math.abs(cos_theta) + Math.abs(-v24 * sin_theta)));
+    const v26 = Math.abs(v8) + Math.abs((Math.abs(x) + (Math.abs(v1) + v25)) * v3) + (Math.abs(v9) + Math.abs(Math.abs(l) * (2 * l)));
+    const v27 = Math.abs(v10) + Math.abs((Math.abs(sin_theta) + Math.abs(v24 * cos_theta)) * v5);
+    const v28 = Math.abs((Math.abs(v4) + Math.abs(v23 * (2 * r))) * v10) + Math.abs(v4 * v27);
+    const v29 = Math.abs(v12) / (v26 + (Math.abs(v11) + v28) + size * (Math.abs(v6) + Math.abs(v3)));
+    change[0] = -(v20 + v7 * v22);
+    change[1] = -(v21 + v13 * v22);
+    change[2] = 0;
+    change[3] = 0;
+    change[4] = Math.max(0, v12 === 0 ? 0 : v29);
+}
+
+// The change that meets the velocity constraints.
+function correct_velocities(t, y, p, mode, change) {
+    const theta = y[0];
+    const x = y[1];
+    const theta_dot = y[2];
+    const x_dot = y[3];
+    const J = p[0];
+    const m = p[1];
+    const r = p[2];
+    const sin_theta = Math.sin(theta);
+    const cos_theta = Math.cos(theta);
+    const v1 = 2 * (x - r * cos_theta);
+    const v2 = r * r;
+    const v3 = 2 * sin_theta;
+    const v4 = r * sin_theta * v1 + v2 * (cos_theta * v3);
+    const v5 = v4 * (1 / J);
+    const v6 = (x_dot + r * (theta_dot * sin_theta)) * v1 + v2 * (theta_dot * cos_theta * v3);
+    const v7 = v1 * (1 / m);
+    const v8 = v4 * v5 + v1 * v7;
+    const v9 = 1 / (v8 === 0 ? 1 : 1.0000000000958786 * v8);
+    const v10 = v6 * v9;
+    const v11 = v5 * v10;
+    const v12 = v7 * v10;
+    const v13 = (v6 - (v4 * v11 + v1 * v12)) * v9;
+    const v14 = v11 + v5 * v13;
+    const v15 = v12 + v7 * v13;
+    const v16 = (v6 - (v4 * v14 + v1 * v15)) * v9;
+    change[0] = 0;
+    change[1] = 0;
+    change[2] = -(v14 + v5 * v16);
+    change[3] = -(v15 + v7 * v16);
+}
+
+const project_change = new Float64Array(5);
+// Move the state onto the constraints: positions, then velocities.
+function project(t, y, p, mode) {
+    const change = project_change;
+    let size = 0;
+    for (let i = 0; i < 2; i++) {
+        size = Math.max(size, Math.abs(y[i]));
+    }
+    let count = 0;
+    let error = Infinity;
+    while ((count < 2 || error > 2.220446049250313e-14) && count < 12) {
+        correct_positions(t, y, p, mode, size, change);
+        for (let i = 0; i < 4; i++) {
+            y[i] = y[i] + change[i];
+        }
+        count = count + 1;
+        error = change[4];
+    }
+    if (error > 1.4901161193847656e-08) {
+        mode[0] = 0;
+    }
+    correct_velocities(t, y, p, mode, change);
+    for (let i = 0; i < 4; i++) {
+        y[i] = y[i] + change[i];
+    }
+}
+
+const take_step_mode = new Float64Array(1);
+const take_step_k1 = new Float64Array(4);
+const take_step_k2 = new Float64Array(4);
+const take_step_k3 = new Float64Array(4);
+const take_step_k4 = new Float64Array(4);
+const take_step_stage = new Float64Array(4);
+// One step of the classical Runge-Kutta method, in place.
+function take_step(t, y, dt, p) {
+    const mode = take_step_mode;
+    const k1 = take_step_k1;
+    const k2 = take_step_k2;
+    const k3 = take_step_k3;
+    const k4 = take_step_k4;
+    const stage = take_step_stage;
+    mode[0] = 2;
+    derivative(t, y, p, mode, k1);
+    for (let i = 0; i < 4; i++) {
+        stage[i] = y[i] + 0.5 * dt * k1[i];
+    }
+    const v1 = t + 0.5 * dt;
+    derivative(v1, stage, p, mode, k2);
+    for (let i = 0; i < 4; i++) {
+        stage[i] = y[i] + 0.5 * dt * k2[i];
+    }
+    derivative(v1, stage, p, mode, k3);
+    for (let i = 0; i < 4; i++) {
+        stage[i] = y[i] + dt * k3[i];
+    }
+    derivative(t + dt, stage, p, mode, k4);
+    for (let i = 0; i < 4; i++) {
+        y[i] = y[i] + dt / 6 * (k1[i] + 2 * k2[i] + 2 * k3[i] + k4[i]);
+    }
+    project(t + dt, y, p, mode);
+    return mode[0] !== 0 ? 0 : -2;
+}
+
+// The initial values, as declared.
+function declared_state(p, y) {
+    const r = p[2];
+    const l = p[3];
+    y[0] = 1;
+    y[1] = l + r;
+    y[2] = 4;
+    y[3] = 0;
+}
+
+// A Newton step; the misses, their weights and sizes.
+function assembly_step(t, y, p, mode, free_2, change, report) {
+    const theta = y[0];
+    const x = y[1];
+    const r = p[2];
+    const l = p[3];
+    const sin_theta = Math.sin(theta);
+    const cos_theta = Math.cos(theta);
+    const v1 = r * cos_theta;
+    const v2 = x - v1;
+    const v3 = 2 * v2;
+    const v4 = r * r;
+    const v5 = 2 * sin_theta;
+    const v6 = r * sin_theta * v3 + v4 * (cos_theta * v5);
+    const v7 = v6 * free_2[0];
+    const v8 = v2 * v2;
+    const v9 = l * l;
+    const v10 = sin_theta * sin_theta;
+    const v11 = v4 * v10;
+    const v12 = v8 - v9 + v11;
+    const v13 = v3 * free_2[1];
+    const v14 = v7 * v7 + v13 * v13;
+    const v15 = 1 / (v14 === 0 ? 1 : 1.0000000000958786 * v14);
+    const v16 = v12 * v15;
+    const v17 = v7 * v16;
+    const v18 = v13 * v16;
+    const v19 = (v12 - (v7 * v17 + v13 * v18)) * v15;
+    const v20 = v17 + v7 * v19;
+    const v21 = v18 + v13 * v19;
+    const v22 = (v12 - (v7 * v20 + v13 * v21)) * v15;
+    const v23 = Math.abs(v6) + Math.abs(v3);
+    const v24 = Math.abs(x);
+    const v25 = Math.abs(r);
+    const v26 = Math.abs(theta);
+    const v27 = Math.abs(v25 * cos_theta) + Math.abs(r * (Math.abs(cos_theta) + Math.abs(-v26 * sin_theta)));
+    const v28 = Math.abs(v8) + Math.abs((v24 + (Math.abs(v1) + v27)) * v3) + (Math.abs(v9) + Math.abs(Math.abs(l) * (2 * l)));
+    const v29 = Math.abs(v10) + Math.abs((Math.abs(sin_theta) + Math.abs(v26 * cos_theta)) * v5);
+    const v30 = Math.abs((Math.abs(v4) + Math.abs(v25 * (2 * r))) * v10) + Math.abs(v4 * v29);
+    change[0] = -(v20 + v7 * v22);
+    change[1] = -(v21 + v13 * v22);
+    change[2] = 0;
+    change[3] = 0;
+    report[0] = v12;
+    report[1] = v23 > 0 ? 1 / v23 : 1;
+    report[2] = v28 + (Math.abs(v11) + v30) + Math.max(Math.max(0, v26), v24) * v23;
+}
+
+// A Newton step; the misses, their weights and sizes.
+function assembly_step_2(t, y, p, mode, free_2, change, report) {
+    const theta = y[0];
+    const x = y[1];
+    const theta_dot = y[2];
+    const x_dot = y[3];
+    const r = p[2];
+    const sin_theta = Math.sin(theta);
+    const cos_theta = Math.cos(theta);
+    const v1 = r * cos_theta;
+    const v2 = 2 * (x - v1);
+    const v3 = r * r;
+    const v4 = 2 * sin_theta;
+    const v5 = r * sin_theta * v2 + v3 * (cos_theta * v4);
+    const v6 = v5 * free_2[2];
+    const v7 = theta_dot * sin_theta;
+    const v8 = r * v7;
+    const v9 = x_dot + v8;
+    const v10 = v9 * v2;
+    const v11 = theta_dot * cos_theta;
+    const v12 = v11 * v4;
+    const v13 = v3 * v12;
+    const v14 = v10 + v13;
+    const v15 = v2 * free_2[3];
+    const v16 = v6 * v6 + v15 * v15;
+    const v17 = 1 / (v16 === 0 ? 1 : 1.0000000000958786 * v16);
+    const v18 = v14 * v17;
+    const v19 = v6 * v18;
+    const v20 = v15 * v18;
+    const v21 = (v14 - (v6 * v19 + v15 * v20)) * v17;
+    const v22 = v19 + v6 * v21;
+    const v23 = v20 + v15 * v21;
+    const v24 = (v14 - (v6 * v22 + v15 * v23)) * v17;
+    const v25 = Math.abs(v2);
+    const v26 = Math.abs(v5) + v25;
+    const v27 = Math.abs(x_dot);
+    const v28 = Math.abs(r);
+    const v29 = Math.abs(theta_dot);
+    const v30 = Math.abs(theta);
+    const v31 = Math.abs(sin_theta) + Math.abs(v30 * cos_theta);
+    const v32 = Math.abs(r * (Math.abs(v7) + (Math.abs(v29 * sin_theta) + Math.abs(theta_dot * v31))));
+    const v33 = Math.abs(cos_theta) + Math.abs(-v30 * sin_theta);
+    const v34 = Math.abs(x) + (Math.abs(v1) + (Math.abs(v28 * cos_theta) + Math.abs(r * v33)));
+    const v35 = Math.abs((v27 + (Math.abs(v8) + (Math.abs(v28 * v7) + v32))) * v2) + Math.abs(v9 * (v25 + Math.abs(2 * v34)));
+    const v36 = (Math.abs(v11) + (Math.abs(v29 * cos_theta) + Math.abs(theta_dot * v33))) * v4;
+    const v37 = Math.abs(v12) + (Math.abs(v36) + Math.abs(v11 * (Math.abs(v4) + Math.abs(2 * v31))));
+    const v38 = Math.abs((Math.abs(v3) + Math.abs(v28 * (2 * r))) * v12) + Math.abs(v3 * v37);
+    change[0] = 0;
+    change[1] = 0;
+    change[2] = -(v22 + v6 * v24);
+    change[3] = -(v23 + v15 * v24);
+    report[0] = v14;
+    report[1] = v26 > 0 ? 1 / v26 : 1;
+    report[2] = Math.abs(v10) + v35 + (Math.abs(v13) + v38) + Math.max(Math.max(0, v29), v27) * v26;
+}
+
+const assemble_mode = new Float64Array(1);
+const assemble_guess = new Float64Array(4);
+const assemble_now = new Float64Array(4);
+const assemble_trial = new Float64Array(4);
+const assemble_change = new Float64Array(4);
+const assemble_other = new Float64Array(4);
+const assemble_report = new Float64Array(3);
+const assemble_tried = new Float64Array(3);
+const assemble_guess_2 = new Float64Array(4);
+const assemble_now_2 = new Float64Array(4);
+const assemble_trial_2 = new Float64Array(4);
+const assemble_change_2 = new Float64Array(4);
+const assemble_other_2 = new Float64Array(4);
+const assemble_report_2 = new Float64Array(3);
+const assemble_tried_2 = new Float64Array(3);
+// Change the free initial values as little as meets the constraints.
+function assemble(t, y, free_2, p, gaps) {
+    const mode = assemble_mode;
+    const guess = assemble_guess;
+    const now = assemble_now;
+    const trial = assemble_trial;
+    const change = assemble_change;
+    const other = assemble_other;
+    const report = assemble_report;
+    const tried = assemble_tried;
+    const guess_2 = assemble_guess_2;
+    const now_2 = assemble_now_2;
+    const trial_2 = assemble_trial_2;
+    const change_2 = assemble_change_2;
+    const other_2 = assemble_other_2;
+    const report_2 = assemble_report_2;
+    const tried_2 = assemble_tried_2;
+    mode[0] = 2;
+    for (let i = 0; i < 4; i++) {
+        guess[i] = y[i];
+    }
+    let extent = 0;
+    for (let i = 0; i < 4; i++) {
+        extent = Math.max(extent, Math.abs(y[i]));
+    }
+    let attempt = 0;
+    let nudge = 0;
+    let is_met = false;
+    while (!is_met && attempt < 10) {
+        for (let i = 0; i < 4; i++) {
+            now[i] = guess[i] + nudge * free_2[i] * nudges[i];
+        }
+        let iteration = 0;
+        let improves = true;
+        while (improves && iteration < 60) {
+            assembly_step(t, now, p, mode, free_2, change, report);
+            let merit = 0;
+            for (let i = 0; i < 1; i++) {
+                const v1 = report[i] * report[1 + i];
+                merit = merit + v1 * v1;
+            }
+            let share = 1;
+            improves = false;
+            iteration = iteration + 1;
+            while (!improves && merit > 0 && share > 9.313225746154785e-10) {
+                for (let i = 0; i < 4; i++) {
+                    trial[i] = now[i] + share * change[i];
+                }
+                assembly_step(t, trial, p, mode, free_2, other, tried);
+                let new_merit = 0;
+                for (let i = 0; i < 1; i++) {
+                    const v2 = tried[i] * report[1 + i];
+                    new_merit = new_merit + v2 * v2;
+                }
+                improves = new_merit < (1 - 0.1 * share) * merit;
+                share = 0.5 * share;
+            }
+            if (improves) {
+                for (let i = 0; i < 4; i++) {
+                    now[i] = trial[i];
+                }
+            }
+        }
+        assembly_step(t, now, p, mode, free_2, change, report);
+        for (let k = 0; k < 1; k++) {
+            report[k] = Math.abs(report[k]) <= 1.4901161193847656e-08 * report[2 + k] + 1e-30 ? 0 : report[k];
+        }
+        let misses = 0;
+        for (let i = 0; i < 1; i++) {
+            misses = misses + Math.abs(report[i]);
+        }
+        is_met = misses === 0;
+        if (is_met || attempt === 0) {
+            for (let i = 0; i < 4; i++) {
+                y[i] = now[i];
+            }
+            for (let k = 0; k < 1; k++) {
+                gaps[k] = report[k];
+            }
+        }
+        const v3 = attempt === 0 ? 0.05 * (extent > 0 ? extent : 1) : -1.7 * nudge;
+        attempt = attempt + 1;
+        nudge = v3;
+    }
+    for (let i = 0; i < 4; i++) {
+        guess_2[i] = y[i];
+    }
+    let extent_2 = 0;
+    for (let i = 0; i < 4; i++) {
+        extent_2 = Math.max(extent_2, Math.abs(y[i]));
+    }
+    let attempt_2 = 0;
+    let nudge_2 = 0;
+    let is_met_2 = false;
+    while (!is_met_2 && attempt_2 < 10) {
+        for (let i = 0; i < 4; i++) {
+            now_2[i] = guess_2[i] + nudge_2 * free_2[i] * nudges_2[i];
+        }
+        let iteration = 0;
+        let improves = true;
+        while (improves && iteration < 60) {
+            assembly_step_2(t, now_2, p, mode, free_2, change_2, report_2);
+            let merit = 0;
+            for (let i = 0; i < 1; i++) {
+                const v4 = report_2[i] * report_2[1 + i];
+                merit = merit + v4 * v4;
+            }
+            let share = 1;
+            improves = false;
+            iteration = iteration + 1;
+            while (!improves && merit > 0 && share > 9.313225746154785e-10) {
+                for (let i = 0; i < 4; i++) {
+                    trial_2[i] = now_2[i] + share * change_2[i];
+                }
+                assembly_step_2(t, trial_2, p, mode, free_2, other_2, tried_2);
+                let new_merit = 0;
+                for (let i = 0; i < 1; i++) {
+                    const v5 = tried_2[i] * report_2[1 + i];
+                    new_merit = new_merit + v5 * v5;
+                }
+                improves = new_merit < (1 - 0.1 * share) * merit;
+                share = 0.5 * share;
+            }
+            if (improves) {
+                for (let i = 0; i < 4; i++) {
+                    now_2[i] = trial_2[i];
+                }
+            }
+        }
+        assembly_step_2(t, now_2, p, mode, free_2, change_2, report_2);
+        for (let k = 0; k < 1; k++) {
+            report_2[k] = Math.abs(report_2[k]) <= 1.4901161193847656e-08 * report_2[2 + k] + 1e-30 ? 0 : report_2[k];
+        }
+        let misses = 0;
+        for (let i = 0; i < 1; i++) {
+            misses = misses + Math.abs(report_2[i]);
+        }
+        is_met_2 = misses === 0;
+        if (is_met_2 || attempt_2 === 0) {
+            for (let i = 0; i < 4; i++) {
+                y[i] = now_2[i];
+            }
+            for (let k = 0; k < 1; k++) {
+                gaps[1 + k] = report_2[k];
+            }
+        }
+        const v6 = attempt_2 === 0 ? 0.05 * (extent_2 > 0 ? extent_2 : 1) : -1.7 * nudge_2;
+        attempt_2 = attempt_2 + 1;
+        nudge_2 = v6;
+    }
+    let misses = 0;
+    for (let i = 0; i < 2; i++) {
+        misses = misses + Math.abs(gaps[i]);
+    }
+    return misses === 0;
+}
+
+const complete_state_gaps = new Float64Array(2);
+// Solve for the initial values that constraints decide, if any.
+function complete_state(t, p, y) {
+    const gaps = complete_state_gaps;
+    const is_met = assemble(t, y, free, p, gaps);
+    return is_met ? 0 : -7;
+}
+
+// The outputs.
+function compute_outputs(t, y, p, out) {
+}
+
+// The points.
+function compute_points(t, y, p, out) {
+    const theta = y[0];
+    const x = y[1];
+    const r = p[2];
+    out[0] = 0;
+    out[1] = 0;
+    out[2] = r * Math.cos(theta);
+    out[3] = r * Math.sin(theta);
+    out[4] = x;
+    out[5] = 0;
+}
+
+// Begin a run from the time, state and settings in the record.
+function start(run) {
+    run.status = 0;
+    run.event = 0;
+    run.steps = 0;
+    run.evaluations = 0;
+    run.has_slope = false;
+    run.t_start = run.t;
+    run.t_new = run.t;
+    run.direction = run.t_end < run.t ? -1 : 1;
+    run.mode[0] = 2;
+    const v1 = run.dt > 8.881784197001252e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end));
+    if (v1 && Math.abs(run.dt) < Infinity) {
+        const v2 = 4.440892098500626e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end)) / run.dt;
+        run.grid_index = 1;
+        run.grid_count = -Math.floor(-(Math.abs(run.t_end - run.t) / run.dt - Math.max(1e-09, v2)));
+    } else {
+        run.status = -8;
+    }
+    if (!(Math.abs(run.t_end - run.t) < Infinity)) {
+        run.status = -8;
+    }
+    let finite = true;
+    for (let i = 0; i < 4; i++) {
+        finite = finite && Math.abs(run.y[i]) < Infinity;
+    }
+    if (!finite) {
+        run.status = -1;
+    }
+    if (run.status === 0) {
+        run.has_slope = false;
+        project(run.t, run.y, run.p, run.mode);
+    }
+    run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+}
+
+const resume_k2 = new Float64Array(4);
+const resume_k3 = new Float64Array(4);
+const resume_k4 = new Float64Array(4);
+const resume_stage = new Float64Array(4);
+// Go on until the run ends or the budget is spent.
+function resume(run) {
+    const k2 = resume_k2;
+    const k3 = resume_k3;
+    const k4 = resume_k4;
+    const stage = resume_stage;
+    let work = 0;
+    while (run.status === 0 && work < run.budget) {
+        work = work + 1;
+        if (!run.has_slope) {
+            derivative(run.t, run.y, run.p, run.mode, run.slope);
+            run.evaluations = run.evaluations + 1;
+            run.has_slope = true;
+        }
+        run.grid_time = run.grid_index >= run.grid_count ? run.t_end : run.t_start + run.grid_index * (run.direction * run.dt);
+        run.t_new = run.grid_time;
+        run.has_new_slope = false;
+        const v1 = run.t_new - run.t;
+        const v2 = run.direction * run.dt;
+        const v3 = Math.abs(v1 - v2) <= 4.440892098500626e-16 * (Math.abs(run.t) + Math.abs(run.t_start) + run.dt);
+        run.h = v3 ? v2 : v1;
+        for (let i = 0; i < 4; i++) {
+            stage[i] = run.y[i] + 0.5 * run.h * run.slope[i];
+        }
+        derivative(run.t + 0.5 * run.h, stage, run.p, run.mode, k2);
+        for (let i = 0; i < 4; i++) {
+            stage[i] = run.y[i] + 0.5 * run.h * k2[i];
+        }
+        derivative(run.t + 0.5 * run.h, stage, run.p, run.mode, k3);
+        for (let i = 0; i < 4; i++) {
+            stage[i] = run.y[i] + run.h * k3[i];
+        }
+        derivative(run.t_new, stage, run.p, run.mode, k4);
+        for (let i = 0; i < 4; i++) {
+            run.y_new[i] = run.y[i] + run.h / 6 * (run.slope[i] + 2 * k2[i] + 2 * k3[i] + k4[i]);
+        }
+        run.evaluations = run.evaluations + 3;
+        if (run.status === 0) {
+            project(run.t_new, run.y_new, run.p, run.mode);
+        }
+        let finite = true;
+        for (let i = 0; i < 4; i++) {
+            finite = finite && Math.abs(run.y_new[i]) < Infinity;
+        }
+        const trouble = run.mode[0] !== 0 ? (finite ? 0 : -1) : -2;
+        run.status = trouble;
+        if (run.status === 0) {
+            for (let i = 0; i < 4; i++) {
+                run.y[i] = run.y_new[i];
+            }
+            run.t = run.t_new;
+            run.steps = run.steps + 1;
+            run.has_slope = run.has_new_slope;
+            if (run.has_new_slope) {
+                for (let i = 0; i < 4; i++) {
+                    run.slope[i] = run.slope_new[i];
+                }
+            }
+            run.grid_index = run.grid_index + (run.t === run.grid_time ? 1 : 0);
+            run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+        }
+    }
+}
+
+// Arguments and failures.
+
+const FAILURES = new Map([
+    [-1, "the state is no longer finite"],
+    [-2, "the mass matrix is singular, or the constraints cannot be met"],
+    [-3, "the step size vanished"],
+    [-4, "the run took too many steps"],
+    [-5, "events accumulate"],
+    [-6, "several contacts or switches interact in a way that is not solved"],
+    [-7, "the initial state breaks a constraint or a gap"],
+    [-8, "the times must be finite, and dt positive and large enough to advance them"],
+]);
+const PARAM_INDEX = new Map(DEFAULTS.map(([name], i) => [name, i]));
+const DEFAULT_VALUES = Float64Array.from(DEFAULTS, ([, value]) => value ?? NaN);
+const loadedParams = new Float64Array(DEFAULTS.length);
+const loadedState = new Float64Array(STATES.length);
+
+// All that a run remembers between steps.
+const run = {
+    t: 0,
+    y: new Float64Array(4),
+    p: new Float64Array(4),
+    t_end: 0,
+    dt: 0,
+    status: 0,
+    event: 0,
+    steps: 0,
+    evaluations: 0,
+    t_start: 0,
+    direction: 0,
+    h: 0,
+    t_new: 0,
+    y_new: new Float64Array(4),
+    slope: new Float64Array(4),
+    slope_new: new Float64Array(4),
+    has_slope: false,
+    has_new_slope: false,
+    mode: new Float64Array(1),
+    max_steps: 0,
+    budget: 0,
+    term1: new Float64Array(4),
+    term2: new Float64Array(4),
+    term3: new Float64Array(4),
+    grid_index: 0,
+    grid_count: 0,
+    grid_time: 0,
+};
+
+function parameters(params) {
+    for (let i = 0; i < loadedParams.length; i++) loadedParams[i] = DEFAULT_VALUES[i];
+    for (const name in params) {
+        if (!PARAM_INDEX.has(name)) throw new RangeError(`Unknown parameter "${name}".`);
+        loadedParams[PARAM_INDEX.get(name)] = params[name] ?? NaN;
+    }
+    for (let i = 0; i < loadedParams.length; i++) {
+        if (!Number.isFinite(loadedParams[i])) {
+            throw new RangeError(`The parameter "${DEFAULTS[i][0]}" needs a finite value in params.`);
+        }
+    }
+    return loadedParams;
+}
+
+function load(y) {
+    if (y.length !== STATES.length) throw new RangeError(`A state must hold ${STATES.join(", ")}.`);
+    for (let i = 0; i < loadedState.length; i++) loadedState[i] = y[i];
+    return loadedState;
+}
+
+function initialAt(t, params, overrides) {
+    const y = new Float64Array(STATES.length);
+    declared_state(parameters(params), y);
+    for (const name in overrides) {
+        if (!STATES.includes(name)) throw new RangeError(`Unknown state "${name}".`);
+        y[STATES.indexOf(name)] = overrides[name];
+    }
+    check(complete_state(t, parameters(params), y), t);
+    return y;
+}
+
+function begin(t, y, t1, dt, params, budget) {
+    Object.assign(run, { t, t_end: t1, dt: dt ?? 0, budget, max_steps: 10000000000 });
+    run.y.set(load(y));
+    run.p.set(parameters(params));
+    start(run);
+}
+
+// A failure's Error has the time `t` that was reached, and the `trajectory` so far.
+function check(status, t, trajectory) {
+    if (status >= 0) return;
+    const error = new Error(`At t = ${Number(t.toPrecision(9))}, ${FAILURES.get(status)}.`);
+    throw Object.assign(error, { t, status, trajectory });
+}

@@ -1,0 +1,318 @@
+/* Model spinning_top, exported by modelc. Export it again rather than edit it.
+ *
+ *     I3*cos(theta)*psi'' + (I1*sin(theta)**2 + I3*cos(theta)**2)*phi'' =
+ *         I3*sin(theta)*psi'*theta' + 2*(-I1 + I3)*sin(theta)*cos(theta)*phi'*theta'
+ *     I1*theta'' = -I3*sin(theta)*phi'*psi' + g*l*m*sin(theta) + (I1 -
+ *         I3)*sin(theta)*cos(theta)*phi'**2
+ *     I3*cos(theta)*phi'' + I3*psi'' = I3*sin(theta)*phi'*theta'
+ *
+ * States:     phi, theta, psi, phi_dot, theta_dot, psi_dot
+ * Parameters: I1 = 0.3, I3 = 0.1, m = 1, g = 9.81, l = 0.5
+ * Method:     rk4 (the classical Runge-Kutta method)
+ * Cost:       64 operations in the right-hand side
+ *
+ *     double t = 0, y[SPINNING_TOP_NSTATES];
+ *     spinning_top_initial(NULL, y);
+ *     spinning_top_advance(&t, y, 10, 0.01, NULL);
+ */
+#include "spinning_top.h"
+
+#include <math.h>
+#include <string.h>
+
+// All that a run remembers between steps.
+typedef struct {
+    double t;
+    double y[6];
+    double p[5];
+    double t_end;
+    double dt;
+    long long status;
+    long long event;
+    long long steps;
+    long long evaluations;
+    double t_start;
+    double direction;
+    double h;
+    double t_new;
+    double y_new[6];
+    double slope[6];
+    double slope_new[6];
+    int has_slope;
+    int has_new_slope;
+    double mode[1];
+    long long max_steps;
+    long long budget;
+    double term1[6];
+    double term2[6];
+    double term3[6];
+    long long grid_index;
+    long long grid_count;
+    double grid_time;
+} Run;
+
+static inline double maximum(double a, double b) {
+    return a > b || a != a ? a : b;
+}
+
+// The right-hand side, dy/dt.
+static inline void derivative(double t, const double *y, const double *p, double *mode, double *dydt) {
+    (void)t;
+    const double theta = y[1];
+    const double phi_dot = y[3];
+    const double theta_dot = y[4];
+    const double psi_dot = y[5];
+    const double I1 = p[0];
+    const double I3 = p[1];
+    const double m = p[2];
+    const double g = p[3];
+    const double l = p[4];
+    const double sin_theta = sin(theta);
+    const double v1 = I3 * sin_theta;
+    const double v2 = I1 - I3;
+    const double cos_theta = cos(theta);
+    const double v3 = cos_theta * sin_theta;
+    const double v4 = theta_dot * phi_dot;
+    const double v5 = v1 * (theta_dot * psi_dot) - 2.0 * v2 * v3 * v4;
+    const double v6 = 2.0 * (0.5 * I3 * (cos_theta * cos_theta) + 0.5 * I1 * (sin_theta * sin_theta));
+    const double v7 = 1.0 / v6;
+    const double v8 = I3 * cos_theta;
+    const double v9 = v8 * v7;
+    const double v10 = I3 - v9 * v8;
+    const double v11 = (v1 * v4 - v9 * v5) * (1.0 / v10);
+    const double v12 = v2 * v3 * (phi_dot * phi_dot) - v1 * (phi_dot * psi_dot) + g * l * m * sin_theta;
+    dydt[0] = phi_dot;
+    dydt[1] = theta_dot;
+    dydt[2] = psi_dot;
+    dydt[3] = v5 * v7 - v9 * v11;
+    dydt[4] = v12 * (1.0 / I1);
+    dydt[5] = v11;
+    const double v13 = v6 < 0.0 ? -1.0 : 1.0;
+    const double v14 = I1 < 0.0 ? -v13 : v13;
+    const double v15 = v6 == 0.0 || I1 == 0.0 || fabs(v10) <= 3.552713678800501e-15 * fabs(I3) ? 0.0 : (v10 < 0.0 ? -v14 : v14);
+    mode[0] = v15 == mode[0] || mode[0] == 2.0 ? v15 : 0.0;
+}
+
+// dy/dt. Returns 0, or a failure.
+static inline int evaluate_rhs(double t, const double *y, const double *p, double *dydt) {
+    double mode[1];
+    mode[0] = 2.0;
+    derivative(t, y, p, mode, dydt);
+    return mode[0] != 0.0 ? 0 : -2;
+}
+
+// One step of the classical Runge-Kutta method, in place.
+static inline int take_step(double t, double *y, double dt, const double *p) {
+    double mode[1], k1[6], k2[6], k3[6], k4[6], stage[6];
+    mode[0] = 2.0;
+    derivative(t, y, p, mode, k1);
+    for (int i = 0; i < 6; i++) {
+        stage[i] = y[i] + 0.5 * dt * k1[i];
+    }
+    const double v1 = t + 0.5 * dt;
+    derivative(v1, stage, p, mode, k2);
+    for (int i = 0; i < 6; i++) {
+        stage[i] = y[i] + 0.5 * dt * k2[i];
+    }
+    derivative(v1, stage, p, mode, k3);
+    for (int i = 0; i < 6; i++) {
+        stage[i] = y[i] + dt * k3[i];
+    }
+    derivative(t + dt, stage, p, mode, k4);
+    for (int i = 0; i < 6; i++) {
+        y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
+    }
+    return mode[0] != 0.0 ? 0 : -2;
+}
+
+// The initial values, as declared.
+static inline void declared_state(const double *p, double *y) {
+    (void)p;
+    y[0] = 0.0;
+    y[1] = 0.6;
+    y[2] = 0.0;
+    y[3] = 0.0;
+    y[4] = 0.0;
+    y[5] = 35.0;
+}
+
+// Solve for the initial values that constraints decide, if any.
+static inline int complete_state(double t, const double *p, double *y) {
+    (void)t; (void)p; (void)y;
+    return 0;
+}
+
+// The outputs.
+static inline void compute_outputs(double t, const double *y, const double *p, double *out) {
+    (void)t; (void)y; (void)p; (void)out;
+}
+
+// The points.
+static inline void compute_points(double t, const double *y, const double *p, double *out) {
+    (void)t;
+    const double phi = y[0];
+    const double theta = y[1];
+    const double l = p[4];
+    const double sin_theta = sin(theta);
+    out[0] = 0.0;
+    out[1] = 0.0;
+    out[2] = 0.0;
+    out[3] = l * sin(phi) * sin_theta;
+    out[4] = -l * cos(phi) * sin_theta;
+    out[5] = l * cos(theta);
+}
+
+// Begin a run from the time, state and settings in the record.
+static inline void start(Run *run) {
+    run->status = 0;
+    run->event = 0;
+    run->steps = 0;
+    run->evaluations = 0;
+    run->has_slope = 0;
+    run->t_start = run->t;
+    run->t_new = run->t;
+    run->direction = run->t_end < run->t ? -1.0 : 1.0;
+    run->mode[0] = 2.0;
+    if (run->dt > 8.881784197001252e-16 * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < HUGE_VAL) {
+        const double v1 = maximum(1e-09, 4.440892098500626e-16 * maximum(fabs(run->t), fabs(run->t_end)) / run->dt);
+        run->grid_index = 1;
+        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - v1)));
+    } else {
+        run->status = -8;
+    }
+    if (!(fabs(run->t_end - run->t) < HUGE_VAL)) {
+        run->status = -8;
+    }
+    int finite = 1;
+    for (int i = 0; i < 6; i++) {
+        finite = finite && fabs(run->y[i]) < HUGE_VAL;
+    }
+    if (!finite) {
+        run->status = -1;
+    }
+    if (run->status == 0) {
+        run->has_slope = 0;
+    }
+    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+}
+
+// Go on until the run ends or the budget is spent.
+static inline void resume(Run *run) {
+    double k2[6] = {0}, k3[6] = {0}, k4[6] = {0}, stage[6] = {0};
+    long long work = 0;
+    while (run->status == 0 && work < run->budget) {
+        work = work + 1;
+        if (!run->has_slope) {
+            derivative(run->t, run->y, run->p, run->mode, run->slope);
+            run->evaluations = run->evaluations + 1;
+            run->has_slope = 1;
+        }
+        run->grid_time = run->grid_index >= run->grid_count ? run->t_end : run->t_start + (double)run->grid_index * (run->direction * run->dt);
+        run->t_new = run->grid_time;
+        run->has_new_slope = 0;
+        const double v1 = run->t_new - run->t;
+        const double v2 = run->direction * run->dt;
+        const int v3 = fabs(v1 - v2) <= 4.440892098500626e-16 * (fabs(run->t) + fabs(run->t_start) + run->dt);
+        run->h = v3 ? v2 : v1;
+        for (int i = 0; i < 6; i++) {
+            stage[i] = run->y[i] + 0.5 * run->h * run->slope[i];
+        }
+        derivative(run->t + 0.5 * run->h, stage, run->p, run->mode, k2);
+        for (int i = 0; i < 6; i++) {
+            stage[i] = run->y[i] + 0.5 * run->h * k2[i];
+        }
+        derivative(run->t + 0.5 * run->h, stage, run->p, run->mode, k3);
+        for (int i = 0; i < 6; i++) {
+            stage[i] = run->y[i] + run->h * k3[i];
+        }
+        derivative(run->t_new, stage, run->p, run->mode, k4);
+        for (int i = 0; i < 6; i++) {
+            run->y_new[i] = run->y[i] + run->h / 6.0 * (run->slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
+        }
+        run->evaluations = run->evaluations + 3;
+        int finite = 1;
+        for (int i = 0; i < 6; i++) {
+            finite = finite && fabs(run->y_new[i]) < HUGE_VAL;
+        }
+        const long long trouble = run->mode[0] != 0.0 ? (finite ? 0 : -1) : -2;
+        run->status = trouble;
+        if (run->status == 0) {
+            for (int i = 0; i < 6; i++) {
+                run->y[i] = run->y_new[i];
+            }
+            run->t = run->t_new;
+            run->steps = run->steps + 1;
+            run->has_slope = run->has_new_slope;
+            if (run->has_new_slope) {
+                for (int i = 0; i < 6; i++) {
+                    run->slope[i] = run->slope_new[i];
+                }
+            }
+            run->grid_index = run->grid_index + (run->t == run->grid_time ? 1 : 0);
+            run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+        }
+    }
+}
+
+static inline const double *or_defaults(const double *params) {
+    static const double defaults[5] = {0.3, 0.1, 1.0, 9.81, 0.5};
+    return params ? params : defaults;
+}
+
+static inline int checked(int status, const double *values, int count) {
+    for (int i = 0; i < count; i++) {
+        if (status == 0 && !(values[i] - values[i] == 0.0)) status = SPINNING_TOP_NONFINITE;
+    }
+    return status;
+}
+
+int spinning_top_default_params(double *params) {
+    for (int i = 0; i < 5; i++) params[i] = or_defaults(NULL)[i];
+    return 0;
+}
+
+int spinning_top_initial(const double *params, double *y) {
+    declared_state(or_defaults(params), y);
+    return checked(complete_state(0.0, or_defaults(params), y), y, SPINNING_TOP_NSTATES);
+}
+
+int spinning_top_rhs(double t, const double *y, const double *params, double *dydt) {
+    double state[SPINNING_TOP_NSTATES];
+    memcpy(state, y, sizeof state);  // y may be dydt
+    return checked(evaluate_rhs(t, state, or_defaults(params), dydt), dydt, SPINNING_TOP_NSTATES);
+}
+
+int spinning_top_step(double t, double *y, double dt, const double *params) {
+    double next[SPINNING_TOP_NSTATES];
+    for (int i = 0; i < SPINNING_TOP_NSTATES; i++) next[i] = y[i];
+    const int status = checked(take_step(t, next, dt, or_defaults(params)), next, SPINNING_TOP_NSTATES);
+    if (status != 0) return status;
+    for (int i = 0; i < SPINNING_TOP_NSTATES; i++) y[i] = next[i];
+    return 0;
+}
+
+int spinning_top_advance(double *t, double *y, double t1, double dt, const double *params) {
+    Run run;
+    memset(&run, 0, sizeof run);
+    run.t = *t;
+    run.t_end = t1;
+    run.dt = dt;
+    run.max_steps = run.budget = 10000000000LL;
+    memcpy(run.y, y, sizeof run.y);
+    for (int i = 0; i < 5; i++) run.p[i] = or_defaults(params)[i];
+    start(&run);
+    while (run.status == 0) resume(&run);
+    *t = run.t;
+    memcpy(y, run.y, sizeof run.y);
+    return (int)(run.status < 0 ? run.status : run.event);
+}
+
+int spinning_top_outputs(double t, const double *y, const double *params, double *out) {
+    compute_outputs(t, y, or_defaults(params), out);
+    return checked(0, out, SPINNING_TOP_NOUTPUTS);
+}
+
+int spinning_top_points(double t, const double *y, const double *params, double *out) {
+    compute_points(t, y, or_defaults(params), out);
+    return checked(0, out, SPINNING_TOP_NPOINT_VALUES);
+}

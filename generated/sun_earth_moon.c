@@ -1,0 +1,333 @@
+/* Model sun_earth_moon, exported by modelc. Export it again rather than edit it.
+ *
+ * States:     sun_x, sun_y, sun_z, earth_x, earth_y, earth_z, moon_x, moon_y, moon_z,
+ *             sun_x_dot, sun_y_dot, sun_z_dot, earth_x_dot, earth_y_dot, earth_z_dot,
+ *             moon_x_dot, moon_y_dot, moon_z_dot
+ * Parameters: m_sun = 1, m_earth = 3.00348959633e-06, m_moon = 3.69430370015e-08, G =
+ *             0.000295912208286
+ * Method:     rk4 (the classical Runge-Kutta method)
+ * Cost:       39 operations in the right-hand side, some of them in loops
+ *
+ *     double t = 0, y[SUN_EARTH_MOON_NSTATES];
+ *     sun_earth_moon_initial(NULL, y);
+ *     sun_earth_moon_advance(&t, y, 10, 0.01, NULL);
+ */
+#include "sun_earth_moon.h"
+
+#include <math.h>
+#include <string.h>
+
+// All that a run remembers between steps.
+typedef struct {
+    double t;
+    double y[18];
+    double p[4];
+    double t_end;
+    double dt;
+    long long status;
+    long long event;
+    long long steps;
+    long long evaluations;
+    double t_start;
+    double direction;
+    double h;
+    double t_new;
+    double y_new[18];
+    double slope[18];
+    double slope_new[18];
+    int has_slope;
+    int has_new_slope;
+    long long max_steps;
+    long long budget;
+    double term1[18];
+    double term2[18];
+    double term3[18];
+    long long grid_index;
+    long long grid_count;
+    double grid_time;
+} Run;
+
+static inline double maximum(double a, double b) {
+    return a > b || a != a ? a : b;
+}
+
+// The right-hand side, dy/dt.
+static inline void derivative(double t, const double *y, const double *p, double *dydt) {
+    double xs[3], ys[3], zs[3], axs[3], ays[3], azs[3];
+    (void)t;
+    const double G = p[3];
+    for (int i = 0; i < 3; i++) {
+        xs[i] = y[3 * i];
+        ys[i] = y[3 * i + 1];
+        zs[i] = y[3 * i + 2];
+        axs[i] = 0.0;
+        ays[i] = 0.0;
+        azs[i] = 0.0;
+    }
+    for (int i = 0; i < 3; i++) {
+        double ax = 0.0;
+        double ay = 0.0;
+        double az = 0.0;
+        const double xi = xs[i];
+        const double yi = ys[i];
+        const double zi = zs[i];
+        for (int j = i + 1; j < 3; j++) {
+            const double dx = xs[j] - xi;
+            const double dy = ys[j] - yi;
+            const double dz = zs[j] - zi;
+            const double v1 = dx * dx + dy * dy + dz * dz;
+            const double v2 = 1.0 / (v1 * sqrt(v1));
+            const double v3 = G * p[j] * v2;
+            const double v4 = G * p[i] * v2;
+            ax = ax + v3 * dx;
+            ay = ay + v3 * dy;
+            az = az + v3 * dz;
+            axs[j] = axs[j] - v4 * dx;
+            ays[j] = ays[j] - v4 * dy;
+            azs[j] = azs[j] - v4 * dz;
+        }
+        dydt[3 * (3 + i)] = axs[i] + ax;
+        dydt[3 * (3 + i) + 1] = ays[i] + ay;
+        dydt[3 * (3 + i) + 2] = azs[i] + az;
+    }
+    for (int i = 0; i < 9; i++) {
+        dydt[i] = y[9 + i];
+    }
+}
+
+// dy/dt. Returns 0, or a failure.
+static inline int evaluate_rhs(double t, const double *y, const double *p, double *dydt) {
+    derivative(t, y, p, dydt);
+    return 0;
+}
+
+// One step of the classical Runge-Kutta method, in place.
+static inline int take_step(double t, double *y, double dt, const double *p) {
+    double k1[18], k2[18], k3[18], k4[18], stage[18];
+    derivative(t, y, p, k1);
+    for (int i = 0; i < 18; i++) {
+        stage[i] = y[i] + 0.5 * dt * k1[i];
+    }
+    const double v1 = t + 0.5 * dt;
+    derivative(v1, stage, p, k2);
+    for (int i = 0; i < 18; i++) {
+        stage[i] = y[i] + 0.5 * dt * k2[i];
+    }
+    derivative(v1, stage, p, k3);
+    for (int i = 0; i < 18; i++) {
+        stage[i] = y[i] + dt * k3[i];
+    }
+    derivative(t + dt, stage, p, k4);
+    for (int i = 0; i < 18; i++) {
+        y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
+    }
+    return 0;
+}
+
+// The initial values, as declared.
+static inline void declared_state(const double *p, double *y) {
+    (void)p;
+    y[0] = 0.0045025081562338936;
+    y[1] = 0.0007670747009323788;
+    y[2] = 0.00026605680517702713;
+    y[3] = 0.12052723712321094;
+    y[4] = -0.9258142430168586;
+    y[5] = -0.40152700992377033;
+    y[6] = 0.11971905979529945;
+    y[7] = -0.9278088730184789;
+    y[8] = -0.4026142725846084;
+    y[9] = -3.5174820964518867e-07;
+    y[10] = 5.17762539958483e-06;
+    y[11] = 2.229101854391665e-06;
+    y[12] = 0.01680396477146918;
+    y[13] = 0.0017503438737857637;
+    y[14] = 0.0007592424991579872;
+    y[15] = 0.017405049588128312;
+    y[16] = 0.0015828984131706122;
+    y[17] = 0.0006736803541840011;
+}
+
+// Solve for the initial values that constraints decide, if any.
+static inline int complete_state(double t, const double *p, double *y) {
+    (void)t; (void)p; (void)y;
+    return 0;
+}
+
+// The outputs.
+static inline void compute_outputs(double t, const double *y, const double *p, double *out) {
+    (void)t; (void)y; (void)p; (void)out;
+}
+
+// The points.
+static inline void compute_points(double t, const double *y, const double *p, double *out) {
+    (void)t; (void)p;
+    const double sun_x = y[0];
+    const double sun_y = y[1];
+    const double sun_z = y[2];
+    const double earth_x = y[3];
+    const double earth_y = y[4];
+    const double earth_z = y[5];
+    const double moon_x = y[6];
+    const double moon_y = y[7];
+    const double moon_z = y[8];
+    out[0] = sun_x;
+    out[1] = 0.3977771520580026 * sun_z + 0.9174820637487279 * sun_y;
+    out[2] = earth_x;
+    out[3] = 0.3977771520580026 * earth_z + 0.9174820637487279 * earth_y;
+    out[4] = moon_x;
+    out[5] = 0.3977771520580026 * moon_z + 0.9174820637487279 * moon_y;
+}
+
+// Begin a run from the time, state and settings in the record.
+static inline void start(Run *run) {
+    run->status = 0;
+    run->event = 0;
+    run->steps = 0;
+    run->evaluations = 0;
+    run->has_slope = 0;
+    run->t_start = run->t;
+    run->t_new = run->t;
+    run->direction = run->t_end < run->t ? -1.0 : 1.0;
+    if (run->dt > 8.881784197001252e-16 * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < HUGE_VAL) {
+        const double v1 = maximum(1e-09, 4.440892098500626e-16 * maximum(fabs(run->t), fabs(run->t_end)) / run->dt);
+        run->grid_index = 1;
+        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - v1)));
+    } else {
+        run->status = -8;
+    }
+    if (!(fabs(run->t_end - run->t) < HUGE_VAL)) {
+        run->status = -8;
+    }
+    int finite = 1;
+    for (int i = 0; i < 18; i++) {
+        finite = finite && fabs(run->y[i]) < HUGE_VAL;
+    }
+    if (!finite) {
+        run->status = -1;
+    }
+    if (run->status == 0) {
+        run->has_slope = 0;
+    }
+    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+}
+
+// Go on until the run ends or the budget is spent.
+static inline void resume(Run *run) {
+    double k2[18] = {0}, k3[18] = {0}, k4[18] = {0}, stage[18] = {0};
+    long long work = 0;
+    while (run->status == 0 && work < run->budget) {
+        work = work + 1;
+        if (!run->has_slope) {
+            derivative(run->t, run->y, run->p, run->slope);
+            run->evaluations = run->evaluations + 1;
+            run->has_slope = 1;
+        }
+        run->grid_time = run->grid_index >= run->grid_count ? run->t_end : run->t_start + (double)run->grid_index * (run->direction * run->dt);
+        run->t_new = run->grid_time;
+        run->has_new_slope = 0;
+        const double v1 = run->t_new - run->t;
+        const double v2 = run->direction * run->dt;
+        const int v3 = fabs(v1 - v2) <= 4.440892098500626e-16 * (fabs(run->t) + fabs(run->t_start) + run->dt);
+        run->h = v3 ? v2 : v1;
+        for (int i = 0; i < 18; i++) {
+            stage[i] = run->y[i] + 0.5 * run->h * run->slope[i];
+        }
+        derivative(run->t + 0.5 * run->h, stage, run->p, k2);
+        for (int i = 0; i < 18; i++) {
+            stage[i] = run->y[i] + 0.5 * run->h * k2[i];
+        }
+        derivative(run->t + 0.5 * run->h, stage, run->p, k3);
+        for (int i = 0; i < 18; i++) {
+            stage[i] = run->y[i] + run->h * k3[i];
+        }
+        derivative(run->t_new, stage, run->p, k4);
+        for (int i = 0; i < 18; i++) {
+            run->y_new[i] = run->y[i] + run->h / 6.0 * (run->slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
+        }
+        run->evaluations = run->evaluations + 3;
+        int finite = 1;
+        for (int i = 0; i < 18; i++) {
+            finite = finite && fabs(run->y_new[i]) < HUGE_VAL;
+        }
+        const long long trouble = finite ? 0 : -1;
+        run->status = trouble;
+        if (run->status == 0) {
+            for (int i = 0; i < 18; i++) {
+                run->y[i] = run->y_new[i];
+            }
+            run->t = run->t_new;
+            run->steps = run->steps + 1;
+            run->has_slope = run->has_new_slope;
+            if (run->has_new_slope) {
+                for (int i = 0; i < 18; i++) {
+                    run->slope[i] = run->slope_new[i];
+                }
+            }
+            run->grid_index = run->grid_index + (run->t == run->grid_time ? 1 : 0);
+            run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+        }
+    }
+}
+
+static inline const double *or_defaults(const double *params) {
+    static const double defaults[4] = {1.0, 3.003489596325073e-06, 3.694303700152955e-08, 0.0002959122082855911};
+    return params ? params : defaults;
+}
+
+static inline int checked(int status, const double *values, int count) {
+    for (int i = 0; i < count; i++) {
+        if (status == 0 && !(values[i] - values[i] == 0.0)) status = SUN_EARTH_MOON_NONFINITE;
+    }
+    return status;
+}
+
+int sun_earth_moon_default_params(double *params) {
+    for (int i = 0; i < 4; i++) params[i] = or_defaults(NULL)[i];
+    return 0;
+}
+
+int sun_earth_moon_initial(const double *params, double *y) {
+    declared_state(or_defaults(params), y);
+    return checked(complete_state(0.0, or_defaults(params), y), y, SUN_EARTH_MOON_NSTATES);
+}
+
+int sun_earth_moon_rhs(double t, const double *y, const double *params, double *dydt) {
+    double state[SUN_EARTH_MOON_NSTATES];
+    memcpy(state, y, sizeof state);  // y may be dydt
+    return checked(evaluate_rhs(t, state, or_defaults(params), dydt), dydt, SUN_EARTH_MOON_NSTATES);
+}
+
+int sun_earth_moon_step(double t, double *y, double dt, const double *params) {
+    double next[SUN_EARTH_MOON_NSTATES];
+    for (int i = 0; i < SUN_EARTH_MOON_NSTATES; i++) next[i] = y[i];
+    const int status = checked(take_step(t, next, dt, or_defaults(params)), next, SUN_EARTH_MOON_NSTATES);
+    if (status != 0) return status;
+    for (int i = 0; i < SUN_EARTH_MOON_NSTATES; i++) y[i] = next[i];
+    return 0;
+}
+
+int sun_earth_moon_advance(double *t, double *y, double t1, double dt, const double *params) {
+    Run run;
+    memset(&run, 0, sizeof run);
+    run.t = *t;
+    run.t_end = t1;
+    run.dt = dt;
+    run.max_steps = run.budget = 10000000000LL;
+    memcpy(run.y, y, sizeof run.y);
+    for (int i = 0; i < 4; i++) run.p[i] = or_defaults(params)[i];
+    start(&run);
+    while (run.status == 0) resume(&run);
+    *t = run.t;
+    memcpy(y, run.y, sizeof run.y);
+    return (int)(run.status < 0 ? run.status : run.event);
+}
+
+int sun_earth_moon_outputs(double t, const double *y, const double *params, double *out) {
+    compute_outputs(t, y, or_defaults(params), out);
+    return checked(0, out, SUN_EARTH_MOON_NOUTPUTS);
+}
+
+int sun_earth_moon_points(double t, const double *y, const double *params, double *out) {
+    compute_points(t, y, or_defaults(params), out);
+    return checked(0, out, SUN_EARTH_MOON_NPOINT_VALUES);
+}

@@ -1,0 +1,323 @@
+"""Conserved quantities: candidates from the model's momenta, each tested against its motion.
+
+The test runs at random states and parameter values. Every switch and every exponential takes
+random values too, so that a force which acts only somewhere, or for a moment, is not missed.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from modelc.analysis.formulas import Formulas
+from modelc.ir.differentiate import along, jacobian, magnitudes
+from modelc.ir.dynamics import TIME, Crossing, state
+from modelc.ir.graph import ONE, Node, compare, select, substitute, symbol, transform, walk
+from modelc.ir.ops import evaluate
+from modelc.mechanics.derivation import Derivation
+from modelc.mechanics.systems import Hamiltonian, Lagrangian, Particles, name_of
+from modelc.runtime.compiled import Compiled
+from modelc.runtime.kernel import Floats, Invocation
+from modelc.runtime.model import Model, compiled_of
+from modelc.runtime.values import parameter_values
+
+_SAMPLES = 300
+_ROUNDING = 1e-13
+_MOST_COORDINATES_FOR_ROTATIONS = 18
+
+
+class _Samples:
+    """Random states that meet the constraints, and graphs evaluated on them."""
+
+    def __init__(self, compiled: Compiled, params: Any) -> None:
+        dynamics, self.random = compiled.dynamics, np.random.default_rng(0)
+        fixed = {name_of(key) for key in params or ()}
+        fixed |= {name for name, x in compiled.declared.assumed.items() if x.is_integer}
+        self.p = np.empty((len(dynamics.params), _SAMPLES))
+        for row, name, value in zip(
+            self.p,
+            dynamics.params,
+            parameter_values(compiled.declared, params, needs_all=False),
+            strict=True,
+        ):
+            spread = np.where(np.arange(_SAMPLES) % 2, self.random.uniform(0.9, 1.1, _SAMPLES), 1.0)
+            is_open = np.isnan(value) or (value == 0 and name not in fixed)
+            row[:] = (
+                self.random.uniform(0.5, 1.5, _SAMPLES)
+                if is_open
+                else value
+                if name in fixed
+                else value * spread
+            )
+        y = (
+            self.random.normal(size=(_SAMPLES, len(dynamics.states)))
+            * np.logspace(-1, 1, _SAMPLES)[:, None]
+        )
+        self.t = self.random.uniform(0, 10, _SAMPLES)
+        if dynamics.constraints:
+            gaps = np.zeros((_SAMPLES, 2 * len(dynamics.constraints) + len(dynamics.contacts)))
+            arrays = [self.t, y, np.ones((1, y.shape[1])), self.p.T.copy(), gaps]
+            Invocation(
+                compiled.members("euler", "assemble", hoists=False), "assemble", _SAMPLES, arrays
+            )()
+            y[gaps[:, : 2 * len(dynamics.constraints)].any(axis=1)] = np.nan
+        self.y = y.T
+        self._drawn: dict[object, Node] = {}
+        self._draws: list[Floats] = []
+
+    def _draw(self, key: object, *, is_sign: bool) -> Node:
+        if key not in self._drawn:
+            self._drawn[key] = symbol("drawn", len(self._draws))
+            values = self.random.uniform(0.1, 0.9, _SAMPLES)
+            self._draws.append(np.sign(values - 0.5) if is_sign else values)
+        return self._drawn[key]
+
+    def _side(self, a: Node, b: Node) -> Node:
+        return -self._drawn[b, a] if (b, a) in self._drawn else self._draw((a, b), is_sign=True)
+
+    def _randomised(self, node: Node) -> Node:
+        if node.op in ("lt", "le", "gt", "ge"):
+            return compare(node.op, self._side(*node.args), 0)
+        if node.op in ("max", "min"):
+            return select(
+                compare("gt" if node.op == "max" else "lt", self._side(*node.args), 0), *node.args
+            )
+        if node.op in ("sign", "abs"):
+            return self._draw(node.args[0], is_sign=True) * (
+                node.args[0] if node.op == "abs" else ONE
+            )
+        return (
+            self._draw((node.op, node), is_sign=False)
+            if node.op in ("exp", "tanh", "erf", "erfc", "floor")
+            else node
+        )
+
+    def __call__(self, nodes: Sequence[Node], *, randomised: bool = True) -> Floats:
+        """One column for each node."""
+        nodes = transform(nodes, self._randomised) if randomised else nodes
+        values = evaluate(
+            nodes, {"time": [self.t], "state": self.y, "parameter": self.p, "drawn": self._draws}
+        )
+        return np.reshape(
+            [np.broadcast_to(value, _SAMPLES) for value in values], (len(nodes), _SAMPLES)
+        ).T
+
+    def sizes(self, nodes: Sequence[Node]) -> Floats:
+        """What the rounding errors of those values are proportional to."""
+        return self(magnitudes(transform(nodes, self._randomised)), randomised=False)
+
+    def matrix(self, rows: Sequence[Any], width: int) -> Floats:
+        """From one mapping of column to node for each row."""
+        result = np.zeros((_SAMPLES, len(rows), width))
+        for i, row in enumerate(rows):
+            result[:, i, list(row)] = self(list(row.values()))
+        return result
+
+
+@dataclass
+class _Change:
+    """How the watched quantities change, by the motion, an impact or a reset, with its rounding."""
+
+    before: Floats
+    after: Floats
+    change: Floats
+    noise: Floats
+
+
+def _times(matrix: Floats, vector: Floats) -> Floats:
+    return np.asarray((matrix @ vector[..., None])[..., 0])
+
+
+def _changes(compiled: Compiled, sample: _Samples, watched: Sequence[Node]) -> list[_Change]:
+    """The first watched quantity is the energy."""
+    dynamics = compiled.dynamics
+    n, solved, constraints = len(dynamics.states), list(dynamics.solved), dynamics.constraints
+    size = len(solved)
+    mass = sample.matrix(
+        [{j: m for (i, j), m in dynamics.mass.items() if i == row} for row in range(size)], size
+    )
+    rows = sample.matrix([c.row for c in constraints], size)
+    system = np.block(
+        [
+            [mass, rows.transpose(0, 2, 1)],
+            [rows, np.zeros((_SAMPLES, len(constraints), len(constraints)))],
+        ]
+    )
+    scales = 1 / np.sqrt(np.nan_to_num(np.abs(system).max(axis=2, keepdims=True), nan=1.0) + 1e-300)
+    scales = scales * scales.transpose(0, 2, 1)
+    inverse = np.linalg.pinv(np.nan_to_num(system * scales, posinf=0, neginf=0), 1e-13) * scales
+    values, slopes = (
+        sample(watched),
+        sample.matrix(jacobian(watched, [state(i) for i in range(n)]), n),
+    )
+
+    def response(loads: Sequence[Node], rates: Sequence[Node], explicit: Floats) -> _Change:
+        flow, doubt = np.zeros((2, _SAMPLES, n))
+        solution = _times(inverse, sample(loads))
+        rounding = _times(
+            np.abs(inverse), sample.sizes(loads) + _times(np.abs(system), np.abs(solution))
+        )
+        flow[:, solved], doubt[:, solved] = (
+            solution[:, :size],
+            rounding[:, :size] + np.abs(solution).max(axis=1, keepdims=True),
+        )
+        flow[:, list(dynamics.rates)[: len(rates)]] = sample(rates)
+        noise = _times(np.abs(slopes), np.abs(flow) + doubt) + np.abs(explicit)
+        return _Change(values, values, _times(slopes, flow) + explicit, _ROUNDING * noise)
+
+    loads = [*dynamics.force, *(-c.bias for c in constraints)]
+    changes = [response(loads, list(dynamics.rates.values()), sample(along(watched, {TIME: ONE})))]
+    for event in dynamics.events:
+        if not isinstance(event, Crossing):
+            changes.append(
+                response([event.gap.row.get(j, 0 * ONE) for j in range(len(loads))], [], 0 * values)
+            )
+            is_elastic = (sample([event.restitution]) == 1).all() and TIME not in walk(
+                [event.gap.velocity, *filter(lambda g: g is not None, [event.gap.position])]
+            )
+            changes[-1].change[:, 0] = 0 if is_elastic else 1 + changes[-1].noise[:, 0]
+        elif event.resets and not event.terminal:
+            resets = {state(i): value for i, value in event.resets.items()}
+            before, after = (
+                sample(nodes, randomised=False) for nodes in (watched, substitute(watched, resets))
+            )
+            changes.append(
+                _Change(before, after, after - before, _ROUNDING * (np.abs(after) + np.abs(before)))
+            )
+    return changes
+
+
+def _holds(change: Floats, noise: Floats) -> bool:
+    return bool(len(change) >= 20 and (np.abs(change) <= noise).all())
+
+
+def _combinations(change: Floats, noise: Floats, values: Floats) -> list[dict[int, Fraction]]:
+    """The simple combinations of some quantities that do not change, and are not always zero."""
+    if len(change) < 20 or not change.size:
+        return []
+    weighted = change / (noise.sum(axis=1, keepdims=True) + 1e-300)
+    _, sizes, directions = np.linalg.svd(np.linalg.qr(weighted, mode="r"))
+    null = directions[np.sum(sizes > np.sqrt(len(change))) :]
+    reduced = (
+        sp.Matrix(null).rref(iszerofunc=lambda x: abs(x) < 1e-7)[0].tolist() if len(null) else []
+    )
+    found = []
+    for row in reduced:
+        weights = [Fraction(float(x)).limit_denominator(100) for x in row]
+        w = np.array(weights, dtype=float)
+        if (
+            _holds(change @ w, noise @ np.abs(w))
+            and (np.abs(values @ w) > 1e-9 * np.abs(values).sum(axis=1)).any()
+        ):
+            found.append({i: weight for i, weight in enumerate(weights) if weight})
+    return found
+
+
+def _axis(names: Sequence[str]) -> str:
+    """What x1, x2 or a_x, b_x have in common."""
+    start, end = (
+        os.path.commonprefix(names),
+        os.path.commonprefix([name[::-1] for name in names])[::-1],
+    )
+    return (end.strip("_") if end.startswith("_") else start.strip("_")) or names[0]
+
+
+def _of_particles(model: Model, system: Particles) -> dict[str, sp.Expr]:
+    compiled, d = compiled_of(model), system.dimensions
+    if any(
+        isinstance(event, Crossing) and event.resets and not event.terminal
+        for event in compiled.dynamics.events
+    ):
+        return {}
+    masses, x = [model.symbols[f"m_{body}"] for body in system.bodies], system.unknowns.symbol
+    found = {} if TIME in walk(compiled.dynamics.roots) else {"energy": model.energy}
+    for k in range(d):
+        found[f"momentum_{'xyz'[k]}"] = sp.Add(*(m * x(i * d + k, 1) for i, m in enumerate(masses)))
+    for suffix, (a, b) in {1: {}, 2: {"": (0, 1)}, 3: {"_x": (1, 2), "_y": (2, 0), "_z": (0, 1)}}[
+        d
+    ].items():
+        moments = (
+            m * (x(i * d + a) * x(i * d + b, 1) - x(i * d + b) * x(i * d + a, 1))
+            for i, m in enumerate(masses)
+        )
+        found[f"angular_momentum{suffix}"] = sp.Add(*moments)
+    return found
+
+
+def conserved(model: Model, *, params: Any = None) -> Formulas:
+    """The energy, momenta and angular momenta that the motion keeps, events included.
+
+    They are conserved whatever the parameters' values, except for those fixed in `params`.
+    """
+    compiled = compiled_of(model)
+    system = compiled.declared.system
+    if isinstance(system, Particles):
+        return Formulas(_of_particles(model, system), "conserved quantity")
+    if not (compiled.declared.is_mechanical or isinstance(system, Hamiltonian)):
+        return Formulas({}, "conserved quantity")
+    derived = Derivation(compiled.declared, tidied=True)
+    q, speeds = derived.coordinates, [derived.states[i] for i in derived.solved]
+    p = (
+        derived.momenta
+        if isinstance(system, Lagrangian)
+        else list(sp.Matrix(derived.mass) * sp.Matrix(speeds))
+    )
+    energy, n = compiled.lowering.energy, len(p)
+    watched = [0 * ONE if energy is None else energy, *compiled.lowering.graphs([*p, *q])]
+    with np.errstate(all="ignore"):
+        changes = _changes(compiled, _Samples(compiled, params), watched)
+    parts = np.array(
+        [np.vstack(part) for part in zip(*(vars(c).values() for c in changes), strict=True)]
+    )
+    before, after, change, noise = parts[:, np.isfinite(parts).all(axis=(0, 2))]
+    found = (
+        {"energy": derived.energy}
+        if energy is not None and _holds(change[:, 0], noise[:, 0])
+        else {}
+    )
+
+    def add(kind: str, named: Sequence[tuple[str, sp.Expr]]) -> None:
+        for suffix, expr in named:
+            name = kind if len(named) == 1 else f"{kind}_{suffix}"
+            found[name if name not in found else f"{name}_{len(found)}"] = expr
+
+    def total(weights: dict[int, Fraction], terms: Sequence[sp.Expr]) -> sp.Expr:
+        return derived.tidy(sp.Add(*(sp.Rational(w) * terms[i] for i, w in weights.items())))
+
+    names = (
+        compiled.declared.unknowns.names[: len(q)] if len(q) == n else [name_of(u) for u in speeds]
+    )
+    sums = _combinations(*(part[:, 1 : n + 1] for part in (change, noise, before)))
+    found |= {f"p_{names[min(w)]}": total(w, p) for w in sums if len(w) == 1}
+    add("momentum", [(_axis([names[i] for i in w]), total(w, p)) for w in sums if len(w) > 1])
+    if 1 < len(q) == n <= _MOST_COORDINATES_FOR_ROTATIONS:
+        planes = list(combinations(range(n), 2))
+        i, j = np.array(planes).T
+
+        def moment(first: Floats, second: Floats, sign: int) -> Floats:
+            return (
+                first[:, n + 1 + i] * second[:, 1 + j]
+                + sign * first[:, n + 1 + j] * second[:, 1 + i]
+            )
+
+        turning = moment(change, after, -1) + moment(before, change, -1)
+        doubt = moment(noise, np.abs(after), 1) + moment(np.abs(before), noise, 1)
+        terms = [q[a] * p[b] - q[b] * p[a] for a, b in planes]
+        add(
+            "angular_momentum",
+            [
+                (
+                    "_".join(_axis([names[planes[k][side]] for k in w]) for side in (0, 1)),
+                    total(w, terms),
+                )
+                for w in _combinations(turning, doubt, moment(before, before, -1))
+            ],
+        )
+    return Formulas(found, "conserved quantity")

@@ -1,0 +1,56 @@
+"""What the symbolic analyses share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import sympy as sp
+
+from modelc.mechanics.declaration import Declaration
+from modelc.mechanics.options import Options
+from modelc.mechanics.systems import name_of, split_derivative
+from modelc.mechanics.textbook import aligned_latex, as_text
+from modelc.mechanics.trees import leaves
+from modelc.runtime.model import Named
+
+
+class Formulas(Named[sp.Expr]):
+    """SymPy expressions by name or by coordinate, which print as equations."""
+
+    def __init__(self, items: Mapping[Any, sp.Expr], what: str) -> None:
+        super().__init__({name_of(key): value for key, value in items.items()}, what)
+        self._keys = list(items)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._keys)
+
+    def equations(self) -> list[sp.Eq]:
+        return [
+            sp.Eq(sp.Symbol(key) if isinstance(key, str) else key, self[key], evaluate=False)
+            for key in self
+        ]
+
+    def __repr__(self) -> str:
+        return "\n".join(map(as_text, self.equations())) or "none found"
+
+    def _repr_latex_(self) -> str | None:
+        return f"$${aligned_latex(self.equations())}$$" if self else None
+
+
+def names_in(exprs: Sequence[sp.Expr]) -> set[str]:
+    return {split_derivative(leaf)[0].name for leaf in leaves(exprs)}
+
+
+def surviving_values(
+    declared: Declaration, values: Mapping[str, Any], exprs: Sequence[sp.Expr], options: Options
+) -> Options:
+    """`options`, with the values of just those parameters that a derived model still holds."""
+    used = names_in([*exprs, *options.expressions])
+    kept = {name: value for name, value in values.items() if name in used}
+    held = {
+        name: 0 if kept[name] is None else kept[name]
+        for name in kept
+        if name in declared.options.inputs
+    }
+    return options.merged({"params": kept, "inputs": held})

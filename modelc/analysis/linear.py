@@ -1,0 +1,251 @@
+"""Small oscillations about an equilibrium."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from html import escape
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from modelc.analysis.equilibria import Balance
+from modelc.analysis.formulas import surviving_values
+from modelc.analysis.modes import Spectrum
+from modelc.errors import IntegrationError, ModelError, listing, unknown_name
+from modelc.mechanics.calculus import differentiate
+from modelc.mechanics.declaration import Declaration
+from modelc.mechanics.derivation import Derivation
+from modelc.mechanics.options import Options
+from modelc.mechanics.systems import Equations, Particles, name_of
+from modelc.mechanics.trees import as_list, replace_leaves
+from modelc.runtime.kernel import Floats
+from modelc.runtime.model import Model
+
+_MOST_MODES_SHOWN = 24
+
+
+class Linearization:
+    """δy' = A·δy + B·δu, and what follows from it.
+
+    `frequencies` are those of the oscillations, damping included, in rad/s and ascending; a free
+    motion counts as 0. Column i of `shapes` is mode i in the coordinates, and `damping[i]` its
+    damping ratio. `stability` follows the largest real part of the `eigenvalues`.
+    """
+
+    def __init__(
+        self, balance: Balance, y: Floats, exact: Mapping[int, sp.Expr], inputs: Sequence[str]
+    ) -> None:
+        self._original, self._p, self._y, self._exact, self._inputs = (
+            balance.model,
+            balance.p,
+            y,
+            exact,
+            inputs,
+        )
+        self.at = dict(zip(balance.model.states, y.tolist(), strict=True))
+        self.A = _cleaned_jacobian(balance, y)
+        self.B = balance.stepper.jacobian(0.0, y, balance.params, wrt=list(inputs))
+        spectrum = Spectrum(
+            self.A, balance.constraint_matrix(y), balance.compiled.declared.coordinate_count
+        )
+        self.eigenvalues, self.stability, self.shapes = (
+            spectrum.eigenvalues,
+            spectrum.stability,
+            spectrum.shapes,
+        )
+        self.frequencies = spectrum.poles.imag
+        self.damping = 0.0 - spectrum.poles.real / np.maximum(np.abs(spectrum.poles), 1e-300)
+
+    @cached_property
+    def model(self) -> Model:
+        """The linear model of the deviations, under the same names, with symbolic parameters."""
+        declared = self._original._declared
+        derived = Derivation(declared, tidied=False)
+        values = dict(zip(declared.params, self._p.tolist(), strict=True))
+        point = {
+            x: self._exact.get(i, _recognised(self._y[i])) for i, x in enumerate(derived.states)
+        }
+        point |= {
+            declared.parameter_symbol(name): _recognised(values[name]) for name in self._inputs
+        }
+        deviations = {x: sp.Dummy() for x in point}
+
+        def at_point(exprs: Sequence[sp.Expr]) -> list[sp.Expr]:
+            return replace_leaves(derived.without_inputs(exprs), point)
+
+        def first_order(exprs: Sequence[sp.Expr]) -> list[sp.Expr]:
+            changes = at_point(differentiate(derived.without_inputs(exprs), deviations))
+            return replace_leaves(changes, {d: x for x, d in deviations.items()})
+
+        force = sp.Matrix(derived.force)
+        if derived.constraints:
+            rows = sp.Matrix([at_point(row) for row in derived.constraint_rows])
+            numeric = rows.xreplace(
+                {declared.parameter_symbol(k): v for k, v in values.items()}
+            ).subs(declared.time, 0)
+            force += _holding_forces(
+                sp.Matrix(derived.constraint_rows),
+                rows,
+                numeric,
+                sp.Matrix(at_point(derived.force)),
+            )
+        accelerations = sp.Matrix([derived.slopes[i] for i in derived.solved])
+        residuals = sp.Matrix([at_point(row) for row in derived.mass]) * accelerations - sp.Matrix(
+            first_order(list(force))
+        )
+        has_rates = any(rate != derived.slopes[i] for i, rate in derived.rates.items())
+        rates = first_order(list(derived.rates.values())) if has_rates else []
+        system = Equations(
+            declared.unknowns,
+            list(residuals),
+            rates,
+            declared.is_mechanical or isinstance(declared.system, Particles),
+        )
+        constraints = first_order(
+            [speed if gap is None else gap for gap, speed in derived.constraints]
+        )
+        options = Options(
+            name=f"{declared.options.name}_linear",
+            duration=declared.options.duration,
+            constraints={
+                name: c
+                for name, c in zip(declared.options.constraints, constraints, strict=True)
+                if c != 0
+            },
+            initial=self._deviations(declared),
+        )
+        return Model(
+            Declaration(
+                system,
+                surviving_values(
+                    declared, values | dict.fromkeys(self._inputs, 0.0), system.expressions, options
+                ),
+            )
+        )
+
+    def _deviations(self, declared: Declaration) -> dict[str, float]:
+        """The original's start, as a deviation. Constraints would not hold there, so then none."""
+        if declared.options.constraints:
+            return {}
+        y0 = self._original.replace(
+            params=dict(zip(declared.params, self._p.tolist(), strict=True)), events=[]
+        ).y0
+        return dict(zip(declared.states, (y0 - self._y).tolist(), strict=True))
+
+    def __repr__(self) -> str:
+        place = (
+            listing(f"{name} = {value:.6g}" for name, value in self.at.items() if value)
+            or "the origin"
+        )
+        lines = [f"{self._original.name} at {place}: {self.stability}"]
+        for i, frequency in enumerate(self.frequencies[:_MOST_MODES_SHOWN]):
+            entries = zip(self._original.states, np.round(self.shapes[:, i], 4) + 0, strict=False)
+            shape = listing(
+                (f"{name} {value if value.imag else value.real:.4g}" for name, value in entries), 6
+            )
+            damping = f", damping ratio {self.damping[i]:.4g}" if self.damping[i] else ""
+            lines.append(f"  mode {i + 1}: {frequency:.7g} rad/s{damping}; shape {shape}")
+        if (
+            rates := self.eigenvalues[(self.eigenvalues.imag == 0) & (self.eigenvalues != 0)].real
+        ).size:
+            lines.append(
+                f"  growth rates without oscillation: {listing(f'{rate:.7g}' for rate in rates)}"
+            )
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{escape(repr(self))}</pre>"
+
+
+def _holding_forces(
+    rows: sp.Matrix, rows_at_rest: sp.Matrix, numeric: sp.Matrix, load: sp.Matrix
+) -> sp.Matrix:
+    """Jᵀλ with λ fixed at its value at rest: a rod's tension is what stiffens a pendulum."""
+    matrix, chosen = np.array(numeric, dtype=float), list[int]()
+    for k in range(len(matrix)):
+        chosen += [k] * bool(
+            np.linalg.matrix_rank(matrix[[*chosen, k]], 1e-9 * np.abs(matrix).max()) > len(chosen)
+        )
+    independent = rows_at_rest[chosen, :]
+    return -rows[chosen, :].T * (independent * independent.T).LUsolve(independent * load)
+
+
+def _recognised(value: float) -> sp.Expr:
+    """Whole numbers and multiples of π/12 exactly, so that sin(π) vanishes."""
+    twelfths = round(value / math.pi * 12)
+    if twelfths and abs(value - twelfths * math.pi / 12) < 1e-12 * abs(value) < 1e-9:
+        return twelfths * sp.pi / 12
+    return (
+        sp.Integer(round(value))
+        if abs(value - round(value)) <= 1e-13 * abs(value)
+        else sp.Float(value)
+    )
+
+
+def _cleaned_jacobian(balance: Balance, y: Floats) -> Floats:
+    """A, in which an entry that rounding of the inputs explains is zero."""
+    stepper, names = balance.stepper, list(balance.model.params)
+    a = stepper.jacobian(0.0, y, balance.params)
+    if not np.isfinite(a).all():
+        raise ModelError(
+            "The equations have no finite derivative at this state, so they cannot be linearised there."
+        )
+    if any(
+        not np.allclose(stepper.jacobian(t, y, balance.params), a, rtol=1e-9, atol=0)
+        for t in balance.times[1:]
+    ):
+        raise ModelError(
+            "The linearised equations change with time, so they have no eigenvalues. Set the drive to zero in params."
+        )
+    random, noise = np.random.default_rng(0), np.zeros_like(a)
+    for _ in range(4):
+        p = balance.p * (1 + 1e-9 * random.normal(size=len(names)))
+        params = {
+            name: value
+            for name, value in zip(names, p, strict=True)
+            if not _is_whole(balance, name)
+        }
+        moved = stepper.jacobian(
+            0.0,
+            y * (1 + 1e-9 * random.normal(size=len(y))),
+            {**dict(zip(names, balance.p, strict=True)), **params},
+        )
+        noise = np.fmax(noise, np.abs(moved - a) * (2e-15 / 1e-9))
+    return np.where(np.abs(a) <= noise, 0.0, a)
+
+
+def _is_whole(balance: Balance, name: str) -> bool:
+    return bool(getattr(balance.compiled.declared.assumed.get(name), "is_integer", False))
+
+
+def linearize(
+    model: Model, at: Any = None, inputs: Any = (), *, params: Any = None
+) -> Linearization:
+    """Linearise about the equilibrium `at`, in which omitted states are 0.
+
+    `inputs` names the parameters that B is the derivative by. Values in `at` may be expressions in
+    the parameters, and the symbolic model then holds for every value of those.
+    """
+    balance = Balance(model, params)
+    y, names = balance.state(at, "at"), [name_of(key) for key in as_list(inputs)]
+    for name in names:
+        if name not in model.params:
+            raise unknown_name("parameter in inputs:", name, model.params)
+    try:
+        imbalance = balance.imbalance(y)
+    except IntegrationError as error:
+        raise ModelError(f"Cannot linearise there. {error}") from None
+    if imbalance:
+        raise ModelError(
+            f"That state is not an equilibrium: {imbalance}. Find one with mc.equilibrium(model, guess)."
+        )
+    given = at.items() if isinstance(at, Mapping) else ()
+    exact = {
+        balance.compiled.declared.state_number(k, "at"): v
+        for k, v in given
+        if isinstance(v, sp.Expr)
+    }
+    return Linearization(balance, y, exact, names)

@@ -1,0 +1,89 @@
+"""The eigenvalues and normal modes of a matrix, with rounding told apart from growth."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from modelc.runtime.kernel import Floats
+
+_EPSILON = float(np.finfo(float).eps)
+
+
+class Spectrum:
+    """Of A, on the states that the rows of `constraints` allow."""
+
+    def __init__(self, a: Floats, constraints: Floats, coordinates: int) -> None:
+        from scipy import linalg
+
+        _, (scales, _) = linalg.matrix_balance(a, permute=False, separate=True)
+        balanced = a * scales / scales[:, None]
+        rows = constraints * scales
+        lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+        basis = (
+            linalg.null_space(rows / np.where(lengths > 0, lengths, 1), 1e-9)
+            if rows.size
+            else np.eye(len(a))
+        )
+        reduced = basis.T @ balanced @ basis
+        size = float(np.linalg.norm(balanced, 2))
+        noise = (1e3 if rows.size else 4 * len(a)) * _EPSILON * size
+        regular, still = _without_zeros(reduced, noise)
+        values, left, right = (
+            linalg.eig(regular, left=True)
+            if regular.size
+            else (np.zeros(0, complex), regular, regular)
+        )
+        alignment = np.abs((left.conj() * right).sum(axis=0))
+        doubt = np.minimum(noise / np.maximum(alignment, _EPSILON), np.sqrt(noise * size))
+        values = np.where(np.abs(values.real) > doubt, values.real, 0) + 1j * np.where(
+            np.abs(values.imag) > doubt, values.imag, 0
+        )
+        zeros = len(reduced) - len(regular)
+        everything = np.concatenate([np.zeros(zeros), values])
+        self.eigenvalues = everything[
+            np.lexsort((everything.imag, everything.real, np.abs(everything.imag)))
+        ]
+        growth = everything.real.max(initial=-np.inf)
+        self.stability = "unstable" if growth > 0 else "marginal" if growth == 0 else "stable"
+
+        # A free motion has a double zero eigenvalue, and counts as one mode of frequency zero.
+        swinging = sorted(values[values.imag > 0], key=lambda value: value.imag)
+        self.poles = np.array([*[0j] * (zeros // 2), *swinging], dtype=complex)
+        free = still[:, np.minimum(np.arange(zeros // 2), still.shape[1] - 1)]
+        vectors = np.column_stack([free, _eigenvectors(reduced, swinging)])
+        self.shapes = _normalised((scales[:, None] * (basis @ vectors))[:coordinates])
+
+
+def _without_zeros(matrix: Floats, noise: float) -> tuple[Floats, Floats]:
+    """Split off the zero eigenvalues, which rounding would scatter by √ε. Also gives the null space."""
+    null = None
+    while matrix.size:
+        _, sizes, directions = np.linalg.svd(matrix)
+        null = directions[sizes <= noise].T if null is None else null
+        if sizes[-1] > noise:
+            break
+        kept = directions[sizes > noise]
+        matrix = kept @ matrix @ kept.T
+    return matrix, matrix if null is None else null
+
+
+def _eigenvectors(matrix: Floats, wanted: list[complex]) -> NDArray[Any]:
+    values, vectors = np.linalg.eig(matrix)
+    values, chosen = values.astype(complex), []
+    for value in wanted:
+        chosen.append(int(np.argmin(np.abs(values - value))))
+        values[chosen[-1]] = np.inf
+    return vectors[:, chosen]
+
+
+def _normalised(shapes: NDArray[Any]) -> NDArray[Any]:
+    """The first of each column's largest entries becomes 1."""
+    sizes = np.abs(shapes)
+    leads = shapes[
+        np.argmax(sizes >= (1 - 1e-9) * sizes.max(axis=0), axis=0), np.arange(shapes.shape[1])
+    ]
+    shapes = shapes / np.where(leads == 0, 1, leads)
+    return shapes.real if np.abs(shapes.imag).max(initial=0) < 1e-9 else shapes

@@ -1,0 +1,222 @@
+"""A model in other units, such as dimensionless ones."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import sympy as sp
+
+from modelc.analysis.formulas import names_in, surviving_values
+from modelc.errors import ModelError, unknown_name
+from modelc.mechanics.declaration import Declaration
+from modelc.mechanics.derivation import Derivation
+from modelc.mechanics.elements import Event, Impact
+from modelc.mechanics.options import Options
+from modelc.mechanics.systems import Equations, Lagrangian, System, name_of, split_derivative
+from modelc.mechanics.tidy import spread
+from modelc.mechanics.trees import as_expression, leaves, replace_leaves
+from modelc.runtime.model import Model, compiled_of
+
+
+class _Rescaling:
+    def __init__(self, declared: Declaration, time: sp.Expr, scales: Mapping[str, sp.Expr]) -> None:
+        self.declared, self.derived = declared, Derivation(declared, tidied=True)
+        self.values = {
+            declared.parameter_symbol(k): v for k, v in declared.params.items() if v is not None
+        }
+        # Square roots of the units combine only for symbols that are known to be positive.
+        units = [x for x in leaves([time, *scales.values()]) if self.values.get(x, 1) > 0]
+        self._positive = {x: sp.Dummy(positive=True) for x in units}
+        self.time = time
+        names = declared.unknowns.names
+        self.units = [scales.get(names[i], sp.S.One) / time**order for i, order in declared.slots]
+
+    def scaled(self, expr: sp.Expr, factor: sp.Expr = sp.S.One) -> sp.Expr:
+        """`factor` times an expression, written in the new variables."""
+        (expr,) = self.derived.evaluated([expr])
+        new = {self.declared.time: self.time * self.declared.time}
+        for leaf in leaves([expr]):
+            group, place = self.declared.locate(leaf)
+            if group in ("state", "rate"):
+                new[leaf] = leaf * self.units[place] / (self.time if group == "rate" else 1)
+            elif group == "input":
+                new[leaf] = leaf / self.time ** split_derivative(leaf)[1]
+        expr, factor = replace_leaves([*replace_leaves([expr], new), factor], self._positive)
+        if not expr.is_Add or len(expr.args) < 200:
+            expr = expr.replace(
+                lambda e: e.is_Add and e is not expr and not e.has(sp.Piecewise), sp.factor_terms
+            )
+        terms = spread(
+            expr, [*self.derived.states, *self.derived.slopes][len(self.derived.coordinates) :]
+        ) or {expr: sp.S.One}
+        result = sp.Add(*(number * (product * factor) for product, number in terms.items()))
+        return replace_leaves([result], {dummy: x for x, dummy in self._positive.items()})[0]
+
+    def constant_factor(self, expr: sp.Expr) -> sp.Expr:
+        """The parameters that multiply the whole of an expression, or else its first term."""
+        moving = [*self.derived.states, self.declared.time]
+        for part in (sp.factor_terms(expr), sp.Add.make_args(expr)[0]):
+            factor = part.as_independent(*moving, as_Add=False)[0].as_coeff_Mul()[1]
+            if factor != 1:
+                return factor
+        return sp.S.One
+
+    def whole_factor(self, expr: sp.Expr) -> sp.Expr:
+        """An expression without the positive constant that multiplies it: the same zeros and signs."""
+        factor, rest = sp.factor_terms(self.scaled(expr)).as_independent(
+            *self.derived.states, self.declared.time, as_Add=False
+        )
+        return (
+            rest
+            if factor.xreplace(self.values).xreplace(self._positive).is_positive
+            else factor * rest
+        )
+
+    def system(self) -> System:
+        derived, system = self.derived, self.derived.system
+        speeds = [self.units[i] for i in derived.solved]
+        inertias = [
+            self.scaled(next(m for m in (row[i], *row, sp.S.One) if m != 0), speeds[i] ** 2)
+            for i, row in enumerate(derived.mass)
+        ]
+        energy = self.constant_factor(inertias[0])
+        if isinstance(system, Lagrangian):
+            forces = [
+                self.scaled(force, self.units[i] / energy) for i, force in enumerate(system.forces)
+            ]
+            return Lagrangian(
+                system.unknowns,
+                self.scaled(derived.lagrangian, 1 / energy),
+                forces,
+                self.scaled(system.dissipation, self.time / energy),
+            )
+        accelerations = sp.Matrix([derived.slopes[i] for i in derived.solved])
+        residuals = sp.Matrix(derived.mass) * accelerations - sp.Matrix(derived.force)
+        has_rates = any(rate != derived.slopes[i] for i, rate in derived.rates.items())
+        rates = (
+            [self.scaled(rate, self.time / self.units[i]) for i, rate in derived.rates.items()]
+            if has_rates
+            else []
+        )
+
+        def divided(energies: Sequence[sp.Expr]) -> list[sp.Expr]:
+            return [
+                self.scaled(r, u * self.time / e)
+                for r, u, e in zip(residuals, speeds, energies, strict=True)
+            ]
+
+        # One unit of energy for all keeps action equal to reaction; one each may drop more parameters.
+        choices = [divided([energy] * len(speeds))]
+        impacts = any(isinstance(event, Impact) for event in self.declared.options.events.values())
+        if not (self.declared.options.constraints or impacts or has_rates):
+            choices.append(divided([self.constant_factor(inertia) for inertia in inertias]))
+        return Equations(
+            system.unknowns,
+            min(choices, key=lambda exprs: len(names_in(exprs))),
+            rates,
+            self.declared.is_mechanical,
+        )
+
+    def options(self, system: System) -> Options:
+        declared, old = self.declared, self.declared.options
+        constraints = {name: self.whole_factor(expr) for name, expr in old.constraints.items()}
+        inputs = {name: self.scaled(expr) for name, expr in declared.inputs.items()}
+        kept = names_in([*system.expressions, *constraints.values(), *inputs.values()])
+        gone = {
+            x: sp.Float(value) if value % 1 else sp.Integer(value)
+            for x, value in self.values.items()
+            if name_of(x) not in kept
+        }
+
+        def fixed(expr: sp.Expr) -> sp.Expr:
+            return replace_leaves([expr], gone)[0]
+
+        def event(given: Event | Impact) -> Event | Impact:
+            if isinstance(given, Impact):
+                return Impact(fixed(self.whole_factor(given.gap)), self.scaled(given.restitution))
+            resets = {
+                k: fixed(self.scaled(v, 1 / self.units[declared.state_number(k, "a reset")]))
+                for k, v in given.reset.items()
+            }
+            return Event(
+                fixed(self.whole_factor(given.expr)),
+                direction=given.direction,
+                reset=resets,
+                terminal=given.terminal,
+            )
+
+        def start(values: Mapping[int, Any]) -> dict[str, sp.Expr]:
+            return {
+                declared.states[i]: fixed(self.scaled(sp.sympify(value), 1 / self.units[i]))
+                for i, value in values.items()
+            }
+
+        duration = (
+            None if old.duration is None else (old.duration / self.time).xreplace(self.values)
+        )
+        options = replace(
+            old,
+            params={},
+            initial={},
+            guess={},
+            duration=None,
+            inputs=inputs,
+            constraints=constraints,
+        ).merged(
+            {
+                "duration": duration
+                if duration is not None and sp.sympify(duration).is_number
+                else None,
+                "initial": start(declared.initial),
+                "guess": start(declared.guess),
+                "outputs": {name: fixed(self.scaled(expr)) for name, expr in old.outputs.items()},
+                "points": {
+                    name: [fixed(self.scaled(axis)) for axis in point]
+                    for name, point in old.points.items()
+                },
+                "events": {name: event(given) for name, given in old.events.items()},
+            }
+        )
+        return surviving_values(declared, declared.params, system.expressions, options)
+
+
+def rescale(
+    model: Model, time: Any = 1, scales: Mapping[Any, Any] | None = None, *, params: Any = None
+) -> Model:
+    """The model in t/`time` and x/`scales[x]`, under the same names.
+
+    Parameters that drop out of the equations are gone; initial values, outputs and points take
+    their present values.
+    """
+    declared = (
+        compiled_of(model).declared
+        if params is None
+        else compiled_of(model.replace(params=params)).declared
+    )
+    if not isinstance(scales, Mapping | None):
+        raise ModelError("scales must be a mapping of coordinates to their units.")
+    values = {declared.parameter_symbol(k): v for k, v in declared.params.items() if v is not None}
+
+    def unit(given: Any, what: str) -> sp.Expr:
+        expr = as_expression(given, what)
+        compiled_of(model).lowering.in_parameters(expr, what)
+        expr = replace_leaves(
+            [expr], {x: declared.parameter_symbol(name_of(x)) for x in leaves([expr])}
+        )[0]
+        value = sp.sympify(expr.xreplace(values))
+        if value.is_number and not value.is_positive:
+            raise ModelError(f"{what} must be positive, but it is {value}.")
+        return expr
+
+    by_name = {
+        name_of(key): unit(value, f"The scale of {name_of(key)}")
+        for key, value in (scales or {}).items()
+    }
+    for name in by_name:
+        if name not in declared.unknowns.names:
+            raise unknown_name("coordinate in scales:", name, declared.unknowns.names)
+    rescaling = _Rescaling(declared, unit(time, "The unit of time"), by_name)
+    system = rescaling.system()
+    return Model(Declaration(system, rescaling.options(system)))

@@ -1,0 +1,82 @@
+"""Read the options that several commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from modelc import loading
+from modelc.errors import ModelError, unknown_name
+from modelc.mechanics.options import as_number
+from modelc.runtime.model import Model, compiled_of
+from modelc.runtime.plan import whole_number
+from modelc.runtime.values import check_memory
+
+
+def split(option: str, text: str, form: str) -> tuple[str, str]:
+    name, separator, value = text.rpartition("=")
+    if not (separator and name.strip() and value.strip()):
+        raise ModelError(f"{option} takes {form}, not '{text}'.")
+    return name.strip(), value.strip()
+
+
+def _number(text: str, what: str) -> float:
+    try:
+        return as_number(float(text), what)
+    except ValueError:
+        raise ModelError(f"{what} must be a finite number, not '{text}'.") from None
+
+
+def by_kind(model: Model, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Values by name, as the arguments `params` and `initial`."""
+    for name in values:
+        if name not in model.symbols:
+            raise unknown_name("parameter or state", name, model.symbols)
+    return {
+        "params": {name: value for name, value in values.items() if name in model.params},
+        "initial": {name: value for name, value in values.items() if name not in model.params},
+    }
+
+
+def load(source: str, settings: Sequence[str] | None) -> Model:
+    model = loading.load(source)
+    pairs = [split("--set", setting, "NAME=VALUE") for setting in settings or ()]
+    values = {name: _number(value, f"The value of {name}") for name, value in pairs}
+    return model.replace(**by_kind(model, values)) if values else model
+
+
+def end_time(model: Model, end: float | None) -> float:
+    if end is not None:
+        return end
+    if model.duration is None:
+        raise ModelError(f"The model {model.name} has no duration. Give an end time with -t.")
+    return model.duration
+
+
+def column(model: Model, text: str) -> tuple[str, Any]:
+    """HEADER=NAME, or HEADER=FACTOR*NAME for a column in other units."""
+    header, quantity = split("--column", text, "HEADER=NAME or HEADER=FACTOR*NAME")
+    factor, star, name = quantity.partition("*")
+    if not star or quantity in model.symbols:
+        return header, quantity
+    symbol = (
+        compiled_of(model).declared.time if name.strip() == "t" else model.symbols[name.strip()]
+    )
+    return header, _number(factor, f"The factor in --column {text}") * symbol
+
+
+def grid(axes: Sequence[str]) -> dict[str, Any]:
+    values = {}
+    for position, axis in enumerate(axes):
+        name, text = split("--vary", axis, "NAME=LO:HI:COUNT")
+        if text.count(":") != 2 or name in values:
+            raise ModelError(f"--vary takes NAME=LO:HI:COUNT, once for each name; not '{axis}'.")
+        low, high, number = (
+            _number(part, f"Each part of --vary {axis}") for part in text.split(":")
+        )
+        count = whole_number(number, f"The count in --vary {axis}", 1)
+        check_memory(16 * count, f"--vary {axis}", "Use a smaller count.")
+        values[name] = np.linspace(low, high, count).reshape(-1, *[1] * (len(axes) - 1 - position))
+    return values

@@ -1,0 +1,263 @@
+import math
+
+import numpy as np
+import pytest
+import sympy as sp
+from support import close, particle, t, v, x, y
+
+import modelc as mc
+
+WAYS = [
+    {"dt": 0.3},
+    {"dt": 10},
+    {"method": "dopri5"},
+    {"method": "dop853"},
+    {"method": "radau"},
+    {},
+]
+every_way = pytest.mark.parametrize("way", WAYS, ids=str)
+
+
+@every_way
+def test_two_crossings_in_one_step(way):
+    run = mc.simulate(particle(-1, 0, 2, events=[mc.Event(x - 1.995)]), 10, **way)
+    close(run.events[0].t, [1.9, 2.1], 1e-10)
+    close(run.events[0].y, [[1.995, 0.1], [1.995, -0.1]], 1e-10)
+
+
+@every_way
+def test_many_crossings_in_one_step(way):
+    events = {
+        "all": mc.Event(sp.sin(50 * x)),
+        "dips": mc.Event(sp.cos(7 * t) + 0.99999, direction=-1),
+    }
+    run = mc.simulate(particle(0, 0, 1, events=events), 10, **way)
+    close(run.events["all"].t, np.arange(1, 160) * math.pi / 50)
+    close(run.events["dips"].t, (math.acos(-0.99999) + 2 * math.pi * np.arange(11)) / 7, 1e-10)
+
+
+@pytest.mark.parametrize("way", [{"dt": 0.001}, {"dt": 0.001, "method": "yoshida4"}, {}], ids=str)
+@pytest.mark.parametrize("sign", [1, -1])
+def test_direction_is_as_the_run_proceeds(way, sign):
+    events = {
+        "down": mc.Event(x, direction=-1),
+        "up": mc.Event(x, direction=1),
+        "turn": mc.Event(v),
+    }
+    run = mc.simulate(particle(-x, 1, events=events), sign * 10, **way)
+    for name, halves in {"down": [1, 5], "up": [3], "turn": [2, 4, 6]}.items():
+        close(run.events[name].t, sign * math.pi / 2 * np.array(halves), 1e-8)
+
+
+def test_events_on_the_grid_and_at_the_end_fire_once():
+    model = particle(
+        0, 0, 1, events=[mc.Event(t - 1), mc.Event(x - 0.3), mc.Event(t - 2), mc.Event(2 * t - 2)]
+    )
+    for dt in (0.25, 0.1):
+        close(
+            [found.t for found in mc.simulate(model, 2, dt=dt).events.values()],
+            [[1], [0.3], [2], [1]],
+        )
+
+
+def test_resets_are_simultaneous():
+    swap = mc.Event(t - 1, reset={x: v, v: x})
+    run = mc.simulate(particle(0, 3, 2, events=[swap]), 2, dt=0.4)
+    close(run.events[0].y, [[5, 2]])
+    close(run.final, [7, 5])
+    assert (np.diff(run.t) > 0).all()
+
+
+def test_more_events_than_one_buffer_holds():
+    run = mc.simulate(particle(0, 0, 1, events=[mc.Event(x - 1, reset={x: 0})]), 5000.5)
+    close(run.events[0].t, np.arange(1, 5001), 1e-10)
+
+
+def test_a_terminal_event_is_the_last_sample():
+    run = mc.simulate(
+        particle(-2, 4, events={"hit": mc.Event(x, terminal=True)}), 5, t_eval=[0, 1.5, 3]
+    )
+    close(run.t, [0, 1.5, 2])
+
+
+@every_way
+@pytest.mark.parametrize("floor, restitution", [(0, 0.5), (7, 0.5), (0, 0)])
+def test_accumulating_events_end_with_a_clear_status(way, floor, restitution):
+    model = particle(
+        -1, floor + 0.5, events={"floor": mc.Event(x - floor, reset={v: -restitution * v})}
+    )
+    with pytest.raises(mc.IntegrationError, match=r"accumulate.*floor") as error:
+        mc.simulate(model, 5, **way)
+    close(error.value.t, 3 if restitution else 1, 1e-5)
+    assert error.value.trajectory["x"].min() > floor - 1e-9
+    assert mc.sweep(model, 5, **way).status == "too_many_events"
+
+
+@pytest.mark.parametrize("way", [*WAYS, {"dt": 0.25, "method": "gauss4"}], ids=str)
+@pytest.mark.parametrize(
+    "force, impulse",
+    [
+        (sp.Piecewise((1000, (t > 5) & (t < 5.001)), (0, True)), 1),
+        (sp.Heaviside(t) - sp.Heaviside(t - 0.9), 0.9),
+        (sp.Piecewise((1, sp.Mod(t, 0.5) < 0.01), (0, True)), 0.2),
+        (sp.sign(sp.sin(sp.pi * t * 3.05)), 0.5 / 3.05),
+        (sp.floor(t), 45),
+        (sp.Max(0, 1 - 100 * sp.Abs(t - 7)), 0.01),
+        (mc.interpolate(t, [0, 4, 4.01, 4.02, 8, 9], [0, 0, 100, 0, 0, 0]), 1),
+        (sp.Piecewise((sp.sqrt(1 - t) ** 2, t < 1), (0, True)), 0.5),
+    ],
+    ids=str,
+)
+def test_a_switch_in_time_is_never_stepped_over(way, force, impulse):
+    model = particle(force)
+    close(mc.simulate(model, 10, **way).final[1], impulse, 1e-9)
+    close(mc.simulate(model, (10, 0), **way).final[1], -impulse, 1e-9)
+
+
+def test_a_switch_on_the_grid_adds_no_step():
+    run = mc.simulate(particle(sp.Heaviside(t - 0.3)), 1, dt=0.1)
+    assert run.stats.steps == 10
+    close(run.final, [0.245, 0.7])
+
+
+def test_advance_in_frames_equals_one_run():
+    stepper = mc.compile(mc.load("projectile"))
+    time, state, event = 0.0, stepper.initial(), None
+    while event is None:
+        time, state, event = stepper.advance(time, state, time + 1 / 60, 0.01)
+    assert event == "landing"
+    close(state[0], 400 / 9.81)
+    assert stepper.advance(time, state, time + 1, 0.01)[2] is None
+
+
+@every_way
+@pytest.mark.parametrize("floor", [0, -3])
+def test_bounces_accumulate_and_the_ball_rests(way, floor):
+    model = particle(-1, floor + 0.5, events={"floor": mc.Impact(x - floor, restitution=0.5)})
+    run = mc.simulate(model, 6, t_eval=np.linspace(0, 6, 601), **way)
+    close(run.events["floor"].t[:15], 3 - 2.0 ** (2 - np.arange(1, 16)), 1e-8)
+    close(run.y[run.t > 3.001], np.tile([floor, 0], (300, 1)))
+    assert run["x"].min() >= floor - 1e-12
+    close([run.reaction("floor")[-1, 0], run[x.diff(t, 2)][-1]], [1, 0])
+
+
+def test_a_resting_ball_stays_through_frames():
+    stepper = mc.compile(mc.load("bouncing_ball"))
+    state = stepper.initial()
+    for frame in range(400):
+        _, state, _ = stepper.advance(frame / 60, state, (frame + 1) / 60, 0.01)
+        assert state[0] > -1e-12
+    close(state, [0, 0])
+
+
+@pytest.mark.parametrize("way", [{"dt": 0.01}, {}, {"method": "radau"}], ids=str)
+def test_a_contact_lets_go_when_it_would_pull(way):
+    close(mc.simulate(particle(t - 1, events=[mc.Impact(x)]), 3, **way).final, [8 / 6, 2], 1e-8)
+    gentle = particle(sp.Piecewise((-1, t < 1), ((t - 1) ** 2, True)), events=[mc.Impact(x)])
+    close(mc.simulate(gentle, 3, **way).final, [16 / 12, 8 / 3], 1e-8)
+    dome = mc.newton(
+        [0, -1], [x, y], initial={y: 1, v: 0.1}, events=[mc.Impact(x**2 + y**2 - 1, restitution=0)]
+    )
+    run = mc.simulate(dome, 4, **way)
+    height = 2.01 / 3
+    close(run.final[2], height**1.5, 1e-7)
+
+
+def test_a_moving_table_throws_a_ball():
+    model = particle(-1, 0, 2, events=[mc.Impact(x - 2 * sp.sin(t), restitution=0)])
+    late = 1 - math.pi / 6
+    close(mc.simulate(model, 1).final[0], 1 + math.sqrt(3) * late - late**2 / 2, 1e-8)
+
+
+def test_an_elastic_impact_of_a_double_pendulum_keeps_its_energy():
+    model = mc.load("double_pendulum")
+    tip = sp.sin(model.coordinates[0]) + sp.sin(model.coordinates[1])
+    run = mc.simulate(model.replace(events={"wall": mc.Impact(tip + 0.3)}), 10, rtol=1e-11)
+    assert len(run.events["wall"].t) > 3 and run[tip].min() > -0.3 - 1e-12
+    close(run.energy, run.energy[0], 1e-8)
+
+
+def test_an_impact_respects_the_constraints():
+    model = mc.lagrangian(
+        (v**2 + y.diff() ** 2) / 2 - y,
+        [x, y],
+        constraints=[x**2 + y**2 - 1],
+        initial={x: 1, y: 0},
+        events=[mc.Impact(x - 0.6, restitution=0.5)],
+    )
+    run = mc.simulate(model, 1.7)
+    close(run.energy[-1], -0.8 + 0.8 / 4, 1e-8)
+    close(mc.simulate(model, 20).final, [0.6, -0.8, 0, 0], 1e-10)
+
+
+def test_newtons_cradle():
+    q = mc.coordinates("a b c")
+    model = mc.newton(
+        [0] * 3,
+        q,
+        initial={"a": -1, "b": 1, "c": 2, "a_dot": 1},
+        events=[mc.Impact(q[1] - q[0] - 1), mc.Impact(q[2] - q[1] - 1)],
+    )
+    close(mc.simulate(model, 2).final, [0, 1, 3, 0, 0, 1])
+
+
+def test_a_stack_comes_to_rest():
+    model = mc.newton(
+        [-1, -2],
+        [x, y],
+        mass=[1, 2],
+        initial={x: 0.5, y: 2},
+        events=[mc.Impact(x, 0.3), mc.Impact(y - x - 1, 0.3)],
+    )
+    run = mc.simulate(model, 10)
+    close(run.final, [0, 1, 0, 0], 1e-9)
+    close([run.reaction(0)[-1], run.reaction(1)[-1]], [[3, 0], [-2, 2]], 1e-9)
+
+
+def test_a_start_inside_the_floor_is_an_error():
+    with pytest.raises(mc.ModelError, match=r"floor.*-0\.5"):
+        mc.simulate(mc.load("bouncing_ball"), 1, initial={"y": -0.5})
+
+
+@pytest.mark.parametrize(
+    "way", [{"dt": 0.005}, {}, {"method": "radau"}, {"dt": 0.01, "method": "gauss4"}], ids=str
+)
+@pytest.mark.parametrize(
+    "friction",
+    [-sp.sign(v), sp.Piecewise((-1, v > 0), (1, v < 0), (0, True)), 1 - 2 * sp.Heaviside(v)],
+    ids=str,
+)
+def test_dry_friction_sticks(way, friction):
+    run = mc.simulate(particle(-x + friction, 4.5), 100, t_eval=[math.pi, 7, 100], **way)
+    close(run["x"], [-2.5, 0.5, 0.5], 1e-8)
+    assert abs(run.y[2] - run.y[1]).max() < 1e-15
+
+
+@pytest.mark.parametrize("way", [{"dt": 0.01}, {}], ids=str)
+def test_friction_lets_go_when_the_load_exceeds_it(way):
+    close(mc.simulate(particle(t - sp.sign(v)), 3, **way).final, [8 / 6, 2], 1e-8)
+    belt = mc.simulate(particle(-x - sp.sign(v - 0.5), 0, 0.5), 3, **way)
+    close(belt.final[0], 1 + 0.5 * math.sin(1), 1e-8)
+    close(mc.simulate(particle(2 * sp.Heaviside(t - 1) - sp.sign(v)), 3, **way).final, [2, 2], 1e-8)
+
+
+def test_a_brief_overload_of_stuck_friction_is_not_missed():
+    load = 1.001 * sp.sin(t)
+    start = math.asin(1 / 1.001)
+    run = mc.simulate(particle(load - sp.sign(v)), 3, t_eval=[math.pi - start])
+    close(run[v], [2 * 1.001 * math.cos(start) - (math.pi - 2 * start)], 1e-9)
+
+
+def test_two_blocks_with_friction_between_them():
+    slip = sp.sign(v - y.diff())
+    model = mc.newton([-2 * slip, 2 * slip - sp.sign(y.diff())], [x, y], initial={v: 3})
+    close(mc.simulate(model, 10).final, [3, 1.5, 0, 0], 1e-8)
+
+
+def test_switches_that_interact_stop_the_run():
+    both = sp.sign(v) * sp.sign(y.diff())
+    model = mc.newton(
+        [-sp.sign(v) + 0.2 * both, -sp.sign(y.diff())], [x, y], initial={v: 1, y.diff(): 2}
+    )
+    with pytest.raises(mc.IntegrationError, match="interact"):
+        mc.simulate(model, 5)
