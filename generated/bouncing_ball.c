@@ -17,6 +17,12 @@
 #include <math.h>
 #include <string.h>
 
+#ifdef __GNUC__
+#define HOT inline __attribute__((always_inline))
+#else
+#define HOT inline
+#endif
+
 // All that a run remembers between steps.
 typedef struct {
     double t;
@@ -64,7 +70,7 @@ typedef struct {
     int is_scanning;
 } Run;
 
-static const double free[2] = {0.0, 1.0};
+static const double free_states[2] = {0.0, 1.0};
 
 static inline double maximum(double a, double b) {
     return a > b || a != a ? a : b;
@@ -75,7 +81,7 @@ static inline double minimum(double a, double b) {
 }
 
 // The right-hand side, dy/dt.
-static inline void derivative(double t, const double *y, const double *p, double *dydt) {
+static HOT void derivative(double t, const double *y, const double *p, double *dydt) {
     (void)t;
     const double y_dot = y[1];
     const double g = p[1];
@@ -130,8 +136,8 @@ static inline void overlaps(double t, const double *y, const double *p, double *
 }
 
 // Change the free initial values as little as meets the constraints.
-static inline int assemble(double t, double *y, const double *free_2, const double *p, double *gaps) {
-    (void)free_2;
+static inline int assemble(double t, double *y, const double *free, const double *p, double *gaps) {
+    (void)free;
     overlaps(t, y, p, gaps);
     double misses = 0.0;
     for (int i = 0; i < 1; i++) {
@@ -143,7 +149,7 @@ static inline int assemble(double t, double *y, const double *free_2, const doub
 // Solve for the initial values that constraints decide, if any.
 static inline int complete_state(double t, const double *p, double *y) {
     double gaps[1];
-    const int is_met = assemble(t, y, free, p, gaps);
+    const int is_met = assemble(t, y, free_states, p, gaps);
     return is_met ? 0 : -7;
 }
 
@@ -174,7 +180,7 @@ static inline void guards(double t, const double *y, const double *dydt, const d
 }
 
 // dy/dt, then the multipliers and the guards' rates.
-static inline void motion(double t, const double *y, const double *p, double *mode, double *dydt) {
+static HOT void motion(double t, const double *y, const double *p, double *mode, double *dydt) {
     (void)t;
     const double y_dot = y[1];
     const double m = p[0];
@@ -362,7 +368,7 @@ static inline void settle(Run *run) {
 }
 
 // The right-hand side, dy/dt.
-static inline void derivative_2(double t, const double *y, const double *p, double *mode, double *dydt) {
+static HOT void derivative_2(double t, const double *y, const double *p, double *mode, double *dydt) {
     double observed[4];
     motion(t, y, p, mode, observed);
     for (int i = 0; i < 2; i++) {
@@ -371,7 +377,7 @@ static inline void derivative_2(double t, const double *y, const double *p, doub
 }
 
 // The values, slopes and sizes of what is being watched.
-static inline void measure(Run *run, double time, const double *y, const double *dydt, double *value, double *slope, double *noise) {
+static HOT void measure(Run *run, double time, const double *y, const double *dydt, double *value, double *slope, double *noise) {
     double now[4] = {0}, soon[4] = {0}, ahead[2] = {0};
     guards(time, y, dydt, run->p, value, slope, noise);
     if (run->mode[1] != 0.0) {
@@ -404,6 +410,7 @@ static inline void restart(Run *run) {
     derivative_2(run->t, run->y, run->p, run->mode, run->slope);
     measure(run, run->t, run->y, run->slope, run->events_value, run->events_slope, run->events_noise);
     run->events_time = run->t;
+    run->events_piece = HUGE_VAL;
     for (int i = 0; i < 1; i++) {
         double side = 1.0;
         if (i >= 1) {
@@ -481,7 +488,7 @@ static inline void start(Run *run) {
 }
 
 // Prepare to interpolate within the step just taken.
-static inline void fit_interpolant(Run *run) {
+static HOT void fit_interpolant(Run *run) {
     derivative_2(run->t_new, run->y_new, run->p, run->mode, run->slope_new);
     run->evaluations = run->evaluations + 1;
     run->has_new_slope = 1;
@@ -496,7 +503,7 @@ static inline void fit_interpolant(Run *run) {
 }
 
 // The state and its rate at a time within the step just taken.
-static inline void interpolate(Run *run, double time, double *y, double *dydt) {
+static HOT void interpolate(Run *run, double time, double *y, double *dydt) {
     const double inverse = 1.0 / run->h;
     const double theta = (time - run->t) * inverse;
     for (int i = 0; i < 2; i++) {
@@ -545,17 +552,18 @@ static inline int scan_events(Run *run, double until) {
             const double v3 = run->events_value[i] + 0.3333333333333333 * (width * run->events_slope[i]);
             const double v4 = value[i] - run->events_value[i];
             const int v5 = v2 + fabs(v3 - run->events_value[i]) <= 1e-06 * fabs(v4);
-            const double v6 = value[i] - 0.3333333333333333 * (width * slope[i]);
-            const double v7 = 0.2010101267766692 * run->events_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v6;
-            const double v8 = 4.0 * fabs(middle[i] - (v7 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + fabs(run->events_value[i]));
-            const int v9 = minimum(v3, v6) - v8 < run->events_low[i] || maximum(v3, v6) + v8 > run->events_high[i];
-            const int v10 = (v5 && (middle[i] < run->events_low[i] || middle[i] > run->events_high[i])) || (!v5 && v9);
-            const int v11 = value[i] < run->events_low[i];
-            const int v12 = v11 || value[i] > run->events_high[i];
-            const double v13 = ((v11 ? run->events_low[i] : run->events_high[i]) - run->events_value[i]) / v4;
-            const double v14 = minimum(share, v5 ? 0.5 : (v13 > 0.0 ? minimum(maximum(v13, 1e-06), 1.0) : 0.001));
-            is_clear = is_clear && !v10 && !v12;
-            share = v12 ? v14 : share;
+            const double v6 = middle[i] + 0.3 * v4;
+            const double v7 = value[i] - 0.3333333333333333 * (width * slope[i]);
+            const double v8 = 0.2010101267766692 * run->events_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7;
+            const double v9 = 4.0 * fabs(middle[i] - (v8 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + fabs(run->events_value[i]));
+            const int v10 = minimum(v3, v7) - v9 < run->events_low[i] || maximum(v3, v7) + v9 > run->events_high[i];
+            const int v11 = (v5 && (v6 < run->events_low[i] || v6 > run->events_high[i])) || (!v5 && v10);
+            const int v12 = value[i] < run->events_low[i];
+            const int v13 = v12 || value[i] > run->events_high[i];
+            const double v14 = ((v12 ? run->events_low[i] : run->events_high[i]) - run->events_value[i]) / v4;
+            const double v15 = minimum(share, v5 ? 0.5 : (v14 > 0.0 ? minimum(maximum(v14, 1e-06), 1.0) : 0.001));
+            is_clear = is_clear && !v11 && !v13;
+            share = v13 ? v15 : share;
         }
         const int crosses = share <= 1.0;
         pieces = pieces + 1;
@@ -726,6 +734,13 @@ static inline void resume(Run *run) {
                 }
                 run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
             }
+        }
+    }
+    if (run->status == -1) {
+        // Not every method evaluates the start of a step, where the cause may lie.
+        derivative_2(run->t, run->y, run->p, run->mode, run->slope);
+        if (!(run->mode[0] != 0.0)) {
+            run->status = -2;
         }
     }
 }

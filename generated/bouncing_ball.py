@@ -92,7 +92,7 @@ class IntegrationError(RuntimeError):
 # The model and its method.
 
 
-_free = np.array([
+_free_states = np.array([
     0.0, 1.0
 ])
 
@@ -161,7 +161,7 @@ def _assemble(t, y, free, p, gaps):
 def _complete_state(t, p, y):
     """Solve for the initial values that constraints decide, if any."""
     gaps = np.empty(1)
-    is_met = _assemble(t, y, _free, p, gaps)
+    is_met = _assemble(t, y, _free_states, p, gaps)
     return 0 if is_met else -7
 
 
@@ -396,6 +396,7 @@ def _restart(run):
     _derivative_2(run.t, run.y, run.p, run.mode, run.slope)
     _measure(run, run.t, run.y, run.slope, run.events_value, run.events_slope, run.events_noise)
     run.events_time = run.t
+    run.events_piece = math.inf
     for i in range(1):
         side = 1.0
         if i >= 1:
@@ -523,17 +524,18 @@ def _scan_events(run, until):
             v3 = run.events_value[i] + 0.3333333333333333 * (width * run.events_slope[i])
             v4 = value[i] - run.events_value[i]
             v5 = v2 + abs(v3 - run.events_value[i]) <= 1e-06 * abs(v4)
-            v6 = value[i] - 0.3333333333333333 * (width * slope[i])
-            v7 = 0.2010101267766692 * run.events_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v6
-            v8 = 4.0 * abs(middle[i] - (v7 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + abs(run.events_value[i]))
-            v9 = np.minimum(v3, v6) - v8 < run.events_low[i] or np.maximum(v3, v6) + v8 > run.events_high[i]
-            v10 = (v5 and (middle[i] < run.events_low[i] or middle[i] > run.events_high[i])) or (not v5 and v9)
-            v11 = value[i] < run.events_low[i]
-            v12 = v11 or value[i] > run.events_high[i]
-            v13 = ((run.events_low[i] if v11 else run.events_high[i]) - run.events_value[i]) / v4
-            v14 = 0.5 if v5 else (np.minimum(np.maximum(v13, 1e-06), 1.0) if v13 > 0.0 else 0.001)
-            is_clear = is_clear and not v10 and not v12
-            share = np.minimum(share, v14) if v12 else share
+            v6 = middle[i] + 0.3 * v4
+            v7 = value[i] - 0.3333333333333333 * (width * slope[i])
+            v8 = 0.2010101267766692 * run.events_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7
+            v9 = 4.0 * abs(middle[i] - (v8 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + abs(run.events_value[i]))
+            v10 = np.minimum(v3, v7) - v9 < run.events_low[i] or np.maximum(v3, v7) + v9 > run.events_high[i]
+            v11 = (v5 and (v6 < run.events_low[i] or v6 > run.events_high[i])) or (not v5 and v10)
+            v12 = value[i] < run.events_low[i]
+            v13 = v12 or value[i] > run.events_high[i]
+            v14 = ((run.events_low[i] if v12 else run.events_high[i]) - run.events_value[i]) / v4
+            v15 = 0.5 if v5 else (np.minimum(np.maximum(v14, 1e-06), 1.0) if v14 > 0.0 else 0.001)
+            is_clear = is_clear and not v11 and not v13
+            share = np.minimum(share, v15) if v13 else share
         crosses = share <= 1.0
         pieces = pieces + 1
         if is_clear or length <= finest:
@@ -675,6 +677,11 @@ def _resume(run):
                         if run.fired[number] != 0.0:
                             run.fired[number] = 0.0
                 run.status = (1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else 0)) if run.status == 0 else run.status
+    if run.status == -1:
+        # Not every method evaluates the start of a step, where the cause may lie.
+        _derivative_2(run.t, run.y, run.p, run.mode, run.slope)
+        if not (run.mode[0] != 0.0):
+            run.status = -2
 
 
 # Arguments and failures.

@@ -6,7 +6,7 @@
  * States:     x, theta, x_dot, theta_dot
  * Parameters: M = 1, m = 0.1, l = 0.5, g = 9.81, F = 0
  * Method:     rk4 (the classical Runge-Kutta method)
- * Cost:       39 operations in the right-hand side
+ * Cost:       36 operations in the right-hand side
  *
  *     double t = 0, y[CART_POLE_NSTATES];
  *     cart_pole_initial(NULL, y);
@@ -16,6 +16,12 @@
 
 #include <math.h>
 #include <string.h>
+
+#ifdef __GNUC__
+#define HOT inline __attribute__((always_inline))
+#else
+#define HOT inline
+#endif
 
 // All that a run remembers between steps.
 typedef struct {
@@ -53,7 +59,7 @@ static inline double maximum(double a, double b) {
 }
 
 // The right-hand side, dy/dt.
-static inline void derivative(double t, const double *y, const double *p, double *mode, double *dydt) {
+static HOT void derivative(double t, const double *y, const double *p, double *mode, double *dydt) {
     (void)t;
     const double theta = y[1];
     const double x_dot = y[2];
@@ -63,23 +69,22 @@ static inline void derivative(double t, const double *y, const double *p, double
     const double l = p[2];
     const double g = p[3];
     const double F = p[4];
-    const double v1 = m * l;
+    const double v1 = m * (l * l);
+    const double v2 = m * l;
     const double sin_theta = sin(theta);
-    const double v2 = v1 * sin_theta * (theta_dot * theta_dot) + F;
-    const double v3 = M + m;
-    const double v4 = 1.0 / v3;
-    const double v5 = v1 * cos(theta);
-    const double v6 = v5 * v4;
-    const double v7 = m * (l * l);
-    const double v8 = v7 - v6 * v5;
-    const double v9 = (v1 * g * sin_theta - v6 * v2) * (1.0 / v8);
+    const double v3 = v2 * sin_theta * (theta_dot * theta_dot) + F;
+    const double v4 = v2 * cos(theta);
+    const double v5 = v2 * g * sin_theta;
+    const double v6 = M + m;
+    const double v7 = v6 * v1;
+    const double v8 = v7 - v4 * v4;
+    const double v9 = 1.0 / v8;
     dydt[0] = x_dot;
     dydt[1] = theta_dot;
-    dydt[2] = v2 * v4 - v6 * v9;
-    dydt[3] = v9;
-    const double v10 = v3 < 0.0 ? -1.0 : 1.0;
-    const double v11 = v3 == 0.0 || fabs(v8) <= 2.6645352591003757e-15 * fabs(v7) ? 0.0 : (v8 < 0.0 ? -v10 : v10);
-    mode[0] = v11 == mode[0] || mode[0] == 2.0 ? v11 : 0.0;
+    dydt[2] = (v1 * v3 - v4 * v5) * v9;
+    dydt[3] = (v6 * v5 - v4 * v3) * v9;
+    const double v10 = fabs(v8) <= 2.6645352591003757e-15 * fabs(v7) ? 0.0 : (v8 < 0.0 ? -1.0 : 1.0);
+    mode[0] = v10 == mode[0] || mode[0] == 2.0 ? v10 : 0.0;
 }
 
 // dy/dt. Returns 0, or a failure.
@@ -234,6 +239,13 @@ static inline void resume(Run *run) {
             }
             run->grid_index = run->grid_index + (run->t == run->grid_time ? 1 : 0);
             run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+        }
+    }
+    if (run->status == -1) {
+        // Not every method evaluates the start of a step, where the cause may lie.
+        derivative(run->t, run->y, run->p, run->mode, run->slope);
+        if (!(run->mode[0] != 0.0)) {
+            run->status = -2;
         }
     }
 }

@@ -6,7 +6,7 @@
  * States:     x, theta, x_dot, theta_dot
  * Parameters: M = 1, m = 0.1, l = 0.5, g = 9.81, F = 0
  * Method:     rk4 (the classical Runge-Kutta method)
- * Cost:       39 operations in the right-hand side
+ * Cost:       36 operations in the right-hand side
  *
  *     double t = 0, y[CART_POLE_NSTATES];
  *     cart_pole_initial(NULL, y);

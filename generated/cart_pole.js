@@ -7,7 +7,7 @@
  * States:     x, theta, x_dot, theta_dot
  * Parameters: M = 1, m = 0.1, l = 0.5, g = 9.81, F = 0
  * Method:     rk4 (the classical Runge-Kutta method)
- * Cost:       39 operations in the right-hand side
+ * Cost:       36 operations in the right-hand side
  *
  *     import { initial, step, simulate } from "./cart_pole.js";
  *     const { t, y } = simulate(10, { dt: 0.01 });
@@ -139,23 +139,22 @@ function derivative(t, y, p, mode, dydt) {
     const l = p[2];
     const g = p[3];
     const F = p[4];
-    const v1 = m * l;
+    const v1 = m * (l * l);
+    const v2 = m * l;
     const sin_theta = Math.sin(theta);
-    const v2 = v1 * sin_theta * (theta_dot * theta_dot) + F;
-    const v3 = M + m;
-    const v4 = 1 / v3;
-    const v5 = v1 * Math.cos(theta);
-    const v6 = v5 * v4;
-    const v7 = m * (l * l);
-    const v8 = v7 - v6 * v5;
-    const v9 = (v1 * g * sin_theta - v6 * v2) * (1 / v8);
+    const v3 = v2 * sin_theta * (theta_dot * theta_dot) + F;
+    const v4 = v2 * Math.cos(theta);
+    const v5 = v2 * g * sin_theta;
+    const v6 = M + m;
+    const v7 = v6 * v1;
+    const v8 = v7 - v4 * v4;
+    const v9 = 1 / v8;
     dydt[0] = x_dot;
     dydt[1] = theta_dot;
-    dydt[2] = v2 * v4 - v6 * v9;
-    dydt[3] = v9;
-    const v10 = v3 < 0 ? -1 : 1;
-    const v11 = v3 === 0 || Math.abs(v8) <= 2.6645352591003757e-15 * Math.abs(v7) ? 0 : (v8 < 0 ? -v10 : v10);
-    mode[0] = v11 === mode[0] || mode[0] === 2 ? v11 : 0;
+    dydt[2] = (v1 * v3 - v4 * v5) * v9;
+    dydt[3] = (v6 * v5 - v4 * v3) * v9;
+    const v10 = Math.abs(v8) <= 2.6645352591003757e-15 * Math.abs(v7) ? 0 : (v8 < 0 ? -1 : 1);
+    mode[0] = v10 === mode[0] || mode[0] === 2 ? v10 : 0;
 }
 
 const evaluate_rhs_mode = new Float64Array(1);
@@ -326,6 +325,13 @@ function resume(run) {
             }
             run.grid_index = run.grid_index + (run.t === run.grid_time ? 1 : 0);
             run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+        }
+    }
+    if (run.status === -1) {
+        // Not every method evaluates the start of a step, where the cause may lie.
+        derivative(run.t, run.y, run.p, run.mode, run.slope);
+        if (!(run.mode[0] !== 0)) {
+            run.status = -2;
         }
     }
 }

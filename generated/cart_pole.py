@@ -6,7 +6,7 @@
 States:     x, theta, x_dot, theta_dot
 Parameters: M = 1, m = 0.1, l = 0.5, g = 9.81, F = 0
 Method:     rk4 (the classical Runge-Kutta method)
-Cost:       39 operations in the right-hand side
+Cost:       36 operations in the right-hand side
 
     import cart_pole
     t, y = cart_pole.simulate(10, dt=0.01)
@@ -102,23 +102,22 @@ def _derivative(t, y, p, mode, dydt):
     l = p[2]
     g = p[3]
     F = p[4]
-    v1 = m * l
+    v1 = m * (l * l)
+    v2 = m * l
     sin_theta = np.sin(theta)
-    v2 = v1 * sin_theta * (theta_dot * theta_dot) + F
-    v3 = M + m
-    v4 = 1.0 / v3
-    v5 = v1 * np.cos(theta)
-    v6 = v5 * v4
-    v7 = m * (l * l)
-    v8 = v7 - v6 * v5
-    v9 = (v1 * g * sin_theta - v6 * v2) * (1.0 / v8)
+    v3 = v2 * sin_theta * (theta_dot * theta_dot) + F
+    v4 = v2 * np.cos(theta)
+    v5 = v2 * g * sin_theta
+    v6 = M + m
+    v7 = v6 * v1
+    v8 = v7 - v4 * v4
+    v9 = 1.0 / v8
     dydt[0] = x_dot
     dydt[1] = theta_dot
-    dydt[2] = v2 * v4 - v6 * v9
-    dydt[3] = v9
-    v10 = -1.0 if v3 < 0.0 else 1.0
-    v11 = 0.0 if v3 == 0.0 or abs(v8) <= 2.6645352591003757e-15 * abs(v7) else (-v10 if v8 < 0.0 else v10)
-    mode[0] = v11 if v11 == mode[0] or mode[0] == 2.0 else 0.0
+    dydt[2] = (v1 * v3 - v4 * v5) * v9
+    dydt[3] = (v6 * v5 - v4 * v3) * v9
+    v10 = 0.0 if abs(v8) <= 2.6645352591003757e-15 * abs(v7) else (-1.0 if v8 < 0.0 else 1.0)
+    mode[0] = v10 if v10 == mode[0] or mode[0] == 2.0 else 0.0
 
 
 def _evaluate_rhs(t, y, p, dydt):
@@ -260,6 +259,11 @@ def _resume(run):
                     run.slope[i] = run.slope_new[i]
             run.grid_index = run.grid_index + (1 if run.t == run.grid_time else 0)
             run.status = (1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else 0)) if run.status == 0 else run.status
+    if run.status == -1:
+        # Not every method evaluates the start of a step, where the cause may lie.
+        _derivative(run.t, run.y, run.p, run.mode, run.slope)
+        if not (run.mode[0] != 0.0):
+            run.status = -2
 
 
 # Arguments and failures.

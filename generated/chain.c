@@ -15,6 +15,12 @@
 #include <math.h>
 #include <string.h>
 
+#ifdef __GNUC__
+#define HOT inline __attribute__((always_inline))
+#else
+#define HOT inline
+#endif
+
 // All that a run remembers between steps.
 typedef struct {
     double t;
@@ -338,6 +344,13 @@ static inline void resume(Run *run) {
             }
             run->grid_index = run->grid_index + (run->t == run->grid_time ? 1 : 0);
             run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+        }
+    }
+    if (run->status == -1) {
+        // Not every method evaluates the start of a step, where the cause may lie.
+        derivative(run->t, run->y, run->p, run->mode, run->slope);
+        if (!(run->mode[0] != 0.0)) {
+            run->status = -2;
         }
     }
 }

@@ -432,6 +432,13 @@ function resume(run) {
             run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
         }
     }
+    if (run.status === -1) {
+        // Not every method evaluates the start of a step, where the cause may lie.
+        derivative(run.t, run.y, run.p, run.mode, run.slope);
+        if (!(run.mode[0] !== 0)) {
+            run.status = -2;
+        }
+    }
 }
 
 // Arguments and failures.

@@ -8,7 +8,7 @@
  * States:     theta1, theta2, theta1_dot, theta2_dot
  * Parameters: m1 = 1, m2 = 1, l1 = 1, l2 = 1, g = 9.81
  * Method:     rk4 (the classical Runge-Kutta method)
- * Cost:       60 operations in the right-hand side
+ * Cost:       57 operations in the right-hand side
  *
  *     double t = 0, y[DOUBLE_PENDULUM_NSTATES];
  *     double_pendulum_initial(NULL, y);
@@ -18,6 +18,12 @@
 
 #include <math.h>
 #include <string.h>
+
+#ifdef __GNUC__
+#define HOT inline __attribute__((always_inline))
+#else
+#define HOT inline
+#endif
 
 // All that a run remembers between steps.
 typedef struct {
@@ -55,7 +61,7 @@ static inline double maximum(double a, double b) {
 }
 
 // The right-hand side, dy/dt.
-static inline void derivative(double t, const double *y, const double *p, double *mode, double *dydt) {
+static HOT void derivative(double t, const double *y, const double *p, double *mode, double *dydt) {
     (void)t;
     const double theta1 = y[0];
     const double theta2 = y[1];
@@ -66,27 +72,26 @@ static inline void derivative(double t, const double *y, const double *p, double
     const double l1 = p[2];
     const double l2 = p[3];
     const double g = p[4];
-    const double v1 = l1 * m2 * l2;
+    const double v1 = m2 * (l2 * l2);
+    const double v2 = l1 * m2 * l2;
     const double sin_theta2 = sin(theta2);
     const double cos_theta1 = cos(theta1);
     const double cos_theta2 = cos(theta2);
     const double sin_theta1 = sin(theta1);
-    const double v2 = v1 * (sin_theta2 * cos_theta1 - cos_theta2 * sin_theta1);
-    const double v3 = v2 * (theta2_dot * theta2_dot) - (m1 * l1 * g + l1 * (m2 * g)) * sin_theta1;
-    const double v4 = l1 * l1 * (m2 + m1);
-    const double v5 = 1.0 / v4;
-    const double v6 = v1 * (sin_theta1 * sin_theta2 + cos_theta1 * cos_theta2);
-    const double v7 = v6 * v5;
-    const double v8 = m2 * (l2 * l2);
-    const double v9 = v8 - v7 * v6;
-    const double v10 = (m2 * l2 * g * sin_theta2 + v2 * (theta1_dot * theta1_dot) + v7 * v3) * (1.0 / v9);
+    const double v3 = v2 * (sin_theta2 * cos_theta1 - cos_theta2 * sin_theta1);
+    const double v4 = v3 * (theta2_dot * theta2_dot) - (m1 * l1 * g + l1 * (m2 * g)) * sin_theta1;
+    const double v5 = v2 * (sin_theta1 * sin_theta2 + cos_theta1 * cos_theta2);
+    const double v6 = m2 * l2 * g * sin_theta2 + v3 * (theta1_dot * theta1_dot);
+    const double v7 = l1 * l1 * (m2 + m1);
+    const double v8 = v7 * v1;
+    const double v9 = v8 - v5 * v5;
+    const double v10 = 1.0 / v9;
     dydt[0] = theta1_dot;
     dydt[1] = theta2_dot;
-    dydt[2] = v3 * v5 + v7 * v10;
-    dydt[3] = -v10;
-    const double v11 = v4 < 0.0 ? -1.0 : 1.0;
-    const double v12 = v4 == 0.0 || fabs(v9) <= 2.6645352591003757e-15 * fabs(v8) ? 0.0 : (v9 < 0.0 ? -v11 : v11);
-    mode[0] = v12 == mode[0] || mode[0] == 2.0 ? v12 : 0.0;
+    dydt[2] = (v1 * v4 + v5 * v6) * v10;
+    dydt[3] = -(v7 * v6 + v5 * v4) * v10;
+    const double v11 = fabs(v9) <= 2.6645352591003757e-15 * fabs(v8) ? 0.0 : (v9 < 0.0 ? -1.0 : 1.0);
+    mode[0] = v11 == mode[0] || mode[0] == 2.0 ? v11 : 0.0;
 }
 
 // dy/dt. Returns 0, or a failure.
@@ -246,6 +251,13 @@ static inline void resume(Run *run) {
             }
             run->grid_index = run->grid_index + (run->t == run->grid_time ? 1 : 0);
             run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+        }
+    }
+    if (run->status == -1) {
+        // Not every method evaluates the start of a step, where the cause may lie.
+        derivative(run->t, run->y, run->p, run->mode, run->slope);
+        if (!(run->mode[0] != 0.0)) {
+            run->status = -2;
         }
     }
 }

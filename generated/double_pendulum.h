@@ -8,7 +8,7 @@
  * States:     theta1, theta2, theta1_dot, theta2_dot
  * Parameters: m1 = 1, m2 = 1, l1 = 1, l2 = 1, g = 9.81
  * Method:     rk4 (the classical Runge-Kutta method)
- * Cost:       60 operations in the right-hand side
+ * Cost:       57 operations in the right-hand side
  *
  *     double t = 0, y[DOUBLE_PENDULUM_NSTATES];
  *     double_pendulum_initial(NULL, y);

@@ -9,7 +9,7 @@
  * States:     theta1, theta2, theta1_dot, theta2_dot
  * Parameters: m1 = 1, m2 = 1, l1 = 1, l2 = 1, g = 9.81
  * Method:     rk4 (the classical Runge-Kutta method)
- * Cost:       60 operations in the right-hand side
+ * Cost:       57 operations in the right-hand side
  *
  *     import { initial, step, simulate } from "./double_pendulum.js";
  *     const { t, y } = simulate(10, { dt: 0.01 });
@@ -142,27 +142,26 @@ function derivative(t, y, p, mode, dydt) {
     const l1 = p[2];
     const l2 = p[3];
     const g = p[4];
-    const v1 = l1 * m2 * l2;
+    const v1 = m2 * (l2 * l2);
+    const v2 = l1 * m2 * l2;
     const sin_theta2 = Math.sin(theta2);
     const cos_theta1 = Math.cos(theta1);
     const cos_theta2 = Math.cos(theta2);
     const sin_theta1 = Math.sin(theta1);
-    const v2 = v1 * (sin_theta2 * cos_theta1 - cos_theta2 * sin_theta1);
-    const v3 = v2 * (theta2_dot * theta2_dot) - (m1 * l1 * g + l1 * (m2 * g)) * sin_theta1;
-    const v4 = l1 * l1 * (m2 + m1);
-    const v5 = 1 / v4;
-    const v6 = v1 * (sin_theta1 * sin_theta2 + cos_theta1 * cos_theta2);
-    const v7 = v6 * v5;
-    const v8 = m2 * (l2 * l2);
-    const v9 = v8 - v7 * v6;
-    const v10 = (m2 * l2 * g * sin_theta2 + v2 * (theta1_dot * theta1_dot) + v7 * v3) * (1 / v9);
+    const v3 = v2 * (sin_theta2 * cos_theta1 - cos_theta2 * sin_theta1);
+    const v4 = v3 * (theta2_dot * theta2_dot) - (m1 * l1 * g + l1 * (m2 * g)) * sin_theta1;
+    const v5 = v2 * (sin_theta1 * sin_theta2 + cos_theta1 * cos_theta2);
+    const v6 = m2 * l2 * g * sin_theta2 + v3 * (theta1_dot * theta1_dot);
+    const v7 = l1 * l1 * (m2 + m1);
+    const v8 = v7 * v1;
+    const v9 = v8 - v5 * v5;
+    const v10 = 1 / v9;
     dydt[0] = theta1_dot;
     dydt[1] = theta2_dot;
-    dydt[2] = v3 * v5 + v7 * v10;
-    dydt[3] = -v10;
-    const v11 = v4 < 0 ? -1 : 1;
-    const v12 = v4 === 0 || Math.abs(v9) <= 2.6645352591003757e-15 * Math.abs(v8) ? 0 : (v9 < 0 ? -v11 : v11);
-    mode[0] = v12 === mode[0] || mode[0] === 2 ? v12 : 0;
+    dydt[2] = (v1 * v4 + v5 * v6) * v10;
+    dydt[3] = -(v7 * v6 + v5 * v4) * v10;
+    const v11 = Math.abs(v9) <= 2.6645352591003757e-15 * Math.abs(v8) ? 0 : (v9 < 0 ? -1 : 1);
+    mode[0] = v11 === mode[0] || mode[0] === 2 ? v11 : 0;
 }
 
 const evaluate_rhs_mode = new Float64Array(1);
@@ -338,6 +337,13 @@ function resume(run) {
             }
             run.grid_index = run.grid_index + (run.t === run.grid_time ? 1 : 0);
             run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+        }
+    }
+    if (run.status === -1) {
+        // Not every method evaluates the start of a step, where the cause may lie.
+        derivative(run.t, run.y, run.p, run.mode, run.slope);
+        if (!(run.mode[0] !== 0)) {
+            run.status = -2;
         }
     }
 }

@@ -8,7 +8,7 @@
 States:     theta1, theta2, theta1_dot, theta2_dot
 Parameters: m1 = 1, m2 = 1, l1 = 1, l2 = 1, g = 9.81
 Method:     rk4 (the classical Runge-Kutta method)
-Cost:       60 operations in the right-hand side
+Cost:       57 operations in the right-hand side
 
     import double_pendulum
     t, y = double_pendulum.simulate(10, dt=0.01)
@@ -105,27 +105,26 @@ def _derivative(t, y, p, mode, dydt):
     l1 = p[2]
     l2 = p[3]
     g = p[4]
-    v1 = l1 * m2 * l2
+    v1 = m2 * (l2 * l2)
+    v2 = l1 * m2 * l2
     sin_theta2 = np.sin(theta2)
     cos_theta1 = np.cos(theta1)
     cos_theta2 = np.cos(theta2)
     sin_theta1 = np.sin(theta1)
-    v2 = v1 * (sin_theta2 * cos_theta1 - cos_theta2 * sin_theta1)
-    v3 = v2 * (theta2_dot * theta2_dot) - (m1 * l1 * g + l1 * (m2 * g)) * sin_theta1
-    v4 = l1 * l1 * (m2 + m1)
-    v5 = 1.0 / v4
-    v6 = v1 * (sin_theta1 * sin_theta2 + cos_theta1 * cos_theta2)
-    v7 = v6 * v5
-    v8 = m2 * (l2 * l2)
-    v9 = v8 - v7 * v6
-    v10 = (m2 * l2 * g * sin_theta2 + v2 * (theta1_dot * theta1_dot) + v7 * v3) * (1.0 / v9)
+    v3 = v2 * (sin_theta2 * cos_theta1 - cos_theta2 * sin_theta1)
+    v4 = v3 * (theta2_dot * theta2_dot) - (m1 * l1 * g + l1 * (m2 * g)) * sin_theta1
+    v5 = v2 * (sin_theta1 * sin_theta2 + cos_theta1 * cos_theta2)
+    v6 = m2 * l2 * g * sin_theta2 + v3 * (theta1_dot * theta1_dot)
+    v7 = l1 * l1 * (m2 + m1)
+    v8 = v7 * v1
+    v9 = v8 - v5 * v5
+    v10 = 1.0 / v9
     dydt[0] = theta1_dot
     dydt[1] = theta2_dot
-    dydt[2] = v3 * v5 + v7 * v10
-    dydt[3] = -v10
-    v11 = -1.0 if v4 < 0.0 else 1.0
-    v12 = 0.0 if v4 == 0.0 or abs(v9) <= 2.6645352591003757e-15 * abs(v8) else (-v11 if v9 < 0.0 else v11)
-    mode[0] = v12 if v12 == mode[0] or mode[0] == 2.0 else 0.0
+    dydt[2] = (v1 * v4 + v5 * v6) * v10
+    dydt[3] = -(v7 * v6 + v5 * v4) * v10
+    v11 = 0.0 if abs(v9) <= 2.6645352591003757e-15 * abs(v8) else (-1.0 if v9 < 0.0 else 1.0)
+    mode[0] = v11 if v11 == mode[0] or mode[0] == 2.0 else 0.0
 
 
 def _evaluate_rhs(t, y, p, dydt):
@@ -272,6 +271,11 @@ def _resume(run):
                     run.slope[i] = run.slope_new[i]
             run.grid_index = run.grid_index + (1 if run.t == run.grid_time else 0)
             run.status = (1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else 0)) if run.status == 0 else run.status
+    if run.status == -1:
+        # Not every method evaluates the start of a step, where the cause may lie.
+        _derivative(run.t, run.y, run.p, run.mode, run.slope)
+        if not (run.mode[0] != 0.0):
+            run.status = -2
 
 
 # Arguments and failures.

@@ -17,6 +17,12 @@
 #include <math.h>
 #include <string.h>
 
+#ifdef __GNUC__
+#define HOT inline __attribute__((always_inline))
+#else
+#define HOT inline
+#endif
+
 // All that a run remembers between steps.
 typedef struct {
     double t;
@@ -53,7 +59,7 @@ static inline double maximum(double a, double b) {
 }
 
 // The right-hand side, dy/dt.
-static inline void derivative(double t, const double *y, const double *p, double *mode, double *dydt) {
+static HOT void derivative(double t, const double *y, const double *p, double *mode, double *dydt) {
     (void)t;
     const double r = y[0];
     const double theta = y[1];
@@ -225,6 +231,13 @@ static inline void resume(Run *run) {
             }
             run->grid_index = run->grid_index + (run->t == run->grid_time ? 1 : 0);
             run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+        }
+    }
+    if (run->status == -1) {
+        // Not every method evaluates the start of a step, where the cause may lie.
+        derivative(run->t, run->y, run->p, run->mode, run->slope);
+        if (!(run->mode[0] != 0.0)) {
+            run->status = -2;
         }
     }
 }

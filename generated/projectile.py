@@ -184,6 +184,7 @@ def _restart(run):
     _derivative(run.t, run.y, run.p, run.slope)
     _measure(run, run.t, run.y, run.slope, run.events_value, run.events_slope, run.events_noise)
     run.events_time = run.t
+    run.events_piece = math.inf
     for i in range(1):
         v1 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) * abs(run.direction * run.events_slope[i])
         v2 = 8.0 * (2.220446049250313e-16 * run.events_noise[i] + v1)
@@ -311,17 +312,18 @@ def _scan_events(run, until):
             v3 = run.events_value[i] + 0.3333333333333333 * (width * run.events_slope[i])
             v4 = value[i] - run.events_value[i]
             v5 = v2 + abs(v3 - run.events_value[i]) <= 1e-06 * abs(v4)
-            v6 = value[i] - 0.3333333333333333 * (width * slope[i])
-            v7 = 0.2010101267766692 * run.events_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v6
-            v8 = 4.0 * abs(middle[i] - (v7 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + abs(run.events_value[i]))
-            v9 = np.minimum(v3, v6) - v8 < run.events_low[i] or np.maximum(v3, v6) + v8 > run.events_high[i]
-            v10 = (v5 and (middle[i] < run.events_low[i] or middle[i] > run.events_high[i])) or (not v5 and v9)
-            v11 = value[i] < run.events_low[i]
-            v12 = v11 or value[i] > run.events_high[i]
-            v13 = ((run.events_low[i] if v11 else run.events_high[i]) - run.events_value[i]) / v4
-            v14 = 0.5 if v5 else (np.minimum(np.maximum(v13, 1e-06), 1.0) if v13 > 0.0 else 0.001)
-            is_clear = is_clear and not v10 and not v12
-            share = np.minimum(share, v14) if v12 else share
+            v6 = middle[i] + 0.3 * v4
+            v7 = value[i] - 0.3333333333333333 * (width * slope[i])
+            v8 = 0.2010101267766692 * run.events_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7
+            v9 = 4.0 * abs(middle[i] - (v8 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + abs(run.events_value[i]))
+            v10 = np.minimum(v3, v7) - v9 < run.events_low[i] or np.maximum(v3, v7) + v9 > run.events_high[i]
+            v11 = (v5 and (v6 < run.events_low[i] or v6 > run.events_high[i])) or (not v5 and v10)
+            v12 = value[i] < run.events_low[i]
+            v13 = v12 or value[i] > run.events_high[i]
+            v14 = ((run.events_low[i] if v12 else run.events_high[i]) - run.events_value[i]) / v4
+            v15 = 0.5 if v5 else (np.minimum(np.maximum(v14, 1e-06), 1.0) if v14 > 0.0 else 0.001)
+            is_clear = is_clear and not v11 and not v13
+            share = np.minimum(share, v15) if v13 else share
         crosses = share <= 1.0
         pieces = pieces + 1
         if is_clear or length <= finest:

@@ -18,6 +18,12 @@
 #include <math.h>
 #include <string.h>
 
+#ifdef __GNUC__
+#define HOT inline __attribute__((always_inline))
+#else
+#define HOT inline
+#endif
+
 // All that a run remembers between steps.
 typedef struct {
     double t;
@@ -77,7 +83,7 @@ static inline double minimum(double a, double b) {
 }
 
 // The right-hand side, dy/dt.
-static inline void derivative(double t, const double *y, const double *p, double *dydt) {
+static HOT void derivative(double t, const double *y, const double *p, double *dydt) {
     (void)t;
     const double x_dot = y[2];
     const double y_dot = y[3];
@@ -168,7 +174,7 @@ static inline void guards(double t, const double *y, const double *dydt, const d
 }
 
 // The values, slopes and sizes of what is being watched.
-static inline void measure(Run *run, double time, const double *y, const double *dydt, double *value, double *slope, double *noise) {
+static HOT void measure(Run *run, double time, const double *y, const double *dydt, double *value, double *slope, double *noise) {
     guards(time, y, dydt, run->p, value, slope, noise);
 }
 
@@ -177,6 +183,7 @@ static inline void restart(Run *run) {
     derivative(run->t, run->y, run->p, run->slope);
     measure(run, run->t, run->y, run->slope, run->events_value, run->events_slope, run->events_noise);
     run->events_time = run->t;
+    run->events_piece = HUGE_VAL;
     for (int i = 0; i < 1; i++) {
         const double v1 = 2.220446049250313e-16 * maximum(fabs(run->t), fabs(run->t_new)) * fabs(run->direction * run->events_slope[i]);
         const double v2 = 8.0 * (2.220446049250313e-16 * run->events_noise[i] + v1);
@@ -251,7 +258,7 @@ static inline void start(Run *run) {
 }
 
 // Prepare to interpolate within the step just taken.
-static inline void fit_interpolant(Run *run) {
+static HOT void fit_interpolant(Run *run) {
     derivative(run->t_new, run->y_new, run->p, run->slope_new);
     run->evaluations = run->evaluations + 1;
     run->has_new_slope = 1;
@@ -266,7 +273,7 @@ static inline void fit_interpolant(Run *run) {
 }
 
 // The state and its rate at a time within the step just taken.
-static inline void interpolate(Run *run, double time, double *y, double *dydt) {
+static HOT void interpolate(Run *run, double time, double *y, double *dydt) {
     const double inverse = 1.0 / run->h;
     const double theta = (time - run->t) * inverse;
     for (int i = 0; i < 4; i++) {
@@ -315,17 +322,18 @@ static inline int scan_events(Run *run, double until) {
             const double v3 = run->events_value[i] + 0.3333333333333333 * (width * run->events_slope[i]);
             const double v4 = value[i] - run->events_value[i];
             const int v5 = v2 + fabs(v3 - run->events_value[i]) <= 1e-06 * fabs(v4);
-            const double v6 = value[i] - 0.3333333333333333 * (width * slope[i]);
-            const double v7 = 0.2010101267766692 * run->events_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v6;
-            const double v8 = 4.0 * fabs(middle[i] - (v7 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + fabs(run->events_value[i]));
-            const int v9 = minimum(v3, v6) - v8 < run->events_low[i] || maximum(v3, v6) + v8 > run->events_high[i];
-            const int v10 = (v5 && (middle[i] < run->events_low[i] || middle[i] > run->events_high[i])) || (!v5 && v9);
-            const int v11 = value[i] < run->events_low[i];
-            const int v12 = v11 || value[i] > run->events_high[i];
-            const double v13 = ((v11 ? run->events_low[i] : run->events_high[i]) - run->events_value[i]) / v4;
-            const double v14 = minimum(share, v5 ? 0.5 : (v13 > 0.0 ? minimum(maximum(v13, 1e-06), 1.0) : 0.001));
-            is_clear = is_clear && !v10 && !v12;
-            share = v12 ? v14 : share;
+            const double v6 = middle[i] + 0.3 * v4;
+            const double v7 = value[i] - 0.3333333333333333 * (width * slope[i]);
+            const double v8 = 0.2010101267766692 * run->events_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7;
+            const double v9 = 4.0 * fabs(middle[i] - (v8 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + fabs(run->events_value[i]));
+            const int v10 = minimum(v3, v7) - v9 < run->events_low[i] || maximum(v3, v7) + v9 > run->events_high[i];
+            const int v11 = (v5 && (v6 < run->events_low[i] || v6 > run->events_high[i])) || (!v5 && v10);
+            const int v12 = value[i] < run->events_low[i];
+            const int v13 = v12 || value[i] > run->events_high[i];
+            const double v14 = ((v12 ? run->events_low[i] : run->events_high[i]) - run->events_value[i]) / v4;
+            const double v15 = minimum(share, v5 ? 0.5 : (v14 > 0.0 ? minimum(maximum(v14, 1e-06), 1.0) : 0.001));
+            is_clear = is_clear && !v11 && !v13;
+            share = v13 ? v15 : share;
         }
         const int crosses = share <= 1.0;
         pieces = pieces + 1;

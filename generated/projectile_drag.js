@@ -234,6 +234,7 @@ function restart(run) {
     derivative(run.t, run.y, run.p, run.slope);
     measure(run, run.t, run.y, run.slope, run.events_value, run.events_slope, run.events_noise);
     run.events_time = run.t;
+    run.events_piece = Infinity;
     for (let i = 0; i < 1; i++) {
         const v1 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) * Math.abs(run.direction * run.events_slope[i]);
         const v2 = 8 * (2.220446049250313e-16 * run.events_noise[i] + v1);
@@ -386,17 +387,18 @@ function scan_events(run, until) {
             const v3 = run.events_value[i] + 0.3333333333333333 * (width * run.events_slope[i]);
             const v4 = value[i] - run.events_value[i];
             const v5 = v2 + Math.abs(v3 - run.events_value[i]) <= 1e-06 * Math.abs(v4);
-            const v6 = value[i] - 0.3333333333333333 * (width * slope[i]);
-            const v7 = 0.2010101267766692 * run.events_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v6;
-            const v8 = 4 * Math.abs(middle[i] - (v7 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + Math.abs(run.events_value[i]));
-            const v9 = Math.min(v3, v6) - v8 < run.events_low[i] || Math.max(v3, v6) + v8 > run.events_high[i];
-            const v10 = (v5 && (middle[i] < run.events_low[i] || middle[i] > run.events_high[i])) || (!v5 && v9);
-            const v11 = value[i] < run.events_low[i];
-            const v12 = v11 || value[i] > run.events_high[i];
-            const v13 = ((v11 ? run.events_low[i] : run.events_high[i]) - run.events_value[i]) / v4;
-            const v14 = Math.min(share, v5 ? 0.5 : (v13 > 0 ? Math.min(Math.max(v13, 1e-06), 1) : 0.001));
-            is_clear = is_clear && !v10 && !v12;
-            share = v12 ? v14 : share;
+            const v6 = middle[i] + 0.3 * v4;
+            const v7 = value[i] - 0.3333333333333333 * (width * slope[i]);
+            const v8 = 0.2010101267766692 * run.events_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7;
+            const v9 = 4 * Math.abs(middle[i] - (v8 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + Math.abs(run.events_value[i]));
+            const v10 = Math.min(v3, v7) - v9 < run.events_low[i] || Math.max(v3, v7) + v9 > run.events_high[i];
+            const v11 = !((v5 && (v6 < run.events_low[i] || v6 > run.events_high[i])) || (!v5 && v10));
+            const v12 = value[i] < run.events_low[i];
+            const v13 = v12 || value[i] > run.events_high[i];
+            const v14 = ((v12 ? run.events_low[i] : run.events_high[i]) - run.events_value[i]) / v4;
+            const v15 = Math.min(share, v5 ? 0.5 : (v14 > 0 ? Math.min(Math.max(v14, 1e-06), 1) : 0.001));
+            is_clear = is_clear && v11 && !v13;
+            share = v13 ? v15 : share;
         }
         const crosses = share <= 1;
         pieces = pieces + 1;

@@ -21,6 +21,12 @@
 #include <math.h>
 #include <string.h>
 
+#ifdef __GNUC__
+#define HOT inline __attribute__((always_inline))
+#else
+#define HOT inline
+#endif
+
 // All that a run remembers between steps.
 typedef struct {
     double t;
@@ -56,7 +62,7 @@ static const double nudges[8] = {0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0};
 
 static const double nudges_2[8] = {0.0, 0.0, 0.0, 0.0, -0.9721359549995796, -0.5901699437494745, 0.0, -0.8262379212492643};
 
-static const double free[8] = {1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 0.0, 0.0};
+static const double free_states[8] = {1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 0.0, 0.0};
 
 static inline double maximum(double a, double b) {
     return a > b || a != a ? a : b;
@@ -146,7 +152,7 @@ static inline void motion(double t, const double *y, const double *p, double *mo
 }
 
 // The right-hand side, dy/dt.
-static inline void derivative(double t, const double *y, const double *p, double *mode, double *dydt) {
+static HOT void derivative(double t, const double *y, const double *p, double *mode, double *dydt) {
     double observed[10];
     motion(t, y, p, mode, observed);
     for (int i = 0; i < 8; i++) {
@@ -260,8 +266,8 @@ static inline void declared_state(const double *p, double *y) {
 }
 
 // A Newton step; the misses, their weights and sizes.
-static inline void assembly_step(double t, const double *y, const double *p, double *mode, const double *free_2, double *change, double *report) {
-    (void)t; (void)y; (void)p; (void)mode; (void)free_2;
+static inline void assembly_step(double t, const double *y, const double *p, double *mode, const double *free, double *change, double *report) {
+    (void)t; (void)y; (void)p; (void)mode; (void)free;
     change[0] = 0.0;
     change[1] = 0.0;
     change[2] = 0.0;
@@ -279,7 +285,7 @@ static inline void assembly_step(double t, const double *y, const double *p, dou
 }
 
 // A Newton step; the misses, their weights and sizes.
-static inline void assembly_step_2(double t, const double *y, const double *p, double *mode, const double *free_2, double *change, double *report) {
+static inline void assembly_step_2(double t, const double *y, const double *p, double *mode, const double *free, double *change, double *report) {
     (void)t; (void)mode;
     const double heading = y[2];
     const double x_dot = y[4];
@@ -291,31 +297,31 @@ static inline void assembly_step_2(double t, const double *y, const double *p, d
     const double v2 = v1 * cos_heading;
     const double v3 = x_dot - v2;
     const double v4 = r * cos_heading;
-    const double v5 = v4 * free_2[7];
-    const double v6 = free_2[4] * free_2[4] + v5 * v5;
+    const double v5 = v4 * free[7];
+    const double v6 = free[4] * free[4] + v5 * v5;
     const double v7 = 1.0 / (v6 == 0.0 ? 1.0 : 1.0000000000958786 * v6);
     const double sin_heading = sin(heading);
     const double v8 = r * sin_heading;
-    const double v9 = v8 * free_2[7];
+    const double v9 = v8 * free[7];
     const double v10 = v9 * v5;
     const double v11 = v10 * v7;
     const double v12 = v1 * sin_heading;
     const double v13 = y_dot - v12;
-    const double v14 = free_2[5] * free_2[5] + v9 * v9;
+    const double v14 = free[5] * free[5] + v9 * v9;
     const double v15 = 1.0 / ((v14 == 0.0 ? 1.0 : 1.0000000000958786 * v14) - v11 * v10);
     const double v16 = (v13 - v11 * v3) * v15;
     const double v17 = v3 * v7 - v11 * v16;
-    const double v18 = free_2[4] * v17;
+    const double v18 = free[4] * v17;
     const double v19 = v5 * v17 + v9 * v16;
-    const double v20 = v3 - (free_2[4] * v18 + v5 * v19);
-    const double v21 = free_2[5] * v16;
-    const double v22 = (v13 - (free_2[5] * v21 + v9 * v19) - v11 * v20) * v15;
+    const double v20 = v3 - (free[4] * v18 + v5 * v19);
+    const double v21 = free[5] * v16;
+    const double v22 = (v13 - (free[5] * v21 + v9 * v19) - v11 * v20) * v15;
     const double v23 = v20 * v7 - v11 * v22;
-    const double v24 = v18 + free_2[4] * v23;
+    const double v24 = v18 + free[4] * v23;
     const double v25 = v19 + v5 * v23 + v9 * v22;
-    const double v26 = v3 - (free_2[4] * v24 + v5 * v25);
-    const double v27 = v21 + free_2[5] * v22;
-    const double v28 = (v13 - (free_2[5] * v27 + v9 * v25) - v11 * v26) * v15;
+    const double v26 = v3 - (free[4] * v24 + v5 * v25);
+    const double v27 = v21 + free[5] * v22;
+    const double v28 = (v13 - (free[5] * v27 + v9 * v25) - v11 * v26) * v15;
     const double v29 = v26 * v7 - v11 * v28;
     const double v30 = 1.0 + fabs(-v4);
     const double v31 = 1.0 + fabs(-v8);
@@ -331,8 +337,8 @@ static inline void assembly_step_2(double t, const double *y, const double *p, d
     change[1] = 0.0;
     change[2] = 0.0;
     change[3] = 0.0;
-    change[4] = -(v24 + free_2[4] * v29);
-    change[5] = -(v27 + free_2[5] * v28);
+    change[4] = -(v24 + free[4] * v29);
+    change[5] = -(v27 + free[5] * v28);
     change[6] = 0.0;
     change[7] = v25 + v5 * v29 + v9 * v28;
     report[0] = v3;
@@ -344,7 +350,7 @@ static inline void assembly_step_2(double t, const double *y, const double *p, d
 }
 
 // Change the free initial values as little as meets the constraints.
-static inline int assemble(double t, double *y, const double *free_2, const double *p, double *gaps) {
+static inline int assemble(double t, double *y, const double *free, const double *p, double *gaps) {
     double mode[1], guess[8], now[8], trial[8], change[8], other[8], report[6], tried[6];
     double guess_2[8], now_2[8], trial_2[8], change_2[8], other_2[8], report_2[6], tried_2[6];
     mode[0] = 2.0;
@@ -360,12 +366,12 @@ static inline int assemble(double t, double *y, const double *free_2, const doub
     int is_met = 0;
     while (!is_met && attempt < 10) {
         for (int i = 0; i < 8; i++) {
-            now[i] = guess[i] + nudge * free_2[i] * nudges[i];
+            now[i] = guess[i] + nudge * free[i] * nudges[i];
         }
         long long iteration = 0;
         int improves = 1;
         while (improves && iteration < 60) {
-            assembly_step(t, now, p, mode, free_2, change, report);
+            assembly_step(t, now, p, mode, free, change, report);
             double merit = 0.0;
             for (int i = 0; i < 2; i++) {
                 const double v1 = report[i] * report[2 + i];
@@ -378,7 +384,7 @@ static inline int assemble(double t, double *y, const double *free_2, const doub
                 for (int i = 0; i < 8; i++) {
                     trial[i] = now[i] + share * change[i];
                 }
-                assembly_step(t, trial, p, mode, free_2, other, tried);
+                assembly_step(t, trial, p, mode, free, other, tried);
                 double new_merit = 0.0;
                 for (int i = 0; i < 2; i++) {
                     const double v2 = tried[i] * report[2 + i];
@@ -393,7 +399,7 @@ static inline int assemble(double t, double *y, const double *free_2, const doub
                 }
             }
         }
-        assembly_step(t, now, p, mode, free_2, change, report);
+        assembly_step(t, now, p, mode, free, change, report);
         for (int k = 0; k < 2; k++) {
             report[k] = fabs(report[k]) <= 1.4901161193847656e-08 * report[4 + k] + 1e-30 ? 0.0 : report[k];
         }
@@ -426,12 +432,12 @@ static inline int assemble(double t, double *y, const double *free_2, const doub
     int is_met_2 = 0;
     while (!is_met_2 && attempt_2 < 10) {
         for (int i = 0; i < 8; i++) {
-            now_2[i] = guess_2[i] + nudge_2 * free_2[i] * nudges_2[i];
+            now_2[i] = guess_2[i] + nudge_2 * free[i] * nudges_2[i];
         }
         long long iteration = 0;
         int improves = 1;
         while (improves && iteration < 60) {
-            assembly_step_2(t, now_2, p, mode, free_2, change_2, report_2);
+            assembly_step_2(t, now_2, p, mode, free, change_2, report_2);
             double merit = 0.0;
             for (int i = 0; i < 2; i++) {
                 const double v4 = report_2[i] * report_2[2 + i];
@@ -444,7 +450,7 @@ static inline int assemble(double t, double *y, const double *free_2, const doub
                 for (int i = 0; i < 8; i++) {
                     trial_2[i] = now_2[i] + share * change_2[i];
                 }
-                assembly_step_2(t, trial_2, p, mode, free_2, other_2, tried_2);
+                assembly_step_2(t, trial_2, p, mode, free, other_2, tried_2);
                 double new_merit = 0.0;
                 for (int i = 0; i < 2; i++) {
                     const double v5 = tried_2[i] * report_2[2 + i];
@@ -459,7 +465,7 @@ static inline int assemble(double t, double *y, const double *free_2, const doub
                 }
             }
         }
-        assembly_step_2(t, now_2, p, mode, free_2, change_2, report_2);
+        assembly_step_2(t, now_2, p, mode, free, change_2, report_2);
         for (int k = 0; k < 2; k++) {
             report_2[k] = fabs(report_2[k]) <= 1.4901161193847656e-08 * report_2[4 + k] + 1e-30 ? 0.0 : report_2[k];
         }
@@ -490,7 +496,7 @@ static inline int assemble(double t, double *y, const double *free_2, const doub
 // Solve for the initial values that constraints decide, if any.
 static inline int complete_state(double t, const double *p, double *y) {
     double gaps[4];
-    const int is_met = assemble(t, y, free, p, gaps);
+    const int is_met = assemble(t, y, free_states, p, gaps);
     return is_met ? 0 : -7;
 }
 
@@ -606,6 +612,13 @@ static inline void resume(Run *run) {
             }
             run->grid_index = run->grid_index + (run->t == run->grid_time ? 1 : 0);
             run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+        }
+    }
+    if (run->status == -1) {
+        // Not every method evaluates the start of a step, where the cause may lie.
+        derivative(run->t, run->y, run->p, run->mode, run->slope);
+        if (!(run->mode[0] != 0.0)) {
+            run->status = -2;
         }
     }
 }

@@ -141,7 +141,7 @@ const nudges_2 = new Float64Array([
     0, 0, 0, 0, -0.9721359549995796, -0.5901699437494745, 0, -0.8262379212492643
 ]);
 
-const free = new Float64Array([
+const free_states = new Float64Array([
     1, 1, 1, 1, 1, 1, 0, 0
 ]);
 
@@ -354,7 +354,7 @@ function declared_state(p, y) {
 }
 
 // A Newton step; the misses, their weights and sizes.
-function assembly_step(t, y, p, mode, free_2, change, report) {
+function assembly_step(t, y, p, mode, free, change, report) {
     change[0] = 0;
     change[1] = 0;
     change[2] = 0;
@@ -372,7 +372,7 @@ function assembly_step(t, y, p, mode, free_2, change, report) {
 }
 
 // A Newton step; the misses, their weights and sizes.
-function assembly_step_2(t, y, p, mode, free_2, change, report) {
+function assembly_step_2(t, y, p, mode, free, change, report) {
     const heading = y[2];
     const x_dot = y[4];
     const y_dot = y[5];
@@ -383,31 +383,31 @@ function assembly_step_2(t, y, p, mode, free_2, change, report) {
     const v2 = v1 * cos_heading;
     const v3 = x_dot - v2;
     const v4 = r * cos_heading;
-    const v5 = v4 * free_2[7];
-    const v6 = free_2[4] * free_2[4] + v5 * v5;
+    const v5 = v4 * free[7];
+    const v6 = free[4] * free[4] + v5 * v5;
     const v7 = 1 / (v6 === 0 ? 1 : 1.0000000000958786 * v6);
     const sin_heading = Math.sin(heading);
     const v8 = r * sin_heading;
-    const v9 = v8 * free_2[7];
+    const v9 = v8 * free[7];
     const v10 = v9 * v5;
     const v11 = v10 * v7;
     const v12 = v1 * sin_heading;
     const v13 = y_dot - v12;
-    const v14 = free_2[5] * free_2[5] + v9 * v9;
+    const v14 = free[5] * free[5] + v9 * v9;
     const v15 = 1 / ((v14 === 0 ? 1 : 1.0000000000958786 * v14) - v11 * v10);
     const v16 = (v13 - v11 * v3) * v15;
     const v17 = v3 * v7 - v11 * v16;
-    const v18 = free_2[4] * v17;
+    const v18 = free[4] * v17;
     const v19 = v5 * v17 + v9 * v16;
-    const v20 = v3 - (free_2[4] * v18 + v5 * v19);
-    const v21 = free_2[5] * v16;
-    const v22 = (v13 - (free_2[5] * v21 + v9 * v19) - v11 * v20) * v15;
+    const v20 = v3 - (free[4] * v18 + v5 * v19);
+    const v21 = free[5] * v16;
+    const v22 = (v13 - (free[5] * v21 + v9 * v19) - v11 * v20) * v15;
     const v23 = v20 * v7 - v11 * v22;
-    const v24 = v18 + free_2[4] * v23;
+    const v24 = v18 + free[4] * v23;
     const v25 = v19 + v5 * v23 + v9 * v22;
-    const v26 = v3 - (free_2[4] * v24 + v5 * v25);
-    const v27 = v21 + free_2[5] * v22;
-    const v28 = (v13 - (free_2[5] * v27 + v9 * v25) - v11 * v26) * v15;
+    const v26 = v3 - (free[4] * v24 + v5 * v25);
+    const v27 = v21 + free[5] * v22;
+    const v28 = (v13 - (free[5] * v27 + v9 * v25) - v11 * v26) * v15;
     const v29 = v26 * v7 - v11 * v28;
     const v30 = 1 + Math.abs(-v4);
     const v31 = 1 + Math.abs(-v8);
@@ -423,8 +423,8 @@ function assembly_step_2(t, y, p, mode, free_2, change, report) {
     change[1] = 0;
     change[2] = 0;
     change[3] = 0;
-    change[4] = -(v24 + free_2[4] * v29);
-    change[5] = -(v27 + free_2[5] * v28);
+    change[4] = -(v24 + free[4] * v29);
+    change[5] = -(v27 + free[5] * v28);
     change[6] = 0;
     change[7] = v25 + v5 * v29 + v9 * v28;
     report[0] = v3;
@@ -451,7 +451,7 @@ const assemble_other_2 = new Float64Array(8);
 const assemble_report_2 = new Float64Array(6);
 const assemble_tried_2 = new Float64Array(6);
 // Change the free initial values as little as meets the constraints.
-function assemble(t, y, free_2, p, gaps) {
+function assemble(t, y, free, p, gaps) {
     const mode = assemble_mode;
     const guess = assemble_guess;
     const now = assemble_now;
@@ -480,12 +480,12 @@ function assemble(t, y, free_2, p, gaps) {
     let is_met = false;
     while (!is_met && attempt < 10) {
         for (let i = 0; i < 8; i++) {
-            now[i] = guess[i] + nudge * free_2[i] * nudges[i];
+            now[i] = guess[i] + nudge * free[i] * nudges[i];
         }
         let iteration = 0;
         let improves = true;
         while (improves && iteration < 60) {
-            assembly_step(t, now, p, mode, free_2, change, report);
+            assembly_step(t, now, p, mode, free, change, report);
             let merit = 0;
             for (let i = 0; i < 2; i++) {
                 const v1 = report[i] * report[2 + i];
@@ -498,7 +498,7 @@ function assemble(t, y, free_2, p, gaps) {
                 for (let i = 0; i < 8; i++) {
                     trial[i] = now[i] + share * change[i];
                 }
-                assembly_step(t, trial, p, mode, free_2, other, tried);
+                assembly_step(t, trial, p, mode, free, other, tried);
                 let new_merit = 0;
                 for (let i = 0; i < 2; i++) {
                     const v2 = tried[i] * report[2 + i];
@@ -513,7 +513,7 @@ function assemble(t, y, free_2, p, gaps) {
                 }
             }
         }
-        assembly_step(t, now, p, mode, free_2, change, report);
+        assembly_step(t, now, p, mode, free, change, report);
         for (let k = 0; k < 2; k++) {
             report[k] = Math.abs(report[k]) <= 1.4901161193847656e-08 * report[4 + k] + 1e-30 ? 0 : report[k];
         }
@@ -546,12 +546,12 @@ function assemble(t, y, free_2, p, gaps) {
     let is_met_2 = false;
     while (!is_met_2 && attempt_2 < 10) {
         for (let i = 0; i < 8; i++) {
-            now_2[i] = guess_2[i] + nudge_2 * free_2[i] * nudges_2[i];
+            now_2[i] = guess_2[i] + nudge_2 * free[i] * nudges_2[i];
         }
         let iteration = 0;
         let improves = true;
         while (improves && iteration < 60) {
-            assembly_step_2(t, now_2, p, mode, free_2, change_2, report_2);
+            assembly_step_2(t, now_2, p, mode, free, change_2, report_2);
             let merit = 0;
             for (let i = 0; i < 2; i++) {
                 const v4 = report_2[i] * report_2[2 + i];
@@ -564,7 +564,7 @@ function assemble(t, y, free_2, p, gaps) {
                 for (let i = 0; i < 8; i++) {
                     trial_2[i] = now_2[i] + share * change_2[i];
                 }
-                assembly_step_2(t, trial_2, p, mode, free_2, other_2, tried_2);
+                assembly_step_2(t, trial_2, p, mode, free, other_2, tried_2);
                 let new_merit = 0;
                 for (let i = 0; i < 2; i++) {
                     const v5 = tried_2[i] * report_2[2 + i];
@@ -579,7 +579,7 @@ function assemble(t, y, free_2, p, gaps) {
                 }
             }
         }
-        assembly_step_2(t, now_2, p, mode, free_2, change_2, report_2);
+        assembly_step_2(t, now_2, p, mode, free, change_2, report_2);
         for (let k = 0; k < 2; k++) {
             report_2[k] = Math.abs(report_2[k]) <= 1.4901161193847656e-08 * report_2[4 + k] + 1e-30 ? 0 : report_2[k];
         }
@@ -611,7 +611,7 @@ const complete_state_gaps = new Float64Array(4);
 // Solve for the initial values that constraints decide, if any.
 function complete_state(t, p, y) {
     const gaps = complete_state_gaps;
-    const is_met = assemble(t, y, free, p, gaps);
+    const is_met = assemble(t, y, free_states, p, gaps);
     return is_met ? 0 : -7;
 }
 
@@ -733,6 +733,13 @@ function resume(run) {
             }
             run.grid_index = run.grid_index + (run.t === run.grid_time ? 1 : 0);
             run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+        }
+    }
+    if (run.status === -1) {
+        // Not every method evaluates the start of a step, where the cause may lie.
+        derivative(run.t, run.y, run.p, run.mode, run.slope);
+        if (!(run.mode[0] !== 0)) {
+            run.status = -2;
         }
     }
 }

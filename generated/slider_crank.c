@@ -18,6 +18,12 @@
 #include <math.h>
 #include <string.h>
 
+#ifdef __GNUC__
+#define HOT inline __attribute__((always_inline))
+#else
+#define HOT inline
+#endif
+
 // All that a run remembers between steps.
 typedef struct {
     double t;
@@ -53,14 +59,14 @@ static const double nudges[4] = {-0.5, -1.118033988749895, 0.0, 0.0};
 
 static const double nudges_2[4] = {0.0, 0.0, -0.7360679774997898, -1.3541019662496847};
 
-static const double free[4] = {0.0, 1.0, 0.0, 1.0};
+static const double free_states[4] = {0.0, 1.0, 0.0, 1.0};
 
 static inline double maximum(double a, double b) {
     return a > b || a != a ? a : b;
 }
 
 // dy/dt, then the multipliers and the guards' rates.
-static inline void motion(double t, const double *y, const double *p, double *mode, double *dydt) {
+static HOT void motion(double t, const double *y, const double *p, double *mode, double *dydt) {
     (void)t;
     const double theta = y[0];
     const double x = y[1];
@@ -111,7 +117,7 @@ static inline void motion(double t, const double *y, const double *p, double *mo
 }
 
 // The right-hand side, dy/dt.
-static inline void derivative(double t, const double *y, const double *p, double *mode, double *dydt) {
+static HOT void derivative(double t, const double *y, const double *p, double *mode, double *dydt) {
     double observed[5];
     motion(t, y, p, mode, observed);
     for (int i = 0; i < 4; i++) {
@@ -269,7 +275,7 @@ static inline void declared_state(const double *p, double *y) {
 }
 
 // A Newton step; the misses, their weights and sizes.
-static inline void assembly_step(double t, const double *y, const double *p, double *mode, const double *free_2, double *change, double *report) {
+static inline void assembly_step(double t, const double *y, const double *p, double *mode, const double *free, double *change, double *report) {
     (void)t; (void)mode;
     const double theta = y[0];
     const double x = y[1];
@@ -283,13 +289,13 @@ static inline void assembly_step(double t, const double *y, const double *p, dou
     const double v4 = r * r;
     const double v5 = 2.0 * sin_theta;
     const double v6 = r * sin_theta * v3 + v4 * (cos_theta * v5);
-    const double v7 = v6 * free_2[0];
+    const double v7 = v6 * free[0];
     const double v8 = v2 * v2;
     const double v9 = l * l;
     const double v10 = sin_theta * sin_theta;
     const double v11 = v4 * v10;
     const double v12 = v8 - v9 + v11;
-    const double v13 = v3 * free_2[1];
+    const double v13 = v3 * free[1];
     const double v14 = v7 * v7 + v13 * v13;
     const double v15 = 1.0 / (v14 == 0.0 ? 1.0 : 1.0000000000958786 * v14);
     const double v16 = v12 * v15;
@@ -316,7 +322,7 @@ static inline void assembly_step(double t, const double *y, const double *p, dou
 }
 
 // A Newton step; the misses, their weights and sizes.
-static inline void assembly_step_2(double t, const double *y, const double *p, double *mode, const double *free_2, double *change, double *report) {
+static inline void assembly_step_2(double t, const double *y, const double *p, double *mode, const double *free, double *change, double *report) {
     (void)t; (void)mode;
     const double theta = y[0];
     const double x = y[1];
@@ -330,7 +336,7 @@ static inline void assembly_step_2(double t, const double *y, const double *p, d
     const double v3 = r * r;
     const double v4 = 2.0 * sin_theta;
     const double v5 = r * sin_theta * v2 + v3 * (cos_theta * v4);
-    const double v6 = v5 * free_2[2];
+    const double v6 = v5 * free[2];
     const double v7 = theta_dot * sin_theta;
     const double v8 = r * v7;
     const double v9 = x_dot + v8;
@@ -339,7 +345,7 @@ static inline void assembly_step_2(double t, const double *y, const double *p, d
     const double v12 = v11 * v4;
     const double v13 = v3 * v12;
     const double v14 = v10 + v13;
-    const double v15 = v2 * free_2[3];
+    const double v15 = v2 * free[3];
     const double v16 = v6 * v6 + v15 * v15;
     const double v17 = 1.0 / (v16 == 0.0 ? 1.0 : 1.0000000000958786 * v16);
     const double v18 = v14 * v17;
@@ -372,7 +378,7 @@ static inline void assembly_step_2(double t, const double *y, const double *p, d
 }
 
 // Change the free initial values as little as meets the constraints.
-static inline int assemble(double t, double *y, const double *free_2, const double *p, double *gaps) {
+static inline int assemble(double t, double *y, const double *free, const double *p, double *gaps) {
     double mode[1], guess[4], now[4], trial[4], change[4], other[4], report[3], tried[3];
     double guess_2[4], now_2[4], trial_2[4], change_2[4], other_2[4], report_2[3], tried_2[3];
     mode[0] = 2.0;
@@ -388,12 +394,12 @@ static inline int assemble(double t, double *y, const double *free_2, const doub
     int is_met = 0;
     while (!is_met && attempt < 10) {
         for (int i = 0; i < 4; i++) {
-            now[i] = guess[i] + nudge * free_2[i] * nudges[i];
+            now[i] = guess[i] + nudge * free[i] * nudges[i];
         }
         long long iteration = 0;
         int improves = 1;
         while (improves && iteration < 60) {
-            assembly_step(t, now, p, mode, free_2, change, report);
+            assembly_step(t, now, p, mode, free, change, report);
             double merit = 0.0;
             for (int i = 0; i < 1; i++) {
                 const double v1 = report[i] * report[1 + i];
@@ -406,7 +412,7 @@ static inline int assemble(double t, double *y, const double *free_2, const doub
                 for (int i = 0; i < 4; i++) {
                     trial[i] = now[i] + share * change[i];
                 }
-                assembly_step(t, trial, p, mode, free_2, other, tried);
+                assembly_step(t, trial, p, mode, free, other, tried);
                 double new_merit = 0.0;
                 for (int i = 0; i < 1; i++) {
                     const double v2 = tried[i] * report[1 + i];
@@ -421,7 +427,7 @@ static inline int assemble(double t, double *y, const double *free_2, const doub
                 }
             }
         }
-        assembly_step(t, now, p, mode, free_2, change, report);
+        assembly_step(t, now, p, mode, free, change, report);
         for (int k = 0; k < 1; k++) {
             report[k] = fabs(report[k]) <= 1.4901161193847656e-08 * report[2 + k] + 1e-30 ? 0.0 : report[k];
         }
@@ -454,12 +460,12 @@ static inline int assemble(double t, double *y, const double *free_2, const doub
     int is_met_2 = 0;
     while (!is_met_2 && attempt_2 < 10) {
         for (int i = 0; i < 4; i++) {
-            now_2[i] = guess_2[i] + nudge_2 * free_2[i] * nudges_2[i];
+            now_2[i] = guess_2[i] + nudge_2 * free[i] * nudges_2[i];
         }
         long long iteration = 0;
         int improves = 1;
         while (improves && iteration < 60) {
-            assembly_step_2(t, now_2, p, mode, free_2, change_2, report_2);
+            assembly_step_2(t, now_2, p, mode, free, change_2, report_2);
             double merit = 0.0;
             for (int i = 0; i < 1; i++) {
                 const double v4 = report_2[i] * report_2[1 + i];
@@ -472,7 +478,7 @@ static inline int assemble(double t, double *y, const double *free_2, const doub
                 for (int i = 0; i < 4; i++) {
                     trial_2[i] = now_2[i] + share * change_2[i];
                 }
-                assembly_step_2(t, trial_2, p, mode, free_2, other_2, tried_2);
+                assembly_step_2(t, trial_2, p, mode, free, other_2, tried_2);
                 double new_merit = 0.0;
                 for (int i = 0; i < 1; i++) {
                     const double v5 = tried_2[i] * report_2[1 + i];
@@ -487,7 +493,7 @@ static inline int assemble(double t, double *y, const double *free_2, const doub
                 }
             }
         }
-        assembly_step_2(t, now_2, p, mode, free_2, change_2, report_2);
+        assembly_step_2(t, now_2, p, mode, free, change_2, report_2);
         for (int k = 0; k < 1; k++) {
             report_2[k] = fabs(report_2[k]) <= 1.4901161193847656e-08 * report_2[2 + k] + 1e-30 ? 0.0 : report_2[k];
         }
@@ -518,7 +524,7 @@ static inline int assemble(double t, double *y, const double *free_2, const doub
 // Solve for the initial values that constraints decide, if any.
 static inline int complete_state(double t, const double *p, double *y) {
     double gaps[2];
-    const int is_met = assemble(t, y, free, p, gaps);
+    const int is_met = assemble(t, y, free_states, p, gaps);
     return is_met ? 0 : -7;
 }
 
@@ -633,6 +639,13 @@ static inline void resume(Run *run) {
             }
             run->grid_index = run->grid_index + (run->t == run->grid_time ? 1 : 0);
             run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+        }
+    }
+    if (run->status == -1) {
+        // Not every method evaluates the start of a step, where the cause may lie.
+        derivative(run->t, run->y, run->p, run->mode, run->slope);
+        if (!(run->mode[0] != 0.0)) {
+            run->status = -2;
         }
     }
 }

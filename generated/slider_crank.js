@@ -138,7 +138,7 @@ const nudges_2 = new Float64Array([
     0, 0, -0.7360679774997898, -1.3541019662496847
 ]);
 
-const free = new Float64Array([
+const free_states = new Float64Array([
     0, 1, 0, 1
 ]);
 
@@ -364,7 +364,7 @@ function declared_state(p, y) {
 }
 
 // A Newton step; the misses, their weights and sizes.
-function assembly_step(t, y, p, mode, free_2, change, report) {
+function assembly_step(t, y, p, mode, free, change, report) {
     const theta = y[0];
     const x = y[1];
     const r = p[2];
@@ -377,13 +377,13 @@ function assembly_step(t, y, p, mode, free_2, change, report) {
     const v4 = r * r;
     const v5 = 2 * sin_theta;
     const v6 = r * sin_theta * v3 + v4 * (cos_theta * v5);
-    const v7 = v6 * free_2[0];
+    const v7 = v6 * free[0];
     const v8 = v2 * v2;
     const v9 = l * l;
     const v10 = sin_theta * sin_theta;
     const v11 = v4 * v10;
     const v12 = v8 - v9 + v11;
-    const v13 = v3 * free_2[1];
+    const v13 = v3 * free[1];
     const v14 = v7 * v7 + v13 * v13;
     const v15 = 1 / (v14 === 0 ? 1 : 1.0000000000958786 * v14);
     const v16 = v12 * v15;
@@ -411,7 +411,7 @@ function assembly_step(t, y, p, mode, free_2, change, report) {
 }
 
 // A Newton step; the misses, their weights and sizes.
-function assembly_step_2(t, y, p, mode, free_2, change, report) {
+function assembly_step_2(t, y, p, mode, free, change, report) {
     const theta = y[0];
     const x = y[1];
     const theta_dot = y[2];
@@ -424,7 +424,7 @@ function assembly_step_2(t, y, p, mode, free_2, change, report) {
     const v3 = r * r;
     const v4 = 2 * sin_theta;
     const v5 = r * sin_theta * v2 + v3 * (cos_theta * v4);
-    const v6 = v5 * free_2[2];
+    const v6 = v5 * free[2];
     const v7 = theta_dot * sin_theta;
     const v8 = r * v7;
     const v9 = x_dot + v8;
@@ -433,7 +433,7 @@ function assembly_step_2(t, y, p, mode, free_2, change, report) {
     const v12 = v11 * v4;
     const v13 = v3 * v12;
     const v14 = v10 + v13;
-    const v15 = v2 * free_2[3];
+    const v15 = v2 * free[3];
     const v16 = v6 * v6 + v15 * v15;
     const v17 = 1 / (v16 === 0 ? 1 : 1.0000000000958786 * v16);
     const v18 = v14 * v17;
@@ -482,7 +482,7 @@ const assemble_other_2 = new Float64Array(4);
 const assemble_report_2 = new Float64Array(3);
 const assemble_tried_2 = new Float64Array(3);
 // Change the free initial values as little as meets the constraints.
-function assemble(t, y, free_2, p, gaps) {
+function assemble(t, y, free, p, gaps) {
     const mode = assemble_mode;
     const guess = assemble_guess;
     const now = assemble_now;
@@ -511,12 +511,12 @@ function assemble(t, y, free_2, p, gaps) {
     let is_met = false;
     while (!is_met && attempt < 10) {
         for (let i = 0; i < 4; i++) {
-            now[i] = guess[i] + nudge * free_2[i] * nudges[i];
+            now[i] = guess[i] + nudge * free[i] * nudges[i];
         }
         let iteration = 0;
         let improves = true;
         while (improves && iteration < 60) {
-            assembly_step(t, now, p, mode, free_2, change, report);
+            assembly_step(t, now, p, mode, free, change, report);
             let merit = 0;
             for (let i = 0; i < 1; i++) {
                 const v1 = report[i] * report[1 + i];
@@ -529,7 +529,7 @@ function assemble(t, y, free_2, p, gaps) {
                 for (let i = 0; i < 4; i++) {
                     trial[i] = now[i] + share * change[i];
                 }
-                assembly_step(t, trial, p, mode, free_2, other, tried);
+                assembly_step(t, trial, p, mode, free, other, tried);
                 let new_merit = 0;
                 for (let i = 0; i < 1; i++) {
                     const v2 = tried[i] * report[1 + i];
@@ -544,7 +544,7 @@ function assemble(t, y, free_2, p, gaps) {
                 }
             }
         }
-        assembly_step(t, now, p, mode, free_2, change, report);
+        assembly_step(t, now, p, mode, free, change, report);
         for (let k = 0; k < 1; k++) {
             report[k] = Math.abs(report[k]) <= 1.4901161193847656e-08 * report[2 + k] + 1e-30 ? 0 : report[k];
         }
@@ -577,12 +577,12 @@ function assemble(t, y, free_2, p, gaps) {
     let is_met_2 = false;
     while (!is_met_2 && attempt_2 < 10) {
         for (let i = 0; i < 4; i++) {
-            now_2[i] = guess_2[i] + nudge_2 * free_2[i] * nudges_2[i];
+            now_2[i] = guess_2[i] + nudge_2 * free[i] * nudges_2[i];
         }
         let iteration = 0;
         let improves = true;
         while (improves && iteration < 60) {
-            assembly_step_2(t, now_2, p, mode, free_2, change_2, report_2);
+            assembly_step_2(t, now_2, p, mode, free, change_2, report_2);
             let merit = 0;
             for (let i = 0; i < 1; i++) {
                 const v4 = report_2[i] * report_2[1 + i];
@@ -595,7 +595,7 @@ function assemble(t, y, free_2, p, gaps) {
                 for (let i = 0; i < 4; i++) {
                     trial_2[i] = now_2[i] + share * change_2[i];
                 }
-                assembly_step_2(t, trial_2, p, mode, free_2, other_2, tried_2);
+                assembly_step_2(t, trial_2, p, mode, free, other_2, tried_2);
                 let new_merit = 0;
                 for (let i = 0; i < 1; i++) {
                     const v5 = tried_2[i] * report_2[1 + i];
@@ -610,7 +610,7 @@ function assemble(t, y, free_2, p, gaps) {
                 }
             }
         }
-        assembly_step_2(t, now_2, p, mode, free_2, change_2, report_2);
+        assembly_step_2(t, now_2, p, mode, free, change_2, report_2);
         for (let k = 0; k < 1; k++) {
             report_2[k] = Math.abs(report_2[k]) <= 1.4901161193847656e-08 * report_2[2 + k] + 1e-30 ? 0 : report_2[k];
         }
@@ -642,7 +642,7 @@ const complete_state_gaps = new Float64Array(2);
 // Solve for the initial values that constraints decide, if any.
 function complete_state(t, p, y) {
     const gaps = complete_state_gaps;
-    const is_met = assemble(t, y, free, p, gaps);
+    const is_met = assemble(t, y, free_states, p, gaps);
     return is_met ? 0 : -7;
 }
 
@@ -763,6 +763,13 @@ function resume(run) {
             }
             run.grid_index = run.grid_index + (run.t === run.grid_time ? 1 : 0);
             run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+        }
+    }
+    if (run.status === -1) {
+        // Not every method evaluates the start of a step, where the cause may lie.
+        derivative(run.t, run.y, run.p, run.mode, run.slope);
+        if (!(run.mode[0] !== 0)) {
+            run.status = -2;
         }
     }
 }

@@ -103,7 +103,7 @@ _nudges_2 = np.array([
 ])
 
 
-_free = np.array([
+_free_states = np.array([
     0.0, 1.0, 0.0, 1.0
 ])
 
@@ -535,7 +535,7 @@ def _assemble(t, y, free, p, gaps):
 def _complete_state(t, p, y):
     """Solve for the initial values that constraints decide, if any."""
     gaps = np.empty(2)
-    is_met = _assemble(t, y, _free, p, gaps)
+    is_met = _assemble(t, y, _free_states, p, gaps)
     return 0 if is_met else -7
 
 
@@ -637,6 +637,11 @@ def _resume(run):
                     run.slope[i] = run.slope_new[i]
             run.grid_index = run.grid_index + (1 if run.t == run.grid_time else 0)
             run.status = (1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else 0)) if run.status == 0 else run.status
+    if run.status == -1:
+        # Not every method evaluates the start of a step, where the cause may lie.
+        _derivative(run.t, run.y, run.p, run.mode, run.slope)
+        if not (run.mode[0] != 0.0):
+            run.status = -2
 
 
 # Arguments and failures.

@@ -276,6 +276,11 @@ def _resume(run):
                     run.slope[i] = run.slope_new[i]
             run.grid_index = run.grid_index + (1 if run.t == run.grid_time else 0)
             run.status = (1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else 0)) if run.status == 0 else run.status
+    if run.status == -1:
+        # Not every method evaluates the start of a step, where the cause may lie.
+        _derivative(run.t, run.y, run.p, run.mode, run.slope)
+        if not (run.mode[0] != 0.0):
+            run.status = -2
 
 
 # Arguments and failures.

@@ -16,6 +16,12 @@
 #include <math.h>
 #include <string.h>
 
+#ifdef __GNUC__
+#define HOT inline __attribute__((always_inline))
+#else
+#define HOT inline
+#endif
+
 // All that a run remembers between steps.
 typedef struct {
     double t;
@@ -51,7 +57,7 @@ static inline double maximum(double a, double b) {
 }
 
 // The right-hand side, dy/dt.
-static inline void derivative(double t, const double *y, const double *p, double *dydt) {
+static HOT void derivative(double t, const double *y, const double *p, double *dydt) {
     (void)t;
     const double x = y[0];
     const double x_dot = y[1];

@@ -17,6 +17,12 @@
 #include <math.h>
 #include <string.h>
 
+#ifdef __GNUC__
+#define HOT inline __attribute__((always_inline))
+#else
+#define HOT inline
+#endif
+
 // All that a run remembers between steps.
 typedef struct {
     double t;
@@ -52,7 +58,7 @@ static inline double maximum(double a, double b) {
 }
 
 // The right-hand side, dy/dt.
-static inline void derivative(double t, const double *y, const double *p, double *dydt) {
+static HOT void derivative(double t, const double *y, const double *p, double *dydt) {
     double xs[3], ys[3], zs[3], axs[3], ays[3], azs[3];
     (void)t;
     const double G = p[3];

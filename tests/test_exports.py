@@ -93,7 +93,7 @@ def test_jacobians(name, method):
 def test_python_export_as_a_user_calls_it():
     model = mc.load("projectile").replace(outputs={"height": y})
     module, native = PythonExport(model), mc.simulate(model, 10, dt=0.1, params={"v0": 9})
-    assert (module.STATES, module.PARAMS) == (model.states, model.params)
+    assert (model.states, model.params) == (module.STATES, module.PARAMS)
     times, states = module.simulate(10, dt=0.1, params={"v0": 9})
     close(np.c_[times, states], np.c_[native.t, native.y])
     close(module.outputs(times, states)["height"], native["y"])

@@ -167,7 +167,7 @@ def check(
 ) -> Verdict:
     """Rerun at dt/2 and dt/4, and say whether the error at `dt` is within `tol`, in every state."""
     compiled, tol = compiled_of(model), positive(tol, "tol")
-    plan = Plan(compiled.dynamics, t, positive(dt, "dt"), method)
+    plan = Plan(compiled, t, positive(dt, "dt"), method)
     if plan.is_adaptive:
         raise ModelError(
             f"check examines a fixed step, but {method} chooses its own. Rerun it with a smaller rtol instead."
@@ -286,7 +286,7 @@ def compare(
 ) -> Comparison:
     """Run several methods at one step, and measure each against a run at a very tight tolerance."""
     compiled, options = compiled_of(model), {"initial": initial, "params": params}
-    plans = [Plan(compiled.dynamics, t, positive(dt, "dt"), method) for method in as_list(methods)]
+    plans = [Plan(compiled, t, positive(dt, "dt"), method) for method in as_list(methods)]
     if not plans:
         raise ModelError('compare needs at least one method, such as ["euler", "rk4"].')
 

@@ -15,7 +15,6 @@ from modelc.analysis.prediction import Predictor
 from modelc.errors import IntegrationError, ModelError, listing, unknown_name
 from modelc.mechanics.systems import name_of
 from modelc.mechanics.trees import as_list
-from modelc.methods.catalogue import method_for
 from modelc.runtime.kernel import Floats
 from modelc.runtime.model import Model, Named, compiled_of
 from modelc.runtime.values import real_array
@@ -338,7 +337,7 @@ def fit(
     unless `columns` maps headers to "t", names or expressions. The run starts at the first time
     stamp. `sigma` is the data's standard deviation; without it, that is estimated.
     """
-    if not method_for(method, compiled_of(model).dynamics).adaptive or method == "taylor":
+    if not compiled_of(model).methods.named(method).adaptive or method == "taylor":
         raise ModelError(f"fit integrates with dop853, dopri5 or radau, not {method}.")
     if initial is not None or params is not None:
         initial = (

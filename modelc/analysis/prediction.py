@@ -85,9 +85,7 @@ class Predictor:
         self, times: Floats, p: Floats, y: Floats, directions: tuple[int, ...] | None
     ) -> Floats:
         span, most = (self.t0, times[-1]), _STEPS_PER_SAMPLE * len(times) + _SPARE_STEPS
-        plan = Plan(
-            self.compiled.dynamics, span, None, self.method, _RTOL, 1e-12, times, max_steps=most
-        )
+        plan = Plan(self.compiled, span, None, self.method, _RTOL, 1e-12, times, max_steps=most)
         if directions is None:
             return SingleRun(self.model, plan, p, y).finish().y
         plan.atol = np.full(len(y), 1e-12)

@@ -25,6 +25,8 @@ class Factors(Protocol):
 
 def factor(f: Builder, matrix: Matrix, n: int, symmetric: bool) -> Factors:
     """Factor a matrix, adding to `f` the statements that this takes, if any."""
+    if n == 2 and (0, 1) in matrix and (1, 0) in matrix:
+        return _TwoByTwo(matrix)
     if unrolls(matrix, n, symmetric):
         return UnrolledLDL(matrix, n)
     return _LoopLDL(f, matrix, n) if _needs_no_pivot(matrix, n, symmetric) else _LU(f, matrix, n)
@@ -63,6 +65,21 @@ def _orientation(pivots: Sequence[Node], sizes: Sequence[Node], tolerance: float
     for pivot in pivots:
         sign = select(pivot < 0, -sign, sign)
     return select(lost, ZERO, sign)
+
+
+class _TwoByTwo:
+    """Cramer's rule, whose one division need not wait for another."""
+
+    def __init__(self, matrix: Matrix) -> None:
+        self._entries = a, b, c, d = [matrix.get((i, j), ZERO) for i in (0, 1) for j in (0, 1)]
+        self._determinant = a * d - b * c
+
+    def solve(self, rhs: Sequence[Node]) -> list[Node]:
+        (a, b, c, d), (x, y), inverse = self._entries, rhs, 1 / self._determinant
+        return [(d * x - b * y) * inverse, (a * y - c * x) * inverse]
+
+    def orientation(self, tolerance: float) -> Node:
+        return _orientation([self._determinant], [self._entries[0] * self._entries[3]], tolerance)
 
 
 class UnrolledLDL:

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
-from itertools import groupby
+from functools import cached_property
+from itertools import groupby, pairwise
 
 from modelc.ir.graph import (
     ONE,
@@ -24,6 +25,7 @@ from modelc.ir.graph import (
 
 Monomial = tuple[int, ...]  # atom numbers in order, each as often as its power
 Polynomial = dict[Monomial, float]
+Terms = tuple[tuple[Monomial, float], ...]
 
 _CONSTANT, _POSITION, _VELOCITY = range(3)
 _ROUNDING = 1e-15
@@ -52,7 +54,7 @@ def _without(monomial: Monomial, *atoms: int) -> Monomial:
     return tuple(rest)
 
 
-def _normalised(terms: Polynomial) -> tuple[float, tuple[tuple[Monomial, float], ...]]:
+def _normalised(terms: Polynomial) -> tuple[float, Terms]:
     """Split off a number, so that polynomials that are multiples of each other share a form."""
     ordered = sorted(terms.items())
     lead = ordered[0][1]
@@ -76,6 +78,7 @@ class _Ring:
         self.roles: list[int] = []
         self.numbers: dict[Node, int] = {}
         self.expanded: dict[Node, Polynomial] = {}
+        self.sums: dict[Terms, Node] = {}
         for node in order:
             self.expanded[node] = self._expand(node)
 
@@ -137,19 +140,20 @@ class _Ring:
                 _accumulate(result, self.expanded[node], sign)
         return result
 
+    @cached_property
+    def _cosines(self) -> dict[int, int | None]:
+        """For each atom that is a sine, the atom that is the cosine of the same angle."""
+        sines = [(number, atom) for number, atom in enumerate(self.atoms) if atom.op == "sin"]
+        return {number: self.numbers.get(apply("cos", atom.args[0])) for number, atom in sines}
+
     def apply_pythagoras(self, terms: Polynomial) -> Polynomial:
         """Replace sin² + cos² by 1, only where both terms are there with the same sign."""
-        cosines = {
-            number: self.numbers.get(apply("cos", atom.args[0]))
-            for number, atom in enumerate(self.atoms)
-            if atom.op == "sin"
-        }
         pending = list(terms)
         while pending:
             merged = False
             for monomial in pending:
-                for sine, following in zip(monomial, monomial[1:], strict=False):
-                    cosine = cosines.get(sine)
+                for sine, following in pairwise(monomial):
+                    cosine = self._cosines.get(sine)
                     if sine != following or cosine is None or monomial not in terms:
                         continue
                     rest = _without(monomial, sine, sine)
@@ -165,17 +169,21 @@ class _Ring:
     def product(self, monomial: Monomial) -> Node:
         result = ONE
         for atom, repeats in groupby(monomial):
-            result = result * self.atoms[atom] ** len(list(repeats))
+            count = len(list(repeats))
+            factor = self.atoms[atom] if count == 1 else self.atoms[atom] ** count
+            result = factor if result is ONE else result * factor
         return result
 
-    def _factored(self, terms: Sequence[tuple[Monomial, float]]) -> Node:
+    def _factored(self, terms: Terms) -> Node:
         shared = Counter(terms[0][0])
-        for monomial, _ in terms[1:]:
-            shared &= Counter(monomial)
+        for atom in list(shared):
+            shared[atom] = min(monomial.count(atom) for monomial, _ in terms)
         common = tuple(shared.elements())
-        # From the last term back, so that sums such as m2 + m3 and m1 + m2 + m3 share their tails.
-        rest = total(c * self.product(_without(m, *common)) for m, c in reversed(terms))
-        return self.product(common) * rest
+        rest = tuple((_without(monomial, *common), c) for monomial, c in terms)
+        if rest not in self.sums:
+            # From the last term back, so that m2 + m3 and m1 + m2 + m3 share their tails.
+            self.sums[rest] = total(c * self.product(monomial) for monomial, c in reversed(rest))
+        return self.product(common) * self.sums[rest]
 
     def node(self, terms: Polynomial, divisor: Node = ONE) -> Node:
         """A sum of (constants)·(positions)·(velocities), so that constant work can be hoisted."""
@@ -186,12 +194,9 @@ class _Ring:
                 parts[self.roles[atom]].append(atom)
             by_motion[tuple(parts[1]), tuple(parts[2])][tuple(parts[0])] = coefficient
         by_constant: dict[tuple[Node, Monomial], Polynomial] = defaultdict(dict)
-        built: dict[object, Node] = {}
         for (position, velocity), constants in by_motion.items():
             lead, form = _normalised(constants)
-            if form not in built:
-                built[form] = self._factored(form)
-            by_constant[built[form], velocity][position] = lead
+            by_constant[self._factored(form), velocity][position] = lead
         summands = []
         for (constant, velocity), positions in by_constant.items():
             lead, form = _normalised(positions)

@@ -106,7 +106,7 @@ class _Latex(LatexPrinter):
             return str(super()._print(expr, **options))
         return f"{text}^{{{options['exp']}}}" if options.get("exp") else text
 
-    def _print_Pow(self, expr: sp.Pow) -> str:  # noqa: N802
+    def _print_Pow(self, expr: sp.Pow) -> str:
         if is_function_of_time(expr.base) and expr.exp.is_Integer and expr.exp > 0:
             return f"{self._print(expr.base)}^{{{expr.exp}}}"
         return str(super()._print_Pow(expr))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 from modelc import limits
 from modelc.errors import ModelError, unknown_name
@@ -79,7 +79,7 @@ def objection_to(name: str, dynamics: Dynamics) -> str | None:
     return next(filter(None, (objection(dynamics) for objection in METHODS[name].objections)), None)
 
 
-def method_for(name: object, dynamics: Dynamics) -> Method:
+def _method_for(name: object, dynamics: Dynamics) -> Method:
     """The method of that name, or an error that names one which suits the model."""
     if not isinstance(name, str) or name not in METHODS:
         raise unknown_name("method", name, METHODS)
@@ -91,7 +91,21 @@ def method_for(name: object, dynamics: Dynamics) -> Method:
     return METHODS[name]
 
 
-def default_adaptive_method(dynamics: Dynamics, rtol: float) -> str:
-    if rtol >= 1e-5:
-        return "dopri5"
-    return "taylor" if taylor.is_preferred(dynamics) else "dop853"
+class Choices:
+    """Which methods suit one model. Finding out walks its graphs, so the answers are kept."""
+
+    def __init__(self, dynamics: Dynamics) -> None:
+        self._dynamics = dynamics
+        self._allowed: dict[str, Method] = {}
+
+    def named(self, name: str) -> Method:
+        if not isinstance(name, str) or name not in self._allowed:
+            self._allowed[name] = _method_for(name, self._dynamics)
+        return self._allowed[name]
+
+    @cached_property
+    def _for_tight_tolerances(self) -> str:
+        return "taylor" if taylor.is_preferred(self._dynamics) else "dop853"
+
+    def default_adaptive(self, rtol: float) -> str:
+        return "dopri5" if rtol >= 1e-5 else self._for_tight_tolerances

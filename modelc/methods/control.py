@@ -173,14 +173,12 @@ class ErrorControl:
         trouble = _finish_attempt(f, run, error <= 1)
         accepted = f.let("accepted", (error <= 1) & trouble.eq(int(Status.RUNNING)) & run.h.ne(0))
         ideal = _SAFETY / _root(error, self.scheme.error_order)
-        factor = f.let(
-            "factor",
-            select(ideal >= 0, clamp(ideal, _MOST_SHRINKING, _MOST_GROWTH), _MOST_SHRINKING),
-        )
+        factor = select(ideal >= 0, clamp(ideal, _MOST_SHRINKING, _MOST_GROWTH), _MOST_SHRINKING)
         with f.when(accepted):
-            size = abs(run.h) * select(self.is_retry, minimum(factor, 1.0), factor)
-            was_cut_short = abs(run.h) < 0.5 * minimum(self.proposal, self.max_dt)
-            f.set(self.proposal, select(was_cut_short, maximum(size, self.proposal), size))
+            if not self.scheme.proposes_steps:
+                size = abs(run.h) * select(self.is_retry, minimum(factor, 1.0), factor)
+                was_cut_short = abs(run.h) < 0.5 * minimum(self.proposal, self.max_dt)
+                f.set(self.proposal, select(was_cut_short, maximum(size, self.proposal), size))
         with f.otherwise():
             f.set(self.proposal, abs(run.h) * select(error > 1, factor, _MOST_SHRINKING))
             f.set(self.rejected, self.rejected + 1)

@@ -12,6 +12,7 @@ from modelc.ir.builder import Builder
 from modelc.ir.graph import FALSE, TRUE, Kind, Node, is_finite, select
 from modelc.ir.program import Function
 from modelc.methods.control import AdaptiveScheme, ErrorControl, FixedGrid
+from modelc.methods.cruise import Cruise
 from modelc.methods.events import Events
 from modelc.methods.guards import Guards
 from modelc.methods.recorder import Recorder
@@ -39,6 +40,9 @@ class Driver:
         self.events = Events(run, guards, self._interpolate) if guards.count else None
         if self.events:
             self.is_scanning = run.record.scalar("is_scanning", Kind.BOOL)
+        self.cruise = None
+        if self.recorder and isinstance(self.control, FixedGrid) and Cruise.suits(self.control):
+            self.cruise = Cruise(self.control, self.recorder)
 
     @cached_property
     def start(self) -> Function:
@@ -91,6 +95,8 @@ class Driver:
         has_room = self.recorder.has_room if self.recorder else TRUE
         with f.repeat_while(run.is_running & (work < self.budget) & has_room):
             f.set(work, work + 1)
+            if self.cruise:
+                self.cruise.go(f, work, self.budget - work)
             if self.events:
                 self._step_with_events(f, self.events)
             else:

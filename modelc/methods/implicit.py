@@ -82,6 +82,7 @@ class Collocation(Scheme):
     """
 
     tableau: Tableau
+    is_explicit = False
 
     def _flow(self, f: Builder, t: Node, y: Array, context: Sequence[Array]) -> tuple[Array, Array]:
         """P and F."""

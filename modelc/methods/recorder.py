@@ -43,22 +43,22 @@ class Recorder:
     def is_due(self, time: Node) -> Node:
         return self.run.direction * self.next_time <= self.run.direction * time
 
-    def _write(self, f: Builder, buffer: Array, row: Node, time: Node, y: Array) -> None:
+    def write(self, f: Builder, buffer: Array, row: Node, time: Node, y: Array) -> None:
         first = f.let("first", row * self.width)
         f.set(buffer[first], time)
         for i in f.range(y.size, parallel=True):
             f.set(buffer[first + 1 + i], y[i])
 
     def sample(self, f: Builder, y: Array) -> None:
-        self._write(f, self.samples, self.rows, self.next_time, y)
+        self.write(f, self.samples, self.rows, self.next_time, y)
         f.assign([self.rows, self.next_time], [self.rows + 1, self.times[self.rows + 1]])
 
     def keep_step(self, f: Builder) -> None:
         with f.when(self.step_rows > 0):
-            self._write(f, self.samples, self.rows, self.run.t, self.run.y)
+            self.write(f, self.samples, self.rows, self.run.t, self.run.y)
             f.set(self.rows, self.rows + 1)
 
     def log_event(self, f: Builder, number: Node, time: Node, y: Array) -> None:
         with f.when(self.logged[number] < self.log_rows):
-            self._write(f, self.log, number * self.log_rows + integer(self.logged[number]), time, y)
+            self.write(f, self.log, number * self.log_rows + integer(self.logged[number]), time, y)
             f.set(self.logged[number], self.logged[number] + 1)

@@ -18,6 +18,7 @@ class Scheme(ABC):
 
     needs_slope = True  # reads dy/dt at the start of the step
     gives_slope = False  # writes dy/dt at its end
+    is_explicit = True
     interpolant_terms = 3
 
     def __init__(self, system: System) -> None:

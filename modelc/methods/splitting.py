@@ -7,7 +7,7 @@ from functools import cached_property
 
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import TIME, Dynamics, indices_in
-from modelc.ir.graph import Node, walk
+from modelc.ir.graph import walk
 from modelc.ir.program import Array, Function
 from modelc.methods.run import Step
 from modelc.methods.scheme import Scheme

@@ -93,6 +93,31 @@ def _as_products(node: Node) -> Node:
     return node
 
 
+def _constants_outside(roots: Sequence[Node]) -> list[Node]:
+    """(c·a)·b as c·(a·b), so that products which differ by a constant share one convolution."""
+    moving: set[Node] = set()
+
+    def split(node: Node) -> tuple[Node, Node]:
+        if node not in moving:
+            return node, ONE
+        return (
+            (node.args[0], node.args[1])
+            if node.op == "mul" and node.args[0] not in moving
+            else (ONE, node)
+        )
+
+    def rule(node: Node) -> Node:
+        if node.op == "mul" and not moving.isdisjoint(node.args):
+            (c, a), (d, b) = map(split, node.args)
+            node = (c * d) * (a * b)
+        for part in walk([node], moving):
+            if varies(part) or not moving.isdisjoint(part.args):
+                moving.add(part)
+        return node
+
+    return transform(roots, rule)
+
+
 class _Recurrences:
     """Builds coefficient k ≥ 1 of nodes, and collects the convolutions that this needs."""
 
@@ -188,7 +213,7 @@ class Taylor(AdaptiveScheme):
         series = f.output("series", self.series_size)
         explicit = dict(enumerate(pair_graph(dynamics.pairs))) if dynamics.pairs else dynamics.rates
         rates, force, entries = (
-            transform(list(nodes), _as_products)
+            _constants_outside(transform(list(nodes), _as_products))
             for nodes in (explicit.values(), dynamics.force, dynamics.mass.values())
         )
         mass = dict(zip(dynamics.mass, entries, strict=True))
@@ -215,9 +240,12 @@ class Taylor(AdaptiveScheme):
         with f.count(k, 1, order):
             for m in f.range(width, name="m", parallel=True):
                 total = f.variable("total", 0.0)
-                for j in f.range(k, start=1, name="j"):
+                for j in f.range(k - 1, start=2, name="j"):
                     f.set(total, total + left[j * width + m] * right[(k - j) * width + m])
-                f.set(sums[m], total)
+                f.comment("The newest coefficients come last, so the loop need not wait for them.")
+                newest = (k - 1) * width + m
+                ends = select(k > 2, left[newest] * right[width + m], 0.0)
+                f.set(sums[m], select(k > 1, total + ends + left[width + m] * right[newest], 0.0))
             solved = factors.solve(substitute(loads, starts))
             known = starts | {rate(j): a for j, a in enumerate(solved)}
             padding = [ZERO] * (width - len(lefts))
@@ -270,7 +298,7 @@ class Taylor(AdaptiveScheme):
                 [
                     span,
                     integer(
-                        clamp(apply("floor", 0.65 * digits + 3), _LOWEST_ORDER, _HIGHEST_ORDER)
+                        clamp(apply("floor", 0.72 * digits + 3), _LOWEST_ORDER, _HIGHEST_ORDER)
                     ),
                 ],
             )

@@ -48,7 +48,7 @@ class Batch:
             self.field(name)[:] = value
         self.write("y", y)
         self.write("p", p)
-        self._budget = max(1, 2**14 // (self.groups * self.width**2))
+        self._budget = max(1, 2**17 // (self.groups * kernel.lanes * self.width**2))
         self._invocation = self._bind("start")
         self._invocation()
         self._invocation.entry = kernel.entries["resume"]
@@ -61,14 +61,17 @@ class Batch:
             self.kernel, name, self.groups, [self._times, self.samples, self.log], self.records
         )
 
+    def _holder(self, name: str) -> NDArray[Any]:
+        return self._integers if name in self.kernel.integer_fields else self.records
+
     def field(self, name: str) -> NDArray[Any]:
         """A view by group, element and lane."""
-        return (self._integers if name in self.kernel.integer_fields else self.records)[
-            :, self.kernel.slots[name]
-        ]
+        return self._holder(name)[:, self.kernel.slots[name]]
 
     def by_member(self, array: NDArray[Any]) -> NDArray[Any]:
         """From groups and lanes on the outer axes to members on the first."""
+        if self.kernel.lanes == 1:
+            return array[..., 0]
         shape = (self.groups * self.kernel.lanes, *array.shape[1:-1])
         return np.moveaxis(array, -1, 1).reshape(shape)[: self.members]
 
@@ -77,7 +80,7 @@ class Batch:
 
     def first(self, name: str) -> Any:
         """A scalar of the first member."""
-        return self.field(name).item(0)
+        return self._holder(name).item(self.kernel.slots[name].start * self.kernel.lanes)
 
     def write(self, name: str, values: NDArray[Any]) -> None:
         padding = self.groups * self.kernel.lanes - self.members

@@ -10,7 +10,7 @@ from modelc.ir.program import Program
 from modelc.lowering.lower import Lowering
 from modelc.mechanics.declaration import Declaration
 from modelc.methods.binding import Target
-from modelc.methods.catalogue import METHODS, method_for
+from modelc.methods.catalogue import METHODS, Choices
 from modelc.methods.members import Members, observer_program, run_program, stepper_program
 from modelc.methods.sensitivity import Sensitivities
 from modelc.methods.system import System
@@ -22,6 +22,7 @@ class Compiled:
         self.declared = declaration
         self.lowering = Lowering(declaration)
         self.dynamics = self.lowering.dynamics
+        self.methods = Choices(self.dynamics)
         self._kernels: dict[Hashable, Kernel] = {}
         self._lock = threading.Lock()
 
@@ -40,7 +41,7 @@ class Compiled:
 
         def build() -> Program:
             system = System(self.dynamics, Target(), frozen=True)
-            return run_program(system, method_for(method, self.dynamics))
+            return run_program(system, self.methods.named(method))
 
         return self._kernel(("run", method, lanes), build, lanes)
 
@@ -48,9 +49,7 @@ class Compiled:
         """Functions that stand alone, such as `rhs` and `step`."""
 
         def build() -> Program:
-            return stepper_program(
-                self.dynamics, method_for(method, self.dynamics), names, hoists=hoists
-            )
+            return stepper_program(self.dynamics, self.methods.named(method), names, hoists=hoists)
 
         return self._kernel((method, names), build)
 

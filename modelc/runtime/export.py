@@ -14,7 +14,6 @@ from modelc.errors import ModelError
 from modelc.ir.graph import Node
 from modelc.mechanics.textbook import as_text
 from modelc.methods.binding import Target
-from modelc.methods.catalogue import method_for
 from modelc.methods.members import export_program
 from modelc.methods.status import MEANINGS
 from modelc.runtime.files import PathLike, checked_path, replacing
@@ -53,7 +52,7 @@ def export(
         raise ModelError(
             "dt, speed and sliders are options of an .html page. Other exports take dt when they run."
         )
-    chosen, is_single = method_for(method, compiled.dynamics), _is_single(dtype, suffix)
+    chosen, is_single = compiled.methods.named(method), _is_single(dtype, suffix)
     lowering, declared = compiled.lowering, compiled.declared
     values: dict[str, list[Node]] = {"outputs": list(compiled.dynamics.outputs.values())}
     if lowering.points:

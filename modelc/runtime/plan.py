@@ -9,11 +9,10 @@ import numpy as np
 
 from modelc import limits
 from modelc.errors import ModelError
-from modelc.ir.dynamics import Dynamics
 from modelc.mechanics.options import as_number
 from modelc.mechanics.trees import brief
-from modelc.methods.catalogue import default_adaptive_method, method_for
 from modelc.methods.control import GRID_SLACK
+from modelc.runtime.compiled import Compiled
 from modelc.runtime.kernel import Floats
 from modelc.runtime.values import real_array
 
@@ -62,7 +61,7 @@ def time_span(t: Any) -> tuple[float, float]:
 class Plan:
     def __init__(
         self,
-        dynamics: Dynamics,
+        compiled: Compiled,
         t: Any,
         dt: Any = None,
         method: str | None = None,
@@ -74,11 +73,11 @@ class Plan:
     ) -> None:
         self.t0, self.t1 = time_span(t)
         self.dt = 0.0 if dt is None else positive(dt, "dt")
-        self.rtol, self.atol = _tolerances(rtol, atol, len(dynamics.states))
+        self.rtol, self.atol = _tolerances(rtol, atol, len(compiled.declared.states))
         if method is None:
-            method = "rk4" if self.dt else default_adaptive_method(dynamics, self.rtol)
+            method = "rk4" if self.dt else compiled.methods.default_adaptive(self.rtol)
         self.method = method
-        self.is_adaptive = method_for(method, dynamics).adaptive
+        self.is_adaptive = compiled.methods.named(method).adaptive
         self.max_dt = (
             math.inf if max_dt is None or max_dt == math.inf else positive(max_dt, "max_dt")
         )
@@ -120,6 +119,8 @@ class Plan:
 
     def _output_times(self, t_eval: Any) -> Floats:
         times = real_array(t_eval, "t_eval").copy()
+        if times.shape == (0,):
+            return times
         if times.ndim != 1 or not np.isfinite(times).all():
             raise ModelError("t_eval must be a one-dimensional list of finite times.")
         if (self.direction * np.diff(times) < 0).any():
@@ -138,18 +139,21 @@ class Plan:
 
     def native_times(self) -> Floats:
         """The output times, moved inside the run by any rounding, then one never reached."""
-        times = np.clip([] if self.t_eval is None else self.t_eval, *sorted((self.t0, self.t1)))
-        return np.append(times, self.direction * math.inf)[None]
+        never = self.direction * math.inf
+        if self.t_eval is None or not self.t_eval.size:
+            return np.array([[never]])
+        return np.append(np.clip(self.t_eval, *sorted((self.t0, self.t1))), never)[None]
 
 
 def _tolerances(rtol: Any, atol: Any, n: int) -> tuple[float, Floats]:
     relative, absolute = as_number(rtol, "rtol"), real_array(atol, "atol")
-    if absolute.shape not in ((), (n,)) or not np.isfinite(absolute).all():
+    each = absolute.ravel().tolist()
+    if absolute.shape not in ((), (n,)) or not all(map(math.isfinite, each)):
         raise ModelError(f"atol must be one finite number, or one for each of the {n} states.")
-    if relative < 0 or (absolute < 0).any() or (relative == 0 and (absolute == 0).any()):
+    if min(relative, *each) < 0 or relative == min(each) == 0:
         raise ModelError("rtol and atol must not be negative, and not both zero.")
     if 0 < relative < 0.4 * _EPSILON:
         raise ModelError(
             f"rtol = {relative:g} is below what double precision can hold. Use 1e-16 or more."
         )
-    return max(relative, _EPSILON), np.broadcast_to(absolute, n).copy()
+    return max(relative, _EPSILON), np.full(n, absolute)

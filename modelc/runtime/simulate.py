@@ -48,7 +48,7 @@ def simulate(
     the model's values. `progress` is called now and then with the share that is done.
     """
     compiled = compiled_of(model)
-    plan = Plan(compiled.dynamics, t, dt, method, rtol, atol, t_eval, max_dt, max_steps)
+    plan = Plan(compiled, t, dt, method, rtol, atol, t_eval, max_dt, max_steps)
     p, y = Start(compiled, initial, params).single(plan.t0)
     return SingleRun(model, plan, p, y).finish(progress)
 

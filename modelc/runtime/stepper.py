@@ -12,7 +12,6 @@ import numpy as np
 from modelc.errors import IntegrationError, ModelError, unknown_name
 from modelc.mechanics.systems import name_of
 from modelc.mechanics.trees import as_list
-from modelc.methods.catalogue import method_for
 from modelc.runtime import failures
 from modelc.runtime.kernel import Floats, Invocation, Kernel
 from modelc.runtime.model import Model, Named, compiled_of
@@ -27,6 +26,8 @@ from modelc.runtime.values import (
     real_array,
     state_array,
 )
+
+_PLAIN_NUMBERS = frozenset([float, int, np.float64])
 
 
 class Arguments:
@@ -84,7 +85,7 @@ class BaseStepper:
 
     def __init__(self, model: Model, method: str) -> None:
         self._compiled = compiled_of(model)
-        self._method = method_for(method, self._compiled.dynamics)
+        self._method = self._compiled.methods.named(method)
         self.model, self.method = model, method
 
     def initial(self, params: Any = None) -> Floats:
@@ -161,9 +162,9 @@ class Stepper(BaseStepper):
         try:
             if type(y) is np.ndarray:
                 y = y.tolist() if y.ndim == 1 else None
-            elif type(y) is not list and type(y) is not tuple:
+            elif type(y) not in (list, tuple) or not _PLAIN_NUMBERS.issuperset(map(type, y)):
                 y = None
-            if isinstance(t, float | int) and isinstance(dt, float | int) and t - t == dt - dt:
+            if type(t) in _PLAIN_NUMBERS and type(dt) in _PLAIN_NUMBERS and t - t == dt - dt:
                 self._pack(bench.buffer, 0, t, dt, *y)
                 if values is not bench.values:
                     bench.load(
@@ -208,7 +209,7 @@ class Stepper(BaseStepper):
     ) -> tuple[float, Floats, str | int | None]:
         """`(t, y, event)` at `t1`, with events handled, or at the terminal `event` that came first."""
         plan = Plan(
-            self._compiled.dynamics,
+            self._compiled,
             (t, t1),
             None if self._method.adaptive and dt == 0 else dt,
             self.method,

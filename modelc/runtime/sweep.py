@@ -57,7 +57,7 @@ def sweep(
     `threads`, or an `executor`: a `concurrent.futures.Executor` or a Dask `Client`.
     """
     compiled = compiled_of(model)
-    plan = Plan(compiled.dynamics, t, dt, method, rtol, atol, t_eval, max_dt, max_steps)
+    plan = Plan(compiled, t, dt, method, rtol, atol, t_eval, max_dt, max_steps)
     job = Job(
         plan,
         whole_number(max_events, "max_events", 0),

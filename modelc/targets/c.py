@@ -31,6 +31,7 @@ _KEYWORDS = """
 _LIBM = [
     name + f for name in (*(name for name, op in OPS.items() if op.libm), "fabs") for f in ("", "f")
 ]
+_LARGEST_INLINED_FUNCTION = 150  # in nodes
 _MACRO_LIKE = re.compile(r"[A-Z][A-Z0-9_]{2,}|M_.*")
 
 
@@ -44,6 +45,7 @@ class CPrinter(Printer):
         self.real_type, self.suffix = ("float", "f") if about.single_precision else ("double", "")
         self.types = {Kind.REAL: self.real_type, Kind.INT: "long long", Kind.BOOL: "int"}
         self.prefix = identifier(about.stem)
+        self.hot = {call.function for f in program.functions for call in f.calls if call.hot}
         super().__init__(program)
 
     def new_name(self, wish: str) -> str:
@@ -98,7 +100,14 @@ class CPrinter(Printer):
         )
         if function.summary:
             self.comment(function.summary)
-        qualifiers = "static __host__ __device__" if self.cuda else "static inline"
+        is_hot = function in self.hot and len(function.nodes) <= _LARGEST_INLINED_FUNCTION
+        qualifiers = (
+            "static __host__ __device__"
+            if self.cuda
+            else "static HOT"
+            if is_hot
+            else "static inline"
+        )
         self.write(
             f"{qualifiers} {result} {name}({', '.join(['Run *run'] * function.uses_record + typed)}) {{"
         )

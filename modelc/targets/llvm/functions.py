@@ -33,6 +33,7 @@ Place = Variable | Array
 _LARGEST_STACK_ARRAY = 1024  # in doubles
 _LONGEST_UNROLLED_LOOP = 12
 _LARGEST_INLINED_FUNCTION = 300  # in nodes
+_LARGEST_UNSPLIT_FUNCTION = 1500
 
 
 def result_type(function: Function, lanes: int) -> str:
@@ -67,6 +68,8 @@ class FunctionWriter(Values):
     def __init__(self, module: Module, function: Function) -> None:
         super().__init__(module)
         self.function, self.lanes = function, module.lanes
+        if len(function.nodes) > _LARGEST_UNSPLIT_FUNCTION:
+            self.block_end = 0
         self.prologue: list[str] = []
         self.pointers: dict[Place, str] = {}
         self.widths: dict[Variable, int] = {}
@@ -295,17 +298,22 @@ class FunctionWriter(Values):
         counter = f"%i{len(self.prologue)}"
         self.prologue.append(f"{counter} = alloca i64")
         self.lines.append(f"store {start}, ptr {counter}")
-        width = (
-            self.module.host.vector_width
-            if s.parallel and self.lanes == 1 and not self.spread
-            else 1
-        )
-        while passes is not None and width > passes:
-            width //= 2
-        if width > 1:
+        for width in self._vector_widths(s, passes):
             self._vector_passes(s, counter, stop, width)
-        if width == 1 or passes is None or passes % width:
+            passes = passes and passes % width
+        if passes != 0:
             self._passes(s, counter, stop, 1)
+
+    def _vector_widths(self, s: For, passes: int | None) -> list[int]:
+        """Widest first. Several vectors at once hide the latency of a sum in an inner loop."""
+        if not s.parallel or self.lanes > 1 or self.spread:
+            return []
+        native = self.module.host.vector_width
+        if passes is None:
+            return [native]
+        widest = native * (4 if any(isinstance(inner, For) for inner in s.body) else 1)
+        smaller = [width for width in (16, 8, 4, 2) if width < widest and passes & width]
+        return [widest] * (passes >= widest) + smaller
 
     def _pass(self, s: For, count: Value) -> None:
         with self.scope():

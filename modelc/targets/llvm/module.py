@@ -25,6 +25,8 @@ def module_text(program: Program, lanes: int, host: Host) -> tuple[str, int]:
         )
     bits = 64 * host.vector_width
     attributes = f'nounwind "probe-stack"="inline-asm" "prefer-vector-width"="{bits}" "min-legal-vector-width"="{bits}"'
+    # The scheduling models of recent processors take LLVM long, and gain nothing out of order.
+    attributes += ' "tune-cpu"="generic"'
     parts += [*module.definitions.values(), f"attributes #0 = {{ {attributes} }}"]
     return "\n".join(parts), module.workspace_size
 

@@ -16,6 +16,7 @@ SCALARS = {Kind.REAL: "double", Kind.INT: "i64", Kind.BOOL: "i1"}
 _ARITHMETIC = ("add", "sub", "mul", "div")
 _INTRINSICS = {"sqrt": "sqrt", "abs": "fabs", "floor": "floor"}
 _MOST_INLINED_SINES = 4
+_LONGEST_BLOCK = 200  # lines
 
 
 class Value(NamedTuple):
@@ -37,6 +38,7 @@ class Values(ABC):
     def __init__(self, module: Module) -> None:
         self.module = module
         self.lines: list[str] = []
+        self.block_end = float("inf")  # the line after which the present block is split
         self.known: dict[Node, Value] = {}
         self._in_block: list[Node] = []
         self._in_statement: list[Node] = []
@@ -90,7 +92,18 @@ class Values(ABC):
         for node in pending:
             if node not in self.known:
                 self.remember(node, self._instruction(node))
+                if len(self.lines) > self.block_end:
+                    self._split_block()
         return [self.known[root] for root in roots]
+
+    def _split_block(self) -> None:
+        """LLVM's schedulers are cubic in a block's length, so end it on a branch never taken."""
+        self.module.definitions["never"] = "@never = private constant i1 false"
+        never = self.emit("i1", 1, "load volatile i1, ptr @never")
+        label, trap = f"split{len(self.lines)}", self.module.intrinsic("trap", "void")
+        self.lines += [f"br {never}, label %{label}.no, label %{label}", f"{label}.no:"]
+        self.lines += [f"call void {trap}()", "unreachable", f"{label}:"]
+        self.block_end = len(self.lines) + _LONGEST_BLOCK
 
     def _waves(self, waves: Sequence[Node]) -> None:
         if not waves:

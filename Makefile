@@ -1,0 +1,41 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint bench generated wheel
+
+demo: $(VENV)/.has-base
+	@mkdir -p demo
+	$(BIN)/modelc show double_pendulum
+	$(BIN)/modelc run double_pendulum --dt 0.0001 -o demo/double_pendulum.png
+	$(BIN)/modelc export double_pendulum -o demo/double_pendulum.html
+
+test: $(VENV)/.has-test
+	$(BIN)/pytest -n auto $(PYTEST_ARGS)
+
+lint: $(VENV)/.has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/.has-bench
+	$(BIN)/python benchmarks/run.py $(ONLY)
+
+generated: $(VENV)/.has-base
+	$(BIN)/python generated/rewrite.py
+
+# Installs a built wheel at the lowest declared versions, and uses it outside the checkout.
+wheel: $(VENV)/.has-lint
+	.ci/check-wheel $(BIN)/python
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.has-base: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check -e .
+	@touch $@
+
+$(VENV)/.has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check --only-binary heyoka -e ".[$*]"
+	@touch $@

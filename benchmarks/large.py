@@ -1,0 +1,148 @@
+"""Long chains and many bodies. Times to the first step start from L, with the cache cold."""
+
+import multiprocessing
+import tempfile
+from pathlib import Path
+
+import casadi
+import numpy as np
+import rebound
+import sympy as sp
+from timing import Row, agree, build, once, race
+
+import modelc as mc
+
+_PATIENCE = 90  # seconds
+
+
+def chain(n):
+    q, masses, lengths, g = (
+        mc.coordinates(f"q0:{n}"),
+        sp.symbols(f"m0:{n}"),
+        sp.symbols(f"l0:{n}"),
+        sp.Symbol("g"),
+    )
+    u = v = depth = 0
+    terms = []
+    for angle, m, l in zip(q, masses, lengths, strict=True):
+        u, v = u + l * sp.cos(angle) * angle.diff(), v + l * sp.sin(angle) * angle.diff()
+        depth += l * sp.cos(angle)
+        terms.append(m * (u**2 + v**2) / 2 + m * g * depth)
+    values = np.random.default_rng(0).uniform(0.5, 1.5, 2 * n + 1)
+    return sp.Add(*terms), q, dict(zip([*masses, *lengths, g], values, strict=True))
+
+
+def first_step(lagrangian, q, params):
+    stepper = mc.compile(mc.lagrangian(lagrangian, q, params=params))
+    stepper.step(0.0, np.full(2 * len(q), 0.1), 1e-3)
+    return stepper
+
+
+def _with_sympy(n):
+    from sympy.physics.mechanics import LagrangesMethod
+
+    lagrangian, q, params = chain(n)
+    method = LagrangesMethod(lagrangian, q)
+    method.form_lagranges_equations()
+    f = sp.lambdify(
+        [q, [c.diff() for c in q], list(params)], [method.mass_matrix, method.forcing], cse=True
+    )
+    np.linalg.solve(*f(np.full(n, 0.1), np.full(n, 0.1), list(params.values())))
+
+
+def twenty_links():
+    declared = chain(20)
+    ours = once(lambda: first_step(*declared))
+    peer = multiprocessing.get_context("spawn").Process(target=_with_sympy, args=(20,))
+    theirs = once(lambda: (peer.start(), peer.join(_PATIENCE)))
+    assert peer.is_alive() or peer.exitcode == 0
+    note = "the peer was stopped unfinished" * peer.is_alive()
+    peer.kill()
+    yield Row(
+        "20-link chain, L to first step",
+        "`LagrangesMethod` with `lambdify`",
+        ours,
+        theirs,
+        note=note,
+    )
+
+
+def forty_links(n=40):
+    lagrangian, q, params = chain(n)
+    made = {}
+    ours = once(lambda: made.update(stepper=first_step(lagrangian, q, params)))
+
+    y, p = casadi.SX.sym("y", 2 * n), casadi.SX.sym("p", 2 * n + 1)
+    angles, speeds, masses, lengths = y[:n], y[n:], p[:n], p[n : 2 * n]
+    u, v = (casadi.cumsum(lengths * wave(angles) * speeds) for wave in (casadi.cos, casadi.sin))
+    energy = casadi.dot(
+        masses, (u**2 + v**2) / 2 + p[-1] * casadi.cumsum(lengths * casadi.cos(angles))
+    )
+
+    def with_casadi():
+        momenta = casadi.gradient(energy, speeds)
+        force = casadi.gradient(energy, angles) - casadi.jtimes(momenta, angles, speeds)
+        mass = casadi.tril2symm(casadi.tril(casadi.jacobian(momenta, speeds)))
+        slope = casadi.Function(
+            "f",
+            [y, p],
+            [casadi.vertcat(speeds, casadi.ldl_solve(force, *casadi.ldl(mass)))],
+            {"cse": True},
+        )
+        with tempfile.TemporaryDirectory() as folder:
+            code = casadi.CodeGenerator("f.c")
+            code.add(slope)
+            loop = "void many(double *y, double *p, double *out, int count) { for (int i = 0; i < count; i++) {"
+            loop += f" const double *a[] = {{y + {2 * n} * i, p}}; double *r[] = {{out + {2 * n} * i}}; f(a, r, 0, 0, 0); }} }}\n"
+            Path(folder, "f.c").write_text(code.dump() + loop)
+            made["peer"] = build([Path(folder, "f.c")], "-O3", "-march=native")
+
+    yield Row("40-link chain, L to first step", "CasADi with gcc -O3", ours, once(with_casadi), 5)
+    states, values = (
+        np.random.default_rng(1).normal(size=(2000, 2 * n)),
+        np.array(list(params.values())),
+    )
+    out = np.empty_like(states)
+    times = race(
+        lambda: made["stepper"].rhs(0.0, states),
+        lambda: made["peer"].many(states.ctypes, values.ctypes, out.ctypes, len(states)),
+        per=len(states),
+    )
+    agree(made["stepper"].rhs(0.0, states), out, 1e-7)
+    yield Row("That chain, an evaluation", "The same", *times, 1)
+
+
+def bodies(count):
+    places, speeds = np.random.default_rng(count).normal(size=(2, count, 3))
+    return mc.particles(
+        np.full(count, 1 / count),
+        places,
+        0.3 * speeds,
+        potential=lambda r, a, b: -a * b / sp.sqrt(r**2 + 0.01),
+    )
+
+
+def many_bodies(count=1000, steps=50, dt=1e-4):
+    few, many = (
+        once(lambda n=n: mc.simulate(bodies(n), dt, dt=dt, method="verlet")) for n in (3, count)
+    )
+    yield Row("1,000 bodies, declaration to first step", "modelc, 3 bodies", many, few)
+    model, simulation = bodies(count), rebound.Simulation()
+    simulation.integrator, simulation.softening, simulation.dt = "leapfrog", 0.1, dt
+    for (x, y, z), (vx, vy, vz) in zip(*model.y0.reshape(2, count, 3), strict=True):
+        simulation.add(m=1 / count, x=x, y=y, z=z, vx=vx, vy=vy, vz=vz)
+
+    def ours():
+        return mc.simulate(model, steps * dt, dt=dt, method="verlet", t_eval=[]).final
+
+    simulation.steps(steps)
+    agree(ours()[3 * count :].reshape(-1, 3), [body.vxyz for body in simulation.particles], 1e-8)
+    yield Row(
+        "1,000 softened bodies, `verlet`, a pair",
+        "REBOUND's leapfrog",
+        *race(ours, lambda: simulation.steps(steps), per=steps * count * (count - 1) / 2),
+        4,
+    )
+
+
+BENCHMARKS = [twenty_links, forty_links, many_bodies]

@@ -1,0 +1,19 @@
+"""Print the table of docs/performance.md. Arguments pick benchmarks by part of their names."""
+
+import os
+import sys
+import tempfile
+
+if __name__ == "__main__":
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    import adaptive
+    import fixed_steps
+    import large
+
+    print("| Work | Peer | modelc | Peer's time | Ratio | Target |\n|---|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["MODELC_CACHE_DIR"] = cache
+        for benchmark in (*fixed_steps.BENCHMARKS, *adaptive.BENCHMARKS, *large.BENCHMARKS):
+            if not sys.argv[1:] or any(word in benchmark.__name__ for word in sys.argv[1:]):
+                for row in benchmark():
+                    print(row, flush=True)
