@@ -161,7 +161,8 @@ def step_from_python():
                 y = step(0.0, y, 1e-4)
             return y
 
-        def theirs(y=tuple(model.y0.tolist()), step=plain, calls=calls):
+        def theirs(y=model.y0, step=plain, calls=calls):
+            y = y.tolist()
             for _ in range(calls):
                 y = step(y, 1e-4)
             return y

@@ -13,6 +13,15 @@ from timing import Row, agree, build, once, race
 import modelc as mc
 
 _PATIENCE = 90  # seconds
+_MANY = """
+void many(double *y, double *p, double *out, int count) {
+    for (int i = 0; i < count; i++) {
+        const double *arguments[] = {y + STATES * i, p};
+        double *results[] = {out + STATES * i};
+        f(arguments, results, 0, 0, 0);
+    }
+}
+"""
 
 
 def chain(n):
@@ -92,9 +101,7 @@ def forty_links(n=40):
         with tempfile.TemporaryDirectory() as folder:
             code = casadi.CodeGenerator("f.c")
             code.add(slope)
-            loop = "void many(double *y, double *p, double *out, int count) { for (int i = 0; i < count; i++) {"
-            loop += f" const double *a[] = {{y + {2 * n} * i, p}}; double *r[] = {{out + {2 * n} * i}}; f(a, r, 0, 0, 0); }} }}\n"
-            Path(folder, "f.c").write_text(code.dump() + loop)
+            Path(folder, "f.c").write_text(code.dump() + _MANY.replace("STATES", str(2 * n)))
             made["peer"] = build([Path(folder, "f.c")], "-O3", "-march=native")
 
     yield Row("40-link chain, L to first step", "CasADi with gcc -O3", ours, once(with_casadi), 5)

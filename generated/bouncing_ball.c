@@ -148,7 +148,7 @@ static inline int assemble(double t, double *y, const double *free, const double
 
 // Solve for the initial values that constraints decide, if any.
 static inline int complete_state(double t, const double *p, double *y) {
-    double gaps[1];
+    double gaps[1] = {0};
     const int is_met = assemble(t, y, free_states, p, gaps);
     return is_met ? 0 : -7;
 }
@@ -257,7 +257,7 @@ static inline void correct_velocities(double t, const double *y, const double *p
 
 // Move the state onto the constraints: positions, then velocities.
 static inline void project(double t, double *y, const double *p, double *mode) {
-    double change[3];
+    double change[3] = {0};
     double size = 0.0;
     for (int i = 0; i < 1; i++) {
         size = maximum(size, fabs(y[i]));

@@ -50,7 +50,7 @@ enum {
     BOUNCING_BALL_TOO_MANY_EVENTS = -5,  // events accumulate
     BOUNCING_BALL_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
     BOUNCING_BALL_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
-    BOUNCING_BALL_BAD_ARGUMENT = -8,  // the times must be finite, and dt positive and large enough to advance them
+    BOUNCING_BALL_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
     BOUNCING_BALL_OK = 0
 };
 

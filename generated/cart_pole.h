@@ -50,7 +50,7 @@ enum {
     CART_POLE_TOO_MANY_EVENTS = -5,  // events accumulate
     CART_POLE_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
     CART_POLE_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
-    CART_POLE_BAD_ARGUMENT = -8,  // the times must be finite, and dt positive and large enough to advance them
+    CART_POLE_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
     CART_POLE_OK = 0
 };
 

@@ -56,7 +56,7 @@ enum {
     CHAIN_TOO_MANY_EVENTS = -5,  // events accumulate
     CHAIN_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
     CHAIN_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
-    CHAIN_BAD_ARGUMENT = -8,  // the times must be finite, and dt positive and large enough to advance them
+    CHAIN_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
     CHAIN_OK = 0
 };
 

@@ -50,7 +50,7 @@ enum {
     COUPLED_SPRINGS_TOO_MANY_EVENTS = -5,  // events accumulate
     COUPLED_SPRINGS_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
     COUPLED_SPRINGS_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
-    COUPLED_SPRINGS_BAD_ARGUMENT = -8,  // the times must be finite, and dt positive and large enough to advance them
+    COUPLED_SPRINGS_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
     COUPLED_SPRINGS_OK = 0
 };
 

@@ -53,7 +53,7 @@ enum {
     DOUBLE_PENDULUM_TOO_MANY_EVENTS = -5,  // events accumulate
     DOUBLE_PENDULUM_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
     DOUBLE_PENDULUM_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
-    DOUBLE_PENDULUM_BAD_ARGUMENT = -8,  // the times must be finite, and dt positive and large enough to advance them
+    DOUBLE_PENDULUM_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
     DOUBLE_PENDULUM_OK = 0
 };
 

@@ -358,7 +358,7 @@ const FAILURES = new Map([
     [-5, "events accumulate"],
     [-6, "several contacts or switches interact in a way that is not solved"],
     [-7, "the initial state breaks a constraint or a gap"],
-    [-8, "the times must be finite, and dt positive and large enough to advance them"],
+    [-8, "times must be finite, and dt positive and not lost in their rounding"],
 ]);
 const PARAM_INDEX = new Map(DEFAULTS.map(([name], i) => [name, i]));
 const DEFAULT_VALUES = Float64Array.from(DEFAULTS, ([, value]) => value ?? NaN);

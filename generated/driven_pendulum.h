@@ -48,7 +48,7 @@ enum {
     DRIVEN_PENDULUM_TOO_MANY_EVENTS = -5,  // events accumulate
     DRIVEN_PENDULUM_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
     DRIVEN_PENDULUM_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
-    DRIVEN_PENDULUM_BAD_ARGUMENT = -8,  // the times must be finite, and dt positive and large enough to advance them
+    DRIVEN_PENDULUM_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
     DRIVEN_PENDULUM_OK = 0
 };
 

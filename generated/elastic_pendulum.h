@@ -49,7 +49,7 @@ enum {
     ELASTIC_PENDULUM_TOO_MANY_EVENTS = -5,  // events accumulate
     ELASTIC_PENDULUM_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
     ELASTIC_PENDULUM_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
-    ELASTIC_PENDULUM_BAD_ARGUMENT = -8,  // the times must be finite, and dt positive and large enough to advance them
+    ELASTIC_PENDULUM_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
     ELASTIC_PENDULUM_OK = 0
 };
 

@@ -69,7 +69,7 @@ enum {
     FIGURE_EIGHT_TOO_MANY_EVENTS = -5,  // events accumulate
     FIGURE_EIGHT_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
     FIGURE_EIGHT_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
-    FIGURE_EIGHT_BAD_ARGUMENT = -8,  // the times must be finite, and dt positive and large enough to advance them
+    FIGURE_EIGHT_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
     FIGURE_EIGHT_OK = 0
 };
 

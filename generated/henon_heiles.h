@@ -52,7 +52,7 @@ enum {
     HENON_HEILES_TOO_MANY_EVENTS = -5,  // events accumulate
     HENON_HEILES_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
     HENON_HEILES_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
-    HENON_HEILES_BAD_ARGUMENT = -8,  // the times must be finite, and dt positive and large enough to advance them
+    HENON_HEILES_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
     HENON_HEILES_OK = 0
 };
 

@@ -48,7 +48,7 @@ enum {
     KEPLER_TOO_MANY_EVENTS = -5,  // events accumulate
     KEPLER_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
     KEPLER_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
-    KEPLER_BAD_ARGUMENT = -8,  // the times must be finite, and dt positive and large enough to advance them
+    KEPLER_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
     KEPLER_OK = 0
 };
 

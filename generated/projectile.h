@@ -52,7 +52,7 @@ enum {
     PROJECTILE_TOO_MANY_EVENTS = -5,  // events accumulate
     PROJECTILE_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
     PROJECTILE_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
-    PROJECTILE_BAD_ARGUMENT = -8,  // the times must be finite, and dt positive and large enough to advance them
+    PROJECTILE_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
     PROJECTILE_OK = 0
 };
 

@@ -53,7 +53,7 @@ enum {
     PROJECTILE_DRAG_TOO_MANY_EVENTS = -5,  // events accumulate
     PROJECTILE_DRAG_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
     PROJECTILE_DRAG_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
-    PROJECTILE_DRAG_BAD_ARGUMENT = -8,  // the times must be finite, and dt positive and large enough to advance them
+    PROJECTILE_DRAG_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
     PROJECTILE_DRAG_OK = 0
 };
 

@@ -220,7 +220,7 @@ static inline void correct_velocities(double t, const double *y, const double *p
 
 // Move the state onto the constraints: positions, then velocities.
 static inline void project(double t, double *y, const double *p, double *mode) {
-    double change[9];
+    double change[9] = {0};
     correct_velocities(t, y, p, mode, change);
     for (int i = 0; i < 8; i++) {
         y[i] = y[i] + change[i];
@@ -351,8 +351,10 @@ static inline void assembly_step_2(double t, const double *y, const double *p, d
 
 // Change the free initial values as little as meets the constraints.
 static inline int assemble(double t, double *y, const double *free, const double *p, double *gaps) {
-    double mode[1], guess[8], now[8], trial[8], change[8], other[8], report[6], tried[6];
-    double guess_2[8], now_2[8], trial_2[8], change_2[8], other_2[8], report_2[6], tried_2[6];
+    double mode[1] = {0}, guess[8] = {0}, now[8] = {0}, trial[8] = {0}, change[8] = {0};
+    double other[8] = {0}, report[6] = {0}, tried[6] = {0}, guess_2[8] = {0}, now_2[8] = {0};
+    double trial_2[8] = {0}, change_2[8] = {0}, other_2[8] = {0}, report_2[6] = {0};
+    double tried_2[6] = {0};
     mode[0] = 2.0;
     for (int i = 0; i < 8; i++) {
         guess[i] = y[i];
@@ -495,7 +497,7 @@ static inline int assemble(double t, double *y, const double *free, const double
 
 // Solve for the initial values that constraints decide, if any.
 static inline int complete_state(double t, const double *p, double *y) {
-    double gaps[4];
+    double gaps[4] = {0};
     const int is_met = assemble(t, y, free_states, p, gaps);
     return is_met ? 0 : -7;
 }

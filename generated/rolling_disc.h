@@ -57,7 +57,7 @@ enum {
     ROLLING_DISC_TOO_MANY_EVENTS = -5,  // events accumulate
     ROLLING_DISC_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
     ROLLING_DISC_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
-    ROLLING_DISC_BAD_ARGUMENT = -8,  // the times must be finite, and dt positive and large enough to advance them
+    ROLLING_DISC_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
     ROLLING_DISC_OK = 0
 };
 

@@ -215,7 +215,7 @@ static inline void correct_velocities(double t, const double *y, const double *p
 
 // Move the state onto the constraints: positions, then velocities.
 static inline void project(double t, double *y, const double *p, double *mode) {
-    double change[5];
+    double change[5] = {0};
     double size = 0.0;
     for (int i = 0; i < 2; i++) {
         size = maximum(size, fabs(y[i]));
@@ -379,8 +379,10 @@ static inline void assembly_step_2(double t, const double *y, const double *p, d
 
 // Change the free initial values as little as meets the constraints.
 static inline int assemble(double t, double *y, const double *free, const double *p, double *gaps) {
-    double mode[1], guess[4], now[4], trial[4], change[4], other[4], report[3], tried[3];
-    double guess_2[4], now_2[4], trial_2[4], change_2[4], other_2[4], report_2[3], tried_2[3];
+    double mode[1] = {0}, guess[4] = {0}, now[4] = {0}, trial[4] = {0}, change[4] = {0};
+    double other[4] = {0}, report[3] = {0}, tried[3] = {0}, guess_2[4] = {0}, now_2[4] = {0};
+    double trial_2[4] = {0}, change_2[4] = {0}, other_2[4] = {0}, report_2[3] = {0};
+    double tried_2[3] = {0};
     mode[0] = 2.0;
     for (int i = 0; i < 4; i++) {
         guess[i] = y[i];
@@ -523,7 +525,7 @@ static inline int assemble(double t, double *y, const double *free, const double
 
 // Solve for the initial values that constraints decide, if any.
 static inline int complete_state(double t, const double *p, double *y) {
-    double gaps[2];
+    double gaps[2] = {0};
     const int is_met = assemble(t, y, free_states, p, gaps);
     return is_met ? 0 : -7;
 }

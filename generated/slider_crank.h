@@ -51,7 +51,7 @@ enum {
     SLIDER_CRANK_TOO_MANY_EVENTS = -5,  // events accumulate
     SLIDER_CRANK_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
     SLIDER_CRANK_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
-    SLIDER_CRANK_BAD_ARGUMENT = -8,  // the times must be finite, and dt positive and large enough to advance them
+    SLIDER_CRANK_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
     SLIDER_CRANK_OK = 0
 };
 

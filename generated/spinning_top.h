@@ -55,7 +55,7 @@ enum {
     SPINNING_TOP_TOO_MANY_EVENTS = -5,  // events accumulate
     SPINNING_TOP_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
     SPINNING_TOP_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
-    SPINNING_TOP_BAD_ARGUMENT = -8,  // the times must be finite, and dt positive and large enough to advance them
+    SPINNING_TOP_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
     SPINNING_TOP_OK = 0
 };
 

@@ -45,7 +45,7 @@ enum {
     SPRING_TOO_MANY_EVENTS = -5,  // events accumulate
     SPRING_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
     SPRING_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
-    SPRING_BAD_ARGUMENT = -8,  // the times must be finite, and dt positive and large enough to advance them
+    SPRING_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
     SPRING_OK = 0
 };
 

@@ -64,7 +64,7 @@ enum {
     SUN_EARTH_MOON_TOO_MANY_EVENTS = -5,  // events accumulate
     SUN_EARTH_MOON_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
     SUN_EARTH_MOON_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
-    SUN_EARTH_MOON_BAD_ARGUMENT = -8,  // the times must be finite, and dt positive and large enough to advance them
+    SUN_EARTH_MOON_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
     SUN_EARTH_MOON_OK = 0
 };
 

@@ -34,10 +34,10 @@ _HOMES = {
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
 
 __all__ = [
-    "Ensemble", "Event", "Impact", "IntegrationError", "Model", "ModelError", "ModelcError", "Trajectory",
-    "check", "compare", "compile", "conserved", "coordinates", "equilibrium", "export", "fit",
-    "from_mechanics", "hamiltonian", "interpolate", "lagrangian", "lambdify", "linearize", "load",
-    "newton", "ode", "particles", "rescale", "simulate", "solve", "sweep", "t",
+    "Ensemble", "Event", "Impact", "IntegrationError", "Model", "ModelError", "ModelcError",
+    "Trajectory", "check", "compare", "compile", "conserved", "coordinates", "equilibrium",
+    "export", "fit", "from_mechanics", "hamiltonian", "interpolate", "lagrangian", "lambdify",
+    "linearize", "load", "newton", "ode", "particles", "rescale", "simulate", "solve", "sweep", "t",
 ]  # fmt: skip
 
 if _TYPE_CHECKING:
@@ -61,11 +61,11 @@ if _TYPE_CHECKING:
     from modelc.runtime.trajectory import Trajectory
 else:
 
-    def __getattr__(name):
+    def __getattr__(name: str) -> object:
         if name not in _HOME_OF:
             raise AttributeError(f"module 'modelc' has no attribute '{name}'")
         value = globals()[name] = getattr(_import_module(f"modelc.{_HOME_OF[name]}"), name)
         return value
 
-    def __dir__():
+    def __dir__() -> list[str]:
         return [*__all__, "__version__"]

@@ -50,7 +50,8 @@ def load(source: str | os.PathLike[str]) -> Model:
         raise unknown_name(f"model in '{path}':", wanted, found)
     if not wanted and len({id(model) for model in found.values()}) > 1:
         raise ModelError(
-            f"'{path}' holds several models: {listing(found)}. Pick one, as in {path}:{next(iter(found))}."
+            f"'{path}' holds several models: {listing(found)}. Pick one, as in "
+            f"{path}:{next(iter(found))}."
         )
     variable = wanted or next(iter(found))
     model = found[variable]

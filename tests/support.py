@@ -85,7 +85,8 @@ class JavaScriptExport:
         const [name, ...args] = eval(process.argv[1]);
         const plain = (_, x) => ArrayBuffer.isView(x) ? [...x] : typeof x === "number" ? `${x}` : x;
         const each = name === "rhs" && Array.isArray(args[1][0]);
-        console.log(JSON.stringify(each ? args[1].map((y) => m.rhs(args[0], y)) : m[name](...args), plain));
+        const result = each ? args[1].map((y) => m.rhs(args[0], y)) : m[name](...args);
+        console.log(JSON.stringify(result, plain));
     """
 
     def __init__(self, model, **options):

@@ -149,11 +149,21 @@ def test_a_regulator_from_a_and_b_balances_the_cart_pole():
 
 
 CONSERVED = {
-    "spring": [], "driven_pendulum": [], "projectile_drag": [], "bouncing_ball": [], "cart_pole": [],
-    "projectile": ["energy", "p_x"], "kepler": ["energy", "angular_momentum"], "spinning_top": ["energy", "p_phi", "p_psi"],
-    "rolling_disc": ["energy", "p_heading"], "figure_eight": ["energy", "momentum_x", "momentum_y", "angular_momentum"],
-    "sun_earth_moon": ["energy", *(f"{kind}_{axis}" for kind in ("momentum", "angular_momentum") for axis in "xyz")],
-}  # fmt: skip
+    "spring": [],
+    "driven_pendulum": [],
+    "projectile_drag": [],
+    "bouncing_ball": [],
+    "cart_pole": [],
+    "projectile": ["energy", "p_x"],
+    "kepler": ["energy", "angular_momentum"],
+    "spinning_top": ["energy", "p_phi", "p_psi"],
+    "rolling_disc": ["energy", "p_heading"],
+    "figure_eight": ["energy", "momentum_x", "momentum_y", "angular_momentum"],
+    "sun_earth_moon": [
+        "energy",
+        *(f"{kind}_{axis}" for kind in ("momentum", "angular_momentum") for axis in "xyz"),
+    ],
+}
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -214,8 +224,16 @@ DRIVEN = particle(-k * x - c * v + sp.cos(w * t + 1) + t, 1, 2, params={k: 4, c:
 @pytest.mark.parametrize(
     "model",
     [
-        mc.load("projectile"), mc.load("spring"), mc.load("coupled_springs"), mc.linearize(mc.load("double_pendulum")).model,
-        mc.newton([-c * v, -g - c * y.diff()], [x, y], initial={v: 3, y.diff(): 4}, params={c: 0.2, g: 9.81}),
+        mc.load("projectile"),
+        mc.load("spring"),
+        mc.load("coupled_springs"),
+        mc.linearize(mc.load("double_pendulum")).model,
+        mc.newton(
+            [-c * v, -g - c * y.diff()],
+            [x, y],
+            initial={v: 3, y.diff(): 4},
+            params={c: 0.2, g: 9.81},
+        ),
         *(DRIVEN.replace(params={c: value}) for value in (0.3, 0, 4, 9)),
         particle(-x + t**2 * sp.exp(-t) * sp.sin(t) ** 2 + t * sp.sin(t)),
         mc.ode([sp.Eq(v, -k * x + 1)], params={k: 2}),
@@ -223,7 +241,7 @@ DRIVEN = particle(-k * x - c * v + sp.cos(w * t + 1) + t, 1, 2, params={k: 4, c:
         mc.newton([y - x, 2 * (x - y)], [x, y], initial={v: 1}),
     ],
     ids=lambda model: model.name,
-)  # fmt: skip
+)
 def test_closed_forms_match_integration(model):
     run = mc.simulate(model, 2, rtol=1e-12)
     solution = mc.solve(model)

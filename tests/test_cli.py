@@ -25,7 +25,10 @@ def modelc(monkeypatch, capsys, tmp_path):
 
 
 def test_help_does_not_load_sympy():
-    script = "import sys, atexit; atexit.register(lambda: print('sympy' in sys.modules)); import modelc.cli.app as a; a.main()"
+    script = (
+        "import sys, atexit; atexit.register(lambda: print('sympy' in sys.modules));"
+        "import modelc.cli.app as a; a.main()"
+    )
     printed = run(sys.executable, "-c", script, "--help")
     assert "sweep" in printed and printed.endswith("False\n")
 
@@ -73,13 +76,21 @@ def test_export_sweep_check_compare_and_fit(modelc):
 @pytest.mark.parametrize(
     "line, words",
     [
-        ("run pendlum", "Did you mean 'pendulum'"), ("run missing.py", "no file"), ("run pendulum --set q=1", "Unknown"),
-        ("run pendulum --set l", "NAME=VALUE"), ("run pendulum --set l=big", "number"), ("run pendulum --dt 0", "positive"),
-        ("run pendulum -t nan", "finite"), ("run pendulum -o run.xyz", "suffix"), ("run pendulum --dt x", "Invalid"),
-        ("sweep pendulum --vary l=1:2", "LO:HI:COUNT"), ("sweep pendulum --vary l=1:2:0", "at least 1"),
-        ("export pendulum -o p.js --dtype float32", "float32"), ("fit spring none.csv --free k", "Cannot read"),
+        ("run pendlum", "Did you mean 'pendulum'"),
+        ("run missing.py", "no file"),
+        ("run pendulum --set q=1", "Unknown"),
+        ("run pendulum --set l", "NAME=VALUE"),
+        ("run pendulum --set l=big", "number"),
+        ("run pendulum --dt 0", "positive"),
+        ("run pendulum -t nan", "finite"),
+        ("run pendulum -o run.xyz", "suffix"),
+        ("run pendulum --dt x", "Invalid"),
+        ("sweep pendulum --vary l=1:2", "LO:HI:COUNT"),
+        ("sweep pendulum --vary l=1:2:0", "at least 1"),
+        ("export pendulum -o p.js --dtype float32", "float32"),
+        ("fit spring none.csv --free k", "Cannot read"),
     ],
-)  # fmt: skip
+)
 def test_mistakes_exit_with_two(modelc, line, words):
     assert words in modelc(line, 2)
 

@@ -148,7 +148,8 @@ def test_several_models_link_into_one_c_or_cpp_program(tmp_path, level):
     sources.append(mc.export(ROUGH, tmp_path / "rough.c", jacobians=True))
     (tmp_path / "main.c").write_text(
         "".join(f'#include "{source.stem}.h"\n' for source in sources)
-        + "int main(void) { double t = 0, y[BOUNCING_BALL_NSTATES]; bouncing_ball_initial(NULL, y);\n"
+        + "int main(void) { double t = 0, y[BOUNCING_BALL_NSTATES];\n"
+        "bouncing_ball_initial(NULL, y);\n"
         "return bouncing_ball_advance(&t, y, 9, 0, NULL) || y[BOUNCING_BALL_STATE_Y] > 1e-9; }\n"
     )
     for compiler in ([need("gcc"), "-std=c99"], [need("g++"), "-x", "c++"]):

@@ -144,16 +144,33 @@ def fit_text(tmp_path, text, **options):
 @pytest.mark.parametrize(
     "text",
     [
-        CLEAN, EUROPEAN, CLEAN.replace(",", "\t"), EUROPEAN.replace(";", "\t"), CLEAN.replace(",", "   "), CLEAN.replace(",", " , "),
-        CLEAN.replace("\n", "\r\n").encode("utf-8-sig"), CLEAN.replace("\n", "\r"), CLEAN.encode("utf-16"),
-        ("Messung für Müller; 3,5\n\n" + EUROPEAN).encode("cp1252"), "sep=;\n" + EUROPEAN, "mass A\n# 1, 2\n" + CLEAN, "# " + CLEAN,
-        CLEAN.replace("t,x", '"Time (s)","X [m]"'), CLEAN.replace("t,x", "t,x\ns,m"), CLEAN.replace("t,x", "time/s,x_m"),
-        CLEAN.replace("\n", ",\n\n,,\n"), CLEAN + "31,\n32,NaN\n,\n", CLEAN.replace("\n", ",note\n"),
-        CLEAN.replace("1350", '"1,350.0"'), EUROPEAN.replace("1350", "1.350,0"), CLEAN.replace("0.375", "3.75E-01"),
-        "".join('"' + line.replace(";", '","') + '"\n' for line in EUROPEAN.splitlines()), "x,t\n" + "".join(f"{b},{a}\n" for a, b in ROWS[::-1]),
+        CLEAN,
+        EUROPEAN,
+        CLEAN.replace(",", "\t"),
+        EUROPEAN.replace(";", "\t"),
+        CLEAN.replace(",", "   "),
+        CLEAN.replace(",", " , "),
+        CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.encode("utf-16"),
+        ("Messung für Müller; 3,5\n\n" + EUROPEAN).encode("cp1252"),
+        "sep=;\n" + EUROPEAN,
+        "mass A\n# 1, 2\n" + CLEAN,
+        "# " + CLEAN,
+        CLEAN.replace("t,x", '"Time (s)","X [m]"'),
+        CLEAN.replace("t,x", "t,x\ns,m"),
+        CLEAN.replace("t,x", "time/s,x_m"),
+        CLEAN.replace("\n", ",\n\n,,\n"),
+        CLEAN + "31,\n32,NaN\n,\n",
+        CLEAN.replace("\n", ",note\n"),
+        CLEAN.replace("1350", '"1,350.0"'),
+        EUROPEAN.replace("1350", "1.350,0"),
+        CLEAN.replace("0.375", "3.75E-01"),
+        "".join('"' + line.replace(";", '","') + '"\n' for line in EUROPEAN.splitlines()),
+        "x,t\n" + "".join(f"{b},{a}\n" for a, b in ROWS[::-1]),
     ],
     ids=range(24),
-)  # fmt: skip
+)
 def test_every_dialect_gives_the_clean_result(tmp_path, text):
     result = fit_text(tmp_path, text)
     close(result.values[g], 3, 1e-9)
@@ -163,14 +180,22 @@ def test_every_dialect_gives_the_clean_result(tmp_path, text):
 @pytest.mark.parametrize(
     "text, words",
     [
-        (CLEAN.replace(".", ","), "line 3: it has 4 cells"), (CLEAN.replace("0.375", "abc"), "line 3: 'abc'"),
-        ("t;x\n0;0\n1;1,500\n2;6\n", "line 3.*thousands"), (CLEAN.replace(",", ";").replace("1.25", "1,25"), "line 4.*decimal mark"),
-        (CLEAN + "1,1\n", "line 7: the time goes back"), (CLEAN.replace("t,x", "t (ms),x"), "in ms"), (CLEAN.replace("t,x", "t,x\ns,cm"), "in cm"),
-        (CLEAN.replace("t,x", "t,height"), "any of x, x_dot"), (CLEAN.replace("t,x\n", ""), "no header"), ("", "no header"),
-        (CLEAN.replace("\n", ",1\n").replace("t,x,1", "t,x,x"), "both mean x"), (CLEAN + "Total,5\n", "line 7: 'Total'"), (b"PK\x03\x04", "workbook"),
+        (CLEAN.replace(".", ","), "line 3: it has 4 cells"),
+        (CLEAN.replace("0.375", "abc"), "line 3: 'abc'"),
+        ("t;x\n0;0\n1;1,500\n2;6\n", "line 3.*thousands"),
+        (CLEAN.replace(",", ";").replace("1.25", "1,25"), "line 4.*decimal mark"),
+        (CLEAN + "1,1\n", "line 7: the time goes back"),
+        (CLEAN.replace("t,x", "t (ms),x"), "in ms"),
+        (CLEAN.replace("t,x", "t,x\ns,cm"), "in cm"),
+        (CLEAN.replace("t,x", "t,height"), "any of x, x_dot"),
+        (CLEAN.replace("t,x\n", ""), "no header"),
+        ("", "no header"),
+        (CLEAN.replace("\n", ",1\n").replace("t,x,1", "t,x,x"), "both mean x"),
+        (CLEAN + "Total,5\n", "line 7: 'Total'"),
+        (b"PK\x03\x04", "workbook"),
     ],
     ids=range(13),
-)  # fmt: skip
+)
 def test_an_ambiguous_file_gets_a_message(tmp_path, text, words):
     with pytest.raises(mc.ModelError, match=words):
         fit_text(tmp_path, text)

@@ -23,11 +23,21 @@ UNARY = [
 EXPRESSIONS = [
     *(f(x) for f in UNARY),
     *(x**n for n in (2, -3, 0.5, -1.5, sp.Rational(1, 3), 19)),
-    x + y, x - y, x * y, x / y, x**y, sp.atan2(x, y), sp.Mod(x, y), sp.Max(x, y), sp.Min(x, y),
+    x + y,
+    x - y,
+    x * y,
+    x / y,
+    x**y,
+    sp.atan2(x, y),
+    sp.Mod(x, y),
+    sp.Max(x, y),
+    sp.Min(x, y),
     sp.Heaviside(x, 1),
-    sp.Piecewise((1, (x < y) & (x >= 0)), (2, (x <= y) | sp.Eq(x, 1)), (3, sp.Ne(y, 1) & (x > 0)), (4, True)),
+    sp.Piecewise(
+        (1, (x < y) & (x >= 0)), (2, (x <= y) | sp.Eq(x, 1)), (3, sp.Ne(y, 1) & (x > 0)), (4, True)
+    ),
     mc.interpolate(x, [-1, 0, 0.5, 3], [2, 1, 4, 0]),
-]  # fmt: skip
+]
 ALL_FUNCTIONS = mc.ode(
     [sp.Eq(x.diff(), 0), sp.Eq(y.diff(), 0)]
     + [sp.Eq(sp.Function(f"f{i}")(t).diff(), e) for i, e in enumerate(EXPRESSIONS)]
@@ -203,9 +213,18 @@ def test_random_lagrangians_agree_with_sympy_mechanics(parts, state):
 
 
 ROUGH = [
-    *SMOOTH, sp.erf, sp.asinh, sp.sinc, sp.Abs, lambda e: sp.Max(e, x), lambda e: sp.Min(e, 0.3), lambda e: sp.Mod(e, 0.77),
-    lambda e: sp.Piecewise((sp.sqrt(x), x > 0), (e, True)), lambda e: sp.atan2(e, y), lambda e: sp.sign(y) * e,
-]  # fmt: skip
+    *SMOOTH,
+    sp.erf,
+    sp.asinh,
+    sp.sinc,
+    sp.Abs,
+    lambda e: sp.Max(e, x),
+    lambda e: sp.Min(e, 0.3),
+    lambda e: sp.Mod(e, 0.77),
+    lambda e: sp.Piecewise((sp.sqrt(x), x > 0), (e, True)),
+    lambda e: sp.atan2(e, y),
+    lambda e: sp.sign(y) * e,
+]
 
 
 @given(st.lists(expressions([x, y], ROUGH), min_size=4, max_size=4), STATE)

@@ -110,7 +110,9 @@ def visit(browser, tmp_path):
             page.add_init_script("""
                 window.clock = 0;
                 window.requestAnimationFrame = (callback) => { window.pending = callback; };
-                window.frames = (count, length) => { while (count--) window.pending(window.clock += length); };
+                window.frames = (count, length) => {
+                    while (count--) window.pending(window.clock += length);
+                };
             """)
         page.goto(mc.export(model, tmp_path / "page.html", **options).as_uri())
         return page

@@ -135,17 +135,35 @@ def test_overrides_do_not_linger_and_missing_values_are_named():
 @pytest.mark.parametrize(
     "options, words",
     [
-        ({"dt": 0}, "positive"), ({"dt": -0.1}, "backward"), ({"dt": math.nan}, "finite"), ({"dt": 1e-300}, "max_steps"),
-        ({"dt": 1e-9, "t": 9}, "memory"), ({"dt": 1e-3, "t": (1e15, 1e15 + 1)}, "rounding"), ({"t": math.inf}, "finite"),
-        ({"t": [0, 1, 2]}, "t_eval"), ({"t": "1"}, "finite"), ({"method": "rk4"}, "needs dt"), ({"method": "RK45"}, "Did you mean"),
-        ({"t_eval": [0.5, 0.2]}, "sorted"), ({"t_eval": [2]}, "outside"), ({"t_eval": [[0]]}, "one-dimensional"),
-        ({"rtol": -1}, "negative"), ({"rtol": 0, "atol": 0}, "both zero"), ({"rtol": 1e-30}, "double precision"),
-        ({"max_dt": 1e-20}, "max_steps"), ({"max_steps": 0}, "at least 1"), ({"initial": [1]}, "shape"),
-        ({"initial": {"xdot": 1}}, "Did you mean 'x_dot'"), ({"initial": {x: math.nan}}, "finite"), ({"initial": {k: 1}}, "params"),
-        ({"params": {k: [1, 2]}}, "mc.sweep"), ({"params": {k: 1j}}, "real"), ({"params": {k: "1"}}, "real"),
+        ({"dt": 0}, "positive"),
+        ({"dt": -0.1}, "backward"),
+        ({"dt": math.nan}, "finite"),
+        ({"dt": 1e-300}, "max_steps"),
+        ({"dt": 1e-9, "t": 9}, "memory"),
+        ({"dt": 1e-3, "t": (1e15, 1e15 + 1)}, "rounding"),
+        ({"t": math.inf}, "finite"),
+        ({"t": [0, 1, 2]}, "t_eval"),
+        ({"t": "1"}, "finite"),
+        ({"method": "rk4"}, "needs dt"),
+        ({"method": "RK45"}, "Did you mean"),
+        ({"t_eval": [0.5, 0.2]}, "sorted"),
+        ({"t_eval": [2]}, "outside"),
+        ({"t_eval": [[0]]}, "one-dimensional"),
+        ({"rtol": -1}, "negative"),
+        ({"rtol": 0, "atol": 0}, "both zero"),
+        ({"rtol": 1e-30}, "double precision"),
+        ({"max_dt": 1e-20}, "max_steps"),
+        ({"max_steps": 0}, "at least 1"),
+        ({"initial": [1]}, "shape"),
+        ({"initial": {"xdot": 1}}, "Did you mean 'x_dot'"),
+        ({"initial": {x: math.nan}}, "finite"),
+        ({"initial": {k: 1}}, "params"),
+        ({"params": {k: [1, 2]}}, "mc.sweep"),
+        ({"params": {k: 1j}}, "real"),
+        ({"params": {k: "1"}}, "real"),
     ],
     ids=str,
-)  # fmt: skip
+)
 def test_bad_run_arguments(options, words):
     with pytest.raises(mc.ModelError, match=words):
         mc.simulate(OSCILLATOR, **{"t": 1, **options})
@@ -344,7 +362,10 @@ def test_sweep_on_dask_survives_a_killed_worker(tmp_path):
     ],
 )
 def test_ctrl_c_stops_a_run(call):
-    script = f"import modelc as mc; m = mc.load('pendulum'); mc.{call}, t_eval=[], progress=lambda _: print(flush=True))"
+    script = (
+        "import modelc as mc; m = mc.load('pendulum');"
+        f"mc.{call}, t_eval=[], progress=lambda _: print(flush=True))"
+    )
     with subprocess.Popen(
         [sys.executable, "-c", script],
         stdout=subprocess.PIPE,

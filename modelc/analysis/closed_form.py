@@ -310,7 +310,7 @@ def solve(model: Model, *, initial: Any = None, params: Any = None) -> Formulas:
     else:
         raise _none("the equations are of mixed or high order")
     stiffness, damping, force, starts = parts
-    solution = {}
+    solution: dict[sp.Expr, sp.Expr] = {}
     for block in (
         stiffness.applyfunc(abs) + damping.applyfunc(abs) + sp.eye(n)
     ).connected_components():

@@ -6,11 +6,10 @@ random values too, so that a force which acts only somewhere, or for a moment, i
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, takewhile
 from typing import Any
 
 import numpy as np
@@ -179,9 +178,8 @@ def _changes(compiled: Compiled, sample: _Samples, watched: Sequence[Node]) -> l
             changes.append(
                 response([event.gap.row.get(j, 0 * ONE) for j in range(len(loads))], [], 0 * values)
             )
-            is_elastic = (sample([event.restitution]) == 1).all() and TIME not in walk(
-                [event.gap.velocity, *filter(lambda g: g is not None, [event.gap.position])]
-            )
+            gap = [g for g in (event.gap.velocity, event.gap.position) if g is not None]
+            is_elastic = (sample([event.restitution]) == 1).all() and TIME not in walk(gap)
             changes[-1].change[:, 0] = 0 if is_elastic else 1 + changes[-1].noise[:, 0]
         elif event.resets and not event.terminal:
             resets = {state(i): value for i, value in event.resets.items()}
@@ -220,12 +218,14 @@ def _combinations(change: Floats, noise: Floats, values: Floats) -> list[dict[in
     return found
 
 
+def _common_start(words: Sequence[str]) -> str:
+    shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*words, strict=False))
+    return "".join(letters[0] for letters in shared)
+
+
 def _axis(names: Sequence[str]) -> str:
     """What x1, x2 or a_x, b_x have in common."""
-    start, end = (
-        os.path.commonprefix(names),
-        os.path.commonprefix([name[::-1] for name in names])[::-1],
-    )
+    start, end = _common_start(names), _common_start([name[::-1] for name in names])[::-1]
     return (end.strip("_") if end.startswith("_") else start.strip("_")) or names[0]
 
 

@@ -143,15 +143,16 @@ def _find_step(
             ):
                 return (
                     dt,
-                    f"By extrapolation dt = {dt:g} would pass; that is {span / dt:.2g} steps, so consider a method of higher order.",
+                    f"By extrapolation dt = {dt:g} would pass; that is {span / dt:.2g} steps, so "
+                    "consider a method of higher order.",
                 )
             break
         trial = _Halving(model, plan, dt, options)
         if trial.error <= tol:
             return dt, f"dt = {dt:g} passes."
     return None, (
-        f"No step down to {trial.dt:g} passes; with that one the result holds up to t = {trial.holds_until(tol):.4g}. "
-        "Shorten the run, or loosen tol."
+        f"No step down to {trial.dt:g} passes; with that one the result holds up to t = "
+        f"{trial.holds_until(tol):.4g}. Shorten the run, or loosen tol."
     )
 
 
@@ -170,7 +171,8 @@ def check(
     plan = Plan(compiled, t, positive(dt, "dt"), method)
     if plan.is_adaptive:
         raise ModelError(
-            f"check examines a fixed step, but {method} chooses its own. Rerun it with a smaller rtol instead."
+            f"check examines a fixed step, but {method} chooses its own. Rerun it with a smaller "
+            "rtol instead."
         )
     options = {"initial": initial, "params": params}
     trial = _Halving(model, plan, plan.dt, options)
@@ -181,7 +183,8 @@ def check(
     )
     ok, holds = trial.error <= tol, trial.holds_until(tol)
     lines = [
-        f"dt = {plan.dt:g} is {'small enough' if ok else 'too large'} for {plan.method} on {model.name}."
+        f"dt = {plan.dt:g} is {'small enough' if ok else 'too large'} for {plan.method} on "
+        f"{model.name}."
     ]
     if trial.failure:
         lines.append(f"The run failed: {trial.failure}")
@@ -200,7 +203,8 @@ def check(
         lines.append(f"The result holds up to t = {holds:.4g}.")
         if not trial.failure and (growth := _growth(model, plan, trial, params)) > _CHAOTIC_GROWTH:
             lines.append(
-                f"The motion is chaotic or unstable: a tiny change of the start grows {growth:.0e} times or more."
+                "The motion is chaotic or unstable: a tiny change of the start grows "
+                f"{growth:.0e} times or more."
             )
         suggested, advice = _find_step(model, plan, trial, tol, options)
         lines.append(advice)

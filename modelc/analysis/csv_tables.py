@@ -78,6 +78,7 @@ class Table:
     header_line: int
     rows: list[Row]
     delimiter: str
+    units: Sequence[str] = ()
 
     @classmethod
     def read(cls, path: Path, score: Callable[[Sequence[str]], int]) -> Table:
@@ -127,8 +128,6 @@ class Table:
         ):
             units = self.rows.pop(0)[1]
             self.units = [unit.strip("()[]") for unit in units]
-
-    units: Sequence[str] = ()
 
     def problem(self, line: int, text: str) -> ModelError:
         return ModelError(f"'{self.path}', line {line}: {text}")
@@ -182,7 +181,8 @@ class Table:
         if unclear:
             raise self.problem(
                 unclear[0],
-                f'the mark in \'{unclear[1]}\' may be decimal or for thousands. Say which is decimal: decimal="," or decimal=".".',
+                f"the mark in '{unclear[1]}' may be decimal or for thousands. Say which is "
+                'decimal: decimal="," or decimal=".".',
             )
         return mark or "."
 
@@ -195,5 +195,6 @@ class Table:
                 return value
         raise self.problem(
             line,
-            f"{cell[:40]!r} in the column '{column}' is not a number. Correct it, or leave the cell empty.",
+            f"{cell[:40]!r} in the column '{column}' is not a number. Correct it, or leave the "
+            "cell empty.",
         )

@@ -54,7 +54,7 @@ class Balance:
                 for key, value in (values or {}).items()
             }
             values = {name: given.get(i, 0.0) for i, name in enumerate(self.model.states)}
-        return Start(self.compiled, values, self.params).unassembled(slice(0, 1))[1][0]
+        return Start(self.compiled, values, self.params).unassembled(slice(0, 1))[1].ravel()
 
     def _evaluate(self, nodes: Sequence[Node], y: Floats, t: float = 0.0) -> Floats:
         return np.array(
@@ -122,7 +122,8 @@ def equilibrium(model: Model, guess: Any = None, *, params: Any = None) -> Mappi
 
     if not np.isfinite(residual(start)).all():
         raise ModelError(
-            "The equations are singular or not finite at the guess, in which omitted states are 0. Give another guess."
+            "The equations are singular or not finite at the guess, in which omitted states are "
+            "0. Give another guess."
         )
     with np.errstate(all="ignore"):
         x = (
@@ -142,8 +143,8 @@ def equilibrium(model: Model, guess: Any = None, *, params: Any = None) -> Mappi
         if np.isfinite(residual(candidate)).all() and balance.imbalance(placed(candidate)) is None:
             return Named(dict(zip(model.states, y.tolist(), strict=True)), "state")
     raise ModelError(
-        f"No equilibrium was found near the guess: at the best point, {balance.imbalance(placed(x))}. "
-        "Try another guess; a driven or falling body has none."
+        "No equilibrium was found near the guess: at the best point, "
+        f"{balance.imbalance(placed(x))}. Try another guess; a driven or falling body has none."
     )
 
 

@@ -53,7 +53,7 @@ class Fit:
         problems = [
             f"The data cannot tell {' and '.join(group)} apart. Fix one, and free the rest."
             if group[1:]
-            else f"The data does not depend on {group[0]}, so it cannot be found. Leave it out of free."
+            else f"The data does not depend on {group[0]}, so leave it out of free."
             for group in self.unidentifiable
         ]
         problems += [] if converged else ["The search did not converge. Try other starting values."]
@@ -91,7 +91,8 @@ class Fit:
     def __repr__(self) -> str:
         width = max(map(len, self.values))
         lines = [
-            f"Fit of {self.model.name} to {len(self._data.t):,} samples of {listing(self._data.headers)}"
+            f"Fit of {self.model.name} to {len(self._data.t):,} samples of "
+            f"{listing(self._data.headers)}"
         ]
         lines += [
             f"  {name:{width}} = {value:.8g} ± {self.stderr[name]:.2g}"
@@ -146,7 +147,7 @@ class _Problem:
                 self.scales[i] = max(abs(x0[i]), self.spreads.max())
 
     def minimise(self, x: Floats, count: int) -> Any:
-        """On the first `count` samples. Short of all, a weak pull to the start steadies the search."""
+        """On the first `count` samples. Short of all, a weak pull to the start steadies it."""
         from scipy.optimize import least_squares
 
         is_final, used = count == len(self.data.t), self.is_measured[:count]
@@ -313,7 +314,8 @@ def _sigma(data: Measurements, given: Any) -> Floats:
         or not (np.isfinite(sigma) & (sigma > 0)).all()
     ):
         raise ModelError(
-            "sigma must be positive: one number, one for each sample, or a mapping of those by column."
+            "sigma must be positive: one number, one for each sample, or a mapping of those by "
+            "column."
         )
     return np.broadcast_to(sigma, data.values.shape)
 
@@ -353,7 +355,8 @@ def fit(
     counts = np.isfinite(measured.values).sum(axis=0)
     if not counts.all() or counts.sum() <= len(names):
         raise ModelError(
-            f"{listing(measured.headers)} hold {listing(counts)} values: too few to find {len(names)} unknowns."
+            f"{listing(measured.headers)} hold {listing(counts)} values: too few to find "
+            f"{len(names)} unknowns."
         )
     limits = _bounds(model, names, bounds)
     x0 = np.clip(_starting_values(model, measured, names), *limits)

@@ -191,14 +191,16 @@ def _cleaned_jacobian(balance: Balance, y: Floats) -> Floats:
     a = stepper.jacobian(0.0, y, balance.params)
     if not np.isfinite(a).all():
         raise ModelError(
-            "The equations have no finite derivative at this state, so they cannot be linearised there."
+            "The equations have no finite derivative at this state, so they cannot be linearised "
+            "there."
         )
     if any(
         not np.allclose(stepper.jacobian(t, y, balance.params), a, rtol=1e-9, atol=0)
         for t in balance.times[1:]
     ):
         raise ModelError(
-            "The linearised equations change with time, so they have no eigenvalues. Set the drive to zero in params."
+            "The linearised equations change with time, so they have no eigenvalues. Set the "
+            "drive to zero in params."
         )
     random, noise = np.random.default_rng(0), np.zeros_like(a)
     for _ in range(4):
@@ -240,7 +242,8 @@ def linearize(
         raise ModelError(f"Cannot linearise there. {error}") from None
     if imbalance:
         raise ModelError(
-            f"That state is not an equilibrium: {imbalance}. Find one with mc.equilibrium(model, guess)."
+            f"That state is not an equilibrium: {imbalance}. Find one with mc.equilibrium(model, "
+            "guess)."
         )
     given = at.items() if isinstance(at, Mapping) else ()
     exact = {

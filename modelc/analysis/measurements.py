@@ -26,7 +26,8 @@ _UNIT = re.compile(
     r"(.*?)\s*(?:\((.*)\)|\[(.*)\]|(?:/|,| in )\s*(.*)|_(s|ms|us|m|cm|mm|rad|deg))", re.S
 )
 _NOT_SI = re.compile(
-    r"(ms|msec|millis\w*|[uµμ]s|micros\w*|ns|min\w*|h|hours?|deg\w*|°|grad|rev\w*|rpm|[cmkdµμ]m|centim\w*|millim\w*|ft|feet|in|inch\w*|px|pixels?|frames?|mph|g|%)(?![a-z])",
+    r"(ms|msec|millis\w*|[uµμ]s|micros\w*|ns|min\w*|h|hours?|deg\w*|°|grad|rev\w*|rpm|[cmkdµμ]m"
+    r"|centim\w*|millim\w*|ft|feet|in|inch\w*|px|pixels?|frames?|mph|g|%)(?![a-z])",
     re.I,
 )
 
@@ -120,30 +121,30 @@ class _Matcher:
             unit = (unit or (units[i] if i < len(units) else "")).strip()
             if len(found) > 1 and not set(found) <= set(self.time_names):
                 raise ModelError(
-                    f"{where}: the column '{header}' could be {listing(found)}. Say which in columns."
+                    f"{where}: the column '{header}' could be {listing(found)}. Say which in "
+                    "columns."
                 )
             if _NOT_SI.match(unit):
                 raise ModelError(
-                    f"{where}: the column '{header}' is in {unit}, and a model carries no units. Say what it holds: "
-                    f"columns={{{header!r}: {found[0]!r}}} if the model uses {unit} too, or else a multiple, as 1000 * mc.t for ms."
+                    f"{where}: the column '{header}' is in {unit}, and a model carries no units. "
+                    f"Say what it holds: columns={{{header!r}: {found[0]!r}}} if the model uses "
+                    f"{unit} too, or else a multiple, as 1000 * mc.t for ms."
                 )
             chosen[i] = "t" if found[0] in self.time_names and "t" in self.time_names else found[0]
             if twins := [headers[j] for j in chosen if j != i and chosen[j] == chosen[i]]:
                 raise ModelError(
-                    f"{where}: the columns '{twins[0]}' and '{header}' both mean {chosen[i]}. Choose one in columns."
+                    f"{where}: the columns '{twins[0]}' and '{header}' both mean {chosen[i]}. "
+                    "Choose one in columns."
                 )
         times = {
             i: factor for i, quantity in chosen.items() if (factor := self.time_factor(quantity))
         }
         if len(times) != 1 or len(chosen) < 2:
-            lacking = (
-                "a time column" if len(times) != 1 else f"a column for any of {listing(self.known)}"
-            )
+            lacking = f"a column for any of {listing(self.known)}"
             raise ModelError(
-                f"{where} needs exactly {lacking}; its columns are {listing(map(repr, headers))}. ".replace(
-                    "exactly a", "a"
-                )
-                + f"Say what they hold, as in columns={{'Time': 't', 'Angle': {self.known[0]!r}}}."
+                f"{where} needs {lacking if len(times) == 1 else 'one time column'}; its columns "
+                f"are {listing(map(repr, headers))}. Say what they hold, as in "
+                f"columns={{'Time': 't', 'Angle': {self.known[0]!r}}}."
             )
         ((column, factor),) = times.items()
         return column, factor, {i: quantity for i, quantity in chosen.items() if i != column}
@@ -176,12 +177,14 @@ def read(
         arrays = [real_array(data[keys[i]], f"The column '{headers[i]}'") for i in (time, *chosen)]
         if any(array.ndim != 1 or array.shape != arrays[0].shape for array in arrays):
             raise ModelError(
-                f"The data's columns must be lists of one length; their shapes are {listing(a.shape for a in arrays)}."
+                "The data's columns must be lists of one length; their shapes are "
+                f"{listing(a.shape for a in arrays)}."
             )
         table, place = np.column_stack(arrays), "The data, row {}".format
     else:
         raise ModelError(
-            f"data must be a CSV file's path, a DataFrame or a mapping of columns, not {brief(data)}."
+            "data must be a CSV file's path, a DataFrame or a mapping of columns, not "
+            f"{brief(data)}."
         )
     rows = _usable_rows(table, place)
     return Measurements(
@@ -196,9 +199,8 @@ def read(
 def _usable_rows(table: Floats, place: Callable[[int], str]) -> Any:
     """The rows with a time and some value, earliest first."""
     if np.isinf(table).any():
-        raise ModelError(
-            f"{place(int(np.argmax(np.isinf(table).any(axis=1))))}: a value is infinite. Leave it blank."
-        )
+        row = int(np.argmax(np.isinf(table).any(axis=1)))
+        raise ModelError(f"{place(row)}: a value is infinite. Leave it blank.")
     rows = np.flatnonzero(~np.isnan(table[:, 0]))
     steps = np.diff(table[rows, 0])
     if steps.size and (steps <= 0).all():
@@ -206,8 +208,8 @@ def _usable_rows(table: Floats, place: Callable[[int], str]) -> Any:
     elif (steps < 0).any():
         at = int(np.argmax(steps < 0))
         raise ModelError(
-            f"{place(rows[at + 1])}: the time goes back, from {table[rows[at], 0]:g} to {table[rows[at + 1], 0]:g}. "
-            "Keep one run in the data, sorted by time."
+            f"{place(rows[at + 1])}: the time goes back, from {table[rows[at], 0]:g} to "
+            f"{table[rows[at + 1], 0]:g}. Keep one run in the data, sorted by time."
         )
     if len(rows) < 2 or np.ptp(table[rows, 0]) == 0:
         raise ModelError("The data has fewer than two different times. A fit needs a measured run.")

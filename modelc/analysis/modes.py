@@ -58,7 +58,7 @@ class Spectrum:
 
 
 def _without_zeros(matrix: Floats, noise: float) -> tuple[Floats, Floats]:
-    """Split off the zero eigenvalues, which rounding would scatter by √ε. Also gives the null space."""
+    """Split off the zero eigenvalues, which rounding scatters by √ε, and give the null space."""
     null = None
     while matrix.size:
         _, sizes, directions = np.linalg.svd(matrix)
@@ -86,4 +86,4 @@ def _normalised(shapes: NDArray[Any]) -> NDArray[Any]:
         np.argmax(sizes >= (1 - 1e-9) * sizes.max(axis=0), axis=0), np.arange(shapes.shape[1])
     ]
     shapes = shapes / np.where(leads == 0, 1, leads)
-    return shapes.real if np.abs(shapes.imag).max(initial=0) < 1e-9 else shapes
+    return np.asarray(shapes.real if np.abs(shapes.imag).max(initial=0) < 1e-9 else shapes)

@@ -15,6 +15,7 @@ from modelc.ir.dynamics import TIME, Crossing, group_of, indices_in, parameter
 from modelc.ir.graph import ONE, ZERO, Node, symbol, walk
 from modelc.ir.ops import evaluate
 from modelc.mechanics.declaration import Declaration
+from modelc.mechanics.options import Options
 from modelc.methods.sensitivity import has_sensitivities
 from modelc.runtime.kernel import Floats, Invocation
 from modelc.runtime.model import Model, compiled_of
@@ -41,16 +42,10 @@ def _unstoppable(model: Model) -> Model:
     if not idle:
         return model
     # As outputs, their expressions keep every parameter in the model.
-    kept = {
-        f"\0{i}": e
-        for i, e in enumerate(replace(type(options)(), events=options.events).expressions)
-    }
-    return Model(
-        Declaration(
-            compiled.declared.system,
-            replace(options, events=events, outputs={**options.outputs, **kept}),
-        )
-    )
+    parts = Options(events=options.events).expressions
+    outputs = {**options.outputs, **{f"<event part {i}>": part for i, part in enumerate(parts)}}
+    options = replace(options, events=events, outputs=outputs)
+    return Model(Declaration(compiled.declared.system, options))
 
 
 class Predictor:

@@ -64,7 +64,7 @@ class _Rescaling:
         return sp.S.One
 
     def whole_factor(self, expr: sp.Expr) -> sp.Expr:
-        """An expression without the positive constant that multiplies it: the same zeros and signs."""
+        """An expression without its positive constant factor: the same zeros and signs."""
         factor, rest = sp.factor_terms(self.scaled(expr)).as_independent(
             *self.derived.states, self.declared.time, as_Add=False
         )
@@ -107,7 +107,7 @@ class _Rescaling:
                 for r, u, e in zip(residuals, speeds, energies, strict=True)
             ]
 
-        # One unit of energy for all keeps action equal to reaction; one each may drop more parameters.
+        # One unit of energy keeps action equal to reaction; one each may drop more parameters.
         choices = [divided([energy] * len(speeds))]
         impacts = any(isinstance(event, Impact) for event in self.declared.options.events.values())
         if not (self.declared.options.constraints or impacts or has_rates):

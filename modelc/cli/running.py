@@ -84,7 +84,8 @@ def _summarise(result: Trajectory, seconds: float) -> None:
     model, stats = result.model, result.stats
     ending = "" if result.event is None else f", where the event {result.event!r} ended it"
     print(
-        f"{model.name}: {stats.steps:,} step{'s' * (stats.steps != 1)} of {stats.method} to t = {result.t_final:.9g}{ending}"
+        f"{model.name}: {stats.steps:,} step{'s' * (stats.steps != 1)} of {stats.method} to t = "
+        f"{result.t_final:.9g}{ending}"
     )
     print(
         "  final state: ",

@@ -54,7 +54,7 @@ class Builder:
         return array
 
     def scratch(self, name: str, size: int) -> Array:
-        """An array for this call. If all its uses lie in one `when`, it keeps nothing outside it."""
+        """An array for this call. Used in one `when` only, it keeps nothing outside that."""
         self._scratch.append(Array(name, size))
         return self._scratch[-1]
 

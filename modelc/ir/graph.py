@@ -326,7 +326,7 @@ def rebuild(node: Node, args: tuple[Node, ...]) -> Node:
     return make(node.op, args, node.kind, node.value)
 
 
-def walk(roots: Iterable[Node], known: Container[Node] = ()) -> list[Node]:
+def walk(roots: Iterable[Node], known: Container[Any] = ()) -> list[Node]:
     """Every node under `roots` once, operands first. It does not enter `known` nodes."""
     order: list[Node] = []
     seen: set[Node] = set()

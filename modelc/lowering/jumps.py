@@ -49,8 +49,9 @@ def warn_of_jumps(energy: Node, declared: Declaration) -> None:
         if np.any((np.abs(nearer) > 0.9 * np.abs(near)) & (np.abs(near) > 1e-9)):
             name = declared.states[int(np.nanargmax(np.abs(np.nan_to_num(normal)).sum(axis=1)))]
             warnings.warn(
-                f"The model's energy jumps as {name} crosses a switch. A jump is an impulse, which "
-                "the derived equations leave out. Make it continuous, or add an mc.Event or mc.Impact.",
+                f"The model's energy jumps as {name} crosses a switch. A jump is an impulse, "
+                "which the derived equations leave out. Make it continuous, or add an mc.Event "
+                "or mc.Impact.",
                 stacklevel=2,
             )
             return

@@ -231,9 +231,9 @@ class Lowering:
             if j not in moved:
                 name = self.declared.unknowns.names[self.declared.slots[index][0]]
                 raise ModelError(
-                    f"The coordinate {name} has no inertia: no equation holds its acceleration, so "
-                    "the mass matrix is singular. Give it a kinetic energy or mass, or leave it out "
-                    "of the coordinates."
+                    f"The coordinate {name} has no inertia: no equation holds its acceleration, "
+                    "so the mass matrix is singular. Give it a kinetic energy or mass, or leave "
+                    "it out of the coordinates."
                 )
 
     @cached_property

@@ -182,8 +182,8 @@ def _written_out(declaration: Declaration, system: Particles) -> Lagrangian:
     count, d = len(system.bodies), system.dimensions
     if count > limits.DISPLAY_BODIES:
         raise ModelError(
-            f"Symbolic forms are written out for up to {limits.DISPLAY_BODIES} bodies, not {count}. "
-            "Runs, and run.energy, work for any number."
+            f"Symbolic forms are written out for up to {limits.DISPLAY_BODIES} bodies, not "
+            f"{count}. Runs, and run.energy, work for any number."
         )
     symbol = system.unknowns.symbol
     masses = [declaration.parameter_symbol(f"m_{body}") for body in system.bodies]

@@ -58,7 +58,7 @@ _NUMPY: dict[str, Any] = {
     "Max": lambda *args: reduce(np.maximum, args),
     "Min": lambda *args: reduce(np.minimum, args),
     "Piecewise": lambda *pieces: reduce(
-        lambda rest, p: np.where(p[1], p[0], rest), pieces[::-1], np.nan
+        lambda rest, p: np.where(p[1], p[0], rest), pieces[::-1], np.array(np.nan)
     ),
     "ITE": np.where,
     "Eq": np.equal,

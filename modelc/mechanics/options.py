@@ -18,7 +18,7 @@ from modelc.mechanics.trees import as_difference, as_expression, as_list, brief
 def as_number(value: Any, what: str) -> float:
     """A finite real number."""
     try:
-        if isinstance(value, str | bytes | complex) or getattr(value, "ndim", 0):
+        if isinstance(value, str | bytes | complex) or getattr(value, "ndim", 0) > 0:
             raise TypeError
         number = float(value)
     except (TypeError, ValueError, OverflowError):
@@ -44,7 +44,7 @@ class Options:
 
     def merged(self, given: Mapping[str, Any]) -> Options:
         """These options with the user's on top. Mappings merge; anything else replaces."""
-        changes = {}
+        changes: dict[str, Any] = {}
         for key, value in given.items():
             if key not in _READERS:
                 raise unknown_name("option", key, _READERS)

@@ -36,6 +36,7 @@ class Driver:
         )
         self.windows = Windows(run) if self.system.time_switches else None
         self.recorder = Recorder(run) if records else None
+        self._log_event = self.recorder.log_event if self.recorder else None
         guards = Guards(self.system)
         self.events = Events(run, guards, self._interpolate) if guards.count else None
         if self.events:
@@ -138,7 +139,7 @@ class Driver:
             with f.when(found | scanner.time.eq(run.t_end)):
                 f.set(interrupted, f.result_of("ends_step", events.handle))
                 with f.when(~interrupted):
-                    events.report(f, self.recorder and self.recorder.log_event, scanner.time)
+                    events.report(f, self._log_event, scanner.time)
             with f.when(interrupted | scanner.time.eq(run.t_new)):
                 f.set(self.is_scanning, False)
                 self._commit(f, interrupted)
@@ -173,7 +174,7 @@ class Driver:
                 f.call(system.project, run.t, run.y, *run.context)
             if self.events:
                 f.call(self.events.restart)
-                self.events.report(f, self.recorder and self.recorder.log_event, run.t)
+                self.events.report(f, self._log_event, run.t)
 
     def _arrive(self, f: Builder) -> None:
         run = self.run

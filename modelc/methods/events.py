@@ -157,14 +157,14 @@ class Events:
             )
         # The margin makes sure that what is let go is not taken up again at once.
         margin = run.epsilon ** (2 / 3)
-        for i, is_held, _ in self._held():
+        for held, is_held, _ in self._held():
             with f.when(is_held):
-                value = scanner.value[i]
-                if i < guards.switches:
-                    f.set(scanner.low[i], minimum(value, 0.0) - margin * abs(value))
+                value = scanner.value[held]
+                if held < guards.switches:
+                    f.set(scanner.low[held], minimum(value, 0.0) - margin * abs(value))
                 else:
                     f.assign(
-                        [scanner.low[i], scanner.high[i]],
+                        [scanner.low[held], scanner.high[held]],
                         [minimum(value, 0.0) - margin, maximum(value, 1.0) + margin],
                     )
 
@@ -176,7 +176,7 @@ class Events:
 
     @cached_property
     def handle(self) -> Function:
-        """Act at the scanner's time. Returns whether the step ends there, in the run's new state."""
+        """Act at the scanner's time. Returns whether the step ends there, in a new state."""
         run, system, guards, scanner, band = (
             self.run,
             self.system,
@@ -198,14 +198,14 @@ class Events:
         # Rounding in the time of the crossing, not of the step's end, which may be far away.
         step_end = f.let("step_end", run.t_new)
         f.set(run.t_new, scanner.time)
-        for i, (number, event) in enumerate(guards.crossings):
-            with f.when(self._fires(f, i, event.direction)):
+        for guard, (number, event) in enumerate(guards.crossings):
+            with f.when(self._fires(f, guard, event.direction)):
                 f.set(self.fired[number], 1.0)
                 if event.resets:
                     f.call(self._reset(event), scanner.time, self.before, *run.context, after)
                     f.set(interrupts, True)
                 else:
-                    f.set(self.came_from[i], 0.0)
+                    f.set(self.came_from[guard], 0.0)
                 if event.terminal:
                     with f.when(run.is_running):
                         f.assign([run.status, run.event], [int(Status.EVENT), number + 1])

@@ -114,7 +114,7 @@ class Collocation(Scheme):
     def _stages(self, f: Builder, step: Step, start: Array) -> tuple[Array, Node]:
         z = f.scratch("z", self.tableau.stages * self.system.n)
         f.fill(z, lambda _: 0.0)
-        args = [step.t, step.h, step.t_new, step.y, start, *step.context]
+        args: list[Node | Array] = [step.t, step.h, step.t_new, step.y, start, *step.context]
         return z, self.tableau.stages * _solve(f, self.system, self.residual, args, step.y, z)
 
 

@@ -99,6 +99,7 @@ class Members:
                 for i in f.range(seed.size):
                     f.set(seed[i], select((offset + i).eq(first + j), 1.0, 0.0))
             f.copy(value, y)
+            args: list[Node | Array]
             args = [t, value, *dt, p, dy, dp] if steps else [t, y, p, value, dy, dp, column]
             f.set(status, f.result_of("outcome", tangent, *args))
             for i in f.range(n):
@@ -112,7 +113,7 @@ class Members:
     def initial(
         self, numbers: Sequence[float], formulas: Mapping[int, Node], free: Iterable[bool]
     ) -> dict[str, Function]:
-        """(p, y), the declared values; then `assemble` (t, p, y) -> status, which completes them."""
+        """(p, y): the declared values. `assemble` (t, p, y) -> status completes them."""
         dynamics = self.system.dynamics
         f = Builder("declared_state", "The initial values, as declared.")
         p, y = f.accept(self.system.constants.array), f.output("y", self.n)
@@ -183,7 +184,7 @@ def export_program(
 
 
 def observer_program(dynamics: Dynamics) -> Program:
-    """`observe(t, y, p, out)`: dy/dt and the multipliers, with contacts and friction as in a run."""
+    """`observe(t, y, p, out)`: dy/dt and the multipliers, with modes chosen as in a run."""
     system = System(dynamics, Target(), frozen=True)
     driver = Driver(METHODS["euler"].scheme(system), records=False)
     run, start, observe = driver.run, driver.start, system.observe

@@ -58,7 +58,7 @@ class Projector:
 
 
 def with_definite_mass(dynamics: Dynamics) -> Dynamics:
-    """Give massless coordinates the inertia ρ·JᵀJ, which has no effect on the constraints' surface."""
+    """Give massless coordinates the inertia ρ·JᵀJ, which changes no constrained motion."""
     if not dynamics.constraints or _is_regular(dynamics):
         return dynamics
     mass, force = dict(dynamics.mass), list(dynamics.force)

@@ -27,5 +27,5 @@ MEANINGS = {
     Status.TOO_MANY_EVENTS: "events accumulate",
     Status.UNSOLVED_CONTACTS: "several contacts or switches interact in a way that is not solved",
     Status.CONTRADICTION: "the initial state breaks a constraint or a gap",
-    Status.BAD_ARGUMENT: "the times must be finite, and dt positive and large enough to advance them",
+    Status.BAD_ARGUMENT: "times must be finite, and dt positive and not lost in their rounding",
 }

@@ -240,8 +240,8 @@ class Taylor(AdaptiveScheme):
         with f.count(k, 1, order):
             for m in f.range(width, name="m", parallel=True):
                 total = f.variable("total", 0.0)
-                for j in f.range(k - 1, start=2, name="j"):
-                    f.set(total, total + left[j * width + m] * right[(k - j) * width + m])
+                for low in f.range(k - 1, start=2, name="j"):
+                    f.set(total, total + left[low * width + m] * right[(k - low) * width + m])
                 f.comment("The newest coefficients come last, so the loop need not wait for them.")
                 newest = (k - 1) * width + m
                 ends = select(k > 2, left[newest] * right[width + m], 0.0)

@@ -1,4 +1,4 @@
-"""The records and buffers of some runs, and the slices of time in which native code works on them."""
+"""The records and buffers of some runs, which native code works on in slices of time."""
 
 from __future__ import annotations
 
@@ -38,9 +38,14 @@ class Batch:
         self.log_rows = log_rows
         self.log = self._buffer(log_rows * self.field("logged").shape[1])
         settings = {
-            "t": plan.t0, "t_end": plan.t1, "dt": plan.dt, "max_steps": plan.max_steps, "log_rows": log_rows,
-            "drains_log": is_drained, "step_rows": rows if is_drained and plan.t_eval is None else 0,
-        }  # fmt: skip
+            "t": plan.t0,
+            "t_end": plan.t1,
+            "dt": plan.dt,
+            "max_steps": plan.max_steps,
+            "log_rows": log_rows,
+            "drains_log": is_drained,
+            "step_rows": rows if is_drained and plan.t_eval is None else 0,
+        }
         if plan.is_adaptive:
             settings |= {"rtol": plan.rtol, "max_dt": plan.max_dt}
             self.field("atol")[:] = plan.atol[:, None]

@@ -111,7 +111,7 @@ class Ensemble:
         target, states = checked_path(path, saving.DATA_SUFFIXES), self.model.states
         swept = {name: np.broadcast_to(value, self.shape) for name, value in self._varied.items()}
         if target.suffix.lower() == ".csv":
-            columns = [
+            columns: list[tuple[str, NDArray[Any]]] = [
                 (f"{name}(0)" if name in states else name, value) for name, value in swept.items()
             ]
             columns += [
@@ -122,11 +122,16 @@ class Ensemble:
             saving.write_csv(target, [(name, np.ravel(column)) for name, column in columns])
             return
         arrays = {
-            "final": self.final, "t_final": self.t_final, "status": self.status, "states": saving.names(states),
-            "model": self.model.name, "param_names": saving.names(self.model.params),
+            "final": self.final,
+            "t_final": self.t_final,
+            "status": self.status,
+            "states": saving.names(states),
+            "model": self.model.name,
+            "param_names": saving.names(self.model.params),
             "params": np.array([np.nan if isinstance(v, np.ndarray) else v for v in self._params]),
-            "swept_names": saving.names(swept), **{f"swept_{i}": value for i, value in enumerate(swept.values())},
-        }  # fmt: skip
+            "swept_names": saving.names(swept),
+            **{f"swept_{i}": value for i, value in enumerate(swept.values())},
+        }
         samples = {} if self.t is None else {"t": self.t, "y": self.y}
         saving.write_npz(target, arrays | samples | saving.event_arrays(self.events))
 

@@ -48,9 +48,10 @@ def export(
     """
     compiled, target = compiled_of(model), checked_path(path, SUFFIXES)
     suffix = target.suffix.lower()
-    if suffix != ".html" and not (dt is speed is sliders is None):
+    if suffix != ".html" and any(option is not None for option in (dt, speed, sliders)):
         raise ModelError(
-            "dt, speed and sliders are options of an .html page. Other exports take dt when they run."
+            "dt, speed and sliders are options of an .html page. Other exports take dt when they "
+            "run."
         )
     chosen, is_single = compiled.methods.named(method), _is_single(dtype, suffix)
     lowering, declared = compiled.lowering, compiled.declared
@@ -104,7 +105,7 @@ def export(
 
 def _is_single(dtype: Any, suffix: str) -> bool:
     try:
-        name = np.dtype(dtype).name
+        name: str = np.dtype(dtype).name
     except TypeError:
         name = str(dtype)
     if name not in ("float64", "float32"):

@@ -35,9 +35,9 @@ def singular(compiled: Compiled, t: float, y: Floats, p: Floats) -> str:
         sizes[-1] > 1e-12 * sizes[0] or len({j for _, j in dynamics.mass}) < n
     ):
         return (
-            f"The constraints ({listing(c.name for c in dynamics.constraints)}) cannot be met after t = {t:.9g}, "
-            f"where {_state(compiled, y)}: the mechanism locks, or the mass matrix is singular. "
-            "Check its dimensions and masses, or take smaller steps."
+            f"The constraints ({listing(c.name for c in dynamics.constraints)}) cannot be met "
+            f"after t = {t:.9g}, where {_state(compiled, y)}: the mechanism locks, or the mass "
+            "matrix is singular. Check its dimensions and masses, or take smaller steps."
         )
     weakest = int(np.argmax(np.abs(directions[-1])))
     name = declared.unknowns.names[declared.slots[dynamics.solved[weakest]][0]]
@@ -72,8 +72,10 @@ def is_stiff(compiled: Compiled, plan: Plan, batch: Batch) -> bool:
 
 def stiff(plan: Plan, batch: Batch) -> str:
     return (
-        f"The model is stiff near t = {batch.first('t'):.6g}: stability holds {plan.method} to steps of about "
-        f'{abs(batch.first("h")):.2g}, and it has taken {batch.first("steps"):,}. Use method="radau".'
+        f"The model is stiff near t = {batch.first('t'):.6g}: stability holds {plan.method} to "
+        "steps of about "
+        f"{abs(batch.first('h')):.2g}, and it has taken {batch.first('steps'):,}. Use "
+        'method="radau".'
     )
 
 
@@ -95,13 +97,14 @@ def explain(compiled: Compiled, plan: Plan, batch: Batch) -> str:
         change = np.abs(batch.read("y_new")[0] - y) / (plan.atol + plan.rtol * np.abs(y) + 1e-300)
         name = compiled.declared.states[int(np.argmax(np.nan_to_num(change)))]
         return (
-            f"The step size vanished at t = {t:.12g}, where {_state(compiled, y)}. {name} changes fastest: "
-            "the solution probably blows up or meets a singularity, such as a collision. "
-            "End the run earlier, stop it with an event, or soften the force."
+            f"The step size vanished at t = {t:.12g}, where {_state(compiled, y)}. {name} changes "
+            "fastest: the solution probably blows up or meets a singularity, such as a "
+            "collision. End the run earlier, stop it with an event, or soften the force."
         )
     if status is Status.TOO_MANY_STEPS:
         return (
-            f"The run reached max_steps = {plan.max_steps:,} at t = {t:.9g} of {plan.t1:g}. Raise max_steps or "
+            f"The run reached max_steps = {plan.max_steps:,} at t = {t:.9g} of {plan.t1:g}. Raise "
+            "max_steps or "
             'loosen rtol; if the model is stiff, use method="radau".'
         )
     if status is Status.TOO_MANY_EVENTS:
@@ -116,12 +119,13 @@ def explain(compiled: Compiled, plan: Plan, batch: Batch) -> str:
             f" ({listing(map(repr, names))})" if names else " (a switch in the equations chatters)"
         )
         return (
-            f"Events accumulate at t = {t:.9g}{which}: there are too many to go on. For a body that "
-            "bounces to rest use mc.Impact; otherwise make the event terminal."
+            f"Events accumulate at t = {t:.9g}{which}: there are too many to go on. For a body "
+            "that bounces to rest use mc.Impact; otherwise make the event terminal."
         )
     return (
-        f"At t = {t:.9g} several contacts or switches interact in a way that modelc does not solve, "
-        f"with {_state(compiled, y)}. Smooth one of them, as with tanh(v/ε) for sign(v) or a stiff spring for a contact."
+        f"At t = {t:.9g} several contacts or switches interact in a way that modelc does not "
+        f"solve, with {_state(compiled, y)}. Smooth one of them, as with tanh(v/ε) for sign(v) or "
+        "a stiff spring for a contact."
     )
 
 
@@ -134,6 +138,6 @@ def _nonfinite(compiled: Compiled, plan: Plan, batch: Batch) -> str:
     if not plan.is_adaptive and (batch.first("steps") or plan.method == "gauss4"):
         remedy += "; or dt is too large for the method to be stable"
     return (
-        f"{names or 'The state'} became non-finite (NaN or infinite) after t = {batch.first('t'):.9g}, "
-        f"where {_state(compiled, y)}. {remedy}."
+        f"{names or 'The state'} became non-finite (NaN or infinite) after t = "
+        f"{batch.first('t'):.9g}, where {_state(compiled, y)}. {remedy}."
     )

@@ -32,7 +32,8 @@ class Lambdified(BaseStepper):
         if self._method.tableau is None or self._method.adaptive:
             fixed = listing(name for name, m in METHODS.items() if m.tableau and not m.adaptive)
             raise ModelError(
-                f"mc.lambdify takes the explicit fixed-step methods ({fixed}). For {method}, use mc.compile."
+                f"mc.lambdify takes the explicit fixed-step methods ({fixed}). For {method}, use "
+                "mc.compile."
             )
         self._modules = (
             modules[0]
@@ -146,7 +147,7 @@ class Lambdified(BaseStepper):
             return given.shaped(self._slope(given, given.t, given.y))
 
     def step(self, t: Any, y: Any, dt: Any, params: Any = None) -> Floats:
-        """The state after one step and its projection onto any constraints. No events are looked for."""
+        """The state after one step, projected onto any constraints. Events are not looked for."""
         given = Arguments(self.model, t, y, dt, params)
         slopes: list[Floats] = []
 

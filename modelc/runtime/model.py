@@ -28,7 +28,8 @@ class Named(Mapping[Any, T], Generic[T]):
     """A read-only mapping whose keys are names, and which takes SymPy objects for them too."""
 
     def __init__(self, items: Mapping[Any, T], what: str = "name") -> None:
-        self._items, self._what = dict(items), what
+        self._items: dict[Any, T] = dict(items)
+        self._what = what
 
     def __getitem__(self, key: object) -> T:
         name = (
@@ -167,10 +168,11 @@ def compiled_of(model: object) -> Compiled:
 
 
 def shown_equations(model: Model) -> list[sp.Eq]:
-    """The equations of motion and then the constraints, or an error if they are too long to print."""
+    """The equations of motion, then the constraints; an error if they are too long to print."""
     too_long = ModelError(
-        f"The equations of {model.name} are too long to print: over {limits.DISPLAY_NODES:,} parts, or "
-        f"nested over {limits.DISPLAY_DEPTH} deep. The model runs and exports all the same."
+        f"The equations of {model.name} are too long to print: over {limits.DISPLAY_NODES:,} "
+        f"parts, or nested over {limits.DISPLAY_DEPTH} deep. The model runs and exports all the "
+        "same."
     )
     if printed_size(model._declared.system.expressions) > limits.DISPLAY_NODES:
         raise too_long

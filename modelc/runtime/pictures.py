@@ -97,8 +97,8 @@ def plot_sweep(
         return plots.curves(ax, curves, axes[0][0], None, model.name)
     if len(axes) != 2 or len(ys) > 1:
         raise ModelError(
-            f"A sweep is drawn as curves over one axis, or as a heat map of one quantity over two; this one has shape {shape}. "
-            "Plot a slice of result.final instead."
+            "A sweep is drawn as curves over one axis, or as a heat map of one quantity over "
+            f"two; this one has shape {shape}. Plot a slice of result.final instead."
         )
     key = ys[0] if ys else model.states[0]
     return plots.heat_map(ax, axes[0], axes[1], (title(key), values_of(key)), model.name)

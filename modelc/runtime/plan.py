@@ -48,7 +48,7 @@ def round_down(value: float) -> float:
 
 
 def time_span(t: Any) -> tuple[float, float]:
-    ends = list(t) if isinstance(t, tuple | list) or getattr(t, "ndim", 0) else [0.0, t]
+    ends = list(t) if isinstance(t, tuple | list) or getattr(t, "ndim", 0) > 0 else [0.0, t]
     if len(ends) != 2:
         raise ModelError(
             f"t is the end time or (t0, t1), not {len(ends)} values. Give output times as t_eval."
@@ -85,11 +85,13 @@ class Plan:
         self.max_steps = default if max_steps is None else whole_number(max_steps, "max_steps", 1)
         if not (self.is_adaptive or self.dt):
             raise ModelError(
-                f"The method {method} takes fixed steps, so it needs dt. Give dt, or leave the method out."
+                f"The method {method} takes fixed steps, so it needs dt. Give dt, or leave the "
+                "method out."
             )
         if self.max_dt < self.dt and not self.is_adaptive:
             raise ModelError(
-                f"dt = {self.dt:g} is larger than max_dt = {self.max_dt:g}. Fixed steps need only dt."
+                f"dt = {self.dt:g} is larger than max_dt = {self.max_dt:g}. Fixed steps need only "
+                "dt."
             )
         self.fewest_steps = self._fewest_steps()
         self.t_eval = None if t_eval is None else self._output_times(t_eval)
@@ -107,13 +109,14 @@ class Plan:
         steps = abs(self.t1 - self.t0) / size - max(GRID_SLACK, 0.5 * self._rounding / size)
         if not steps <= self.max_steps:
             raise ModelError(
-                f"{name} = {size:g} would take {abs(self.t1 - self.t0) / size:.3g} steps, more than "
-                f"max_steps = {self.max_steps:,}. Use a larger {name}, or raise max_steps."
+                f"{name} = {size:g} would take {abs(self.t1 - self.t0) / size:.3g} steps, more "
+                f"than max_steps = {self.max_steps:,}. Use a larger {name}, or raise max_steps."
             )
         if size <= self._rounding:
             raise ModelError(
-                f"{name} = {size:g} is lost in rounding at times near {max(self.t0, self.t1, key=abs):g}. "
-                f"Use a larger {name}, or count time from the start of the run."
+                f"{name} = {size:g} is lost in rounding at times near "
+                f"{max(self.t0, self.t1, key=abs):g}. Use a larger {name}, or count time from the "
+                "start of the run."
             )
         return max(1, math.ceil(steps))
 
@@ -132,8 +135,8 @@ class Plan:
         outside = times[(times < low - slack) | (times > high + slack)]
         if outside.size:
             raise ModelError(
-                f"t_eval holds {float(outside[0])!r}, outside the run from {self.t0:g} to {self.t1:g}. "
-                "Drop it, or lengthen the run."
+                f"t_eval holds {float(outside[0])!r}, outside the run from {self.t0:g} to "
+                f"{self.t1:g}. Drop it, or lengthen the run."
             )
         return times
 
@@ -142,7 +145,8 @@ class Plan:
         never = self.direction * math.inf
         if self.t_eval is None or not self.t_eval.size:
             return np.array([[never]])
-        return np.append(np.clip(self.t_eval, *sorted((self.t0, self.t1))), never)[None]
+        low, high = sorted((self.t0, self.t1))
+        return np.append(np.clip(self.t_eval, low, high), never)[None]
 
 
 def _tolerances(rtol: Any, atol: Any, n: int) -> tuple[float, Floats]:

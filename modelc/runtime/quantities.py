@@ -91,7 +91,8 @@ class Quantities:
             return self._pair_energy(pairs)
         if self._compiled.lowering.energy is None:
             raise ModelError(
-                "This model's declaration defines no energy. Give one as an output, or use run[expr]."
+                "This model's declaration defines no energy. Give one as an output, or use "
+                "run[expr]."
             )
         return self.of([self._compiled.lowering.energy])[0]
 

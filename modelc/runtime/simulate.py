@@ -88,7 +88,7 @@ class SingleRun:
         return self._trajectory()
 
     def _check_stiffness(self, done: float) -> int:
-        """Stop a stiff run that cannot finish, and warn of one that can. Returns when to look again."""
+        """Stop a stiff run that cannot finish, or warn of it. Returns when to look again."""
         steps: int = self.batch.first("steps")
         if not failures.is_stiff(self.compiled, self.plan, self.batch):
             return 2 * steps

@@ -113,7 +113,9 @@ class _Workbench:
     def __init__(self, kernel: Kernel, defaults: Sequence[Any], n: int) -> None:
         self.buffer = bytearray(8 * (2 * n + 2))
         t, dt, y, dydt = np.split(np.frombuffer(self.buffer)[None], [1, 2, n + 2], axis=1)
-        self.y, self.dydt, self.p = y[0], dydt[0], np.zeros(kernel.constants_size)
+        self.y: Floats = y[0]
+        self.dydt: Floats = dydt[0]
+        self.p = np.zeros(kernel.constants_size)
         self.prepare = Invocation(kernel, "prepare", 1, [self.p[None]])
         self.rhs = Invocation(kernel, "rhs", 1, [t, y, self.p[None], dydt])
         self.step = Invocation(kernel, "step", 1, [t, y, dt, self.p[None]])
@@ -192,7 +194,7 @@ class Stepper(BaseStepper):
         return given.shaped(dydt)
 
     def step(self, t: Any, y: Any, dt: Any, params: Any = None) -> Floats:
-        """The state after one step and its projection onto any constraints. No events are looked for."""
+        """The state after one step, projected onto any constraints. Events are not looked for."""
         if bench := self._workbench(t, y, dt, params):
             bench.step.entry(bench.step.address)
             result, failed = bench.y.copy(), bench.step_status[0]
@@ -207,7 +209,7 @@ class Stepper(BaseStepper):
     def advance(
         self, t: float, y: Any, t1: float, dt: float | None, params: Any = None
     ) -> tuple[float, Floats, str | int | None]:
-        """`(t, y, event)` at `t1`, with events handled, or at the terminal `event` that came first."""
+        """`(t, y, event)` at `t1`, with events handled, or at an earlier terminal `event`."""
         plan = Plan(
             self._compiled,
             (t, t1),
@@ -221,12 +223,12 @@ class Stepper(BaseStepper):
         return run.t_final, run.final, run.event
 
     def jacobian(self, t: Any, y: Any, params: Any = None, wrt: Any = None) -> Floats:
-        """The exact derivative of `rhs` by the states, or by the states and parameters in `wrt`."""
+        """The exact derivative of `rhs` by the states, or by states and parameters in `wrt`."""
         given = Arguments(self.model, t, y, 0.0, params)
         return self._derivative("jacobian", given, [given.t, given.y], wrt)
 
     def step_jacobian(self, t: Any, y: Any, dt: Any, params: Any = None, wrt: Any = None) -> Floats:
-        """The exact derivative of `step` by the states, or by the states and parameters in `wrt`."""
+        """The exact derivative of `step` by the states, or by states and parameters in `wrt`."""
         given = Arguments(self.model, t, y, dt, params)
         return self._derivative("step_jacobian", given, [given.t, given.y, given.dt], wrt)
 

@@ -94,7 +94,8 @@ def _as_executor(executor: Any) -> Executor:
         executor = executor.get_executor(pure=False)
     if not isinstance(executor, Executor):
         raise ModelError(
-            f"executor must be a concurrent.futures.Executor or a Dask Client, not {brief(executor)}."
+            "executor must be a concurrent.futures.Executor or a Dask Client, not "
+            f"{brief(executor)}."
         )
     return executor
 
@@ -124,21 +125,24 @@ class Job:
     def allocate(self, count: int) -> Outcomes:
         n = self.states
         return Outcomes(
-            np.empty((count, n)), np.empty(count), np.empty(count, dtype=np.int8),
-            np.empty((count, self.samples, n)), np.empty((count, self.events, self.max_events, n + 1)),
-        )  # fmt: skip
+            np.empty((count, n)),
+            np.empty(count),
+            np.empty(count, dtype=np.int8),
+            np.empty((count, self.samples, n)),
+            np.empty((count, self.events, self.max_events, n + 1)),
+        )
 
     def run(
         self, kernel: Kernel, p: Floats, y: Floats, gaps: Floats, go_on: Callable[[Batch], bool]
     ) -> Outcomes:
         # A NaN state ends a member at its start.
-        is_broken = gaps.any(axis=1)
-        is_void = is_broken | ~np.isfinite(p).all(axis=1)
+        is_broken = np.asarray(gaps.any(axis=1))
+        is_void = is_broken[:, None] | ~np.isfinite(p).all(axis=1, keepdims=True)
         batch = Batch(
             kernel,
             self.plan,
             p,
-            np.where(is_void[:, None], np.nan, y),
+            np.where(is_void, np.nan, y),
             rows=self.samples,
             log_rows=self.max_events,
         )
@@ -171,7 +175,7 @@ def _unpickled(model: bytes) -> Any:
 
 
 def _run_remotely(model: bytes, job: Job, *members: Floats) -> tuple[Outcomes, float]:
-    """On a worker, which compiles the model for its own processor. Also gives the seconds of work."""
+    """On a worker, which compiles for its own processor. Also gives the seconds of work."""
     kernel = compiled_of(_unpickled(model)).run(job.plan.method, sweep_lanes())
     began, outcomes = perf_counter(), job.allocate(len(members[0]))
     for part in _parts(0, len(members[0]), job.chunk_size(kernel)):

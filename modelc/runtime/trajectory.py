@@ -81,7 +81,7 @@ class Trajectory:
         return self._quantities.energy()
 
     def reaction(self, name: str | int | None = None) -> Floats:
-        """The generalised force of one constraint or resting contact, or of all, on each coordinate."""
+        """The generalised force on each coordinate of one constraint or contact, or of all."""
         return self._quantities.reaction(name)
 
     def _outputs(self) -> dict[str, Floats]:
@@ -103,11 +103,18 @@ class Trajectory:
             return
         outputs = self._outputs()
         arrays = {
-            "t": self.t, "y": self.y, "states": saving.names(self.model.states),
-            "final": self.final, "t_final": self.t_final, "model": self.model.name, "method": self.stats.method,
-            "param_names": saving.names(self.model.params), "params": self._p,
-            "output_names": saving.names(outputs), "outputs": np.reshape(list(outputs.values()), (len(outputs), len(self.t))).T,
-        }  # fmt: skip
+            "t": self.t,
+            "y": self.y,
+            "states": saving.names(self.model.states),
+            "final": self.final,
+            "t_final": self.t_final,
+            "model": self.model.name,
+            "method": self.stats.method,
+            "param_names": saving.names(self.model.params),
+            "params": self._p,
+            "output_names": saving.names(outputs),
+            "outputs": np.reshape(list(outputs.values()), (len(outputs), len(self.t))).T,
+        }
         saving.write_npz(target, arrays | saving.event_arrays(self.events))
 
     def to_pandas(self) -> Any:
@@ -143,7 +150,7 @@ class Trajectory:
     def animate(
         self, path: PathLike | None = None, *, seconds: float | None = None, fps: int = 25
     ) -> Any:
-        """Write a `.gif` or an `.mp4`; without a path, return an animation that a notebook shows."""
+        """Write a `.gif` or an `.mp4`; without a path, return an animation for a notebook."""
         return pictures.animate_run(self.model, self._smooth()._quantities, path, seconds, fps)
 
     def __repr__(self) -> str:
@@ -153,6 +160,6 @@ class Trajectory:
             most=8,
         )
         return (
-            f"Trajectory of {self.model.name}: {len(self.t):,} samples, {self.stats.steps:,} steps of "
-            f"{self.stats.method}{ending}\n  at t = {self.t_final:.9g}: {final}"
+            f"Trajectory of {self.model.name}: {len(self.t):,} samples, {self.stats.steps:,} "
+            f"steps of {self.stats.method}{ending}\n  at t = {self.t_final:.9g}: {final}"
         )

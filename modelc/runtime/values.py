@@ -54,7 +54,8 @@ def check_memory(size: float, what: str, remedy: str) -> None:
         memory = 2**34
     if size > limits.SHARE_OF_MEMORY * memory:
         raise ModelError(
-            f"{what} would take {size / 2**30:,.1f} GiB of this machine's {memory / 2**30:,.1f} GiB of memory. {remedy}"
+            f"{what} would take {size / 2**30:,.1f} GiB of this machine's {memory / 2**30:,.1f} "
+            f"GiB of memory. {remedy}"
         )
 
 
@@ -107,7 +108,8 @@ def common_shape(shapes: Mapping[str, tuple[int, ...]]) -> tuple[int, ...]:
     except ValueError:
         listed = listing(f"{name} {shape}" for name, shape in shapes.items() if shape)
         raise ModelError(
-            f"These shapes do not broadcast together: {listed}. For a grid, give each array its own axis, as in a[:, None]."
+            f"These shapes do not broadcast together: {listed}. For a grid, give each array its "
+            "own axis, as in a[:, None]."
         ) from None
 
 
@@ -238,7 +240,8 @@ class Start:
         worst = int(np.argmax(np.abs(misses)))
         held = listing(dynamics.states[i] for i in sorted(self._held))
         raise ModelError(
-            f"The initial {'velocities' if level else 'positions'} contradict the {dynamics.constraints[worst].name}: "
-            f"it is missed by {abs(misses[worst]):.6g}. Values given in initial are held ({held or 'none'}); "
-            "move those that should be solved for to guess, or give a better guess."
+            f"The initial {'velocities' if level else 'positions'} contradict the "
+            f"{dynamics.constraints[worst].name}: it is missed by {abs(misses[worst]):.6g}. "
+            f"Values given in initial are held ({held or 'none'}); move those that should be "
+            "solved for to guess, or give a better guess."
         )

@@ -25,8 +25,8 @@ _KEYWORDS = """
     return short signed sizeof static static_assert static_cast struct switch template this
     thread_local throw true try typedef typeid typename typeof union unsigned using virtual void
     volatile wchar_t while xor xor_eq
-    errno linux unix i386 sun math_errhandling stdin stdout stderr threadIdx blockIdx blockDim gridDim
-    warpSize run Run defaults or_defaults checked memset memcpy
+    errno linux unix i386 sun math_errhandling stdin stdout stderr threadIdx blockIdx blockDim
+    gridDim warpSize run Run defaults or_defaults checked memset memcpy
 """
 _LIBM = [
     name + f for name in (*(name for name, op in OPS.items() if op.libm), "fabs") for f in ("", "f")
@@ -108,16 +108,19 @@ class CPrinter(Printer):
             if is_hot
             else "static inline"
         )
-        self.write(
-            f"{qualifiers} {result} {name}({', '.join(['Run *run'] * function.uses_record + typed)}) {{"
-        )
+        record = ["Run *run"] * function.uses_record
+        self.write(f"{qualifiers} {result} {name}({', '.join(record + typed)}) {{")
         self.depth = 1
         for table in self.program.tables if self.cuda else ():
             if table in function.read:
                 self.write(self.table(self.globals[table], table.values or ()))
-        # Compilers cannot always see that an array is written before it is read, and would warn.
+        # Away from a plain step, compilers cannot always see that an array is written before it
+        # is read, and would warn.
+        is_step = not function.uses_record and (
+            function in self.hot or any(call.hot for call in function.calls)
+        )
         arrays = [
-            f"{self.name_of(a)}[{max(a.size, 1)}]{' = {0}' * (a.size <= 64 and function.uses_record)}"
+            f"{self.name_of(a)}[{max(a.size, 1)}]{' = {0}' * (a.size <= 64 and not is_step)}"
             for a in function.scratch
         ]
         for line in textwrap.wrap(", ".join(array.replace(" ", "~") for array in arrays), 84):
@@ -221,9 +224,8 @@ def _values(program: Program, about: Description, *, cuda: bool) -> dict[str, ob
 def c_files(program: Program, about: Description) -> tuple[str, str]:
     """The source and its header."""
     values = _values(program, about, cuda=False)
-    return fill("c_intro.in", values) + fill("c_source.in", values), fill(
-        "c_intro.in", values
-    ) + fill("c_header.in", values)
+    intro = fill("c_intro.in", values)
+    return intro + fill("c_source.in", values), intro + fill("c_header.in", values)
 
 
 def cuda_file(program: Program, about: Description) -> str:

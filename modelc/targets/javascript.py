@@ -26,8 +26,11 @@ _KEYWORDS = """
 class JavaScriptPrinter(Printer):
     RESERVED = frozenset(_KEYWORDS.split())
     OPERATORS: ClassVar[Mapping[str, tuple[str, int]]] = {
-        **Printer.OPERATORS, "eq": ("===", COMPARISON), "ne": ("!==", COMPARISON), "fmod": ("%", PRODUCT),
-    }  # fmt: skip
+        **Printer.OPERATORS,
+        "eq": ("===", COMPARISON),
+        "ne": ("!==", COMPARISON),
+        "fmod": ("%", PRODUCT),
+    }
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)

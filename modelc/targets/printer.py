@@ -56,8 +56,9 @@ class Printer(ABC):
     ASCII_ONLY: ClassVar[bool] = False
     OPERATORS: ClassVar[Mapping[str, tuple[str, int]]] = {
         "add": ("+", SUM), "sub": ("-", SUM), "mul": ("*", PRODUCT), "div": ("/", PRODUCT),
-        "lt": ("<", COMPARISON), "le": ("<=", COMPARISON), "gt": (">", COMPARISON), "ge": (">=", COMPARISON),
-        "eq": ("==", COMPARISON), "ne": ("!=", COMPARISON), "and": ("&&", AND), "or": ("||", OR),
+        "lt": ("<", COMPARISON), "le": ("<=", COMPARISON), "eq": ("==", COMPARISON),
+        "gt": (">", COMPARISON), "ge": (">=", COMPARISON), "ne": ("!=", COMPARISON),
+        "and": ("&&", AND), "or": ("||", OR),
     }  # fmt: skip
     END: ClassVar[str] = ";"
     MEMBER: ClassVar[str] = "."
@@ -75,7 +76,8 @@ class Printer(ABC):
         }
         self.globals: dict[Function | Array, str] = {}
         self.taken: ChainMap[str, None] = ChainMap(dict.fromkeys(self.RESERVED))
-        for item in (*self.helpers.values(), *program.functions, *program.tables):
+        named: list[Function | Array] = [*self.helpers.values(), *program.functions]
+        for item in named + list(program.tables):
             self.globals[item] = self.new_name(item.name)
         self.lines: list[str] = []
         self.depth = 0
@@ -247,9 +249,8 @@ class Printer(ABC):
         if isinstance(node, Variable):
             return Text(self.name_of(node))
         if node.op == "const":
-            code = {Kind.REAL: self.real, Kind.BOOL: self.literal, Kind.INT: str}[node.kind](
-                node.value
-            )
+            spell = self.real if node.kind is Kind.REAL else self.literal
+            code = str(node.value) if node.kind is Kind.INT else spell(node.value)
             return Text(code, UNARY if code[0] == "-" else ATOM)
         if node.op == "load":
             return Text(f"{self.name_of(node.value)}[{operands[0].code}]")

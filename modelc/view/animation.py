@@ -105,7 +105,8 @@ class Film:
         encoder = shutil.which(rcParams["animation.ffmpeg_path"])
         if encoder is None:
             raise ModelError(
-                "An .mp4 needs the encoder ffmpeg, which is not on the PATH. Install it, or write a .gif."
+                "An .mp4 needs the encoder ffmpeg, which is not on the PATH. Install it, or "
+                "write a .gif."
             )
         with tempfile.TemporaryFile() as raw:
             for image in self._images():
@@ -132,13 +133,15 @@ class Film:
             )
         if result.returncode:
             raise ModelError(
-                f"ffmpeg could not write the film: {result.stderr.strip()[-300:]} Write a .gif instead."
+                f"ffmpeg could not write the film: {result.stderr.strip()[-300:]} Write a .gif "
+                "instead."
             )
 
     def _repr_html_(self) -> str:
         with tempfile.TemporaryDirectory() as folder:
             self.save(path := Path(folder, "film.gif"))
-            return f'<img alt="animation" src="data:image/gif;base64,{base64.b64encode(path.read_bytes()).decode()}">'
+            data = base64.b64encode(path.read_bytes()).decode()
+        return f'<img alt="animation" src="data:image/gif;base64,{data}">'
 
     def __repr__(self) -> str:
         return f"Animation of {self.title}: {self.frames} frames. Give animate a path to write it."

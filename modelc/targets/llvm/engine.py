@@ -31,19 +31,23 @@ def _machine(host: Host) -> Any:
 
 
 def object_code(text: str, host: Host) -> bytes:
-    with _llvm_lock, llvm.create_context() as context, _machine(host) as machine:
-        with llvm.parse_assembly(text, context) as module:
-            module.triple, module.data_layout = machine.triple, str(machine.target_data)
-            module.verify()
-            options = llvm.create_pipeline_tuning_options(speed_level=2)
-            # Vectors and unrolling are already in the IR.
-            options.loop_vectorization = options.slp_vectorization = False
-            options.loop_unrolling = options.loop_interleaving = False
-            with llvm.create_pass_builder(machine, options) as builder:
-                passes = builder.getModulePassManager()
-                passes.run(module, builder)
-                passes.close()
-            return bytes(machine.emit_object(module))
+    with (
+        _llvm_lock,
+        llvm.create_context() as context,
+        _machine(host) as machine,
+        llvm.parse_assembly(text, context) as module,
+    ):
+        module.triple, module.data_layout = machine.triple, str(machine.target_data)
+        module.verify()
+        options = llvm.create_pipeline_tuning_options(speed_level=2)
+        # Vectors and unrolling are already in the IR.
+        options.loop_vectorization = options.slp_vectorization = False
+        options.loop_unrolling = options.loop_interleaving = False
+        with llvm.create_pass_builder(machine, options) as builder:
+            passes = builder.getModulePassManager()
+            passes.run(module, builder)
+            passes.close()
+        return bytes(machine.emit_object(module))
 
 
 @cache
@@ -70,12 +74,10 @@ class Engine:
             self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
             self._engine.finalize_object()
 
-    def entry(self, name: str, *, releases_gil: bool = True) -> Callable[[Any], None]:
+    def entry(self, name: str) -> Callable[[Any], None]:
         with _llvm_lock:
             address = self._engine.get_function_address(ENTRY_PREFIX + name)
         assert address, name
-        function = (ctypes.CFUNCTYPE if releases_gil else ctypes.PYFUNCTYPE)(None, ctypes.c_void_p)(
-            address
-        )
+        function = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(address)
         function.engine = self  # type: ignore[attr-defined]
         return function

@@ -111,7 +111,8 @@ class FunctionWriter(Values):
             if function.result is None
             else self.widen(self.evaluate([function.result])[0], lanes)
         )
-        head = f"define internal {result_type(function, lanes)} {self.module.names[function]}({', '.join(params)}) #0 {{"
+        signature = f"{self.module.names[function]}({', '.join(params)})"
+        head = f"define internal {result_type(function, lanes)} {signature} #0 {{"
         return "\n".join([head, *self.prologue, *self.lines, f"ret {result}", "}"])
 
     # Memory
@@ -129,7 +130,8 @@ class FunctionWriter(Values):
         elif place.size * self.lanes <= _LARGEST_STACK_ARRAY:
             text = f"alloca [{place.size} x {vector('double', self.lanes)}], align 64"
         else:
-            text = f"getelementptr double, ptr %work, i64 {self.module.reserve(place.size * self.lanes)}"
+            offset = self.module.reserve(place.size * self.lanes)
+            text = f"getelementptr double, ptr %work, i64 {offset}"
         self.prologue.append(f"{name} = {text}")
         return name
 

@@ -24,7 +24,8 @@ def module_text(program: Program, lanes: int, host: Host) -> tuple[str, int]:
             f"{module.names[array]} = private constant [{array.size} x double] [{numbers}]"
         )
     bits = 64 * host.vector_width
-    attributes = f'nounwind "probe-stack"="inline-asm" "prefer-vector-width"="{bits}" "min-legal-vector-width"="{bits}"'
+    attributes = 'nounwind "probe-stack"="inline-asm"'
+    attributes += f' "prefer-vector-width"="{bits}" "min-legal-vector-width"="{bits}"'
     # The scheduling models of recent processors take LLVM long, and gain nothing out of order.
     attributes += ' "tune-cpu"="generic"'
     parts += [*module.definitions.values(), f"attributes #0 = {{ {attributes} }}"]
@@ -42,9 +43,8 @@ def _entry(module: Module, name: str, function: Function) -> str:
     setup, body = [], []
     for word in range(2 * len(function.params) + 6):
         setup.append(f"%at{word} = getelementptr i64, ptr %block, i64 {word}")
-        setup.append(
-            f"%word{word} = load {'ptr' if word == 1 or (word and word % 2 == 0) else 'i64'}, ptr %at{word}"
-        )
+        is_address = word == 1 or (word > 0 and word % 2 == 0)
+        setup.append(f"%word{word} = load {'ptr' if is_address else 'i64'}, ptr %at{word}")
     for i in range(len(function.params) + 2):
         body.append(f"%offset{i} = mul i64 %item, %word{2 * i + 3}")
         body.append(f"%address{i} = getelementptr i8, ptr %word{2 * i + 2}, i64 %offset{i}")
@@ -61,10 +61,10 @@ def _entry(module: Module, name: str, function: Function) -> str:
     if function.result is None:
         body.append(call)
     else:
-        word = vector("i64", lanes)
+        wide = vector("i64", lanes)
         widening = "zext" if function.result.kind is Kind.BOOL else "bitcast"
-        body += [f"%result = {call}", f"%wide = {widening} {result} %result to {word}"]
-        body.append(f"store {word} %wide, ptr %address{len(function.params) + 1}, align 8")
+        body += [f"%result = {call}", f"%wide = {widening} {result} %result to {wide}"]
+        body.append(f"store {wide} %wide, ptr %address{len(function.params) + 1}, align 8")
     return "\n".join(
         [
             f"define void @{ENTRY_PREFIX}{name}(ptr %block) #0 {{",
