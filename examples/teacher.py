@@ -15,7 +15,7 @@ for angle in (0.2, 1.5, 3.0):
     run = mc.simulate(pendulum, 6, dt=0.01, initial={"theta": angle})
     right.plot(run.t, run["theta"] / angle, label=f"from {angle} rad")
 right.set(xlabel="t", ylabel="angle / amplitude", title="larger swings take longer")
-right.legend(loc="upper right")
+right.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
 figure.savefig("pendulum.png")
 
 print(mc.check(pendulum, 10, dt=0.02))

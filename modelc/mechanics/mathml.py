@@ -24,7 +24,10 @@ def _operator(text: str) -> str:
 
 
 def _fenced(inner: str, left: str = "(", right: str = ")") -> str:
-    return _tag("mrow", _operator(left), inner, _operator(right))
+    """Some fonts stretch a bracket far too much, so it grows only around what is tall."""
+    stretchy = str("<mfrac>" in inner or "<mtable>" in inner).lower()
+    opening, closing = (f'<mo stretchy="{stretchy}">{side}</mo>' for side in (left, right))
+    return _tag("mrow", opening, inner, closing)
 
 
 def _word(text: str) -> str:
@@ -66,6 +69,25 @@ def _product(expr: sp.Expr) -> str:
     return _tag("mrow", _THIN_SPACE.join(map(_factor, expr.as_ordered_factors())))
 
 
+def _signed_terms(expr: sp.Expr) -> list[str]:
+    first, *rest = expr.as_ordered_terms()
+    signed = [
+        _operator("−") + _factor(-t)
+        if t.could_extract_minus_sign()
+        else _operator("+") + as_mathml(t)
+        for t in rest
+    ]
+    return [as_mathml(first), *signed]
+
+
+def breakable_parts(equation: sp.Eq) -> list[str]:
+    """An equation term by term, since browsers break no line inside one formula."""
+    left, right = _signed_terms(equation.lhs), _signed_terms(equation.rhs)
+    right[0] = _operator("=") + right[0]
+    # After an empty operand, a sign is spaced as it is between two terms.
+    return [left[0], *(_tag("mi") + term for term in (*left[1:], *right))]
+
+
 def as_mathml(expr: sp.Basic) -> str:
     if is_function_of_time(expr) or expr.is_Symbol:
         is_derivative = isinstance(expr, sp.Derivative)
@@ -82,14 +104,7 @@ def as_mathml(expr: sp.Basic) -> str:
             as_mathml(expr.rhs),
         )
     if expr.is_Add:
-        first, *rest = expr.as_ordered_terms()
-        signed = [
-            _operator("−") + _factor(-t)
-            if t.could_extract_minus_sign()
-            else _operator("+") + as_mathml(t)
-            for t in rest
-        ]
-        return _tag("mrow", as_mathml(first), *signed)
+        return _tag("mrow", *_signed_terms(expr))
     if expr.is_Integer or expr.is_Float:
         return _tag("mn", as_text(expr).replace("-", "−"))
     if expr.is_Mul or expr.is_Rational or (expr.is_Pow and expr.exp.is_Number and expr.exp < 0):

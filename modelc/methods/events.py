@@ -109,13 +109,8 @@ class Events:
     @cached_property
     def restart(self) -> Function:
         """Settle the modes at the run's new state, and give each guard its interval."""
-        run, system, guards, scanner, band = (
-            self.run,
-            self.system,
-            self.guards,
-            self.scanner,
-            self.modes.band,
-        )
+        run, system, guards = self.run, self.system, self.guards
+        scanner, band = self.scanner, self.modes.band
         f = Builder("restart", "Begin to watch the guards from a new state.")
         if system.contacts:
             with f.when(~any_of(entry.ne(0) for entry in self.fired)):
@@ -177,13 +172,8 @@ class Events:
     @cached_property
     def handle(self) -> Function:
         """Act at the scanner's time. Returns whether the step ends there, in a new state."""
-        run, system, guards, scanner, band = (
-            self.run,
-            self.system,
-            self.guards,
-            self.scanner,
-            self.modes.band,
-        )
+        run, system, guards = self.run, self.system, self.guards
+        scanner, band = self.scanner, self.modes.band
         f = Builder(
             "handle_events", "Fire the events at the time found; true if that ends the step."
         )
@@ -221,8 +211,8 @@ class Events:
                         select(scanner.is_outside(i), 2 * abs(value[i]), 0.0)
                         + self.modes.band_of(noise[i], slope[i]),
                     )
-                for i, is_held, _ in self._held():
-                    f.set(band[i], band[i] + select(is_held, 2 * abs(value[i]), 0.0))
+                for held, is_held, _ in self._held():
+                    f.set(band[held], band[held] + select(is_held, 2 * abs(value[held]), 0.0))
             f.set(
                 self.stalls,
                 select(

@@ -9,7 +9,7 @@ import numpy as np
 
 from modelc.errors import IntegrationError, ModelError, unknown_name
 from modelc.ir.graph import Node
-from modelc.mechanics.mathml import as_mathml
+from modelc.mechanics.mathml import breakable_parts
 from modelc.mechanics.options import as_number
 from modelc.mechanics.systems import name_of
 from modelc.mechanics.trees import as_list
@@ -99,5 +99,5 @@ def page_settings(model: Model, method: str, dt: Any, speed: Any, sliders: Any) 
         sliders=[
             Slider(name, values[name], *ends, name in model.states) for name, ends in ranges.items()
         ],
-        equations=[as_mathml(equation) for equation in short_equations(model)],
+        equations=[breakable_parts(equation) for equation in short_equations(model)],
     )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import textwrap
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
@@ -82,15 +81,7 @@ class JavaScriptPrinter(Printer):
 def javascript_module(program: Program, about: Description) -> str:
     printer = JavaScriptPrinter(program)
     tables = [
-        f"const {printer.globals[table]} = new Float64Array([\n"
-        + textwrap.fill(
-            ", ".join(map(printer.real, table.values or ())),
-            100,
-            initial_indent="    ",
-            subsequent_indent="    ",
-            break_on_hyphens=False,
-        )
-        + "\n]);\n\n"
+        f"const {printer.globals[table]} = new Float64Array([\n{printer.rows(table)}\n]);\n\n"
         for table in program.tables
     ]
     fields = [

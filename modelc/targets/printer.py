@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from abc import ABC, abstractmethod
 from collections import ChainMap, Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -152,6 +153,11 @@ class Printer(ABC):
 
     def real(self, value: float) -> str:
         return "-" + self.number(-value) if value < 0 else self.number(value)
+
+    def rows(self, table: Array) -> str:
+        """A table's numbers, on indented lines."""
+        numbers = ", ".join(map(self.real, table.values or ()))
+        return textwrap.indent(textwrap.fill(numbers, 96, break_on_hyphens=False), "    ")
 
     def new_name(self, wish: str) -> str:
         name = unique(identifier(wish, ascii_only=self.ASCII_ONLY), self.taken)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import keyword
 import math
-import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import ClassVar
@@ -119,15 +118,7 @@ def _items(items: Iterable[str], brackets: str) -> str:
 def python_module(program: Program, about: Description) -> str:
     printer = PythonPrinter(program)
     tables = [
-        f"{printer.globals[table]} = np.array([\n"
-        + textwrap.fill(
-            ", ".join(map(printer.real, table.values or ())),
-            100,
-            initial_indent="    ",
-            subsequent_indent="    ",
-            break_on_hyphens=False,
-        )
-        + "\n])\n"
+        f"{printer.globals[table]} = np.array([\n{printer.rows(table)}\n])\n"
         for table in program.tables
     ]
     fields = [

@@ -112,18 +112,8 @@ class Film:
             for image in self._images():
                 raw.write(image.tobytes())
             raw.seek(0)
-            source = [
-                "-f",
-                "rawvideo",
-                "-pix_fmt",
-                "rgb24",
-                "-s",
-                f"{image.shape[1]}x{image.shape[0]}",
-                "-r",
-                str(self.fps),
-                "-i",
-                "-",
-            ]
+            size = f"{image.shape[1]}x{image.shape[0]}"
+            source = f"-f rawvideo -pix_fmt rgb24 -s {size} -r {self.fps} -i -".split()
             even = ["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p"]
             result = subprocess.run(
                 [encoder, "-v", "error", *source, *even, str(path.absolute())],

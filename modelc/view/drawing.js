@@ -59,7 +59,8 @@ function chart(pen, [x, y, width, height], curves, xLabel, yLabel) {
     if (left > right) return;
     const least = 1e-3 * Math.max(Math.abs(top), Math.abs(bottom)) || 1e-12;
     if (top - bottom < least) [bottom, top] = [(top + bottom - least) / 2, (top + bottom + least) / 2];
-    const x0 = x + 58, x1 = x + width - 10, y0 = y + height - 20, y1 = y + (yLabel ? 24 : 8);
+    const margin = Math.max(50, ...[top, bottom].map((end) => pen.measureText(short(end)).width));
+    const x0 = x + margin + 8, x1 = x + width - 10, y0 = y + height - 20, y1 = y + (yLabel ? 24 : 8);
     const place = ([u, v]) => [x0 + (x1 - x0) * (u - left) / (right - left || 1), y0 + (y1 - y0) * (v - bottom) / (top - bottom)];
     stroke(pen, [[x0, y1], [x0, y0], [x1, y0]], theme("--line"), 1);
     text(pen, short(top), x0 - 5, y1 + 6, "right");
@@ -86,6 +87,16 @@ function grid(pen, width, height, scale, place, [cx, cy]) {
     for (let y = oy % pixels; y < height; y += pixels) stroke(pen, [[0, y], [width, y]], theme("--line"), 1, 0.6);
     stroke(pen, [[16, height - 16], [16 + pixels, height - 16]], theme("--soft"), 2);
     text(pen, short(spacing), 16, height - 23);
+}
+
+function coil(pen, [[x0, y0], [x1, y1]], colour) {
+    const length = Math.hypot(x1 - x0, y1 - y0) || 1, turns = 16;
+    const at = (share, aside) => [
+        x0 + share * (x1 - x0) - aside * (y1 - y0) / length,
+        y0 + share * (y1 - y0) + aside * (x1 - x0) / length,
+    ];
+    const bends = Array.from({ length: turns }, (_, i) => at(0.1 + 0.8 * (i + 0.5) / turns, i % 2 ? 8 : -8));
+    stroke(pen, [at(0, 0), at(0.1, 0), ...bends, at(0.9, 0), at(1, 0)], colour, 1.8);
 }
 
 function fadingTrail(pen, points, colour) {

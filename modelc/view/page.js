@@ -8,12 +8,13 @@ const MILLISECONDS_OF_WORK = 12;
 
 const params = Object.create(null), overrides = new Map();
 const camera = { zoom: 1, follow: -1, box: null };
-let now, ticks, history, names = [], isMoving = [], isPlaying = true, hasEnded = false, owed = 0, lastFrame = null;
+let now, ticks, history, names = [], isMoving = [], isElastic = [];
+let isPlaying = true, hasEnded = false, owed = 0, lastFrame = null;
 
 function sample({ t, y }) {
-    const places = model.points ? Object.values(model.points(t, y, params)) : [];
+    const positions = model.points ? Object.values(model.points(t, y, params)).map((axes) => [...axes]) : [];
     const flat = ([x, v, z]) => [x, z === undefined ? v : v * Math.sin(settings.tilt) + z * Math.cos(settings.tilt)];
-    return { t, y, places: places.map(flat), energy: model.energy?.(t, y, params) };
+    return { t, y, positions, places: positions.map(flat), energy: model.energy?.(t, y, params) };
 }
 
 function say(words, failed = false) {
@@ -37,10 +38,13 @@ function frameTheMotion() {
     const began = performance.now(), first = history[0].places, stride = Math.max(tickLength, settings.duration / 300);
     camera.box = extent(first);
     isMoving = first.map(() => false);
+    isElastic = settings.links.map(() => false);
     try {
         for (let ahead = now; ahead.event == null && ahead.t < settings.duration && performance.now() - began < 80;) {
             ahead = model.advance(ahead.t, ahead.y, ahead.t + stride, settings.dt, params);
-            watch(sample(ahead).places, first);
+            const seen = sample(ahead);
+            watch(seen.places, first);
+            watchLinks(seen, history[0]);
         }
     } catch {
         camera.box = extent(first);  // The run itself will report the failure.
@@ -50,6 +54,17 @@ function frameTheMotion() {
 function watch(places, earlier) {
     camera.box = extent(places, camera.box);
     places.forEach(([x, y], i) => { isMoving[i] ||= x !== earlier[i][0] || y !== earlier[i][1]; });
+}
+
+const endsOf = (link, places) => link.map((name) => places[names.indexOf(name)]);
+
+// A link whose length changes is drawn as a spring.
+function watchLinks({ positions }, earlier) {
+    const length = ([a, b]) => Math.hypot(...a.map((x, axis) => x - (b[axis] ?? 0)));
+    settings.links.forEach((link, i) => {
+        const [before, after] = [earlier.positions, positions].map((all) => length(endsOf(link, all)));
+        isElastic[i] ||= Math.abs(after - before) > 0.01 * before;
+    });
 }
 
 function reset() {
@@ -95,12 +110,18 @@ function drawBodies() {
     names.forEach((_, i) => {
         if (isMoving[i] && moving <= 24) fadingTrail(pen, recent.map((s) => onScreen(s.places[i], centreOf(s.places))), colours[i]);
     });
-    for (const link of settings.links) stroke(pen, link.map((name) => place(latest[names.indexOf(name)])), theme("--ink"), 2.5);
+    settings.links.forEach((link, i) => {
+        const ends = endsOf(link, latest).map(place);
+        if (isElastic[i]) coil(pen, ends, theme("--ink")); else stroke(pen, ends, theme("--ink"), 2.5);
+    });
     const labelled = [];
     names.forEach((name, i) => {
         const [x, y] = place(latest[i]), isCrowded = labelled.some(([u, v]) => Math.hypot(u - x, v - y) < 16);
         dot(pen, [x, y], isMoving[i] && !isCrowded && moving <= 24 ? 9 : 4.5, colours[i]);
-        if (!settings.links.length && !isCrowded && moving <= 24) text(pen, name, x + 13, y - 8);
+        if (!settings.links.length && !isCrowded && moving <= 24) {
+            const side = x > width - 80 ? -1 : 1;
+            text(pen, name, x + 13 * side, y - 8, side < 0 ? "right" : "left");
+        }
         if (!settings.links.length) labelled.push([x, y]);
     });
 }

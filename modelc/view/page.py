@@ -31,7 +31,7 @@ class PageSettings:
     coordinates: int
     links: Sequence[tuple[str, str]]
     sliders: Sequence[Slider]
-    equations: Sequence[str]  # as MathML
+    equations: Sequence[Sequence[str]]  # each as terms in MathML
 
 
 def _asset(name: str) -> str:
@@ -44,7 +44,8 @@ def web_page(module: str, settings: PageSettings) -> str:
     body = re.sub(r"^export ", "", module, flags=re.M)
     data = {**asdict(settings), "equations": None, "tilt": TILT}
     equations = "\n".join(
-        f'<math display="block">{equation}</math>' for equation in settings.equations
+        "<div>" + "".join(f'<math displaystyle="true">{term}</math>' for term in terms) + "</div>"
+        for terms in settings.equations
     )
     parts = {
         "title": escape(settings.title.replace("_", " ")),

@@ -43,6 +43,13 @@ def label(ax: Any, x: str, y: str, title: str) -> None:
     ax.spines[["top", "right"]].set_visible(False)
 
 
+def _legend(ax: Any, marker_scale: float) -> None:
+    """Beside the curves, where the figure's layout makes room for it."""
+    beside = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
+    place = beside if ax.figure.get_layout_engine() else {"loc": "upper right"}
+    ax.legend(fontsize="small", markerscale=marker_scale, **place)
+
+
 def curves(
     ax: Any, lines: Sequence[Curve], x: str, y: str | None, title: str, *, equal: bool = False
 ) -> Any:
@@ -52,7 +59,7 @@ def curves(
     for name, samples, between in lines:
         is_still = all(np.ptp(values) == 0 for values in samples if len(values))
         style = (
-            {"marker": "o"}
+            {"marker": "o", "markersize": 4}
             if is_still
             else {"marker": ".", "markersize": 3, "linestyle": ""}
             if between
@@ -70,7 +77,7 @@ def curves(
     if equal:
         ax.set_aspect("equal", adjustable="datalim")
     if 1 < len(ax.lines) <= 12:
-        ax.legend(fontsize="small", markerscale=2 if lines[0].between else 1, loc="upper right")
+        _legend(ax, 2 if lines[0].between else 1)
     return ax
 
 
@@ -121,5 +128,5 @@ def data_and_fit(
         )
     label(ax, "t", ", ".join(data), title)
     ax.grid(alpha=0.25)
-    ax.legend(fontsize="small", loc="upper right")
+    _legend(ax, 1)
     return ax
