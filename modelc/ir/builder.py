@@ -62,6 +62,12 @@ class Builder:
         """Name the present value of an expression."""
         return self._declare(name, constant(value), stable=True)
 
+    def least(self, name: str, value: Node) -> Variable:
+        """Name an integer, or with several lanes its least value among those that are active."""
+        variable = self.let(name, _as_kind(value, Kind.INT))
+        variable.uniform = True
+        return variable
+
     def variable(self, name: str, value: Operand) -> Variable:
         return self._declare(name, constant(value), stable=False)
 

@@ -50,9 +50,10 @@ class Cruise:
             carried += [(slope, run.slope)] * scheme.gives_slope
             for own, shared in carried:
                 f.copy(own, shared)
-            h, done = f.let("h", run.direction * run.dt), f.variable("done", 0)
+            # All lanes take the same number of steps, so that the loop needs no masks.
+            h, length = f.let("h", run.direction * run.dt), f.least("stretch", length)
             starts_afresh = scheme.needs_slope and not scheme.gives_slope
-            with f.repeat_while(done < length):
+            for done in f.range(length, name="done"):
                 t, t_new = (run.t_start + real(grid.index + done - back) * h for back in (1, 0))
                 first = f.scratch("first", system.n) if starts_afresh else slope
                 if starts_afresh:
@@ -62,7 +63,6 @@ class Cruise:
                     self.recorder.write(
                         f, self.recorder.samples, self.recorder.rows + done, t_new, y
                     )
-                f.set(done, done + 1)
             with f.when(f.all_finite(y) & system.is_regular(context)):
                 for own, shared in carried:
                     f.copy(shared, own)

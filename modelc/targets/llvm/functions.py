@@ -230,13 +230,19 @@ class FunctionWriter(Values):
         for i, target in enumerate(s.targets):
             value = self.evaluate([s.values[i]])[0] if is_sequential else values[i]
             if s.declares and target.stable:
-                self.remember(target, value)
+                is_shared = isinstance(target, Variable) and target.uniform and value.width > 1
+                self.remember(target, self._least(value) if is_shared else value)
                 continue
             if s.declares and isinstance(target, Variable):
                 self.pointers.pop(target, None)
                 self.widths[target] = self.spread[1] if self.spread else self.lanes
                 self.homes[target] = (self.depth, self.everyone)
             self._store(target, value)
+
+    def _least(self, value: Value) -> Value:
+        active = f"select {self.mask}, {value}, {value.type} splat (i64 {2**63 - 1})"
+        least = self.module.intrinsic(f"vector.reduce.smin.v{value.width}i64", "i64", value.type)
+        return self.emit("i64", 1, f"call i64 {least}({self.emit('i64', value.width, active)})")
 
     def _label(self, purpose: str) -> str:
         self.lines.append("")

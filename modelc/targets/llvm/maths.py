@@ -82,18 +82,16 @@ def sincos(width: int) -> str:
         texts = ", ".join(f"{v} {x if isinstance(x, str) else number(x)}" for x in operands)
         return f"%{result} = call {v} @llvm.fma.v{width}f64({texts})"
 
-    def estrin(name: str, c: tuple[float, ...]) -> list[str]:
+    def in_pairs(name: str, c: tuple[float, ...]) -> list[str]:
         return [
             *(fma(f"{name}{i}", "%z", c[i + 1], c[i]) for i in (0, 2, 4)),
-            fma(f"{name}.low", "%z2", f"%{name}2", f"%{name}0"),
-            fma(f"{name}poly", "%z4", f"%{name}4", f"%{name}.low"),
+            fma(f"{name}.high", "%z2", f"%{name}4", f"%{name}2"),
+            fma(f"{name}poly", "%z2", f"%{name}.high", f"%{name}0"),
         ]
 
-    def in_quadrant(name: str, quadrant: str, even: str, odd: str) -> list[str]:
+    def in_quadrant(name: str, even: str, odd: str) -> list[str]:
         return [
-            f"%{name}.pick = select {bits} %even, {v} {even}, {v} {odd}",
-            f"%{name}.high = shl {ints} {quadrant}, splat (i64 62)",
-            f"%{name}.sign = and {ints} %{name}.high, splat (i64 {-(2**63)})",
+            f"%{name}.pick = select {bits} %odd, {v} {odd}, {v} {even}",
             f"%{name}.bits = bitcast {v} %{name}.pick to {ints}",
             f"%{name}.signed = xor {ints} %{name}.bits, %{name}.sign",
             f"%{name} = bitcast {ints} %{name}.signed to {v}",
@@ -114,21 +112,23 @@ def sincos(width: int) -> str:
             fma("r0", "%k", -_HALF_PI[0], "%x"),
             fma("r1", "%k", -_HALF_PI[1], "%r0"),
             fma("r", "%k", -_HALF_PI[2], "%r1"),
-            f"%z = fmul {v} %r, %r",
+            # The last part of π/2 counts only where r is tiny, so the powers need not wait for it.
+            f"%z = fmul {v} %r1, %r1",
             f"%z2 = fmul {v} %z, %z",
-            f"%z4 = fmul {v} %z2, %z2",
             f"%rz = fmul {v} %r, %z",
-            *estrin("s", _SINE),
-            *estrin("c", _COSINE),
+            *in_pairs("s", _SINE),
+            *in_pairs("c", _COSINE),
             fma("s", "%rz", "%spoly", "%r"),
             fma("parabola", "%z", -0.5, 1.0),
             fma("c", "%z2", "%cpoly", "%parabola"),
             f"%quadrant = bitcast {v} %shifted to {ints}",
-            f"%next = add {ints} %quadrant, splat (i64 1)",
-            f"%parity = and {ints} %quadrant, splat (i64 1)",
-            f"%even = icmp eq {ints} %parity, zeroinitializer",
-            *in_quadrant("sine", "%quadrant", "%s", "%c"),
-            *in_quadrant("cosine", "%next", "%c", "%s"),
+            f"%parity = shl {ints} %quadrant, splat (i64 63)",
+            f"%odd = icmp slt {ints} %parity, zeroinitializer",
+            f"%half = shl {ints} %quadrant, splat (i64 62)",
+            f"%sine.sign = and {ints} %half, splat (i64 {-(2**63)})",
+            f"%cosine.sign = xor {ints} %sine.sign, %parity",
+            *in_quadrant("sine", "%s", "%c"),
+            *in_quadrant("cosine", "%c", "%s"),
             f"%size = call {v} @llvm.fabs.v{width}f64({v} %x)",
             f"%huge = fcmp ogt {v} %size, {number(_LARGEST_ANGLE)}",
             f"%any = call i1 @llvm.vector.reduce.or.v{width}i1({bits} %huge)",
