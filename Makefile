@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench generated wheel
+.PHONY: demo test lint bench scaling generated wheel
 
 demo: $(VENV)/.has-base
 	@mkdir -p demo
@@ -21,6 +21,9 @@ lint: $(VENV)/.has-lint
 
 bench: $(VENV)/.has-bench
 	$(BIN)/python benchmarks/run.py $(ONLY)
+
+scaling: $(VENV)/.has-base
+	$(BIN)/python benchmarks/scaling.py
 
 generated: $(VENV)/.has-base
 	$(BIN)/python generated/rewrite.py

@@ -8,6 +8,7 @@ from typing import Any
 from modelc.mechanics import importers, systems
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.options import Options
+from modelc.mechanics.trees import refusing_too_deep
 from modelc.runtime.model import Model
 
 
@@ -15,6 +16,7 @@ def _model(system: systems.System, common: dict[str, Any], **own: Any) -> Model:
     return Model(Declaration(system, Options().merged(own).merged(common)))
 
 
+@refusing_too_deep()
 def lagrangian(
     L: Any, coordinates: Any, *, forces: Any = None, dissipation: Any = None, **common: Any
 ) -> Model:
@@ -25,22 +27,26 @@ def lagrangian(
     return _model(systems.lagrangian(L, coordinates, forces, dissipation), common)
 
 
+@refusing_too_deep()
 def newton(F: Any, coordinates: Any, *, mass: Any = 1, **common: Any) -> Model:
     """mass·q'' = F, where `F` and `mass` are one expression, or one for each coordinate."""
     return _model(systems.newton(F, coordinates, mass), common)
 
 
+@refusing_too_deep()
 def ode(equations: Any, **common: Any) -> Model:
     """Differential equations of any order, which are linear in their highest derivatives."""
     inputs = Options().merged({"inputs": common.get("inputs")}).inputs
     return _model(systems.ode(equations, list(inputs)), common)
 
 
+@refusing_too_deep()
 def hamiltonian(H: Any, coordinates: Any, **common: Any) -> Model:
     """q' = ∂H/∂p and p' = -∂H/∂q, for `coordinates` given as {q: p}."""
     return _model(systems.hamiltonian(H, coordinates), common)
 
 
+@refusing_too_deep()
 def particles(
     masses: Any,
     positions: Any,
@@ -55,6 +61,7 @@ def particles(
     return _model(system, common, params=params, initial=initial)
 
 
+@refusing_too_deep()
 def from_mechanics(obj: Any, **common: Any) -> Model:
     """The model of a `LagrangesMethod`, `KanesMethod` or `System`, with its constraints."""
     system, constraints = importers.from_mechanics(obj)

@@ -182,6 +182,15 @@ def test_deep_and_shared_expressions():
     assert len(repr(model)) < 500
 
 
+def test_functions_nested_beyond_sympys_depth_run_and_are_refused_for_display():
+    force, value = x, 1.0
+    for _ in range(1500):
+        force, value = sp.sin(force, evaluate=False), math.sin(value)
+    close(mc.compile(mc.newton(force, x)).rhs(0, [1, 0])[1], value)
+    with pytest.raises(mc.ModelError, match="nested too deeply"):
+        mc.rescale(mc.newton(force, x), 2)
+
+
 def test_particles_have_named_coordinates_and_masses():
     model = mc.particles(
         [1, 0],

@@ -18,7 +18,7 @@ from modelc.ir.dynamics import Crossing, state
 from modelc.ir.graph import dependents, walk
 from modelc.mechanics.calculus import jacobian
 from modelc.mechanics.derivation import Derivation
-from modelc.mechanics.trees import leaves, printed_size, replace_leaves
+from modelc.mechanics.trees import leaves, printed_size, refusing_too_deep, replace_leaves
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.values import Start
 
@@ -262,6 +262,7 @@ def _first_order_form(model: Model) -> tuple[sp.Matrix, sp.Matrix, Derivation]:
     return a, sp.Matrix(replace_leaves(slopes, dict.fromkeys(derived.states, sp.S.Zero))), derived
 
 
+@refusing_too_deep()
 def solve(model: Model, *, initial: Any = None, params: Any = None) -> Formulas:
     """Each coordinate as a formula in time and the parameters, from the initial state at t = 0.
 

@@ -22,6 +22,7 @@ from modelc.ir.graph import ONE, Node, compare, select, substitute, symbol, tran
 from modelc.ir.ops import evaluate
 from modelc.mechanics.derivation import Derivation
 from modelc.mechanics.systems import Hamiltonian, Lagrangian, Particles, name_of
+from modelc.mechanics.trees import refusing_too_deep
 from modelc.runtime.compiled import Compiled
 from modelc.runtime.kernel import Floats, Invocation
 from modelc.runtime.model import Model, compiled_of
@@ -251,6 +252,7 @@ def _of_particles(model: Model, system: Particles) -> dict[str, sp.Expr]:
     return found
 
 
+@refusing_too_deep()
 def conserved(model: Model, *, params: Any = None) -> Formulas:
     """The energy, momenta and angular momenta that the motion keeps, events included.
 

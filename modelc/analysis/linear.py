@@ -20,7 +20,7 @@ from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.derivation import Derivation
 from modelc.mechanics.options import Options
 from modelc.mechanics.systems import Equations, Particles, name_of
-from modelc.mechanics.trees import as_list, replace_leaves
+from modelc.mechanics.trees import as_list, refusing_too_deep, replace_leaves
 from modelc.runtime.kernel import Floats
 from modelc.runtime.model import Model
 
@@ -60,6 +60,7 @@ class Linearization:
         self.damping = 0.0 - spectrum.poles.real / np.maximum(np.abs(spectrum.poles), 1e-300)
 
     @cached_property
+    @refusing_too_deep()
     def model(self) -> Model:
         """The linear model of the deviations, under the same names, with symbolic parameters."""
         declared = self._original._declared

@@ -16,7 +16,7 @@ from modelc.mechanics.elements import Event, Impact
 from modelc.mechanics.options import Options
 from modelc.mechanics.systems import Equations, Lagrangian, System, name_of, split_derivative
 from modelc.mechanics.tidy import spread
-from modelc.mechanics.trees import as_expression, leaves, replace_leaves
+from modelc.mechanics.trees import as_expression, leaves, refusing_too_deep, replace_leaves
 from modelc.runtime.model import Model, compiled_of
 
 
@@ -182,6 +182,7 @@ class _Rescaling:
         return surviving_values(declared, declared.params, system.expressions, options)
 
 
+@refusing_too_deep()
 def rescale(
     model: Model, time: Any = 1, scales: Mapping[Any, Any] | None = None, *, params: Any = None
 ) -> Model:

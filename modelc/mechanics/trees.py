@@ -7,7 +7,8 @@ nested rotations.
 from __future__ import annotations
 
 import numbers
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,18 @@ from sympy.core.function import AppliedUndef
 
 from modelc import limits
 from modelc.errors import ModelError
+
+
+@contextmanager
+def refusing_too_deep() -> Iterator[None]:
+    """Around work that has to go through SymPy's own walks. It serves as a decorator too."""
+    try:
+        yield
+    except RecursionError:
+        raise ModelError(
+            "An expression is nested too deeply for SymPy to work on. Running and exporting a "
+            "model do not need that; for anything else, write the expression with fewer levels."
+        ) from None
 
 
 def is_function_of_time(expr: sp.Basic) -> bool:
@@ -96,6 +109,8 @@ def as_expression(value: object, what: str) -> sp.Expr:
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.item()
     if isinstance(value, sp.Expr) and not value.is_Matrix:
+        # SymPy's arithmetic asks this of every operand, recursively unless the answers are kept.
+        fold([value], lambda part, _: part.is_commutative)
         return value
     if isinstance(value, numbers.Rational):
         return sp.Rational(int(value.numerator), int(value.denominator))

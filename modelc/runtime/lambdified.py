@@ -13,6 +13,7 @@ from modelc.mechanics.calculus import differentiate, jacobian
 from modelc.mechanics.derivation import Derivation
 from modelc.mechanics.numeric import numeric_function
 from modelc.mechanics.systems import Particles
+from modelc.mechanics.trees import refusing_too_deep
 from modelc.methods.catalogue import METHODS
 from modelc.runtime.kernel import Floats
 from modelc.runtime.model import Model
@@ -201,6 +202,7 @@ def _constrained(mass: Floats, rows: Floats, force: Any, offset: Floats) -> Floa
     return np.where(np.isfinite(matrix).all(axis=(1, 2))[:, None], solution, np.nan)
 
 
+@refusing_too_deep()
 def lambdify(model: Model, method: str = "rk4", modules: str = "numpy") -> Lambdified:
     """Build a model's right-hand side and step on `sympy.lambdify`, without LLVM."""
     return Lambdified(model, method, modules)

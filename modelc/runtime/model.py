@@ -13,7 +13,7 @@ from modelc.errors import ModelError, listing, unknown_name
 from modelc.mechanics.declaration import Declaration, Symbols
 from modelc.mechanics.systems import Particles, name_of
 from modelc.mechanics.textbook import Textbook, aligned_latex, as_text
-from modelc.mechanics.trees import brief, printed_size
+from modelc.mechanics.trees import brief, printed_size, refusing_too_deep
 from modelc.runtime.compiled import Compiled
 from modelc.runtime.kernel import Floats
 from modelc.runtime.values import Start
@@ -74,6 +74,7 @@ class Model:
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self._declared,)
 
+    @refusing_too_deep()
     def replace(self, **common: Any) -> Model:
         """A copy with these options changed. Mappings merge with the present ones."""
         return Model(Declaration(self._declared.system, self._declared.options.merged(common)))
@@ -118,26 +119,31 @@ class Model:
         return Textbook(self._declared)
 
     @property
+    @refusing_too_deep()
     def equations(self) -> list[sp.Eq]:
         """The equations of motion: solved for the accelerations, or else the rows of M q'' = f."""
         return list(self._textbook.equations)
 
     @property
+    @refusing_too_deep()
     def mass_matrix(self) -> sp.ImmutableMatrix:
         """M in M q'' = f."""
         return sp.ImmutableMatrix(self._textbook.mass)
 
     @property
+    @refusing_too_deep()
     def forcing(self) -> sp.ImmutableMatrix:
         """f in M q'' = f, without the forces of constraints."""
         return sp.ImmutableMatrix(self._textbook.force)
 
     @property
+    @refusing_too_deep()
     def first_order(self) -> list[sp.Eq]:
         """The reduced system, one equation for each state."""
         return list(self._textbook.first_order)
 
     @property
+    @refusing_too_deep()
     def energy(self) -> sp.Expr | None:
         """The energy, if the declaration defines one."""
         return self._textbook.energy

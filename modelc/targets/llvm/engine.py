@@ -30,6 +30,14 @@ def _machine(host: Host) -> Any:
     return target.create_target_machine(cpu=host.cpu, features=host.features, opt=2, jit=True)
 
 
+def _free(passes: Any) -> None:
+    """llvmlite's own `close` reaches a base class's empty `_dispose`, and leaks 100 kB a module."""
+    dispose = getattr(getattr(llvm, "NewPassManager", None), "_dispose", None)
+    if dispose:
+        dispose(passes)
+        passes.detach()
+
+
 def object_code(text: str, host: Host) -> bytes:
     with (
         _llvm_lock,
@@ -46,7 +54,7 @@ def object_code(text: str, host: Host) -> bytes:
         with llvm.create_pass_builder(machine, options) as builder:
             passes = builder.getModulePassManager()
             passes.run(module, builder)
-            passes.close()
+            _free(passes)
         return bytes(machine.emit_object(module))
 
 

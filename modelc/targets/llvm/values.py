@@ -32,6 +32,18 @@ class Value(NamedTuple):
         return f"{self.type} {self.text}"
 
 
+def _waves_by_depth(nodes: Sequence[Node]) -> list[list[Node]]:
+    """The sines and cosines among nodes in order, grouped so that none needs one of its group."""
+    depths: dict[Node, int] = {}
+    groups: dict[int, list[Node]] = {}
+    for node in nodes:
+        depths[node] = max([depths.get(arg, 0) for arg in node.args], default=0)
+        if node.op in ("sin", "cos"):
+            depths[node] += 1
+            groups.setdefault(depths[node], []).append(node)
+    return [groups[depth] for depth in sorted(groups)]
+
+
 class Values(ABC):
     """Emits each node once: a stable one for its whole block, any other for one statement."""
 
@@ -39,6 +51,7 @@ class Values(ABC):
         self.module = module
         self.lines: list[str] = []
         self.block_end = float("inf")  # the line after which the present block is split
+        self._inlinable_sines = _MOST_INLINED_SINES
         self.known: dict[Node, Value] = {}
         self._in_block: list[Node] = []
         self._in_statement: list[Node] = []
@@ -87,8 +100,9 @@ class Values(ABC):
     def evaluate(self, roots: Sequence[Node]) -> list[Value]:
         """Emit what the roots need, sines and cosines first so that they can share a vector."""
         pending = walk(roots, self.known)
-        if self.module.host.has_fma:
-            self._waves([node for node in pending if node.op in ("sin", "cos")])
+        if self.module.host.has_fma and any(node.op in ("sin", "cos") for node in pending):
+            for waves in _waves_by_depth(pending):
+                self._waves(waves)
         for node in pending:
             if node not in self.known:
                 self.remember(node, self._instruction(node))
@@ -106,8 +120,6 @@ class Values(ABC):
         self.block_end = len(self.lines) + _LONGEST_BLOCK
 
     def _waves(self, waves: Sequence[Node]) -> None:
-        if not waves:
-            return
         angles = list(dict.fromkeys(node.args[0] for node in waves))
         values = dict(zip(angles, self.evaluate(angles), strict=True))
         angles = [angle for angle in angles if apply("sin", angle) not in self.known]
@@ -115,7 +127,9 @@ class Values(ABC):
         most = self.module.host.vector_width
         groups = [single[i : i + most] for i in range(0, len(single), most)]
         groups += [[angle] for angle in angles if values[angle].width > 1]
-        inlining = "alwaysinline" if len(groups) <= _MOST_INLINED_SINES else "noinline"
+        inlines = len(groups) <= self._inlinable_sines
+        self._inlinable_sines -= inlines * len(groups)
+        inlining = "alwaysinline" if inlines else "noinline"
         for group in groups:
             packed = values[group[0]]
             is_packed = packed.width == 1
