@@ -185,6 +185,7 @@ def test_every_dialect_gives_the_clean_result(tmp_path, text):
         ("t;x\n0;0\n1;1,500\n2;6\n", "line 3.*thousands"),
         (CLEAN.replace(",", ";").replace("1.25", "1,25"), "line 4.*decimal mark"),
         (CLEAN + "1,1\n", "line 7: the time goes back"),
+        (CLEAN.replace("t,x\n", "t,x\n,3\n"), "line 2: the first sample has no time"),
         (CLEAN.replace("t,x", "t (ms),x"), "in ms"),
         (CLEAN.replace("t,x", "t,x\ns,cm"), "in cm"),
         (CLEAN.replace("t,x", "t,height"), "any of x, x_dot"),

@@ -355,8 +355,8 @@ def fit(
     counts = np.isfinite(measured.values).sum(axis=0)
     if not counts.all() or counts.sum() <= len(names):
         raise ModelError(
-            f"{listing(measured.headers)} hold {listing(counts)} values: too few to find "
-            f"{len(names)} unknowns."
+            f"The data has too few values to find {len(names)} unknowns: "
+            f"{listing(f'{n} of {h}' for n, h in zip(counts, measured.headers, strict=True))}."
         )
     limits = _bounds(model, names, bounds)
     x0 = np.clip(_starting_values(model, measured, names), *limits)

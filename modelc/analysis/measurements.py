@@ -203,6 +203,12 @@ def _usable_rows(table: Floats, place: Callable[[int], str]) -> Any:
         raise ModelError(f"{place(row)}: a value is infinite. Leave it blank.")
     rows = np.flatnonzero(~np.isnan(table[:, 0]))
     steps = np.diff(table[rows, 0])
+    measured = np.flatnonzero(~np.isnan(table).all(axis=1))
+    if steps.size and (first := measured[-1 if (steps <= 0).all() else 0]) not in rows:
+        raise ModelError(
+            f"{place(first)}: the first sample has no time, but the run starts at its time. "
+            "Fill it in, or remove the row."
+        )
     if steps.size and (steps <= 0).all():
         rows = rows[::-1]
     elif (steps < 0).any():
