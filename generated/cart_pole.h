@@ -27,18 +27,18 @@ enum {
     CART_POLE_STATE_X = 0,
     CART_POLE_STATE_THETA = 1,
     CART_POLE_STATE_X_DOT = 2,
-    CART_POLE_STATE_THETA_DOT = 3
+    CART_POLE_STATE_THETA_DOT = 3,
 };
 enum {
     CART_POLE_PARAM_M = 0,
-    CART_POLE_PARAM_M_2 = 1,
+    CART_POLE_PARAM_M_2 = 1,  /* m */
     CART_POLE_PARAM_L = 2,
     CART_POLE_PARAM_G = 3,
-    CART_POLE_PARAM_F = 4
+    CART_POLE_PARAM_F = 4,
 };
 enum {
     CART_POLE_POINT_CART = 0,
-    CART_POLE_POINT_TIP = 2
+    CART_POLE_POINT_TIP = 2,
 };
 
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.

@@ -31,12 +31,12 @@ enum {
     CHAIN_STATE_THETA2_DOT = 6,
     CHAIN_STATE_THETA3_DOT = 7,
     CHAIN_STATE_THETA4_DOT = 8,
-    CHAIN_STATE_THETA5_DOT = 9
+    CHAIN_STATE_THETA5_DOT = 9,
 };
 enum {
     CHAIN_PARAM_M = 0,
     CHAIN_PARAM_L = 1,
-    CHAIN_PARAM_G = 2
+    CHAIN_PARAM_G = 2,
 };
 enum {
     CHAIN_POINT_PIVOT = 0,
@@ -44,7 +44,7 @@ enum {
     CHAIN_POINT_BOB2 = 4,
     CHAIN_POINT_BOB3 = 6,
     CHAIN_POINT_BOB4 = 8,
-    CHAIN_POINT_BOB5 = 10
+    CHAIN_POINT_BOB5 = 10,
 };
 
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.

@@ -46,18 +46,18 @@ enum {
     FIGURE_EIGHT_STATE_B1_X_DOT = 8,
     FIGURE_EIGHT_STATE_B1_Y_DOT = 9,
     FIGURE_EIGHT_STATE_B2_X_DOT = 10,
-    FIGURE_EIGHT_STATE_B2_Y_DOT = 11
+    FIGURE_EIGHT_STATE_B2_Y_DOT = 11,
 };
 enum {
     FIGURE_EIGHT_PARAM_M_B0 = 0,
     FIGURE_EIGHT_PARAM_M_B1 = 1,
     FIGURE_EIGHT_PARAM_M_B2 = 2,
-    FIGURE_EIGHT_PARAM_G = 3
+    FIGURE_EIGHT_PARAM_G = 3,
 };
 enum {
     FIGURE_EIGHT_POINT_B0 = 0,
     FIGURE_EIGHT_POINT_B1 = 2,
-    FIGURE_EIGHT_POINT_B2 = 4
+    FIGURE_EIGHT_POINT_B2 = 4,
 };
 
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.

@@ -30,17 +30,17 @@ enum {
     HENON_HEILES_STATE_X = 0,
     HENON_HEILES_STATE_Y = 1,
     HENON_HEILES_STATE_PX = 2,
-    HENON_HEILES_STATE_PY = 3
+    HENON_HEILES_STATE_PY = 3,
 };
 enum {
     HENON_HEILES_PARAM_E = 0,
-    HENON_HEILES_PARAM_Y0 = 1
+    HENON_HEILES_PARAM_Y0 = 1,
 };
 enum {
-    HENON_HEILES_POINT_STAR = 0
+    HENON_HEILES_POINT_STAR = 0,
 };
 enum {
-    HENON_HEILES_EVENT_SECTION = 1
+    HENON_HEILES_EVENT_SECTION = 1,
 };
 
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.

@@ -27,16 +27,16 @@ enum {
     KEPLER_STATE_X = 0,
     KEPLER_STATE_Y = 1,
     KEPLER_STATE_X_DOT = 2,
-    KEPLER_STATE_Y_DOT = 3
+    KEPLER_STATE_Y_DOT = 3,
 };
 enum {
     KEPLER_PARAM_GM = 0,
     KEPLER_PARAM_A = 1,
-    KEPLER_PARAM_E = 2
+    KEPLER_PARAM_E = 2,
 };
 enum {
     KEPLER_POINT_SUN = 0,
-    KEPLER_POINT_PLANET = 2
+    KEPLER_POINT_PLANET = 2,
 };
 
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.

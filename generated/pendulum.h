@@ -24,16 +24,16 @@ enum { PENDULUM_NSTATES = 2, PENDULUM_NPARAMS = 3, PENDULUM_NOUTPUTS = 0 };
 enum { PENDULUM_NPOINT_VALUES = 4 };
 enum {
     PENDULUM_STATE_THETA = 0,
-    PENDULUM_STATE_THETA_DOT = 1
+    PENDULUM_STATE_THETA_DOT = 1,
 };
 enum {
     PENDULUM_PARAM_M = 0,
     PENDULUM_PARAM_L = 1,
-    PENDULUM_PARAM_G = 2
+    PENDULUM_PARAM_G = 2,
 };
 enum {
     PENDULUM_POINT_PIVOT = 0,
-    PENDULUM_POINT_BOB = 2
+    PENDULUM_POINT_BOB = 2,
 };
 
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.

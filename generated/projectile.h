@@ -28,19 +28,19 @@ enum {
     PROJECTILE_STATE_X = 0,
     PROJECTILE_STATE_Y = 1,
     PROJECTILE_STATE_X_DOT = 2,
-    PROJECTILE_STATE_Y_DOT = 3
+    PROJECTILE_STATE_Y_DOT = 3,
 };
 enum {
     PROJECTILE_PARAM_M = 0,
     PROJECTILE_PARAM_G = 1,
     PROJECTILE_PARAM_V0 = 2,
-    PROJECTILE_PARAM_ANGLE = 3
+    PROJECTILE_PARAM_ANGLE = 3,
 };
 enum {
-    PROJECTILE_POINT_BALL = 0
+    PROJECTILE_POINT_BALL = 0,
 };
 enum {
-    PROJECTILE_EVENT_LANDING = 1
+    PROJECTILE_EVENT_LANDING = 1,
 };
 
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.

@@ -35,17 +35,17 @@ enum {
     ROLLING_DISC_STATE_X_DOT = 4,
     ROLLING_DISC_STATE_Y_DOT = 5,
     ROLLING_DISC_STATE_HEADING_DOT = 6,
-    ROLLING_DISC_STATE_SPIN_DOT = 7
+    ROLLING_DISC_STATE_SPIN_DOT = 7,
 };
 enum {
     ROLLING_DISC_PARAM_M = 0,
     ROLLING_DISC_PARAM_R = 1,
     ROLLING_DISC_PARAM_G = 2,
-    ROLLING_DISC_PARAM_SLOPE = 3
+    ROLLING_DISC_PARAM_SLOPE = 3,
 };
 enum {
     ROLLING_DISC_POINT_BACK = 0,
-    ROLLING_DISC_POINT_FRONT = 2
+    ROLLING_DISC_POINT_FRONT = 2,
 };
 
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.

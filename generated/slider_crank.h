@@ -28,18 +28,18 @@ enum {
     SLIDER_CRANK_STATE_THETA = 0,
     SLIDER_CRANK_STATE_X = 1,
     SLIDER_CRANK_STATE_THETA_DOT = 2,
-    SLIDER_CRANK_STATE_X_DOT = 3
+    SLIDER_CRANK_STATE_X_DOT = 3,
 };
 enum {
     SLIDER_CRANK_PARAM_J = 0,
     SLIDER_CRANK_PARAM_M = 1,
     SLIDER_CRANK_PARAM_R = 2,
-    SLIDER_CRANK_PARAM_L = 3
+    SLIDER_CRANK_PARAM_L = 3,
 };
 enum {
     SLIDER_CRANK_POINT_AXLE = 0,
     SLIDER_CRANK_POINT_PIN = 2,
-    SLIDER_CRANK_POINT_PISTON = 4
+    SLIDER_CRANK_POINT_PISTON = 4,
 };
 
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.

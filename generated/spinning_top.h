@@ -32,18 +32,18 @@ enum {
     SPINNING_TOP_STATE_PSI = 2,
     SPINNING_TOP_STATE_PHI_DOT = 3,
     SPINNING_TOP_STATE_THETA_DOT = 4,
-    SPINNING_TOP_STATE_PSI_DOT = 5
+    SPINNING_TOP_STATE_PSI_DOT = 5,
 };
 enum {
     SPINNING_TOP_PARAM_I1 = 0,
     SPINNING_TOP_PARAM_I3 = 1,
     SPINNING_TOP_PARAM_M = 2,
     SPINNING_TOP_PARAM_G = 3,
-    SPINNING_TOP_PARAM_L = 4
+    SPINNING_TOP_PARAM_L = 4,
 };
 enum {
     SPINNING_TOP_POINT_TIP = 0,
-    SPINNING_TOP_POINT_CENTRE = 3
+    SPINNING_TOP_POINT_CENTRE = 3,
 };
 
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.

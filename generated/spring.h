@@ -24,16 +24,16 @@ enum { SPRING_NSTATES = 2, SPRING_NPARAMS = 3, SPRING_NOUTPUTS = 0 };
 enum { SPRING_NPOINT_VALUES = 4 };
 enum {
     SPRING_STATE_X = 0,
-    SPRING_STATE_X_DOT = 1
+    SPRING_STATE_X_DOT = 1,
 };
 enum {
     SPRING_PARAM_M = 0,
     SPRING_PARAM_K = 1,
-    SPRING_PARAM_C = 2
+    SPRING_PARAM_C = 2,
 };
 enum {
     SPRING_POINT_WALL = 0,
-    SPRING_POINT_MASS = 2
+    SPRING_POINT_MASS = 2,
 };
 
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.

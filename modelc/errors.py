@@ -42,7 +42,8 @@ def unknown_name(what: str, name: object, known: Iterable[object]) -> UnknownNam
     """The error for a name that is not among `known`, with the nearest one suggested."""
     choices = [str(choice) for choice in known]
     by_lower_case = {choice.lower(): choice for choice in choices}
-    nearest = difflib.get_close_matches(str(name).lower(), by_lower_case, n=1, cutoff=0.5)
+    wanted = str(name).lower().replace("''", "_ddot").replace("'", "_dot")
+    nearest = difflib.get_close_matches(wanted, by_lower_case, n=1, cutoff=0.5)
     hint = f" Did you mean '{by_lower_case[nearest[0]]}'?" if nearest else ""
     rest = f"Choose from: {listing(choices)}." if choices else "There are none."
     return UnknownName(f"Unknown {what} '{name}'.{hint} {rest}")

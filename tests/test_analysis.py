@@ -308,3 +308,21 @@ def test_a_rescaled_model_has_the_same_motion(name, time, scales, params):
         1e-7,
     )
     assert params is None or set(scaled.params) == params
+
+
+def test_a_linear_model_warns_if_its_equilibrium_would_move():
+    place = [sp.sin(theta) * sp.cos(w * t), sp.sin(theta) * sp.sin(w * t), -sp.cos(theta)]
+    kinetic = sum(axis.diff(t) ** 2 for axis in place) / 2
+    hoop = mc.lagrangian(kinetic - g * place[2], theta, params={w: 2, g: 1})
+    assert sp.expand(mc.linearize(hoop).model.equations[0].rhs - (w**2 - g) * theta) == 0
+    with pytest.warns(UserWarning, match="moves with w, g"):
+        assert mc.linearize(hoop, mc.equilibrium(hoop, {theta: 1})).model.states
+    general = mc.linearize(hoop, {theta: sp.acos(g / w**2)}).model
+    close(mc.linearize(general, params={w: 3}).frequencies, [math.sqrt(9 - 1 / 9)])
+
+
+def test_rescaling_by_a_new_symbol():
+    well = particle(-k / x**2, 6, params={k: 5})
+    scaled = mc.rescale(well, sp.sqrt(l**3 / k), {x: l}, params={l: 2})
+    assert scaled.equations[0].rhs == -1 / x**2 and not scaled.params
+    close(scaled.y0, [3, 0])

@@ -80,6 +80,7 @@ def test_export_sweep_check_compare_and_fit(modelc):
         ("run missing.py", "no file"),
         ("run pendulum --set q=1", "Unknown"),
         ("run pendulum --set l", "NAME=VALUE"),
+        ("run pendulum --set theta=pi/0", "number"),
         ("run pendulum --set l=big", "number"),
         ("run pendulum --dt 0", "positive"),
         ("run pendulum -t nan", "finite"),

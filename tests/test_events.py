@@ -261,3 +261,37 @@ def test_switches_that_interact_stop_the_run():
     )
     with pytest.raises(mc.IntegrationError, match="interact"):
         mc.simulate(model, 5)
+
+
+@every_way
+def test_a_remainder_fires_once_a_period(way):
+    events = {
+        "strobe": mc.Event(sp.Mod(t, 0.1)),
+        "middle": mc.Event(sp.Mod(x, 1) - 0.5, direction=1),
+    }
+    run = mc.simulate(particle(0, 0, 1, events=events), 10.05, **way)
+    close(run.events["strobe"].t, 0.1 * np.arange(1, 101))
+    close(run.events["middle"].t, np.arange(10) + 0.5)
+    with pytest.raises(mc.ModelError, match="no direction"):
+        mc.Event(sp.Mod(x, 1), direction=1)
+
+
+@every_way
+def test_a_switch_on_a_resting_gap_is_not_decided_by_rounding(way):
+    friction = sp.Piecewise((-4.905 * sp.sign(v), y <= 0.1 * x), (0, True))
+    ramp = mc.newton(
+        [friction, -9.81],
+        [x, y],
+        initial={v: 5, y.diff(): 0.5},
+        events=[mc.Impact(y - 0.1 * x, restitution=0.6)],
+    )
+    close(mc.simulate(ramp, 5, **way).final[0], 1.01 * 5**2 / (2 * (4.905 + 0.981)), 1e-8)
+
+
+@pytest.mark.parametrize("method", ["taylor", "dop853", "radau", "gauss4", "verlet"])
+def test_a_member_that_cannot_start_stops_no_other(method):
+    a = sp.Symbol("a")
+    model = particle(-x, sp.sqrt(a), params={a: 1})
+    result = mc.sweep(model, 1, dt=1e-3, method=method, params={a: [-1, 1, 4]})
+    assert result.status.tolist() == ["nonfinite", "done", "done"]
+    close(result.final[1:, 0], [math.cos(1), 2 * math.cos(1)], 1e-6)

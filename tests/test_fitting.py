@@ -195,7 +195,7 @@ def test_every_dialect_gives_the_clean_result(tmp_path, text):
         (CLEAN + "Total,5\n", "line 7: 'Total'"),
         (b"PK\x03\x04", "workbook"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_an_ambiguous_file_gets_a_message(tmp_path, text, words):
     with pytest.raises(mc.ModelError, match=words):
@@ -232,3 +232,20 @@ def test_a_mangled_file_gives_only_numbers_that_it_holds_or_a_message(
         assert {
             row for row in zip(data.t, data.values[:, 0], strict=True) if np.isfinite(row[1])
         } <= set(ROWS)
+
+
+def test_a_glitch_that_decides_the_fit_is_named():
+    times = np.linspace(0, 20, 401)
+    values = ringing(times) + np.random.default_rng(0).normal(0, 0.01, len(times))
+    values[7] = 20
+    result = mc.fit(SPRING, {"t": times, "x": values}, [k, c], params={k: 4})
+    assert not result.ok and "x at t = 0.35" in result.message
+
+
+def test_an_acceleration_is_not_taken_for_a_position():
+    times = np.linspace(0, 5, 50)
+    data = {"t": times, "x (m/s^2)": -4 * np.cos(2 * times)}
+    options = {"params": {k: 3.5, c: 0}}
+    with pytest.raises(mc.ModelError, match="'x_ddot'"):
+        mc.fit(SPRING, data, [k], **options)
+    close(mc.fit(SPRING, data, [k], columns={"x (m/s^2)": "x_ddot"}, **options).values[k], 4, 1e-8)

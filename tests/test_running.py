@@ -251,7 +251,7 @@ def test_sweep_broadcasts(tmp_path):
     close(result["a"], -stiffness[..., None] * exact, 1e-10)
     result.save(tmp_path / "sweep.csv")
     result.save(tmp_path / "sweep.npz")
-    assert (tmp_path / "sweep.csv").read_text().splitlines()[0] == "k,x(0),t_final,x,x_dot,status"
+    assert (tmp_path / "sweep.csv").read_text().splitlines()[0] == "k,x(0),t,x,x_dot,status"
     np.testing.assert_array_equal(np.load(tmp_path / "sweep.npz")["y"], result.y)
     assert mc.sweep(OSCILLATOR, 1, initial={x: []}).final.shape == (0, 2)
     with pytest.raises(mc.ModelError, match="broadcast"):
@@ -447,3 +447,11 @@ def test_processes_share_a_cold_cache(tmp_path):
             range(3),
         )
     assert len(set(results)) == 1 and len(list(tmp_path.iterdir())) == 1
+
+
+def test_a_sampled_sweep_saves_every_sample(tmp_path):
+    result = mc.sweep(particle(-10), 2, initial={v: [0, 1, 2]}, t_eval=[1, 2])
+    result.save(tmp_path / "sweep.csv")
+    table = np.genfromtxt(tmp_path / "sweep.csv", delimiter=",", skip_header=1)
+    close(table[:, :3], [[u, s, u * s - 5 * s**2] for u in (0, 1, 2) for s in (1, 2)])
+    assert list(result.to_pandas()) == ["x_dot(0)", "t", "x", "x_dot", "status"]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from modelc.errors import IntegrationError, ModelError
+from modelc.errors import IntegrationError, ModelError, listing
 from modelc.ir.differentiate import jacobian
 from modelc.ir.dynamics import TIME, state
 from modelc.ir.graph import Node, walk
@@ -142,9 +142,12 @@ def equilibrium(model: Model, guess: Any = None, *, params: Any = None) -> Mappi
     for candidate in (cleaned, x):
         if np.isfinite(residual(candidate)).all() and balance.imbalance(placed(candidate)) is None:
             return Named(dict(zip(model.states, y.tolist(), strict=True)), "state")
+    names = [name for name, free in zip(model.states, is_free, strict=True) if free]
+    place = listing((f"{name} = {value:.3g}" for name, value in zip(names, x, strict=True)), 6)
     raise ModelError(
-        "No equilibrium was found near the guess: at the best point, "
-        f"{balance.imbalance(placed(x))}. Try another guess; a driven or falling body has none."
+        f"No equilibrium was found near the guess: the search ended at {place}, where "
+        f"{balance.imbalance(placed(x))}. Try another guess. A driven, falling or orbiting body "
+        "has none; a steady rotation is at rest in coordinates that turn with it."
     )
 
 

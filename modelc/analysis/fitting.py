@@ -57,9 +57,12 @@ class Fit:
             for group in self.unidentifiable
         ]
         problems += [] if converged else ["The search did not converge. Try other starting values."]
-        problems += [
-            "The model does not follow the data. Try other starting values, or free more."
-        ] * _is_poor(problem.data, misses)
+        if _is_poor(problem.data, misses):
+            problems.append(
+                "The model does not follow the data. Try other starting values, or free more: "
+                "initial values that are not free keep the model's own."
+            )
+        problems += _outliers(problem.data, misses, problem.sigma)
         self.ok = not problems
         ends = [
             name
@@ -109,6 +112,22 @@ class Fit:
 
     def _repr_html_(self) -> str:
         return f"<pre>{escape(repr(self))}</pre>"
+
+
+def _outliers(data: Measurements, misses: Floats, sigma: Floats) -> list[str]:
+    """A single sample that lies far off, and so decides a fit by least squares."""
+    found = []
+    for i, header in enumerate(data.headers):
+        rows = np.flatnonzero(np.isfinite(misses[:, i]))
+        squares = (misses[rows, i] / sigma[rows, i]) ** 2
+        worst = rows[np.argmax(squares)]
+        is_visible = abs(misses[worst, i]) > 1e-3 * np.nanstd(data.values[:, i])
+        if is_visible and squares.max() > max(0.3 * squares.sum(), 50 * squares.mean()):
+            found.append(
+                f"One sample dominates the fit: {header} at t = {data.t[worst]:.10g} is off by "
+                f"{misses[worst, i]:.3g}. If it is a glitch, leave it blank."
+            )
+    return found
 
 
 def _is_poor(data: Measurements, misses: Floats) -> bool:

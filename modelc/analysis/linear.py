@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from html import escape
@@ -38,13 +39,9 @@ class Linearization:
     def __init__(
         self, balance: Balance, y: Floats, exact: Mapping[int, sp.Expr], inputs: Sequence[str]
     ) -> None:
-        self._original, self._p, self._y, self._exact, self._inputs = (
-            balance.model,
-            balance.p,
-            y,
-            exact,
-            inputs,
-        )
+        self._original, self._p = balance.model, balance.p
+        self._y, self._exact, self._inputs = y, exact, inputs
+        self._balance = balance
         self.at = dict(zip(balance.model.states, y.tolist(), strict=True))
         self.A = _cleaned_jacobian(balance, y)
         self.B = balance.stepper.jacobian(0.0, y, balance.params, wrt=list(inputs))
@@ -64,7 +61,8 @@ class Linearization:
     def model(self) -> Model:
         """The linear model of the deviations, under the same names, with symbolic parameters."""
         declared = self._original._declared
-        derived = Derivation(declared, tidied=False)
+        derived = Derivation(declared, tidied=True)
+        self._warn_if_local()
         values = dict(zip(declared.params, self._p.tolist(), strict=True))
         point = {
             x: self._exact.get(i, _recognised(self._y[i])) for i, x in enumerate(derived.states)
@@ -126,6 +124,28 @@ class Linearization:
                 ),
             )
         )
+
+    def _warn_if_local(self) -> None:
+        """Coefficients taken at a number are wrong once a parameter moves the equilibrium."""
+        balance, y = self._balance, self._y
+        is_number = [not self._exact.get(i, sp.S.Zero).free_symbols for i in range(len(y))]
+        nearby = balance.stepper.jacobian(0.0, y * (1 + 1e-3 * np.array(is_number)), balance.params)
+        if not all(is_number) or np.allclose(nearby, self.A, 1e-9, 1e-12 * np.abs(self.A).max()):
+            return
+        values = dict(zip(self._original.params, self._p.tolist(), strict=True))
+        moving = [
+            name
+            for name, value in values.items()
+            if name not in self._inputs
+            and not _is_whole(balance, name)
+            and Balance(self._original, values | {name: 1.01 * value}).imbalance(y)
+        ]
+        if moving:
+            warnings.warn(
+                f"This equilibrium moves with {listing(moving)}, so the linear model holds only at "
+                "their present values. For one that holds at all, give `at` as expressions.",
+                stacklevel=5,
+            )
 
     def _deviations(self, declared: Declaration) -> dict[str, float]:
         """The original's start, as a deviation. Constraints would not hold there, so then none."""

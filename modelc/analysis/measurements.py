@@ -15,6 +15,7 @@ import sympy as sp
 
 from modelc.analysis.csv_tables import Table
 from modelc.errors import ModelError, listing, unknown_name
+from modelc.mechanics.systems import derivative_name
 from modelc.mechanics.trees import brief
 from modelc.runtime.kernel import Floats
 from modelc.runtime.model import Model, compiled_of
@@ -30,6 +31,12 @@ _NOT_SI = re.compile(
     r"|centim\w*|millim\w*|ft|feet|in|inch\w*|px|pixels?|frames?|mph|g|%)(?![a-z])",
     re.I,
 )
+_PER_SI_UNIT = {
+    "ms": "1000", "us": "1e6", "ns": "1e9", "mm": "1000", "cm": "100", "km": "0.001",
+    "deg": "57.29577951308232", "degrees": "57.29577951308232", "°": "57.29577951308232",
+}  # fmt: skip
+_ACCELERATION = re.compile(r"/\s*s(ec)?(\^?2|²|/s)|s(\^?-2|⁻²)")
+_SPEED = re.compile(r"/\s*s(ec)?\b|s(\^?-1|⁻¹)")
 
 
 @dataclass(frozen=True)
@@ -96,6 +103,26 @@ class _Matcher:
             for header in headers
         )
 
+    def _check_unit(self, header: str, unit: str, name: str, where: str) -> None:
+        """A model carries no units, so any but the plainest have to be confirmed."""
+        name = "t" if name in self.time_names else name
+        is_foreign = _NOT_SI.match(unit)
+        order = 2 if _ACCELERATION.search(unit) else 1 if _SPEED.search(unit) else 0
+        base = name.removesuffix("_dot")
+        is_derivative = f"{base}_dot" in self.known and order > (name != base)
+        if not (is_foreign or is_derivative):
+            return
+        meant = derivative_name(base, order) if is_derivative else name
+        factor = _PER_SI_UNIT.get(is_foreign[1].lower(), "FACTOR") if is_foreign else None
+        in_shell = f"{factor}*{meant}" if factor else meant
+        in_python = f"{factor} * {'mc.t' if meant == 't' else meant}" if factor else repr(meant)
+        raise ModelError(
+            f"{where}: the column '{header}' is in {unit}, and a model carries no units. For a "
+            f"model in SI units, give columns={{{header!r}: {in_python}}}, or on the command line "
+            f'--column "{header}={in_shell}". If it holds {name} in the units of the model, give '
+            f"just {name!r}."
+        )
+
     def assign(
         self, headers: Sequence[str], units: Sequence[str], where: str
     ) -> tuple[int, float, dict[int, Any]]:
@@ -124,12 +151,7 @@ class _Matcher:
                     f"{where}: the column '{header}' could be {listing(found)}. Say which in "
                     "columns."
                 )
-            if _NOT_SI.match(unit):
-                raise ModelError(
-                    f"{where}: the column '{header}' is in {unit}, and a model carries no units. "
-                    f"Say what it holds: columns={{{header!r}: {found[0]!r}}} if the model uses "
-                    f"{unit} too, or else a multiple, as 1000 * mc.t for ms."
-                )
+            self._check_unit(header, unit, found[0], where)
             chosen[i] = "t" if found[0] in self.time_names and "t" in self.time_names else found[0]
             if twins := [headers[j] for j in chosen if j != i and chosen[j] == chosen[i]]:
                 raise ModelError(

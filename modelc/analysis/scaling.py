@@ -19,6 +19,8 @@ from modelc.mechanics.tidy import spread
 from modelc.mechanics.trees import as_expression, leaves, refusing_too_deep, replace_leaves
 from modelc.runtime.model import Model, compiled_of
 
+_UNIT = "<unit>"
+
 
 class _Rescaling:
     def __init__(self, declared: Declaration, time: sp.Expr, scales: Mapping[str, sp.Expr]) -> None:
@@ -161,6 +163,7 @@ class _Rescaling:
             params={},
             initial={},
             guess={},
+            outputs={},
             duration=None,
             inputs=inputs,
             constraints=constraints,
@@ -171,7 +174,11 @@ class _Rescaling:
                 else None,
                 "initial": start(declared.initial),
                 "guess": start(declared.guess),
-                "outputs": {name: fixed(self.scaled(expr)) for name, expr in old.outputs.items()},
+                "outputs": {
+                    name: fixed(self.scaled(expr))
+                    for name, expr in old.outputs.items()
+                    if not name.startswith(_UNIT)
+                },
                 "points": {
                     name: [fixed(self.scaled(axis)) for axis in point]
                     for name, point in old.points.items()
@@ -189,15 +196,18 @@ def rescale(
     """The model in t/`time` and x/`scales[x]`, under the same names.
 
     Parameters that drop out of the equations are gone; initial values, outputs and points take
-    their present values.
+    their present values. A unit may hold a new symbol, if `params` gives it a value.
     """
-    declared = (
-        compiled_of(model).declared
-        if params is None
-        else compiled_of(model.replace(params=params)).declared
-    )
+    compiled_of(model)
     if not isinstance(scales, Mapping | None):
         raise ModelError("scales must be a mapping of coordinates to their units.")
+    if params is not None:
+        # As outputs, the units bring in any new parameter that `params` gives a value.
+        units = [as_expression(given, "A unit") for given in (time, *(scales or {}).values())]
+        named = {name_of(key) for key in params} if isinstance(params, Mapping) else set()
+        new = {f"{_UNIT} {x}": x for x in leaves(units) if name_of(x) in named - set(model.params)}
+        model = model.replace(params=params, outputs=new)
+    declared = compiled_of(model).declared
     values = {declared.parameter_symbol(k): v for k, v in declared.params.items() if v is not None}
 
     def unit(given: Any, what: str) -> sp.Expr:

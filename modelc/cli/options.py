@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import sympy as sp
 
 from modelc import loading
 from modelc.errors import ModelError, unknown_name
 from modelc.mechanics.options import as_number
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.plan import whole_number
+from modelc.runtime.quantities import graph_of
 from modelc.runtime.values import check_memory
 
 
@@ -23,9 +26,12 @@ def split(option: str, text: str, form: str) -> tuple[str, str]:
 
 
 def _number(text: str, what: str) -> float:
+    """A number, or a multiple of π such as -3*pi/4."""
     try:
+        if angle := re.fullmatch(r"([+-]?)(?:([\d.]+)\*?)?pi(?:/([\d.]+))?", text.strip()):
+            return float(angle[1] + (angle[2] or "1")) * np.pi / float(angle[3] or 1)
         return as_number(float(text), what)
-    except ValueError:
+    except (ValueError, ZeroDivisionError):
         raise ModelError(f"{what} must be a finite number, not '{text}'.") from None
 
 
@@ -61,9 +67,9 @@ def column(model: Model, text: str) -> tuple[str, Any]:
     factor, star, name = quantity.partition("*")
     if not star or quantity in model.symbols:
         return header, quantity
-    symbol = (
-        compiled_of(model).declared.time if name.strip() == "t" else model.symbols[name.strip()]
-    )
+    compiled, name = compiled_of(model), name.strip()
+    graph_of(compiled, name)  # Refuses an unknown name.
+    symbol = compiled.declared.time if name == "t" else model.symbols.get(name, sp.Symbol(name))
     return header, _number(factor, f"The factor in --column {text}") * symbol
 
 

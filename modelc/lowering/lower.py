@@ -233,7 +233,7 @@ class Lowering:
                 raise ModelError(
                     f"The coordinate {name} has no inertia: no equation holds its acceleration, "
                     "so the mass matrix is singular. Give it a kinetic energy or mass, or leave "
-                    "it out of the coordinates."
+                    f"it out of the coordinates. Write its velocity as {name}.diff()."
                 )
 
     @cached_property

@@ -48,12 +48,25 @@ class Event:
                 f"Write {brief(expr.lhs - expr.rhs)} and give a direction."
             )
         self.expr = as_difference(expr, "An event's expression")
+        if isinstance(self.expr, sp.Mod | sp.frac):
+            self.expr = _crossing_at_multiples(self.expr, direction)
         self.direction = int(direction)
         self.reset = {k: as_expression(v, f"The reset of {k}") for k, v in (reset or {}).items()}
         self.terminal = bool(terminal)
 
     def __repr__(self) -> str:
         return f"Event({brief(self.expr)}, direction={self.direction}, terminal={self.terminal})"
+
+
+def _crossing_at_multiples(remainder: sp.Expr, direction: int) -> sp.Expr:
+    """A remainder only touches zero. This has the same zeros, and crosses them."""
+    value, period = (*remainder.args, sp.S.One)[:2]
+    if direction:
+        raise ModelError(
+            f"The event {brief(remainder)} never changes sign, so it has no direction. Leave that "
+            "out, or centre the remainder on zero, as in Mod(x + T/2, T) - T/2."
+        )
+    return sp.sin(sp.pi * value / period)
 
 
 class Impact:

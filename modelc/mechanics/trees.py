@@ -134,4 +134,6 @@ def as_list(value: Any) -> list[Any]:
 
 def as_difference(value: object, what: str) -> sp.Expr:
     """An expression that is zero where an `Eq` holds; other expressions stay as they are."""
+    if isinstance(value, bool):
+        raise ModelError(f"{what} is {value}, since == compares at once. Write sympy.Eq(a, b).")
     return value.lhs - value.rhs if isinstance(value, sp.Eq) else as_expression(value, what)

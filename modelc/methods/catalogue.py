@@ -73,6 +73,7 @@ METHODS = {
     "radau": Method("Radau IIA", 5, Radau, adaptive=True, objections=(_is_too_large,)),
     "taylor": Method("a Taylor series", taylor.STEP_ORDER, taylor.Taylor, True, (taylor.obstacle,)),
 }
+_FOR_SCIPYS = {"RK45": "dopri5", "RK23": "dopri5", "BDF": "radau", "LSODA": "radau"}
 
 
 def objection_to(name: str, dynamics: Dynamics) -> str | None:
@@ -81,6 +82,8 @@ def objection_to(name: str, dynamics: Dynamics) -> str | None:
 
 def _method_for(name: object, dynamics: Dynamics) -> Method:
     """The method of that name, or an error that names one which suits the model."""
+    if isinstance(name, str) and name.upper() in _FOR_SCIPYS:
+        raise ModelError(f"'{name}' is SciPy's. Did you mean '{_FOR_SCIPYS[name.upper()]}'?")
     if not isinstance(name, str) or name not in METHODS:
         raise unknown_name("method", name, METHODS)
     reason = objection_to(name, dynamics)

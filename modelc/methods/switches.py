@@ -40,7 +40,9 @@ def time_switches(dynamics: Dynamics) -> list[TimeSwitch]:
 class StateSwitches:
     """The surfaces in the state space across which the right-hand side may jump.
 
-    The first `sliding` of them can be pushed into from both sides, as dry friction is.
+    The first `sliding` of them can be pushed into from both sides, as dry friction is. A switch
+    on a contact's gap is not among them: the gap is 0 while the contact rests and else positive,
+    whatever rounding makes of it.
     """
 
     def __init__(self, dynamics: Dynamics) -> None:
@@ -50,14 +52,18 @@ class StateSwitches:
             pushed |= dynamics.rates.keys()
         slides = {g for g in jumps.values() if not pushed.isdisjoint(indices_in([g], "state"))}
         guards = sorted(dict.fromkeys(jumps.values()), key=lambda guard: guard not in slides)
-        surfaces = _same_surfaces(guards, dynamics)
-        self.guards = list(dict.fromkeys(first for first, _ in surfaces.values()))
+        gaps = [c.gap.position for c in dynamics.contacts if c.gap.position is not None]
+        surfaces = _same_surfaces([*gaps, *guards] if guards else [], dynamics)
+        firsts = dict.fromkeys(surfaces[guard][0] for guard in guards)
+        self.guards = [guard for guard in firsts if guard not in gaps]
         self.sliding = len(slides.intersection(self.guards))
-        number = {guard: j for j, guard in enumerate(self.guards)}
+        number = {guard: j for j, guard in enumerate([*self.guards, *gaps])}
         self._uses = {n: (number[surfaces[g][0]], surfaces[g][1]) for n, g in jumps.items()}
 
     def freeze(self, roots: Sequence[Node], sides: Sequence[Node]) -> list[Node]:
-        """With each switch held on the given side, so that a step across it stays smooth."""
+        """With each guard, then each gap, held on the given side, so that a step stays smooth."""
+        if not self._uses:
+            return list(roots)
         held = {}
         for node, (j, sign) in self._uses.items():
             held[node] = (

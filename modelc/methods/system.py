@@ -144,8 +144,11 @@ class System:
     def _motion(self, f: Builder, out: Array) -> None:
         dynamics = self.dynamics
         rates, force = list(dynamics.rates.values()), list(dynamics.force)
-        if self.switches and self.guards:
-            sides = [f.let("side", self.mode[self.sides + j]) for j in range(len(self.guards))]
+        if self.switches:
+            sides: list[Node] = [
+                f.let("side", self.mode[self.sides + j]) for j in range(len(self.guards))
+            ]
+            sides += [1 - self.mode[self.resting + c] for c in range(len(self.contacts))]
             frozen = self.switches.freeze([*rates, *force], sides)
             rates, force = frozen[: len(rates)], frozen[len(rates) :]
         mass = factor(f, dynamics.mass, len(force), dynamics.symmetric)

@@ -106,21 +106,29 @@ class Ensemble:
 
     __iter__ = None
 
+    def _columns(self) -> list[tuple[str, NDArray[Any]]]:
+        """A row for each member, or with `t_eval` for each of its samples."""
+        states, is_sampled = self.model.states, self.t is not None and len(self.t) > 0
+        swept = [(f"{k}(0)" if k in states else k, v) for k, v in self._varied.items()]
+        members: list[tuple[str, Any]] = [*swept, ("t_final", self.t_final)]
+        values, status = self.final, self.status
+        if is_sampled and self.y is not None:
+            members = [*((name, value[..., None]) for name, value in swept), ("t", self.t)]
+            values, status = self.y, status[..., None]
+        members += [*zip(states, np.moveaxis(values, -1, 0), strict=True), ("status", status)]
+        return [(name, np.broadcast_to(v, values.shape[:-1]).ravel()) for name, v in members]
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with the columns of the CSV file."""
+        return saving.data_frame(self._columns())
+
     def save(self, path: PathLike) -> None:
-        """Write a `.csv` with each member's swept values and end, or an `.npz` with everything."""
+        """Write a `.csv` of each member's end or samples, or an `.npz` with everything."""
         target, states = checked_path(path, saving.DATA_SUFFIXES), self.model.states
-        swept = {name: np.broadcast_to(value, self.shape) for name, value in self._varied.items()}
         if target.suffix.lower() == ".csv":
-            columns: list[tuple[str, NDArray[Any]]] = [
-                (f"{name}(0)" if name in states else name, value) for name, value in swept.items()
-            ]
-            columns += [
-                ("t_final", self.t_final),
-                *zip(states, np.moveaxis(self.final, -1, 0), strict=True),
-                ("status", self.status),
-            ]
-            saving.write_csv(target, [(name, np.ravel(column)) for name, column in columns])
+            saving.write_csv(target, self._columns())
             return
+        swept = {name: np.broadcast_to(value, self.shape) for name, value in self._varied.items()}
         arrays = {
             "final": self.final,
             "t_final": self.t_final,

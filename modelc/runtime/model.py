@@ -153,13 +153,23 @@ class Model:
             name if v is None else f"{name} = {v:g}" for name, v in self._declared.params.items()
         )
         lines = [f"Model {self.name}", *(f"  {as_text(eq)}" for eq in short_equations(self))]
+        lines += [f"  {name} = {as_text(expr)}" for name, expr in _short_inputs(self).items()]
         return "\n".join(
             [*lines, f"  states: {listing(self.states)}", f"  params: {params or 'none'}"]
         )
 
+    def _latex(self, _printer: Any) -> str:
+        """For `sympy.latex(model)`."""
+        return aligned_latex(shown_equations(self))
+
     def _repr_latex_(self) -> str | None:
         equations = short_equations(self)
         return f"$${aligned_latex(equations)}$$" if equations else None
+
+
+def _short_inputs(model: Model) -> dict[str, sp.Expr]:
+    inputs = model._declared.inputs
+    return inputs if printed_size(list(inputs.values())) <= _LARGEST_IN_REPR else {}
 
 
 def compiled_of(model: object) -> Compiled:

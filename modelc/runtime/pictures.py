@@ -48,21 +48,31 @@ def paths(model: Model, quantities: Quantities) -> dict[str, Floats]:
 
 
 def plot_run(
-    model: Model, samples: Quantities, smooth: Quantities | None, ys: Sequence[Any], x: Any, ax: Any
+    model: Model,
+    samples: Quantities,
+    smooth: Quantities | None,
+    ys: Sequence[Any],
+    x: Any,
+    ax: Any,
+    label: str | None,
 ) -> Any:
     compiled = compiled_of(model)
     ys = [y for item in ys for y in (item if isinstance(item, list | tuple) else [item])] or list(
         default_quantities(model)
     )
     sources = [samples, *([smooth] if smooth else [])]
+
+    def legend(y: Any) -> str:
+        return label_of(y) if label is None else f"{label_of(y)}, {label}" if ys[1:] else str(label)
+
     named = {*model.states, *compiled.dynamics.outputs}
     if all(isinstance(y, str) and y not in named for y in ys):
         found = [paths(model, source) for source in sources]
         if all(y in found[0] for y in ys):
-            curves = [Curve(y, *(tuple(points[y].T) for points in found)) for y in ys]
+            curves = [Curve(legend(y), *(tuple(points[y].T) for points in found)) for y in ys]
             return plots.curves(ax, curves, "x", "y", model.name, equal=True)
-    curves = [Curve(label_of(y), *((source[x], source[y]) for source in sources)) for y in ys]
-    return plots.curves(ax, curves, label_of(x), None, model.name)
+    curves = [Curve(legend(y), *((source[x], source[y]) for source in sources)) for y in ys]
+    return plots.curves(ax, curves, label_of(x), None if ys[1:] else label_of(ys[0]), model.name)
 
 
 def plot_sweep(

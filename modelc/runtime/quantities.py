@@ -11,13 +11,24 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from modelc.errors import ModelError, unknown_name
-from modelc.ir.dynamics import TIME, Pairs, indices_in, state
+from modelc.ir.dynamics import TIME, Pairs, indices_in, rate, state
 from modelc.ir.graph import Node
 from modelc.ir.ops import evaluate
+from modelc.mechanics.systems import derivative_name
 from modelc.mechanics.trees import as_expression
 from modelc.runtime.compiled import Compiled
 from modelc.runtime.kernel import Floats, Invocation
 from modelc.runtime.values import Number, columns
+
+
+def rate_names(compiled: Compiled) -> dict[str, int]:
+    """The highest derivatives, such as x_ddot, each with the state that it is the rate of."""
+    declared = compiled.declared
+    return {
+        derivative_name(declared.unknowns.names[unknown], order + 1): index
+        for index, (unknown, order) in enumerate(declared.slots)
+        if order + 1 == declared.unknowns.orders[unknown]
+    }
 
 
 def graph_of(compiled: Compiled, key: Any) -> Node:
@@ -33,8 +44,10 @@ def graph_of(compiled: Compiled, key: Any) -> Node:
             key = declared.parameter_symbol(key)
         elif key in ("t", declared.time.name):
             return TIME
+        elif key in (rates := rate_names(compiled)):
+            return rate(rates[key])
         else:
-            raise unknown_name("state or output", key, [*declared.states, *outputs])
+            raise unknown_name("state or output", key, [*declared.states, *rates, *outputs])
     return compiled.lowering.graphs([as_expression(key, "The quantity asked for")])[0]
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from modelc.errors import ModelError
 from modelc.runtime.files import replacing
 
 FORMAT_VERSION = 1
@@ -29,6 +30,15 @@ def write_csv(path: Path, columns: Sequence[tuple[str, NDArray[Any]]]) -> None:
         for start in range(0, len(columns[0][1]), _ROWS_AT_ONCE):
             parts = [column[start : start + _ROWS_AT_ONCE].tolist() for _, column in columns]
             writer.writerows(zip(*parts, strict=True))
+
+
+def data_frame(columns: Sequence[tuple[str, NDArray[Any]]]) -> Any:
+    try:
+        import pandas
+    except ImportError as error:
+        raise ModelError("to_pandas needs pandas. Install it with: pip install pandas") from error
+    frame = pandas.DataFrame({number: column for number, (_, column) in enumerate(columns)})
+    return frame.set_axis([name for name, _ in columns], axis=1)
 
 
 def write_npz(path: Path, arrays: Mapping[str, Any]) -> None:

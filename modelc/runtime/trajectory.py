@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from modelc.errors import ModelError, listing
+from modelc.errors import listing
 from modelc.runtime import pictures, saving
 from modelc.runtime.files import PathLike, checked_path
 from modelc.runtime.kernel import Floats
@@ -119,24 +119,23 @@ class Trajectory:
 
     def to_pandas(self) -> Any:
         """A DataFrame with the columns of the CSV file."""
-        try:
-            import pandas
-        except ImportError as error:
-            raise ModelError(
-                "to_pandas needs pandas. Install it with: pip install pandas"
-            ) from error
-        names, values = zip(*self._columns(), strict=True)
-        return pandas.DataFrame(np.column_stack(values), columns=list(names))
+        return saving.data_frame(self._columns())
 
-    def plot(self, *ys: Any, x: Any = "t", ax: Any = None) -> Any:
+    def plot(self, *ys: Any, x: Any = "t", ax: Any = None, label: str | None = None) -> Any:
         """Plot quantities against `x`, by default the coordinates against time. Returns the Axes.
 
         The name of one of the model's `points` gives its path. Where an adaptive method took few
-        steps, they are dots on the curve of its interpolant.
+        steps, they are dots on the curve of its interpolant. `label` names this run in the legend.
         """
         smooth = self._smooth()
         return pictures.plot_run(
-            self.model, self._quantities, None if smooth is self else smooth._quantities, ys, x, ax
+            self.model,
+            self._quantities,
+            None if smooth is self else smooth._quantities,
+            ys,
+            x,
+            ax,
+            label,
         )
 
     def _smooth(self) -> Trajectory:

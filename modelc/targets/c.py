@@ -13,7 +13,7 @@ from modelc.ir.graph import Kind, Node
 from modelc.ir.ops import OPS
 from modelc.ir.program import Array, Function, Program, Variable
 from modelc.targets.description import Description, fill
-from modelc.targets.names import identifier, unique
+from modelc.targets.names import identifier, in_comment, unique
 from modelc.targets.printer import ATOM, UNARY, Printer, Text
 
 _KEYWORDS = """
@@ -170,8 +170,10 @@ def _indices(about: Description, prefix: str) -> str:
         for number, name in members:
             constant = unique(f"{prefix}_{group}_{identifier(str(name)).upper()}", taken)
             taken.add(constant)
-            lines.append(f"    {constant} = {number}")
-        enums += ["enum {\n" + ",\n".join(lines) + "\n};"] * bool(lines)
+            is_plain = constant == f"{prefix}_{group}_{str(name).upper()}"
+            note = "" if is_plain else f"  /* {in_comment(str(name))} */"
+            lines.append(f"    {constant} = {number},{note}")
+        enums += ["enum {\n" + "\n".join(lines) + "\n};"] * bool(lines)
     return "\n".join(enums)
 
 

@@ -177,6 +177,8 @@ class FunctionWriter(Values):
         return self.emit("i1", width, f"icmp ne {value}, zeroinitializer") if is_word else value
 
     def _mask_for(self, place: Place) -> Value:
+        if isinstance(place, Variable) and place.uniform:
+            return self.everyone  # It is read from the first lane, which may not be active.
         depth, mask = self.homes.get(place, (-1, self.mask))
         return mask if depth == self.depth else self.mask
 
