@@ -54,9 +54,11 @@ typedef struct {
     double grid_time;
     double band[1];
     double struck[1];
+    double freed_until[1];
     double events_time;
     double events_clear_until;
     double events_piece;
+    double events_grain;
     double events_value[1];
     double events_slope[1];
     double events_noise[1];
@@ -67,6 +69,7 @@ typedef struct {
     double fired[1];
     double before_event[2];
     long long stalls;
+    long long chatter;
     int is_scanning;
 } Run;
 
@@ -238,7 +241,7 @@ static inline void correct_positions(double t, const double *y, const double *p,
     change[2] = maximum(0.0, v3 == 0.0 ? 0.0 : v8 / (v8 + fabs(rests ? fabs(y_2) : 0.0) + size));
 }
 
-// The change that meets the velocity constraints.
+// The change that meets them, then the relative error left.
 static inline void correct_velocities(double t, const double *y, const double *p, double *mode, double *change) {
     (void)t;
     const double y_dot = y[1];
@@ -253,6 +256,7 @@ static inline void correct_velocities(double t, const double *y, const double *p
     const double v7 = v6 + v2 * ((v3 - v1 * v6) * v5);
     change[0] = 0.0;
     change[1] = -(v7 + v2 * ((v3 - v1 * v7) * v5));
+    change[2] = 0.0;
 }
 
 // Move the state onto the constraints: positions, then velocities.
@@ -295,6 +299,9 @@ static inline void settle(Run *run) {
         const double v1 = 2.220446049250313e-16 * maximum(fabs(run->t), fabs(run->t_new)) * fabs(slope[i]);
         const double v2 = 8.0 * (2.220446049250313e-16 * noise[i] + v1);
         run->band[i] = maximum(run->band[i], v2 < HUGE_VAL ? v2 : 0.0);
+    }
+    for (int i = 0; i < 1; i++) {
+        run->freed_until[i] = run->t;
     }
     for (int i = 0; i < 1; i++) {
         run->band[i] = maximum(run->band[i], -value[i]) + 1e-30;
@@ -352,9 +359,11 @@ static inline void settle(Run *run) {
                 const double v3 = fabs(pressing);
                 strongest = maximum(strongest, v3);
                 const double negligible = 128.0 * v3 * run->band[c] + speeds[1 + c] * speeds[1 + c];
-                const int v4 = pressing > 2.220446049250313e-13 * strongest && negligible >= speeds[c] * speeds[c];
-                run->mode[1 + c] = v4 ? 1.0 : 0.0;
+                const double v4 = 2.220446049250313e-13 * strongest;
+                const int v5 = (pressing > v4 || (pressing >= -v4 && run->direction * speeds[c] < 0.0)) && negligible >= speeds[c] * speeds[c];
+                run->mode[1 + c] = v5 ? 1.0 : 0.0;
                 changed = changed || run->mode[1 + c] != before;
+                run->freed_until[c] = run->t + (pressing < 0.0 ? 1.5 * run->direction * run->dt : 0.0);
                 if (negligible >= run->struck[c] * run->struck[c]) {
                     run->struck[c] = 0.0;
                 }
@@ -364,7 +373,9 @@ static inline void settle(Run *run) {
     if (changed) {
         run->status = -6;
     }
-    project(run->t, run->y, run->p, run->mode);
+    if (run->status >= 0) {
+        project(run->t, run->y, run->p, run->mode);
+    }
 }
 
 // The right-hand side, dy/dt.
@@ -380,6 +391,10 @@ static HOT void derivative_2(double t, const double *y, const double *p, double 
 static HOT void measure(Run *run, double time, const double *y, const double *dydt, double *value, double *slope, double *noise) {
     double now[4] = {0}, soon[4] = {0}, ahead[2] = {0};
     guards(time, y, dydt, run->p, value, slope, noise);
+    if (run->direction * time < run->direction * run->freed_until[0]) {
+        value[0] = 1.0;
+        slope[0] = 0.0;
+    }
     if (run->mode[1] != 0.0) {
         const double v1 = 1.4901161193847656e-08 * minimum(fabs(run->t_end - run->t_start), run->events_piece);
         const double v2 = run->direction * maximum(v1, 3.552713678800501e-15 * fabs(time));
@@ -470,6 +485,7 @@ static inline void start(Run *run) {
         run->band[i] = 0.0;
     }
     run->stalls = 0;
+    run->chatter = 0;
     run->events_piece = HUGE_VAL;
     run->is_scanning = 0;
     if (run->status == 0) {
@@ -539,7 +555,7 @@ static inline int scan_events(Run *run, double until) {
     double coarseness = 1.0;
     while (!found && run->direction * run->events_time < run->direction * stop && pieces < 500) {
         const double v1 = maximum(fabs(run->events_time), fabs(run->t)) + 2.220446049250313e-13 * fabs(run->t_new - run->t);
-        const double finest = 2.220446049250313e-16 * coarseness * v1 + 2.2250738585072014e-308;
+        const double finest = 2.220446049250313e-16 * coarseness * v1 + 2.2250738585072014e-308 + run->events_grain;
         const double length = minimum(maximum(minimum(run->events_piece, reach), finest), fabs(stop - run->events_time));
         const double end = length >= fabs(stop - run->events_time) ? stop : run->events_time + run->direction * length;
         const double width = end - run->events_time;
@@ -558,12 +574,15 @@ static inline int scan_events(Run *run, double until) {
             const double v9 = 4.0 * fabs(middle[i] - (v8 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + fabs(run->events_value[i]));
             const int v10 = minimum(v3, v7) - v9 < run->events_low[i] || maximum(v3, v7) + v9 > run->events_high[i];
             const int v11 = (v5 && (v6 < run->events_low[i] || v6 > run->events_high[i])) || (!v5 && v10);
-            const int v12 = value[i] < run->events_low[i];
-            const int v13 = v12 || value[i] > run->events_high[i];
-            const double v14 = ((v12 ? run->events_low[i] : run->events_high[i]) - run->events_value[i]) / v4;
-            const double v15 = minimum(share, v5 ? 0.5 : (v14 > 0.0 ? minimum(maximum(v14, 1e-06), 1.0) : 0.001));
-            is_clear = is_clear && !v11 && !v13;
-            share = v13 ? v15 : share;
+            const int v12 = run->events_value[i] == run->events_value[i];
+            const int v13 = middle[i] == middle[i];
+            const int v14 = value[i] == value[i];
+            const int v15 = value[i] < run->events_low[i];
+            const int v16 = v15 || value[i] > run->events_high[i];
+            const double v17 = ((v15 ? run->events_low[i] : run->events_high[i]) - run->events_value[i]) / v4;
+            const double v18 = minimum(share, v5 ? 0.5 : (v17 > 0.0 ? minimum(maximum(v17, 1e-06), 1.0) : 0.001));
+            is_clear = is_clear && !(v11 || ((v12 || v13 || v14) && !(v12 && v13 && v14))) && !v16;
+            share = v16 ? v18 : share;
         }
         const int crosses = share <= 1.0;
         pieces = pieces + 1;
@@ -618,9 +637,13 @@ static inline int handle_events(Run *run) {
             run->band[i] = (v1 ? 2.0 * fabs(value[i]) : 0.0) + (v3 < HUGE_VAL ? v3 : 0.0);
         }
         run->band[0] = run->band[0] + (run->mode[1] != 0.0 ? 2.0 * fabs(value[0]) : 0.0);
-        const double v4 = 2.220446049250313e-16 * maximum(fabs(run->t), fabs(run->t_new)) + 4.930380657631324e-32 * fabs(run->h);
-        run->stalls = fabs(run->t_new - run->t) <= 1000.0 * v4 ? run->stalls + 1 : 0;
-        if (run->stalls > 200) {
+        const double progress = fabs(run->t_new - run->t);
+        const double v4 = fabs(run->h);
+        const double v5 = 2.220446049250313e-16 * maximum(fabs(run->t), fabs(run->t_new)) + 4.930380657631324e-32 * v4;
+        run->stalls = progress <= 1000.0 * v5 ? run->stalls + 1 : 0;
+        run->chatter = progress <= 2e-07 * v4 ? run->chatter + 1 : 0;
+        run->events_grain = 0.0;
+        if (run->stalls > 200 || run->chatter > 300000) {
             run->status = -5;
         }
         int finite = 1;

@@ -291,7 +291,7 @@ function correct_positions(t, y, p, mode, size, change) {
     change[2] = Math.max(0, v3 === 0 ? 0 : v8 / (v8 + Math.abs(rests ? Math.abs(y_2) : 0) + size));
 }
 
-// The change that meets the velocity constraints.
+// The change that meets them, then the relative error left.
 function correct_velocities(t, y, p, mode, change) {
     const y_dot = y[1];
     const m = p[0];
@@ -305,6 +305,7 @@ function correct_velocities(t, y, p, mode, change) {
     const v7 = v6 + v2 * ((v3 - v1 * v6) * v5);
     change[0] = 0;
     change[1] = -(v7 + v2 * ((v3 - v1 * v7) * v5));
+    change[2] = 0;
 }
 
 const project_change = new Float64Array(3);
@@ -362,6 +363,9 @@ function settle(run) {
         run.band[i] = Math.max(run.band[i], v2 < Infinity ? v2 : 0);
     }
     for (let i = 0; i < 1; i++) {
+        run.freed_until[i] = run.t;
+    }
+    for (let i = 0; i < 1; i++) {
         run.band[i] = Math.max(run.band[i], -value[i]) + 1e-30;
         is_near[i] = value[i] <= run.band[i] ? 1 : 0;
     }
@@ -417,9 +421,11 @@ function settle(run) {
                 const v3 = Math.abs(pressing);
                 strongest = Math.max(strongest, v3);
                 const negligible = 128 * v3 * run.band[c] + speeds[1 + c] * speeds[1 + c];
-                const v4 = pressing > 2.220446049250313e-13 * strongest && negligible >= speeds[c] * speeds[c];
-                run.mode[1 + c] = v4 ? 1 : 0;
+                const v4 = 2.220446049250313e-13 * strongest;
+                const v5 = (pressing > v4 || (pressing >= -v4 && run.direction * speeds[c] < 0)) && negligible >= speeds[c] * speeds[c];
+                run.mode[1 + c] = v5 ? 1 : 0;
                 changed = changed || run.mode[1 + c] !== before;
+                run.freed_until[c] = run.t + (pressing < 0 ? 1.5 * run.direction * run.dt : 0);
                 if (negligible >= run.struck[c] * run.struck[c]) {
                     run.struck[c] = 0;
                 }
@@ -429,7 +435,9 @@ function settle(run) {
     if (changed) {
         run.status = -6;
     }
-    project(run.t, run.y, run.p, run.mode);
+    if (run.status >= 0) {
+        project(run.t, run.y, run.p, run.mode);
+    }
 }
 
 const derivative_2_observed = new Float64Array(4);
@@ -451,6 +459,10 @@ function measure(run, time, y, dydt, value, slope, noise) {
     const soon = measure_soon;
     const ahead = measure_ahead;
     guards(time, y, dydt, run.p, value, slope, noise);
+    if (run.direction * time < run.direction * run.freed_until[0]) {
+        value[0] = 1;
+        slope[0] = 0;
+    }
     if (run.mode[1] !== 0) {
         const v1 = 1.4901161193847656e-08 * Math.min(Math.abs(run.t_end - run.t_start), run.events_piece);
         const v2 = run.direction * Math.max(v1, 3.552713678800501e-15 * Math.abs(time));
@@ -542,6 +554,7 @@ function start(run) {
         run.band[i] = 0;
     }
     run.stalls = 0;
+    run.chatter = 0;
     run.events_piece = Infinity;
     run.is_scanning = false;
     if (run.status === 0) {
@@ -624,7 +637,7 @@ function scan_events(run, until) {
     let coarseness = 1;
     while (!found && run.direction * run.events_time < run.direction * stop && pieces < 500) {
         const v1 = Math.max(Math.abs(run.events_time), Math.abs(run.t)) + 2.220446049250313e-13 * Math.abs(run.t_new - run.t);
-        const finest = 2.220446049250313e-16 * coarseness * v1 + 2.2250738585072014e-308;
+        const finest = 2.220446049250313e-16 * coarseness * v1 + 2.2250738585072014e-308 + run.events_grain;
         const length = Math.min(Math.max(Math.min(run.events_piece, reach), finest), Math.abs(stop - run.events_time));
         const end = length >= Math.abs(stop - run.events_time) ? stop : run.events_time + run.direction * length;
         const width = end - run.events_time;
@@ -642,13 +655,16 @@ function scan_events(run, until) {
             const v8 = 0.2010101267766692 * run.events_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7;
             const v9 = 4 * Math.abs(middle[i] - (v8 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + Math.abs(run.events_value[i]));
             const v10 = Math.min(v3, v7) - v9 < run.events_low[i] || Math.max(v3, v7) + v9 > run.events_high[i];
-            const v11 = !((v5 && (v6 < run.events_low[i] || v6 > run.events_high[i])) || (!v5 && v10));
-            const v12 = value[i] < run.events_low[i];
-            const v13 = v12 || value[i] > run.events_high[i];
-            const v14 = ((v12 ? run.events_low[i] : run.events_high[i]) - run.events_value[i]) / v4;
-            const v15 = Math.min(share, v5 ? 0.5 : (v14 > 0 ? Math.min(Math.max(v14, 1e-06), 1) : 0.001));
-            is_clear = is_clear && v11 && !v13;
-            share = v13 ? v15 : share;
+            const v11 = run.events_value[i] === run.events_value[i];
+            const v12 = middle[i] === middle[i];
+            const v13 = value[i] === value[i];
+            const v14 = (v5 && (v6 < run.events_low[i] || v6 > run.events_high[i])) || (!v5 && v10) || ((v11 || v12 || v13) && !(v11 && v12 && v13));
+            const v15 = value[i] < run.events_low[i];
+            const v16 = v15 || value[i] > run.events_high[i];
+            const v17 = ((v15 ? run.events_low[i] : run.events_high[i]) - run.events_value[i]) / v4;
+            const v18 = Math.min(share, v5 ? 0.5 : (v17 > 0 ? Math.min(Math.max(v17, 1e-06), 1) : 0.001));
+            is_clear = is_clear && !v14 && !v16;
+            share = v16 ? v18 : share;
         }
         const crosses = share <= 1;
         pieces = pieces + 1;
@@ -712,9 +728,13 @@ function handle_events(run) {
             run.band[i] = (v1 ? 2 * Math.abs(value[i]) : 0) + (v3 < Infinity ? v3 : 0);
         }
         run.band[0] = run.band[0] + (run.mode[1] !== 0 ? 2 * Math.abs(value[0]) : 0);
-        const v4 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) + 4.930380657631324e-32 * Math.abs(run.h);
-        run.stalls = Math.abs(run.t_new - run.t) <= 1000 * v4 ? run.stalls + 1 : 0;
-        if (run.stalls > 200) {
+        const progress = Math.abs(run.t_new - run.t);
+        const v4 = Math.abs(run.h);
+        const v5 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) + 4.930380657631324e-32 * v4;
+        run.stalls = progress <= 1000 * v5 ? run.stalls + 1 : 0;
+        run.chatter = progress <= 2e-07 * v4 ? run.chatter + 1 : 0;
+        run.events_grain = 0;
+        if (run.stalls > 200 || run.chatter > 300000) {
             run.status = -5;
         }
         let finite = true;
@@ -894,9 +914,11 @@ const run = {
     grid_time: 0,
     band: new Float64Array(1),
     struck: new Float64Array(1),
+    freed_until: new Float64Array(1),
     events_time: 0,
     events_clear_until: 0,
     events_piece: 0,
+    events_grain: 0,
     events_value: new Float64Array(1),
     events_slope: new Float64Array(1),
     events_noise: new Float64Array(1),
@@ -907,6 +929,7 @@ const run = {
     fired: new Float64Array(1),
     before_event: new Float64Array(2),
     stalls: 0,
+    chatter: 0,
     is_scanning: false,
 };
 

@@ -246,7 +246,7 @@ def _correct_positions(t, y, p, mode, size, change):
 
 
 def _correct_velocities(t, y, p, mode, change):
-    """The change that meets the velocity constraints."""
+    """The change that meets them, then the relative error left."""
     y_dot = y[1]
     m = p[0]
     rests = mode[1] != 0.0
@@ -259,6 +259,7 @@ def _correct_velocities(t, y, p, mode, change):
     v7 = v6 + v2 * ((v3 - v1 * v6) * v5)
     change[0] = 0.0
     change[1] = -(v7 + v2 * ((v3 - v1 * v7) * v5))
+    change[2] = 0.0
 
 
 def _project(t, y, p, mode):
@@ -300,6 +301,8 @@ def _settle(run):
         v1 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) * abs(slope[i])
         v2 = 8.0 * (2.220446049250313e-16 * noise[i] + v1)
         run.band[i] = np.maximum(run.band[i], v2 if v2 < math.inf else 0.0)
+    for i in range(1):
+        run.freed_until[i] = run.t
     for i in range(1):
         run.band[i] = np.maximum(run.band[i], -value[i]) + 1e-30
         is_near[i] = 1.0 if value[i] <= run.band[i] else 0.0
@@ -347,14 +350,17 @@ def _settle(run):
                 v3 = abs(pressing)
                 strongest = np.maximum(strongest, v3)
                 negligible = 128.0 * v3 * run.band[c] + speeds[1 + c] * speeds[1 + c]
-                v4 = pressing > 2.220446049250313e-13 * strongest and negligible >= speeds[c] * speeds[c]
-                run.mode[1 + c] = 1.0 if v4 else 0.0
+                v4 = 2.220446049250313e-13 * strongest
+                v5 = (pressing > v4 or (pressing >= -v4 and run.direction * speeds[c] < 0.0)) and negligible >= speeds[c] * speeds[c]
+                run.mode[1 + c] = 1.0 if v5 else 0.0
                 changed = changed or run.mode[1 + c] != before
+                run.freed_until[c] = run.t + (1.5 * run.direction * run.dt if pressing < 0.0 else 0.0)
                 if negligible >= run.struck[c] * run.struck[c]:
                     run.struck[c] = 0.0
     if changed:
         run.status = -6
-    _project(run.t, run.y, run.p, run.mode)
+    if run.status >= 0:
+        _project(run.t, run.y, run.p, run.mode)
 
 
 def _derivative_2(t, y, p, mode, dydt):
@@ -371,6 +377,9 @@ def _measure(run, time, y, dydt, value, slope, noise):
     soon = np.empty(4)
     ahead = np.empty(2)
     _guards(time, y, dydt, run.p, value, slope, noise)
+    if run.direction * time < run.direction * run.freed_until[0]:
+        value[0] = 1.0
+        slope[0] = 0.0
     if run.mode[1] != 0.0:
         v1 = 1.4901161193847656e-08 * np.minimum(abs(run.t_end - run.t_start), run.events_piece)
         v2 = run.direction * np.maximum(v1, 3.552713678800501e-15 * abs(time))
@@ -445,6 +454,7 @@ def _start(run):
     for i in range(1):
         run.band[i] = 0.0
     run.stalls = 0
+    run.chatter = 0
     run.events_piece = math.inf
     run.is_scanning = False
     if run.status == 0:
@@ -511,7 +521,7 @@ def _scan_events(run, until):
     coarseness = 1.0
     while not found and run.direction * run.events_time < run.direction * stop and pieces < 500:
         v1 = np.maximum(abs(run.events_time), abs(run.t)) + 2.220446049250313e-13 * abs(run.t_new - run.t)
-        finest = 2.220446049250313e-16 * coarseness * v1 + 2.2250738585072014e-308
+        finest = 2.220446049250313e-16 * coarseness * v1 + 2.2250738585072014e-308 + run.events_grain
         length = np.minimum(np.maximum(np.minimum(run.events_piece, reach), finest), abs(stop - run.events_time))
         end = stop if length >= abs(stop - run.events_time) else run.events_time + run.direction * length
         width = end - run.events_time
@@ -530,12 +540,16 @@ def _scan_events(run, until):
             v9 = 4.0 * abs(middle[i] - (v8 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + abs(run.events_value[i]))
             v10 = np.minimum(v3, v7) - v9 < run.events_low[i] or np.maximum(v3, v7) + v9 > run.events_high[i]
             v11 = (v5 and (v6 < run.events_low[i] or v6 > run.events_high[i])) or (not v5 and v10)
-            v12 = value[i] < run.events_low[i]
-            v13 = v12 or value[i] > run.events_high[i]
-            v14 = ((run.events_low[i] if v12 else run.events_high[i]) - run.events_value[i]) / v4
-            v15 = 0.5 if v5 else (np.minimum(np.maximum(v14, 1e-06), 1.0) if v14 > 0.0 else 0.001)
-            is_clear = is_clear and not v11 and not v13
-            share = np.minimum(share, v15) if v13 else share
+            v12 = run.events_value[i] == run.events_value[i]
+            v13 = middle[i] == middle[i]
+            v14 = value[i] == value[i]
+            v15 = is_clear and not (v11 or ((v12 or v13 or v14) and not (v12 and v13 and v14)))
+            v16 = value[i] < run.events_low[i]
+            v17 = v16 or value[i] > run.events_high[i]
+            v18 = ((run.events_low[i] if v16 else run.events_high[i]) - run.events_value[i]) / v4
+            v19 = 0.5 if v5 else (np.minimum(np.maximum(v18, 1e-06), 1.0) if v18 > 0.0 else 0.001)
+            is_clear = v15 and not v17
+            share = np.minimum(share, v19) if v17 else share
         crosses = share <= 1.0
         pieces = pieces + 1
         if is_clear or length <= finest:
@@ -585,9 +599,13 @@ def _handle_events(run):
             v3 = 8.0 * (2.220446049250313e-16 * noise[i] + v2)
             run.band[i] = (2.0 * abs(value[i]) if v1 else 0.0) + (v3 if v3 < math.inf else 0.0)
         run.band[0] = run.band[0] + (2.0 * abs(value[0]) if run.mode[1] != 0.0 else 0.0)
-        v4 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) + 4.930380657631324e-32 * abs(run.h)
-        run.stalls = run.stalls + 1 if abs(run.t_new - run.t) <= 1000.0 * v4 else 0
-        if run.stalls > 200:
+        progress = abs(run.t_new - run.t)
+        v4 = abs(run.h)
+        v5 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) + 4.930380657631324e-32 * v4
+        run.stalls = run.stalls + 1 if progress <= 1000.0 * v5 else 0
+        run.chatter = run.chatter + 1 if progress <= 2e-07 * v4 else 0
+        run.events_grain = 0.0
+        if run.stalls > 200 or run.chatter > 300000:
             run.status = -5
         finite = True
         for i in range(2):
@@ -731,9 +749,11 @@ class _Run:
         self.grid_time = 0.0
         self.band = np.zeros(1)
         self.struck = np.zeros(1)
+        self.freed_until = np.zeros(1)
         self.events_time = 0.0
         self.events_clear_until = 0.0
         self.events_piece = 0.0
+        self.events_grain = 0.0
         self.events_value = np.zeros(1)
         self.events_slope = np.zeros(1)
         self.events_noise = np.zeros(1)
@@ -744,6 +764,7 @@ class _Run:
         self.fired = np.zeros(1)
         self.before_event = np.zeros(2)
         self.stalls = 0
+        self.chatter = 0
         self.is_scanning = False
 
 

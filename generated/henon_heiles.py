@@ -230,6 +230,7 @@ def _start(run):
     for i in range(1):
         run.band[i] = 0.0
     run.stalls = 0
+    run.chatter = 0
     run.events_piece = math.inf
     run.is_scanning = False
     if run.status == 0:
@@ -294,7 +295,7 @@ def _scan_events(run, until):
     coarseness = 1.0
     while not found and run.direction * run.events_time < run.direction * stop and pieces < 500:
         v1 = np.maximum(abs(run.events_time), abs(run.t)) + 2.220446049250313e-13 * abs(run.t_new - run.t)
-        finest = 2.220446049250313e-16 * coarseness * v1 + 2.2250738585072014e-308
+        finest = 2.220446049250313e-16 * coarseness * v1 + 2.2250738585072014e-308 + run.events_grain
         length = np.minimum(np.maximum(np.minimum(run.events_piece, reach), finest), abs(stop - run.events_time))
         end = stop if length >= abs(stop - run.events_time) else run.events_time + run.direction * length
         width = end - run.events_time
@@ -313,12 +314,16 @@ def _scan_events(run, until):
             v9 = 4.0 * abs(middle[i] - (v8 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + abs(run.events_value[i]))
             v10 = np.minimum(v3, v7) - v9 < run.events_low[i] or np.maximum(v3, v7) + v9 > run.events_high[i]
             v11 = (v5 and (v6 < run.events_low[i] or v6 > run.events_high[i])) or (not v5 and v10)
-            v12 = value[i] < run.events_low[i]
-            v13 = v12 or value[i] > run.events_high[i]
-            v14 = ((run.events_low[i] if v12 else run.events_high[i]) - run.events_value[i]) / v4
-            v15 = 0.5 if v5 else (np.minimum(np.maximum(v14, 1e-06), 1.0) if v14 > 0.0 else 0.001)
-            is_clear = is_clear and not v11 and not v13
-            share = np.minimum(share, v15) if v13 else share
+            v12 = run.events_value[i] == run.events_value[i]
+            v13 = middle[i] == middle[i]
+            v14 = value[i] == value[i]
+            v15 = is_clear and not (v11 or ((v12 or v13 or v14) and not (v12 and v13 and v14)))
+            v16 = value[i] < run.events_low[i]
+            v17 = v16 or value[i] > run.events_high[i]
+            v18 = ((run.events_low[i] if v16 else run.events_high[i]) - run.events_value[i]) / v4
+            v19 = 0.5 if v5 else (np.minimum(np.maximum(v18, 1e-06), 1.0) if v18 > 0.0 else 0.001)
+            is_clear = v15 and not v17
+            share = np.minimum(share, v19) if v17 else share
         crosses = share <= 1.0
         pieces = pieces + 1
         if is_clear or length <= finest:
@@ -366,10 +371,11 @@ def _handle_events(run):
     fires = crosses and side <= 0.0
     if crosses:
         v5 = abs(run.events_value[0])
-        v6 = v5 <= 4.0 * near + 2.2250738585072014e-308
-        run.side[0] = 0.0 if v6 else -side
+        v6 = side * run.direction * run.events_slope[0] > 0.0 and v5 > 1.0
+        v7 = v5 <= 4.0 * near + 2.2250738585072014e-308 and not v6
+        run.side[0] = 0.0 if v7 else -side
         run.came_from[0] = side if fires else 0.0
-        run.band[0] = (2.0 * v5 if v6 else 0.0) + near
+        run.band[0] = (2.0 * v5 if v7 else 0.0) + (0.0 if v6 else near)
     else:
         if run.events_value[0] < run.events_low[0] or run.events_value[0] > run.events_high[0]:
             if run.came_from[0] * run.events_value[0] < 0.0:
@@ -379,17 +385,21 @@ def _handle_events(run):
             run.side[0] = np.sign(run.events_value[0])
             run.came_from[0] = 0.0
             run.band[0] = 0.0
-    v7 = run.side[0] > 0.0
-    v8 = run.side[0] < 0.0
-    run.events_low[0] = 2.2250738585072014e-308 if v7 else (-math.inf if v8 else -run.band[0])
-    run.events_high[0] = -2.2250738585072014e-308 if v8 else (math.inf if v7 else run.band[0])
+    v8 = run.side[0] > 0.0
+    v9 = run.side[0] < 0.0
+    run.events_low[0] = 2.2250738585072014e-308 if v8 else (-math.inf if v9 else -run.band[0])
+    run.events_high[0] = -2.2250738585072014e-308 if v9 else (math.inf if v8 else run.band[0])
     if fires:
         run.fired[0] = 1.0
         run.came_from[0] = 0.0
     if interrupts or not (run.status == 0):
-        v9 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) + 4.930380657631324e-32 * abs(run.h)
-        run.stalls = run.stalls + 1 if abs(run.t_new - run.t) <= 1000.0 * v9 else 0
-        if run.stalls > 200:
+        progress = abs(run.t_new - run.t)
+        v10 = abs(run.h)
+        v11 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) + 4.930380657631324e-32 * v10
+        run.stalls = run.stalls + 1 if progress <= 1000.0 * v11 else 0
+        run.chatter = run.chatter + 1 if progress <= 2e-07 * v10 else 0
+        run.events_grain = 0.0
+        if run.stalls > 200 or run.chatter > 300000:
             run.status = -5
         finite = True
         for i in range(4):
@@ -526,6 +536,7 @@ class _Run:
         self.events_time = 0.0
         self.events_clear_until = 0.0
         self.events_piece = 0.0
+        self.events_grain = 0.0
         self.events_value = np.zeros(1)
         self.events_slope = np.zeros(1)
         self.events_noise = np.zeros(1)
@@ -536,6 +547,7 @@ class _Run:
         self.fired = np.zeros(1)
         self.before_event = np.zeros(4)
         self.stalls = 0
+        self.chatter = 0
         self.is_scanning = False
 
 

@@ -57,6 +57,7 @@ typedef struct {
     double events_time;
     double events_clear_until;
     double events_piece;
+    double events_grain;
     double events_value[1];
     double events_slope[1];
     double events_noise[1];
@@ -67,6 +68,7 @@ typedef struct {
     double fired[1];
     double before_event[4];
     long long stalls;
+    long long chatter;
     int is_scanning;
 } Run;
 
@@ -243,6 +245,7 @@ static inline void start(Run *run) {
         run->band[i] = 0.0;
     }
     run->stalls = 0;
+    run->chatter = 0;
     run->events_piece = HUGE_VAL;
     run->is_scanning = 0;
     if (run->status == 0) {
@@ -309,7 +312,7 @@ static inline int scan_events(Run *run, double until) {
     double coarseness = 1.0;
     while (!found && run->direction * run->events_time < run->direction * stop && pieces < 500) {
         const double v1 = maximum(fabs(run->events_time), fabs(run->t)) + 2.220446049250313e-13 * fabs(run->t_new - run->t);
-        const double finest = 2.220446049250313e-16 * coarseness * v1 + 2.2250738585072014e-308;
+        const double finest = 2.220446049250313e-16 * coarseness * v1 + 2.2250738585072014e-308 + run->events_grain;
         const double length = minimum(maximum(minimum(run->events_piece, reach), finest), fabs(stop - run->events_time));
         const double end = length >= fabs(stop - run->events_time) ? stop : run->events_time + run->direction * length;
         const double width = end - run->events_time;
@@ -328,12 +331,15 @@ static inline int scan_events(Run *run, double until) {
             const double v9 = 4.0 * fabs(middle[i] - (v8 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + fabs(run->events_value[i]));
             const int v10 = minimum(v3, v7) - v9 < run->events_low[i] || maximum(v3, v7) + v9 > run->events_high[i];
             const int v11 = (v5 && (v6 < run->events_low[i] || v6 > run->events_high[i])) || (!v5 && v10);
-            const int v12 = value[i] < run->events_low[i];
-            const int v13 = v12 || value[i] > run->events_high[i];
-            const double v14 = ((v12 ? run->events_low[i] : run->events_high[i]) - run->events_value[i]) / v4;
-            const double v15 = minimum(share, v5 ? 0.5 : (v14 > 0.0 ? minimum(maximum(v14, 1e-06), 1.0) : 0.001));
-            is_clear = is_clear && !v11 && !v13;
-            share = v13 ? v15 : share;
+            const int v12 = run->events_value[i] == run->events_value[i];
+            const int v13 = middle[i] == middle[i];
+            const int v14 = value[i] == value[i];
+            const int v15 = value[i] < run->events_low[i];
+            const int v16 = v15 || value[i] > run->events_high[i];
+            const double v17 = ((v15 ? run->events_low[i] : run->events_high[i]) - run->events_value[i]) / v4;
+            const double v18 = minimum(share, v5 ? 0.5 : (v17 > 0.0 ? minimum(maximum(v17, 1e-06), 1.0) : 0.001));
+            is_clear = is_clear && !(v11 || ((v12 || v13 || v14) && !(v12 && v13 && v14))) && !v16;
+            share = v16 ? v18 : share;
         }
         const int crosses = share <= 1.0;
         pieces = pieces + 1;
@@ -388,10 +394,11 @@ static inline int handle_events(Run *run) {
     const int fires = crosses && -side <= 0.0;
     if (crosses) {
         const double v5 = fabs(run->events_value[0]);
-        const int v6 = v5 <= 4.0 * near + 2.2250738585072014e-308;
-        run->side[0] = v6 ? 0.0 : -side;
+        const int v6 = side * run->direction * run->events_slope[0] > 0.0 && v5 > 1.0;
+        const int v7 = v5 <= 4.0 * near + 2.2250738585072014e-308 && !v6;
+        run->side[0] = v7 ? 0.0 : -side;
         run->came_from[0] = fires ? side : 0.0;
-        run->band[0] = (v6 ? 2.0 * v5 : 0.0) + near;
+        run->band[0] = (v7 ? 2.0 * v5 : 0.0) + (v6 ? 0.0 : near);
     } else {
         if (run->events_value[0] < run->events_low[0] || run->events_value[0] > run->events_high[0]) {
             if (run->came_from[0] * run->events_value[0] < 0.0) {
@@ -404,10 +411,10 @@ static inline int handle_events(Run *run) {
             run->band[0] = 0.0;
         }
     }
-    const int v7 = run->side[0] > 0.0;
-    const int v8 = run->side[0] < 0.0;
-    run->events_low[0] = v7 ? 2.2250738585072014e-308 : (v8 ? -HUGE_VAL : -run->band[0]);
-    run->events_high[0] = v8 ? -2.2250738585072014e-308 : (v7 ? HUGE_VAL : run->band[0]);
+    const int v8 = run->side[0] > 0.0;
+    const int v9 = run->side[0] < 0.0;
+    run->events_low[0] = v8 ? 2.2250738585072014e-308 : (v9 ? -HUGE_VAL : -run->band[0]);
+    run->events_high[0] = v9 ? -2.2250738585072014e-308 : (v8 ? HUGE_VAL : run->band[0]);
     if (fires) {
         run->fired[0] = 1.0;
         run->came_from[0] = 0.0;
@@ -417,9 +424,13 @@ static inline int handle_events(Run *run) {
         }
     }
     if (interrupts || !(run->status == 0)) {
-        const double v9 = 2.220446049250313e-16 * maximum(fabs(run->t), fabs(run->t_new)) + 4.930380657631324e-32 * fabs(run->h);
-        run->stalls = fabs(run->t_new - run->t) <= 1000.0 * v9 ? run->stalls + 1 : 0;
-        if (run->stalls > 200) {
+        const double progress = fabs(run->t_new - run->t);
+        const double v10 = fabs(run->h);
+        const double v11 = 2.220446049250313e-16 * maximum(fabs(run->t), fabs(run->t_new)) + 4.930380657631324e-32 * v10;
+        run->stalls = progress <= 1000.0 * v11 ? run->stalls + 1 : 0;
+        run->chatter = progress <= 2e-07 * v10 ? run->chatter + 1 : 0;
+        run->events_grain = 0.0;
+        if (run->stalls > 200 || run->chatter > 300000) {
             run->status = -5;
         }
         int finite = 1;

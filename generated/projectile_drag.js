@@ -295,6 +295,7 @@ function start(run) {
         run.band[i] = 0;
     }
     run.stalls = 0;
+    run.chatter = 0;
     run.events_piece = Infinity;
     run.is_scanning = false;
     if (run.status === 0) {
@@ -374,7 +375,7 @@ function scan_events(run, until) {
     let coarseness = 1;
     while (!found && run.direction * run.events_time < run.direction * stop && pieces < 500) {
         const v1 = Math.max(Math.abs(run.events_time), Math.abs(run.t)) + 2.220446049250313e-13 * Math.abs(run.t_new - run.t);
-        const finest = 2.220446049250313e-16 * coarseness * v1 + 2.2250738585072014e-308;
+        const finest = 2.220446049250313e-16 * coarseness * v1 + 2.2250738585072014e-308 + run.events_grain;
         const length = Math.min(Math.max(Math.min(run.events_piece, reach), finest), Math.abs(stop - run.events_time));
         const end = length >= Math.abs(stop - run.events_time) ? stop : run.events_time + run.direction * length;
         const width = end - run.events_time;
@@ -392,13 +393,16 @@ function scan_events(run, until) {
             const v8 = 0.2010101267766692 * run.events_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7;
             const v9 = 4 * Math.abs(middle[i] - (v8 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + Math.abs(run.events_value[i]));
             const v10 = Math.min(v3, v7) - v9 < run.events_low[i] || Math.max(v3, v7) + v9 > run.events_high[i];
-            const v11 = !((v5 && (v6 < run.events_low[i] || v6 > run.events_high[i])) || (!v5 && v10));
-            const v12 = value[i] < run.events_low[i];
-            const v13 = v12 || value[i] > run.events_high[i];
-            const v14 = ((v12 ? run.events_low[i] : run.events_high[i]) - run.events_value[i]) / v4;
-            const v15 = Math.min(share, v5 ? 0.5 : (v14 > 0 ? Math.min(Math.max(v14, 1e-06), 1) : 0.001));
-            is_clear = is_clear && v11 && !v13;
-            share = v13 ? v15 : share;
+            const v11 = run.events_value[i] === run.events_value[i];
+            const v12 = middle[i] === middle[i];
+            const v13 = value[i] === value[i];
+            const v14 = (v5 && (v6 < run.events_low[i] || v6 > run.events_high[i])) || (!v5 && v10) || ((v11 || v12 || v13) && !(v11 && v12 && v13));
+            const v15 = value[i] < run.events_low[i];
+            const v16 = v15 || value[i] > run.events_high[i];
+            const v17 = ((v15 ? run.events_low[i] : run.events_high[i]) - run.events_value[i]) / v4;
+            const v18 = Math.min(share, v5 ? 0.5 : (v17 > 0 ? Math.min(Math.max(v17, 1e-06), 1) : 0.001));
+            is_clear = is_clear && !v14 && !v16;
+            share = v16 ? v18 : share;
         }
         const crosses = share <= 1;
         pieces = pieces + 1;
@@ -456,10 +460,11 @@ function handle_events(run) {
     const fires = crosses && -side <= 0;
     if (crosses) {
         const v5 = Math.abs(run.events_value[0]);
-        const v6 = v5 <= 4 * near + 2.2250738585072014e-308;
-        run.side[0] = v6 ? 0 : -side;
+        const v6 = side * run.direction * run.events_slope[0] > 0 && v5 > 1;
+        const v7 = v5 <= 4 * near + 2.2250738585072014e-308 && !v6;
+        run.side[0] = v7 ? 0 : -side;
         run.came_from[0] = fires ? side : 0;
-        run.band[0] = (v6 ? 2 * v5 : 0) + near;
+        run.band[0] = (v7 ? 2 * v5 : 0) + (v6 ? 0 : near);
     } else {
         if (run.events_value[0] < run.events_low[0] || run.events_value[0] > run.events_high[0]) {
             if (run.came_from[0] * run.events_value[0] < 0) {
@@ -472,10 +477,10 @@ function handle_events(run) {
             run.band[0] = 0;
         }
     }
-    const v7 = run.side[0] > 0;
-    const v8 = run.side[0] < 0;
-    run.events_low[0] = v7 ? 2.2250738585072014e-308 : (v8 ? -Infinity : -run.band[0]);
-    run.events_high[0] = v8 ? -2.2250738585072014e-308 : (v7 ? Infinity : run.band[0]);
+    const v8 = run.side[0] > 0;
+    const v9 = run.side[0] < 0;
+    run.events_low[0] = v8 ? 2.2250738585072014e-308 : (v9 ? -Infinity : -run.band[0]);
+    run.events_high[0] = v9 ? -2.2250738585072014e-308 : (v8 ? Infinity : run.band[0]);
     if (fires) {
         run.fired[0] = 1;
         run.came_from[0] = 0;
@@ -485,9 +490,13 @@ function handle_events(run) {
         }
     }
     if (interrupts || !(run.status === 0)) {
-        const v9 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) + 4.930380657631324e-32 * Math.abs(run.h);
-        run.stalls = Math.abs(run.t_new - run.t) <= 1000 * v9 ? run.stalls + 1 : 0;
-        if (run.stalls > 200) {
+        const progress = Math.abs(run.t_new - run.t);
+        const v10 = Math.abs(run.h);
+        const v11 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) + 4.930380657631324e-32 * v10;
+        run.stalls = progress <= 1000 * v11 ? run.stalls + 1 : 0;
+        run.chatter = progress <= 2e-07 * v10 ? run.chatter + 1 : 0;
+        run.events_grain = 0;
+        if (run.stalls > 200 || run.chatter > 300000) {
             run.status = -5;
         }
         let finite = true;
@@ -656,6 +665,7 @@ const run = {
     events_time: 0,
     events_clear_until: 0,
     events_piece: 0,
+    events_grain: 0,
     events_value: new Float64Array(1),
     events_slope: new Float64Array(1),
     events_noise: new Float64Array(1),
@@ -666,6 +676,7 @@ const run = {
     fired: new Float64Array(1),
     before_event: new Float64Array(4),
     stalls: 0,
+    chatter: 0,
     is_scanning: false,
 };
 

@@ -168,54 +168,73 @@ static inline int evaluate_rhs(double t, const double *y, const double *p, doubl
     return mode[0] != 0.0 ? 0 : -2;
 }
 
-// The change that meets the velocity constraints.
+// The change that meets them, then the relative error left.
 static inline void correct_velocities(double t, const double *y, const double *p, double *mode, double *change) {
     (void)t; (void)mode;
     const double heading = y[2];
     const double x_dot = y[4];
     const double y_dot = y[5];
+    const double heading_dot = y[6];
     const double spin_dot = y[7];
     const double m = p[0];
     const double r = p[1];
     const double v1 = 1.0 / m;
     const double v2 = r * spin_dot;
     const double cos_heading = cos(heading);
-    const double v3 = x_dot - v2 * cos_heading;
-    const double v4 = r * cos_heading;
-    const double v5 = 1.0 / (0.5 * (m * (r * r)));
-    const double v6 = v4 * v5;
-    const double v7 = v1 + v4 * v6;
-    const double v8 = 1.0 / (v7 == 0.0 ? 1.0 : 1.0000000000958786 * v7);
+    const double v3 = v2 * cos_heading;
+    const double v4 = x_dot - v3;
+    const double v5 = r * cos_heading;
+    const double v6 = 1.0 / (0.5 * (m * (r * r)));
+    const double v7 = v5 * v6;
+    const double v8 = v1 + v5 * v7;
+    const double v9 = 1.0 / (v8 == 0.0 ? 1.0 : 1.0000000000958786 * v8);
     const double sin_heading = sin(heading);
-    const double v9 = r * sin_heading;
-    const double v10 = v9 * v6;
-    const double v11 = v10 * v8;
-    const double v12 = y_dot - v2 * sin_heading;
-    const double v13 = v9 * v5;
-    const double v14 = v1 + v9 * v13;
-    const double v15 = 1.0 / ((v14 == 0.0 ? 1.0 : 1.0000000000958786 * v14) - v11 * v10);
-    const double v16 = (v12 - v11 * v3) * v15;
-    const double v17 = v3 * v8 - v11 * v16;
-    const double v18 = v1 * v17;
-    const double v19 = v6 * v17 + v13 * v16;
-    const double v20 = v3 - (v18 + v4 * v19);
-    const double v21 = v1 * v16;
-    const double v22 = (v12 - (v21 + v9 * v19) - v11 * v20) * v15;
-    const double v23 = v20 * v8 - v11 * v22;
-    const double v24 = v18 + v1 * v23;
-    const double v25 = v19 + v6 * v23 + v13 * v22;
-    const double v26 = v3 - (v24 + v4 * v25);
-    const double v27 = v21 + v1 * v22;
-    const double v28 = (v12 - (v27 + v9 * v25) - v11 * v26) * v15;
-    const double v29 = v26 * v8 - v11 * v28;
+    const double v10 = r * sin_heading;
+    const double v11 = v10 * v7;
+    const double v12 = v11 * v9;
+    const double v13 = v2 * sin_heading;
+    const double v14 = y_dot - v13;
+    const double v15 = v10 * v6;
+    const double v16 = v1 + v10 * v15;
+    const double v17 = 1.0 / ((v16 == 0.0 ? 1.0 : 1.0000000000958786 * v16) - v12 * v11);
+    const double v18 = (v14 - v12 * v4) * v17;
+    const double v19 = v4 * v9 - v12 * v18;
+    const double v20 = v1 * v19;
+    const double v21 = v7 * v19 + v15 * v18;
+    const double v22 = v4 - (v20 + v5 * v21);
+    const double v23 = v1 * v18;
+    const double v24 = (v14 - (v23 + v10 * v21) - v12 * v22) * v17;
+    const double v25 = v22 * v9 - v12 * v24;
+    const double v26 = v20 + v1 * v25;
+    const double v27 = v21 + v7 * v25 + v15 * v24;
+    const double v28 = v4 - (v26 + v5 * v27);
+    const double v29 = v23 + v1 * v24;
+    const double v30 = (v14 - (v29 + v10 * v27) - v12 * v28) * v17;
+    const double v31 = v28 * v9 - v12 * v30;
+    const double v32 = v26 + v1 * v31;
+    const double v33 = v29 + v1 * v30;
+    const double v34 = v27 + v7 * v31 + v15 * v30;
+    const double v35 = v4 - (v32 + v5 * v34);
+    const double v36 = fabs(x_dot);
+    const double v37 = fabs(spin_dot);
+    const double v38 = fabs(v2) + (fabs(fabs(r) * spin_dot) + fabs(r * v37));
+    const double v39 = fabs(heading);
+    const double v40 = fabs(v38 * cos_heading) + fabs(v2 * (fabs(cos_heading) + fabs(-v39 * sin_heading)));
+    const double v41 = fabs(y_dot);
+    const double v42 = v36 + v41 + fabs(heading_dot) + v37;
+    const double v43 = v35 == 0.0 ? 0.0 : fabs(v35) / (v36 + (fabs(v3) + v40) + v42 * (1.0 + fabs(-v5)));
+    const double v44 = v14 - (v33 + v10 * v34);
+    const double v45 = fabs(v38 * sin_heading) + fabs(v2 * (fabs(sin_heading) + fabs(v39 * cos_heading)));
+    const double v46 = v44 == 0.0 ? 0.0 : fabs(v44) / (v41 + (fabs(v13) + v45) + v42 * (1.0 + fabs(-v10)));
     change[0] = 0.0;
     change[1] = 0.0;
     change[2] = 0.0;
     change[3] = 0.0;
-    change[4] = -(v24 + v1 * v29);
-    change[5] = -(v27 + v1 * v28);
+    change[4] = -v32;
+    change[5] = -v33;
     change[6] = 0.0;
-    change[7] = v25 + v6 * v29 + v13 * v28;
+    change[7] = v34;
+    change[8] = maximum(maximum(0.0, v43), v46);
 }
 
 // Move the state onto the constraints: positions, then velocities.
@@ -224,6 +243,9 @@ static inline void project(double t, double *y, const double *p, double *mode) {
     correct_velocities(t, y, p, mode, change);
     for (int i = 0; i < 8; i++) {
         y[i] = y[i] + change[i];
+    }
+    if (change[8] > 0.0001) {
+        mode[0] = 0.0;
     }
 }
 

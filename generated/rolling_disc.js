@@ -246,53 +246,72 @@ function evaluate_rhs(t, y, p, dydt) {
     return mode[0] !== 0 ? 0 : -2;
 }
 
-// The change that meets the velocity constraints.
+// The change that meets them, then the relative error left.
 function correct_velocities(t, y, p, mode, change) {
     const heading = y[2];
     const x_dot = y[4];
     const y_dot = y[5];
+    const heading_dot = y[6];
     const spin_dot = y[7];
     const m = p[0];
     const r = p[1];
     const v1 = 1 / m;
     const v2 = r * spin_dot;
     const cos_heading = Math.cos(heading);
-    const v3 = x_dot - v2 * cos_heading;
-    const v4 = r * cos_heading;
-    const v5 = 1 / (0.5 * (m * (r * r)));
-    const v6 = v4 * v5;
-    const v7 = v1 + v4 * v6;
-    const v8 = 1 / (v7 === 0 ? 1 : 1.0000000000958786 * v7);
+    const v3 = v2 * cos_heading;
+    const v4 = x_dot - v3;
+    const v5 = r * cos_heading;
+    const v6 = 1 / (0.5 * (m * (r * r)));
+    const v7 = v5 * v6;
+    const v8 = v1 + v5 * v7;
+    const v9 = 1 / (v8 === 0 ? 1 : 1.0000000000958786 * v8);
     const sin_heading = Math.sin(heading);
-    const v9 = r * sin_heading;
-    const v10 = v9 * v6;
-    const v11 = v10 * v8;
-    const v12 = y_dot - v2 * sin_heading;
-    const v13 = v9 * v5;
-    const v14 = v1 + v9 * v13;
-    const v15 = 1 / ((v14 === 0 ? 1 : 1.0000000000958786 * v14) - v11 * v10);
-    const v16 = (v12 - v11 * v3) * v15;
-    const v17 = v3 * v8 - v11 * v16;
-    const v18 = v1 * v17;
-    const v19 = v6 * v17 + v13 * v16;
-    const v20 = v3 - (v18 + v4 * v19);
-    const v21 = v1 * v16;
-    const v22 = (v12 - (v21 + v9 * v19) - v11 * v20) * v15;
-    const v23 = v20 * v8 - v11 * v22;
-    const v24 = v18 + v1 * v23;
-    const v25 = v19 + v6 * v23 + v13 * v22;
-    const v26 = v3 - (v24 + v4 * v25);
-    const v27 = v21 + v1 * v22;
-    const v28 = (v12 - (v27 + v9 * v25) - v11 * v26) * v15;
-    const v29 = v26 * v8 - v11 * v28;
+    const v10 = r * sin_heading;
+    const v11 = v10 * v7;
+    const v12 = v11 * v9;
+    const v13 = v2 * sin_heading;
+    const v14 = y_dot - v13;
+    const v15 = v10 * v6;
+    const v16 = v1 + v10 * v15;
+    const v17 = 1 / ((v16 === 0 ? 1 : 1.0000000000958786 * v16) - v12 * v11);
+    const v18 = (v14 - v12 * v4) * v17;
+    const v19 = v4 * v9 - v12 * v18;
+    const v20 = v1 * v19;
+    const v21 = v7 * v19 + v15 * v18;
+    const v22 = v4 - (v20 + v5 * v21);
+    const v23 = v1 * v18;
+    const v24 = (v14 - (v23 + v10 * v21) - v12 * v22) * v17;
+    const v25 = v22 * v9 - v12 * v24;
+    const v26 = v20 + v1 * v25;
+    const v27 = v21 + v7 * v25 + v15 * v24;
+    const v28 = v4 - (v26 + v5 * v27);
+    const v29 = v23 + v1 * v24;
+    const v30 = (v14 - (v29 + v10 * v27) - v12 * v28) * v17;
+    const v31 = v28 * v9 - v12 * v30;
+    const v32 = v26 + v1 * v31;
+    const v33 = v29 + v1 * v30;
+    const v34 = v27 + v7 * v31 + v15 * v30;
+    const v35 = v4 - (v32 + v5 * v34);
+    const v36 = Math.abs(x_dot);
+    const v37 = Math.abs(spin_dot);
+    const v38 = Math.abs(v2) + (Math.abs(Math.abs(r) * spin_dot) + Math.abs(r * v37));
+    const v39 = Math.abs(heading);
+    const v40 = Math.abs(v38 * cos_heading) + Math.abs(v2 * (Math.abs(cos_heading) + Math.abs(-v39 * sin_heading)));
+    const v41 = Math.abs(y_dot);
+    const v42 = v36 + v41 + Math.abs(heading_dot) + v37;
+    const v43 = v35 === 0 ? 0 : Math.abs(v35) / (v36 + (Math.abs(v3) + v40) + v42 * (1 + Math.abs(-v5)));
+    const v44 = v14 - (v33 + v10 * v34);
+    const v45 = Math.abs(v38 * sin_heading) + Math.abs(v2 * (Math.abs(sin_heading) + Math.abs(v39 * cos_heading)));
+    const v46 = v44 === 0 ? 0 : Math.abs(v44) / (v41 + (Math.abs(v13) + v45) + v42 * (1 + Math.abs(-v10)));
     change[0] = 0;
     change[1] = 0;
     change[2] = 0;
     change[3] = 0;
-    change[4] = -(v24 + v1 * v29);
-    change[5] = -(v27 + v1 * v28);
+    change[4] = -v32;
+    change[5] = -v33;
     change[6] = 0;
-    change[7] = v25 + v6 * v29 + v13 * v28;
+    change[7] = v34;
+    change[8] = Math.max(Math.max(0, v43), v46);
 }
 
 const project_change = new Float64Array(9);
@@ -302,6 +321,9 @@ function project(t, y, p, mode) {
     correct_velocities(t, y, p, mode, change);
     for (let i = 0; i < 8; i++) {
         y[i] = y[i] + change[i];
+    }
+    if (change[8] > 0.0001) {
+        mode[0] = 0;
     }
 }
 

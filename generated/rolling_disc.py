@@ -210,52 +210,71 @@ def _evaluate_rhs(t, y, p, dydt):
 
 
 def _correct_velocities(t, y, p, mode, change):
-    """The change that meets the velocity constraints."""
+    """The change that meets them, then the relative error left."""
     heading = y[2]
     x_dot = y[4]
     y_dot = y[5]
+    heading_dot = y[6]
     spin_dot = y[7]
     m = p[0]
     r = p[1]
     v1 = 1.0 / m
     v2 = r * spin_dot
     cos_heading = np.cos(heading)
-    v3 = x_dot - v2 * cos_heading
-    v4 = r * cos_heading
-    v5 = 1.0 / (0.5 * (m * (r * r)))
-    v6 = v4 * v5
-    v7 = v1 + v4 * v6
-    v8 = np.divide(1.0, 1.0 if v7 == 0.0 else 1.0000000000958786 * v7)
+    v3 = v2 * cos_heading
+    v4 = x_dot - v3
+    v5 = r * cos_heading
+    v6 = 1.0 / (0.5 * (m * (r * r)))
+    v7 = v5 * v6
+    v8 = v1 + v5 * v7
+    v9 = np.divide(1.0, 1.0 if v8 == 0.0 else 1.0000000000958786 * v8)
     sin_heading = np.sin(heading)
-    v9 = r * sin_heading
-    v10 = v9 * v6
-    v11 = v10 * v8
-    v12 = y_dot - v2 * sin_heading
-    v13 = v9 * v5
-    v14 = v1 + v9 * v13
-    v15 = 1.0 / ((1.0 if v14 == 0.0 else 1.0000000000958786 * v14) - v11 * v10)
-    v16 = (v12 - v11 * v3) * v15
-    v17 = v3 * v8 - v11 * v16
-    v18 = v1 * v17
-    v19 = v6 * v17 + v13 * v16
-    v20 = v3 - (v18 + v4 * v19)
-    v21 = v1 * v16
-    v22 = (v12 - (v21 + v9 * v19) - v11 * v20) * v15
-    v23 = v20 * v8 - v11 * v22
-    v24 = v18 + v1 * v23
-    v25 = v19 + v6 * v23 + v13 * v22
-    v26 = v3 - (v24 + v4 * v25)
-    v27 = v21 + v1 * v22
-    v28 = (v12 - (v27 + v9 * v25) - v11 * v26) * v15
-    v29 = v26 * v8 - v11 * v28
+    v10 = r * sin_heading
+    v11 = v10 * v7
+    v12 = v11 * v9
+    v13 = v2 * sin_heading
+    v14 = y_dot - v13
+    v15 = v10 * v6
+    v16 = v1 + v10 * v15
+    v17 = 1.0 / ((1.0 if v16 == 0.0 else 1.0000000000958786 * v16) - v12 * v11)
+    v18 = (v14 - v12 * v4) * v17
+    v19 = v4 * v9 - v12 * v18
+    v20 = v1 * v19
+    v21 = v7 * v19 + v15 * v18
+    v22 = v4 - (v20 + v5 * v21)
+    v23 = v1 * v18
+    v24 = (v14 - (v23 + v10 * v21) - v12 * v22) * v17
+    v25 = v22 * v9 - v12 * v24
+    v26 = v20 + v1 * v25
+    v27 = v21 + v7 * v25 + v15 * v24
+    v28 = v4 - (v26 + v5 * v27)
+    v29 = v23 + v1 * v24
+    v30 = (v14 - (v29 + v10 * v27) - v12 * v28) * v17
+    v31 = v28 * v9 - v12 * v30
+    v32 = v26 + v1 * v31
+    v33 = v29 + v1 * v30
+    v34 = v27 + v7 * v31 + v15 * v30
+    v35 = v4 - (v32 + v5 * v34)
+    v36 = abs(x_dot)
+    v37 = abs(spin_dot)
+    v38 = abs(v2) + (abs(abs(r) * spin_dot) + abs(r * v37))
+    v39 = abs(heading)
+    v40 = abs(v38 * cos_heading) + abs(v2 * (abs(cos_heading) + abs(-v39 * sin_heading)))
+    v41 = abs(y_dot)
+    v42 = v36 + v41 + abs(heading_dot) + v37
+    v43 = 0.0 if v35 == 0.0 else np.divide(abs(v35), v36 + (abs(v3) + v40) + v42 * (1.0 + abs(-v5)))
+    v44 = v14 - (v33 + v10 * v34)
+    v45 = abs(v38 * sin_heading) + abs(v2 * (abs(sin_heading) + abs(v39 * cos_heading)))
+    v46 = 0.0 if v44 == 0.0 else np.divide(abs(v44), v41 + (abs(v13) + v45) + v42 * (1.0 + abs(-v10)))
     change[0] = 0.0
     change[1] = 0.0
     change[2] = 0.0
     change[3] = 0.0
-    change[4] = -(v24 + v1 * v29)
-    change[5] = -(v27 + v1 * v28)
+    change[4] = -v32
+    change[5] = -v33
     change[6] = 0.0
-    change[7] = v25 + v6 * v29 + v13 * v28
+    change[7] = v34
+    change[8] = np.maximum(np.maximum(0.0, v43), v46)
 
 
 def _project(t, y, p, mode):
@@ -264,6 +283,8 @@ def _project(t, y, p, mode):
     _correct_velocities(t, y, p, mode, change)
     for i in range(8):
         y[i] = y[i] + change[i]
+    if change[8] > 0.0001:
+        mode[0] = 0.0
 
 
 def _take_step(t, y, dt, p):

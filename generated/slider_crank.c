@@ -179,7 +179,7 @@ static inline void correct_positions(double t, const double *y, const double *p,
     change[4] = maximum(0.0, v12 == 0.0 ? 0.0 : fabs(v12) / v28);
 }
 
-// The change that meets the velocity constraints.
+// The change that meets them, then the relative error left.
 static inline void correct_velocities(double t, const double *y, const double *p, double *mode, double *change) {
     (void)t; (void)mode;
     const double theta = y[0];
@@ -211,6 +211,7 @@ static inline void correct_velocities(double t, const double *y, const double *p
     change[1] = 0.0;
     change[2] = -(v14 + v5 * v16);
     change[3] = -(v15 + v7 * v16);
+    change[4] = 0.0;
 }
 
 // Move the state onto the constraints: positions, then velocities.

@@ -257,7 +257,7 @@ function correct_positions(t, y, p, mode, size, change) {
     change[4] = Math.max(0, v12 === 0 ? 0 : v29);
 }
 
-// The change that meets the velocity constraints.
+// The change that meets them, then the relative error left.
 function correct_velocities(t, y, p, mode, change) {
     const theta = y[0];
     const x = y[1];
@@ -288,6 +288,7 @@ function correct_velocities(t, y, p, mode, change) {
     change[1] = 0;
     change[2] = -(v14 + v5 * v16);
     change[3] = -(v15 + v7 * v16);
+    change[4] = 0;
 }
 
 const project_change = new Float64Array(5);

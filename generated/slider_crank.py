@@ -219,7 +219,7 @@ def _correct_positions(t, y, p, mode, size, change):
 
 
 def _correct_velocities(t, y, p, mode, change):
-    """The change that meets the velocity constraints."""
+    """The change that meets them, then the relative error left."""
     theta = y[0]
     x = y[1]
     theta_dot = y[2]
@@ -249,6 +249,7 @@ def _correct_velocities(t, y, p, mode, change):
     change[1] = 0.0
     change[2] = -(v14 + v5 * v16)
     change[3] = -(v15 + v7 * v16)
+    change[4] = 0.0
 
 
 def _project(t, y, p, mode):

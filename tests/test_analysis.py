@@ -326,3 +326,27 @@ def test_rescaling_by_a_new_symbol():
     scaled = mc.rescale(well, sp.sqrt(l**3 / k), {x: l}, params={l: 2})
     assert scaled.equations[0].rhs == -1 / x**2 and not scaled.params
     close(scaled.y0, [3, 0])
+
+
+def test_a_jump_on_a_grid_point_is_not_an_error():
+    ball = particle(-1, 0.5, events=[mc.Impact(x, restitution=0.5)])
+    assert mc.check(ball, 2.2, dt=0.01).error < 1e-10
+    kicked = particle(-x, 1, events=[mc.Event(sp.sin(sp.pi * t), reset={v: v + 1})])
+    assert mc.compare(kicked, 5.5, ["rk4"], dt=0.01)["rk4"].error < 1e-8
+
+
+def test_no_equilibrium_lies_below_a_floor():
+    with pytest.raises(mc.ModelError, match="gap of impact 0 is -1"):
+        mc.equilibrium(particle(-1 - x, events=[mc.Impact(x)]))
+
+
+def test_constrained_modes_at_a_large_mass_ratio():
+    a, b = mc.coordinates("a b")
+    rods, ratio = [x**2 + y**2 - 1, (a - x) ** 2 + (b - y) ** 2 - 1], 1e6
+    model = mc.newton([0, -1, 0, -ratio], [x, y, a, b], mass=[1, 1, ratio, ratio], constraints=rods)
+    root = math.sqrt(ratio * (1 + ratio))
+    close(
+        mc.linearize(model, {y: -1, b: -2}).frequencies ** 2,
+        [1 + ratio - root, 1 + ratio + root],
+        1e-6,
+    )

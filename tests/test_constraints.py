@@ -281,3 +281,9 @@ def test_interpolate_is_linear_and_clamped():
     hill = mc.lagrangian(v**2 / 2 - mc.interpolate(x, [-9, 0, 9], [18, 0, 9]), x, initial={x: 2})
     close(mc.simulate(hill, 3).final, [-1, 0], 1e-7)
     close(mc.sweep(hill, 3, initial={x: [2, 10]}).final, [[-1, 0], [10, 0]], 1e-7)
+
+
+def test_velocity_constraints_that_come_to_contradict_stop_the_run():
+    model = mc.newton([0, 0], [x, y], constraints=[x.diff(), x.diff() - mc.t**2])
+    with pytest.raises(mc.IntegrationError, match="cannot be met"):
+        mc.simulate(model, 2, dt=0.01)

@@ -303,3 +303,13 @@ def test_model_files(tmp_path):
     ]:
         with pytest.raises(mc.ModelError, match=words):
             mc.load(write(text))
+
+
+def test_a_parameter_goes_with_the_last_part_that_held_it():
+    shot = mc.load("projectile").replace(initial={"x_dot": 3, "y_dot": 4})
+    assert list(shot.params) == ["m", "g"] and shot.y0.tolist() == [0, 0, 3, 4]
+
+
+def test_an_equation_in_product_form():
+    model = mc.ode([sp.Eq(sp.Derivative((1 + t) * v, t), 1)])
+    close(mc.simulate(model, 1).final, [1 - math.log(2), 0.5], 1e-9)

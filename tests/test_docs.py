@@ -34,7 +34,7 @@ def test_a_pages_examples_run_and_its_links_hold(page, capsys):
     for block in re.findall(r"```sh\n(.*?)```", text, re.S):
         for line in re.findall(r"^modelc .*", block, re.M):
             run(sys.executable, "-m", *shlex.split(line, comments=True))
-    for link in re.findall(r"\]\((?!http)([^)#]+)", text):
+    for link in re.findall(r"\]\((?!http)([^)#]+)", re.sub(r"```.*?```", "", text, flags=re.S)):
         assert (page.parent / link).exists(), link
 
 

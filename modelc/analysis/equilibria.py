@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from modelc.errors import IntegrationError, ModelError, listing
-from modelc.ir.differentiate import jacobian
+from modelc.ir.differentiate import jacobian, magnitudes
 from modelc.ir.dynamics import TIME, state
 from modelc.ir.graph import Node, walk
 from modelc.ir.ops import evaluate
@@ -82,13 +82,25 @@ class Balance:
     def imbalance(self, y: Floats) -> str | None:
         """What is not zero, if it is more than small relative changes of the inputs explain."""
         slopes = np.abs(np.nan_to_num(self.matrix(y), posinf=0, neginf=0))
-        allowed = _TOLERANCE * slopes @ np.abs(y) + 1e-14 * slopes.sum(axis=1) * (
-            np.abs(y).max() or 1.0
-        )
+        sizes = slopes.sum(axis=1) * (np.abs(y).max() or 1.0)
+        if self._constraints:
+            # Their forces carry the rounding of every coordinate to every other.
+            solved = list(self.compiled.dynamics.solved)
+            sizes[solved] = sizes[solved].max()
+        allowed = _TOLERANCE * slopes @ np.abs(y) + 1e-14 * sizes
         by_params = self.stepper.jacobian(0.0, y, self.params, wrt=list(self.model.params))
         allowed[: len(y)] += (
             _TOLERANCE * np.abs(np.nan_to_num(by_params, posinf=0, neginf=0)) @ np.abs(self.p)
         )
+        for contact in self.compiled.dynamics.contacts:
+            assert contact.gap.position is not None
+            gap, size = self._evaluate(
+                [contact.gap.position, *magnitudes([contact.gap.position])], y
+            )
+            if gap < -_TOLERANCE * size:
+                return (
+                    f"the {contact.gap.name} is {gap:.3g}, and rest on a contact needs a constraint"
+                )
         for t in self.times:
             residual = self.residual(y, t)
             if (bad := np.flatnonzero(~(np.abs(residual) <= allowed))).size:

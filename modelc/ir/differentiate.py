@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from modelc import limits
 from modelc.errors import ModelError
 from modelc.ir.graph import ONE, ZERO, Kind, Node, dependents, scale, select, total, walk
-from modelc.ir.ops import OPS
+from modelc.ir.ops import OPS, may_overflow
 
 _LEAVES = ("const", "symbol", "variable", "load")
 
@@ -84,7 +84,9 @@ def gradient(root: Node, inputs: Sequence[Node]) -> list[Node]:
                 share = scale(adjoint, rule(ONE, node, *node.args))
             else:
                 share = rule(adjoint, node, *node.args)
-            if node in in_branch or node.op == "select":
+            # So must the zero adjoint of a divisor that has overflowed.
+            divides = node.op in ("div", "pow") and may_overflow(arg)
+            if node in in_branch or node.op == "select" or divides:
                 in_branch.add(arg)
             adjoints[arg] = adjoints.get(arg, ZERO) + share
     return [adjoints.get(leaf, ZERO) for leaf in inputs]

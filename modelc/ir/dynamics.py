@@ -12,6 +12,7 @@ TIME = symbol("time")
 DISTANCE_SQUARED = symbol("pair", 0)
 FIRST_MASS = symbol("pair", 1)
 SECOND_MASS = symbol("pair", 2)
+TABLE_SLOPES = "slopes"  # the name of each array that a table's present segment indexes
 
 
 def state(index: int) -> Node:
@@ -62,6 +63,14 @@ class Constraint:
     row: Mapping[int, Node]
     bias: Node
 
+    def mapped(self, change: Callable[[list[Node]], list[Node]]) -> Constraint:
+        own = [] if self.position is None else [self.position]
+        velocity, bias, *rest = change([self.velocity, self.bias, *self.row.values(), *own])
+        position = rest.pop() if own else None
+        return Constraint(
+            self.name, position, velocity, dict(zip(self.row, rest, strict=True)), bias
+        )
+
 
 @dataclass(frozen=True)
 class Crossing:
@@ -94,6 +103,7 @@ class Dynamics:
     # For a Lagrangian whose momenta are not constant multiples of its velocities: those momenta,
     # then their time derivatives.
     canonical: Callable[[], tuple[list[Node], list[Node]]] | None = None
+    momenta: Sequence[Node] = ()  # a Lagrangian's, only if a switch in time can make them jump
     constraints: Sequence[Constraint] = ()
     events: Sequence[Crossing | Contact] = ()
     outputs: Mapping[str, Node] = field(default_factory=dict)
@@ -104,8 +114,9 @@ class Dynamics:
 
     @property
     def roots(self) -> list[Node]:
-        """Every graph that the right-hand side evaluates."""
+        """Every graph that decides the motion."""
         rows = [*self.constraints, *(contact.gap for contact in self.contacts)]
-        nodes = [*self.rates.values(), *self.mass.values(), *self.force]
+        nodes = [*self.rates.values(), *self.mass.values(), *self.force, *self.momenta]
         nodes += [node for c in rows for node in (c.velocity, c.bias, *c.row.values())]
+        nodes += [c.position for c in rows if c.position is not None]
         return nodes if self.pairs is None else [self.pairs.potential]

@@ -48,10 +48,25 @@ def _discrete(numpy: Callable[..., Any], arity: int) -> Op:
     return Op(numpy, (None,) * arity, smooth=False)
 
 
+def may_overflow(node: Node, depth: int = 4) -> bool:
+    """Whether it grows exponentially, as the denominator of a logistic function does."""
+    if node.op in ("exp", "sinh", "cosh"):
+        return True
+    is_arithmetic = node.op in ("add", "sub", "mul", "neg", "pow")
+    return depth > 0 and is_arithmetic and any(may_overflow(a, depth - 1) for a in node.args)
+
+
+def _div_by_divisor(d: Node, r: Node, a: Node, b: Node) -> Node:
+    return -scale(r / b, d) if may_overflow(b) else -(d * (r / b))
+
+
 def _pow_by_base(d: Node, r: Node, x: Node, n: Node) -> Node:
     if n.op == "const" and n.value >= 1 and n.value % 1 == 0:
         return d * (n * x ** (n - 1))
-    return scale(d, scale(n, x ** (n - 1)))
+    slope = scale(n, x ** (n - 1))
+    return (
+        scale(slope, d) if n.op == "const" and n.value < 0 and may_overflow(x) else scale(d, slope)
+    )
 
 
 def _if_larger(d: Node, a: Node, b: Node) -> Node:
@@ -75,7 +90,7 @@ OPS: dict[str, Op] = {
     "add": Op(np.add, (lambda d, r, a, b: d, lambda d, r, a, b: d)),
     "sub": Op(np.subtract, (lambda d, r, a, b: d, lambda d, r, a, b: -d)),
     "mul": Op(np.multiply, (lambda d, r, a, b: d * b, lambda d, r, a, b: a * d)),
-    "div": Op(np.divide, (lambda d, r, a, b: d / b, lambda d, r, a, b: -(d * (r / b)))),
+    "div": Op(np.divide, (lambda d, r, a, b: d / b, _div_by_divisor)),
     "neg": Op(np.negative, (lambda d, r, a: -d,)),
     "scale": Op(
         lambda a, b: np.where(a == 0, 0.0, a * b),
@@ -161,6 +176,10 @@ OPS: dict[str, Op] = {
     "to_real": _discrete(lambda a: np.asarray(a, dtype=float), 1),
     "to_int": _discrete(lambda a: np.asarray(a).astype(int), 1),
 }
+
+JUMPING = ("select", "sign", "floor", "mod")
+# Functions that can be flat to rounding right beside where they change.
+FADING = ("exp", "sinh", "cosh", "tanh", "erf", "erfc")
 
 _LARGEST_MULTIPLIED_POWER = 16
 

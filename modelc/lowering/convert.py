@@ -10,13 +10,14 @@ from typing import Any
 
 import sympy as sp
 
+from modelc import limits
 from modelc.errors import ModelError
 from modelc.ir.differentiate import along, forward
-from modelc.ir.dynamics import TIME, group_of, rate, state
+from modelc.ir.dynamics import TIME, group_of, indices_in, rate, state
 from modelc.ir.graph import ONE, ZERO, Node, apply, constant, real, select, substitute, symbol, walk
-from modelc.lowering.functions import FUNCTIONS, lookup
+from modelc.lowering.functions import FUNCTIONS, lookup, lookup_by_cases
 from modelc.mechanics.declaration import Declaration
-from modelc.mechanics.elements import Lookup, LookupSlope, Table
+from modelc.mechanics.elements import NO_CURVATURE, Lookup, LookupSlope, Table
 from modelc.mechanics.trees import brief, fold, is_function_of_time
 
 _HIGHEST_INPUT_ORDER = 16
@@ -30,6 +31,7 @@ class Converter:
         self._input_names = list(declaration.inputs)
         self._input_values: dict[Node, Node] = {}
         self._being_filled: set[Node] = set()
+        self.in_gap = False  # A contact has to meet each corner of its surface.
 
     def convert(self, exprs: Sequence[sp.Basic]) -> list[Node]:
         return [node for node, _ in fold(exprs, self._rule)]
@@ -67,7 +69,7 @@ class Converter:
                 result = select(condition, value, result)
             return result
         if isinstance(expr, Lookup):
-            return lookup(*args)[isinstance(expr, LookupSlope)]
+            return self._lookup(*args)[isinstance(expr, LookupSlope)]
         if isinstance(expr, sp.Derivative):
             result = args[0]
             for x in expr.variables:
@@ -90,6 +92,26 @@ class Converter:
         elif isinstance(expr, sp.Sum | sp.Integral | sp.Product | sp.Subs):
             remedy = "Evaluate it first with .doit()."
         raise ModelError(f"{type(expr).__name__} is not supported, in {brief(expr)}. {remedy}")
+
+    def _lookup(self, x: Node, points: Table) -> tuple[Node, Node]:
+        if not (self.in_gap and indices_in([x], "state")):
+            return lookup(x, points)
+        if len(points.xs) > limits.POINTS_IN_A_GAP:
+            raise ModelError(
+                f"A table in an impact's gap takes up to {limits.POINTS_IN_A_GAP} points, not "
+                f"{len(points.xs):,}. Thin it out, or fit a smooth curve to it."
+            )
+        return lookup_by_cases(x, points)
+
+    def check_input_derivatives(self, roots: Sequence[Node]) -> None:
+        """A table's second derivative is all impulses, so a force made of it would be zero."""
+        for leaf in (node for node in walk(roots) if group_of(node) == "input"):
+            number, order = divmod(leaf.value[1], _HIGHEST_INPUT_ORDER)
+            given = self._input_value(symbol("input", number * _HIGHEST_INPUT_ORDER))
+            if order > 1 and any(node.op == "load" for node in walk([given])):
+                raise ModelError(
+                    f"The input {self._input_names[number]} is a table. {NO_CURVATURE}"
+                )
 
     def total_derivative(self, roots: Sequence[Node], frozen: Sequence[Node] = ()) -> list[Node]:
         """d/dt. The derivative of a state that is not itself a state is its `rate` symbol."""

@@ -8,7 +8,8 @@ from functools import lru_cache, partial, reduce
 
 import sympy as sp
 
-from modelc.ir.graph import ONE, ZERO, Node, apply, clamp, constant, maximum, minimum, select
+from modelc.ir.dynamics import TABLE_SLOPES
+from modelc.ir.graph import ONE, ZERO, Node, apply, constant, maximum, minimum, real, select
 from modelc.ir.ops import OPS
 from modelc.ir.program import Array, table
 from modelc.mechanics.elements import Table
@@ -82,13 +83,16 @@ FUNCTIONS: dict[type, Callable[..., Node]] = {
 }
 
 
+def _segments(points: Table) -> tuple[list[float], list[float], list[float]]:
+    """Each one's start, value there and slope, with a flat one before and after the points."""
+    return [points.xs[0], *points.xs], [points.ys[0], *points.ys], [0.0, *points.slopes, 0.0]
+
+
 @lru_cache(maxsize=64)
 def _columns(points: Table) -> tuple[Array, Array, Array]:
-    padded = 1 << (len(points.xs) - 2).bit_length()
-    knots = [*points.xs[:-1], *[points.xs[-1]] * padded][:padded]
-    values = [*points.ys[:-1], *[points.ys[-1]] * padded][:padded]
-    slopes = [*points.slopes, *[0.0] * padded][:padded]
-    return table("knots", knots), table("heights", values), table("slopes", slopes)
+    knots, values, slopes = _segments(points)
+    padding = [knots[-1]] * ((1 << len(points.xs).bit_length()) - len(knots))
+    return table("knots", knots + padding), table("heights", values), table(TABLE_SLOPES, slopes)
 
 
 def lookup(x: Node, points: Table) -> tuple[Node, Node]:
@@ -98,6 +102,14 @@ def lookup(x: Node, points: Table) -> tuple[Node, Node]:
     while jump:
         segment = select(x >= knots[segment + jump], segment + jump, segment)
         jump //= 2
-    first, last = points.xs[0], points.xs[-1]
-    value = values[segment] + slopes[segment] * (clamp(x, first, last) - knots[segment])
-    return value, select((x < first) | (x >= last), ZERO, slopes[segment])
+    segment = select(x >= points.xs[-1], len(points.xs), segment)
+    return values[segment] + slopes[segment] * (x - knots[segment]), slopes[segment]
+
+
+def lookup_by_cases(x: Node, points: Table) -> tuple[Node, Node]:
+    """The same with a comparison for each point, so that a run locates each as a switch."""
+    value, slope = real(points.ys[0]), ZERO
+    for start, height, own in list(zip(*_segments(points), strict=True))[1:]:
+        value = select(x >= start, height + float(own) * (x - start), value)
+        slope = select(x >= start, float(own), slope)
+    return value, slope

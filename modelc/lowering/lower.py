@@ -11,6 +11,7 @@ import sympy as sp
 from modelc.errors import ModelError
 from modelc.ir.differentiate import gradient, jacobian
 from modelc.ir.dynamics import (
+    TIME,
     Constraint,
     Contact,
     Crossing,
@@ -21,7 +22,8 @@ from modelc.ir.dynamics import (
     state,
     varies,
 )
-from modelc.ir.graph import ONE, ZERO, Node, dependents, dot, substitute
+from modelc.ir.graph import ONE, ZERO, Node, dependents, dot, substitute, walk
+from modelc.ir.ops import JUMPING
 from modelc.ir.rewrite import cancel_terms, share_angles
 from modelc.lowering.convert import Converter
 from modelc.lowering.jumps import warn_of_jumps
@@ -116,7 +118,9 @@ class Lowering:
         else:
             rates = self._converter.fill_inputs(self._converter.convert(system.rates))
             self._rates |= dict(enumerate(rates))
-            mass, force = self._split(self.graphs(system.residuals))
+            residuals = self._converter.convert(system.residuals)
+            self._converter.check_input_derivatives(residuals)
+            mass, force = self._split(self._finished(residuals))
         parts = share_angles(self._finished([*mass.values(), *force]))
         if indices_in(parts, "rate"):
             raise ModelError(
@@ -130,7 +134,7 @@ class Lowering:
             parts[len(parts) - len(force) :], symmetric,
         )  # fmt: skip
         if isinstance(system, Lagrangian) and symmetric and self._has_canonical_form:
-            return replace(dynamics, canonical=self._canonical)
+            return replace(dynamics, canonical=self._canonical, momenta=self._jumping_momenta())
         return dynamics
 
     def _split(self, residuals: Sequence[Node]) -> tuple[Entries, list[Node]]:
@@ -150,6 +154,7 @@ class Lowering:
                 "The Lagrangian holds an acceleration. Write it in coordinates and velocities, or "
                 "give the equations to mc.ode."
             )
+        converter.check_input_derivatives([written, dissipation, *forces])
         warn_of_jumps(self._finished([written])[0], self.declared)
         (self._lagrangian,) = cancel_terms([written], speeds, varies)
         slopes = gradient(self._lagrangian, [state(i) for i in range(2 * n)])
@@ -171,6 +176,11 @@ class Lowering:
             added, force = self._split([-entry for entry in force])
             mass = {key: mass.get(key, ZERO) + added.get(key, ZERO) for key in mass | added}
         return mass, force
+
+    def _jumping_momenta(self) -> list[Node]:
+        momenta = self._finished(self._momenta)
+        timed = dependents(momenta, lambda node: node is TIME)
+        return momenta if any(node.op in JUMPING for node in timed) else []
 
     def _canonical(self) -> tuple[list[Node], list[Node]]:
         pairs = zip(self._finished(self._pulls), self._applied, strict=True)
@@ -212,10 +222,18 @@ class Lowering:
     def _event(self, name: str | int, event: Event | Impact) -> Crossing | Contact:
         what = f"The event {name!r}"
         if isinstance(event, Impact):
+            self._converter.in_gap = True
             gap = self._constraint(f"gap of impact {name!r}", event.gap)
+            self._converter.in_gap = False
             if gap.position is None:
                 raise ModelError(
                     f"The gap of impact {name!r} holds a velocity. Write it in positions."
+                )
+            steps = [node for node in walk([gap.position]) if node.op in ("floor", "mod")]
+            if indices_in(steps, "state"):
+                raise ModelError(
+                    f"The gap of impact {name!r} holds floor or Mod of a coordinate, whose edges "
+                    "are not located. Write it with Piecewise or mc.interpolate."
                 )
             return Contact(name, gap, self._without_rates([event.restitution], what)[0])
         guard, *values = self._without_rates([event.expr, *event.reset.values()], what)

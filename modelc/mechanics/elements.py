@@ -7,11 +7,16 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
 from modelc.errors import ModelError
 from modelc.mechanics.trees import as_difference, as_expression, brief
 
 t = sp.Symbol("t")
+NO_CURVATURE = (
+    "A table of time is straight between its points, so it has no second derivative. Tabulate the "
+    "acceleration itself, or put the table's velocity in a Lagrangian."
+)
 
 
 def coordinates(names: str, **assumptions: bool) -> Any:
@@ -132,6 +137,11 @@ class LookupSlope(Lookup):
     @classmethod
     def eval(cls, x: sp.Expr, table: Table) -> sp.Expr | None:
         return sp.Float(table.slope_at(float(x))) if x.is_Number else None
+
+    def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
+        if symbol == t and not self.args[0].atoms(AppliedUndef):
+            raise ModelError(NO_CURVATURE)
+        return sp.S.Zero
 
     def fdiff(self, argindex: int = 1) -> sp.Expr:
         return sp.S.Zero

@@ -13,7 +13,15 @@ from sympy.core.function import AppliedUndef
 from modelc import limits
 from modelc.errors import ModelError, listing, unknown_name
 from modelc.mechanics.elements import t as default_time
-from modelc.mechanics.trees import as_difference, as_expression, as_list, brief, leaves
+from modelc.mechanics.trees import (
+    as_difference,
+    as_expression,
+    as_list,
+    brief,
+    fold,
+    leaves,
+    rebuilt,
+)
 
 
 def derivative_name(name: str, order: int) -> str:
@@ -216,9 +224,16 @@ def hamiltonian(expr: Any, pairs: Any) -> Hamiltonian:
     return Hamiltonian(unknowns_of(objects, [1] * len(objects), used_in=[expr]), expr)
 
 
+def _product_rule(expr: sp.Basic, args: list[sp.Basic]) -> sp.Basic:
+    """The order of an equation shows only once each derivative of a whole expression is taken."""
+    whole = rebuilt(expr, args)
+    return whole.doit(deep=False) if args and isinstance(whole, sp.Derivative) else whole
+
+
 def ode(equations: Any, input_names: Sequence[str]) -> Equations:
     given = as_list(equations)
     residuals = [as_difference(eq, f"Equation {i + 1}") for i, eq in enumerate(given)]
+    residuals = fold(residuals, _product_rule)
     orders: dict[sp.Expr, int] = {}
     for base, order in map(split_derivative, leaves(residuals)):
         if order and name_of(base) not in input_names:

@@ -7,6 +7,7 @@ from abc import abstractmethod
 
 from modelc.ir.builder import Builder
 from modelc.ir.graph import (
+    ZERO,
     Kind,
     Node,
     apply,
@@ -23,6 +24,7 @@ from modelc.ir.program import Array
 from modelc.methods.run import Run
 from modelc.methods.scheme import Scheme
 from modelc.methods.status import Status
+from modelc.methods.tables import segments_crossed
 
 GRID_SLACK = 1e-9  # an end this share of a step past the grid takes no step of its own
 _SAFETY, _MOST_SHRINKING, _MOST_GROWTH = 0.9, 0.2, 10.0
@@ -170,6 +172,8 @@ class ErrorControl:
         if run.system.watches_mass:
             f.set(run.context[1][0], self.orientation)
         error = f.let("error", self.scheme.attempt(f, self))
+        if (crossed := segments_crossed(f, run)) is not ZERO:
+            error = f.let("error", maximum(error, (crossed / 1.5) ** self.scheme.error_order))
         trouble = _finish_attempt(f, run, error <= 1)
         accepted = f.let("accepted", (error <= 1) & trouble.eq(int(Status.RUNNING)) & run.h.ne(0))
         ideal = _SAFETY / _root(error, self.scheme.error_order)

@@ -15,6 +15,8 @@ from modelc.methods.control import AdaptiveScheme, ErrorControl, FixedGrid
 from modelc.methods.cruise import Cruise
 from modelc.methods.events import Events
 from modelc.methods.guards import Guards
+from modelc.methods.impulses import Impulses
+from modelc.methods.modes import Modes
 from modelc.methods.recorder import Recorder
 from modelc.methods.run import Run
 from modelc.methods.scheme import Scheme
@@ -38,8 +40,10 @@ class Driver:
         self.recorder = Recorder(run) if records else None
         self._log_event = self.recorder.log_event if self.recorder else None
         guards = Guards(self.system)
-        self.events = Events(run, guards, self._interpolate) if guards.count else None
-        if self.events:
+        self.events = None
+        if guards.count:
+            modes = Modes(run, guards, is_fixed=isinstance(self.control, FixedGrid))
+            self.events = Events(modes, self._interpolate)
             self.is_scanning = run.record.scalar("is_scanning", Kind.BOOL)
         self.cruise = None
         if self.recorder and isinstance(self.control, FixedGrid) and Cruise.suits(self.control):
@@ -158,10 +162,19 @@ class Driver:
                 self.windows.is_due & (run.direction * (next_switch - run.t) <= 32 * run.tick),
             )
             with f.when(switches):
-                f.call(self.windows.open, next_switch)
+                self._cross_switch(f, self.windows, next_switch)
             interrupted = interrupted | switches
         self._restart(f, interrupted)
         self._arrive(f)
+
+    def _cross_switch(self, f: Builder, windows: Windows, time: Node) -> None:
+        if not self.system.dynamics.momenta:
+            f.call(windows.open, time)
+            return
+        impulses = Impulses(self.run)
+        momenta = impulses.note(f)
+        f.call(windows.open, time)
+        impulses.restore(f, momenta)
 
     def _restart(self, f: Builder, condition: Node) -> None:
         """After anything that may have changed the state or the right-hand side."""

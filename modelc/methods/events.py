@@ -10,13 +10,13 @@ from modelc.ir.builder import Builder
 from modelc.ir.dynamics import Crossing
 from modelc.ir.graph import Kind, Node, any_of, apply, maximum, minimum, real, select
 from modelc.ir.program import Array, Function
-from modelc.methods.guards import Guards
 from modelc.methods.modes import Modes
-from modelc.methods.run import Run
 from modelc.methods.scanner import Scanner
 from modelc.methods.status import Status
 
 _MOST_STALLS = 200  # interruptions in a row with next to no time between them
+_SLIGHT = 1e-7  # of the step attempted
+_SOME_CHATTER, _MOST_CHATTER = 8, 300_000  # events in a row after slight progress
 
 
 class Events:
@@ -25,12 +25,12 @@ class Events:
     Only leaving a side fires. So a zero at the start does not, and no crossing fires twice.
     """
 
-    def __init__(self, run: Run, guards: Guards, interpolate: Function) -> None:
-        self.run, self.system, self.guards = run, run.system, guards
+    def __init__(self, modes: Modes, interpolate: Function) -> None:
+        run, guards = modes.run, modes.guards
+        self.run, self.system, self.guards, self.modes = run, run.system, guards, modes
         self._interpolate = interpolate
-        self.modes = Modes(run, guards)
         self.scanner = Scanner(
-            run, "events", guards.count, lambda f, *args: f.call(self._probe, *args)
+            run, "events", guards.nodes, lambda f, *args: f.call(self._probe, *args)
         )
         record, crossings = run.record, max(guards.gaps, 1)
         self.side = record.array("side", crossings)
@@ -38,6 +38,7 @@ class Events:
         self.fired = record.array("fired", max(len(self.system.dynamics.events), 1))
         self.before = record.array("before_event", self.system.n)
         self.stalls = record.scalar("stalls", Kind.INT)
+        self.chatter = record.scalar("chatter", Kind.INT)
 
     def _held(self) -> list[tuple[int, Node, int]]:
         """For each guard that can be replaced: its number, whether it is, and by what."""
@@ -64,6 +65,9 @@ class Events:
             f.output(name, self.guards.count) for name in ("value", "slope", "noise")
         )
         f.call(self.guards.measure, time, y, dydt, run.p, value, slope, noise)
+        for c, until in enumerate(self.modes.freed_until or ()):
+            with f.when(run.is_before(time, until)):
+                f.assign([value[self.guards.gaps + c], slope[self.guards.gaps + c]], [1.0, 0.0])
         with f.when(any_of(is_held for _, is_held, _ in self._held())):
             now, soon, ahead = (
                 f.scratch("now", system.observed),
@@ -104,7 +108,7 @@ class Events:
     def start(self, f: Builder) -> None:
         for array in (self.side, self.came_from, self.fired, self.modes.band):
             f.fill(array, lambda _: 0.0)
-        f.assign([self.stalls, self.scanner.piece], [0, math.inf])
+        f.assign([self.stalls, self.chatter, self.scanner.piece], [0, 0, math.inf])
 
     @cached_property
     def restart(self) -> Function:
@@ -213,16 +217,7 @@ class Events:
                     )
                 for held, is_held, _ in self._held():
                     f.set(band[held], band[held] + select(is_held, 2 * abs(value[held]), 0.0))
-            f.set(
-                self.stalls,
-                select(
-                    abs(run.t_new - run.t) <= 1e3 * (run.tick + run.epsilon**2 * abs(run.h)),
-                    self.stalls + 1,
-                    0,
-                ),
-            )
-            with f.when(self.stalls > _MOST_STALLS):
-                run.end(f, Status.TOO_MANY_EVENTS)
+            self._watch_progress(f)
             with f.when(~f.all_finite(after)):
                 run.end(f, Status.NONFINITE)
                 f.copy(after, self.before)
@@ -231,6 +226,28 @@ class Events:
         with f.otherwise():
             f.set(run.t_new, step_end)
         return f.finish(interrupts)
+
+    def _watch_progress(self, f: Builder) -> None:
+        """End a run whose events accumulate. A switch that chatters gets a chance first.
+
+        Rounding can make one chatter where its two sides agree, as at a mechanism's dead centre.
+        Located more and more coarsely, it lets the run leave that place.
+        """
+        run, scanner, guards = self.run, self.scanner, self.guards
+        progress, slight = f.let("progress", abs(run.t_new - run.t)), _SLIGHT * abs(run.h)
+        has_stalled = progress <= 1e3 * (run.tick + run.epsilon**2 * abs(run.h))
+        f.assign(
+            [self.stalls, self.chatter],
+            [
+                select(has_stalled, self.stalls + 1, 0),
+                select(progress <= 2 * slight, self.chatter + 1, 0),
+            ],
+        )
+        switched = any_of(scanner.is_outside(i) for i in range(guards.switches, guards.count))
+        coarser = minimum(2 * maximum(progress, scanner.grain), slight)
+        f.set(scanner.grain, select(switched & (self.chatter > _SOME_CHATTER), coarser, 0.0))
+        with f.when((self.stalls > _MOST_STALLS) | (self.chatter > _MOST_CHATTER)):
+            run.end(f, Status.TOO_MANY_EVENTS)
 
     def _fires(self, f: Builder, i: int, direction: int) -> Node:
         """Update a user's guard at the scanner's time, and say whether its event fires."""
@@ -242,13 +259,15 @@ class Events:
         crosses = f.let("crosses", side.ne(0) & (scanner.is_outside(i) | arrives))
         fires = f.let("fires", crosses & (side * direction <= 0))
         with f.when(crosses):
-            is_near = abs(value) <= 4 * near + self.system.target.tiny
+            # Across a pole it changes sign against its slope, and is nowhere near zero.
+            is_pole = (side * run.direction * scanner.slope[i] > 0) & (abs(value) > 1)
+            is_near = (abs(value) <= 4 * near + self.system.target.tiny) & ~is_pole
             f.assign(
                 [self.side[i], self.came_from[i], band[i]],
                 [
                     select(is_near, 0.0, -side),
                     select(fires, side, 0.0),
-                    select(is_near, 2 * abs(value), 0.0) + near,
+                    select(is_near, 2 * abs(value), 0.0) + select(is_pole, 0.0, near),
                 ],
             )
         with f.otherwise(), f.when(scanner.is_outside(i)):

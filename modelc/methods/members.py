@@ -168,7 +168,7 @@ def export_program(
     jacobians: bool,
 ) -> Program:
     """All that an exported file holds. Each of `values` becomes a function of that name."""
-    frozen = System(dynamics, target, frozen=True)
+    frozen = System(dynamics, target, frozen=True, kinks=method.adaptive)
     members = Members(System(dynamics, target) if frozen.has_modes else frozen, method)
     entries = {"rhs": members.rhs, "step": members.step, **members.initial(*initial)}
     entries |= {

@@ -6,7 +6,8 @@ from functools import cached_property
 
 from modelc.ir.builder import Builder
 from modelc.ir.differentiate import magnitudes
-from modelc.ir.graph import Node, apply, maximum, real, select
+from modelc.ir.graph import Node, apply, maximum, minimum, real, select, walk
+from modelc.ir.ops import JUMPING
 from modelc.ir.program import Array, Function
 from modelc.methods.guards import Guards
 from modelc.methods.run import Run
@@ -17,12 +18,17 @@ _SMALLEST_GAP = 1e-30
 
 
 class Modes:
-    def __init__(self, run: Run, guards: Guards) -> None:
+    def __init__(self, run: Run, guards: Guards, *, is_fixed: bool) -> None:
         self.run, self.system, self.guards = run, run.system, guards
         self.contacts = len(self.system.contacts)
         # How far from zero each guard may be and still count as on its surface.
         self.band = run.record.array("band", guards.count)
         self.struck = run.record.array("struck", max(self.contacts, 1))
+        # A gap opens as t³, which a low-order step's interpolant can turn into a dip. So with
+        # fixed steps, a gap that is pulled open goes unwatched until this time.
+        self.freed_until = None
+        if is_fixed and self.contacts:
+            self.freed_until = run.record.array("freed_until", self.contacts)
 
     def band_of(self, noise: Node, slope: Node) -> Node:
         band = 8 * (self.run.epsilon * noise + self.run.tick * abs(slope))
@@ -54,7 +60,10 @@ class Modes:
         for i in f.range(count, start=guards.gaps):
             f.set(self.band[i], maximum(self.band[i], self.band_of(noise[i], slope[i])))
         speeds = f.scratch("speeds", 3 * self.contacts)
+        self._note_jumps(f, value, slope, noise)
         if self.contacts:
+            if self.freed_until:
+                f.fill(self.freed_until, lambda _: run.t)
             for i in f.range(guards.switches, start=guards.gaps):
                 f.set(self.band[i], maximum(self.band[i], -value[i]) + _SMALLEST_GAP)
                 f.set(is_near[i], real(value[i] <= self.band[i]))
@@ -84,8 +93,24 @@ class Modes:
             self._check_independence(f, observed)
         if self.contacts:
             assert system.project
-            f.call(system.project, run.t, run.y, *run.context)
+            with f.when(run.status >= 0):
+                f.call(system.project, run.t, run.y, *run.context)
         return f.finish()
+
+    def _note_jumps(self, f: Builder, value: Array, slope: Array, noise: Array) -> None:
+        """A guard that has jumped is not on its surface, though it has only just left its side.
+
+        For a gap that jumps below zero that means a wall, which has no normal to bounce along.
+        """
+        epsilon, guards = self.run.epsilon, self.guards
+        for i in range(guards.gaps, guards.count):
+            if any(node.op in JUMPING for node in walk([guards.nodes[i]])):
+                rounding = 1e3 * self.band_of(noise[i], slope[i])
+                slack = f.let("slack", epsilon**0.6 + epsilon**0.5 * noise[i] + rounding)
+                f.set(self.band[i], minimum(self.band[i], slack))
+                if i < guards.switches:
+                    with f.when(value[i] < -slack):
+                        self.run.end(f, Status.UNSOLVED_CONTACTS)
 
     @cached_property
     def _speeds(self) -> Function:
@@ -146,11 +171,14 @@ class Modes:
             "negligible",
             128 * abs(pressing) * self.band[self.guards.gaps + c] + speeds[self.contacts + c] ** 2,
         )
-        f.set(
-            resting,
-            real((pressing > 1e3 * run.epsilon * strongest) & (speeds[c] ** 2 <= negligible)),
-        )
+        least = 1e3 * run.epsilon * strongest
+        # One that still closes, too slowly to bounce, is held even without a load.
+        holds = (pressing > least) | ((pressing >= -least) & (run.direction * speeds[c] < 0))
+        f.set(resting, real(holds & (speeds[c] ** 2 <= negligible)))
         f.set(changed, changed | resting.ne(before))
+        if self.freed_until:
+            grace = select(pressing < 0, 1.5 * run.direction * run.dt, 0.0)
+            f.set(self.freed_until[c], run.t + grace)
         with f.when(self.struck[c] ** 2 <= negligible):
             f.set(self.struck[c], 0.0)
 

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from modelc.ir.builder import Builder
-from modelc.ir.graph import Node, clamp, maximum, minimum, select
+from modelc.ir.dynamics import varies
+from modelc.ir.graph import Node, any_of, clamp, dependents, maximum, minimum, select
+from modelc.ir.ops import FADING
 from modelc.ir.program import Array, Function
 from modelc.methods.run import Run
 
 Probe = Callable[[Builder, Node, Array, Array, Array], None]  # time -> values, slopes, noise
 
 _MOST_PIECES = 500  # in one call, so that the driver can return in between
+_FEWEST_PIECES = 256  # in a run, for guards that can be flat beside a bump
 _CHECKPOINT = math.sqrt(2) - 1  # irrational, so that no periodic guard hides from it
 
 
@@ -25,14 +28,17 @@ class Scanner:
     Otherwise it is shortened, which also homes in on a crossing.
     """
 
-    def __init__(self, run: Run, name: str, count: int, probe: Probe) -> None:
-        self.run, self._name, self.count, self.probe = run, name, count, probe
+    def __init__(self, run: Run, name: str, guards: Sequence[Node], probe: Probe) -> None:
+        self.run, self._name, self.count, self.probe = run, name, len(guards), probe
+        moving = dependents(guards, varies)
+        self._can_hide = any(node.op in (*FADING, "max", "min") for node in moving)
         record = run.record
         self.time = record.scalar(f"{name}_time")  # how far it has looked
         self.clear_until = record.scalar(f"{name}_clear_until")
         self.piece = record.scalar(f"{name}_piece")
+        self.grain = record.scalar(f"{name}_grain")  # no piece is shorter; 0 but in chatter
         self.value, self.slope, self.noise, self.low, self.high = (
-            record.array(f"{name}_{part}", count)
+            record.array(f"{name}_{part}", self.count)
             for part in ("value", "slope", "noise", "low", "high")
         )
 
@@ -65,11 +71,12 @@ class Scanner:
             spacing = maximum(abs(self.time), abs(run.t)) + 1e3 * run.epsilon * abs(
                 run.t_new - run.t
             )
-            finest = f.let("finest", coarseness * run.epsilon * spacing + run.system.target.tiny)
-            length = f.let(
-                "length",
-                minimum(maximum(minimum(self.piece, reach), finest), abs(stop - self.time)),
-            )
+            resolution = coarseness * run.epsilon * spacing + run.system.target.tiny
+            finest = f.let("finest", resolution + self.grain)
+            wanted = minimum(self.piece, reach)
+            if self._can_hide:
+                wanted = minimum(wanted, abs(run.t_end - run.t_start) / _FEWEST_PIECES)
+            length = f.let("length", minimum(maximum(wanted, finest), abs(stop - self.time)))
             end = f.let(
                 "end",
                 select(length >= abs(stop - self.time), stop, self.time + run.direction * length),
@@ -137,6 +144,9 @@ class Scanner:
             may_leave = (peels & self.is_outside(i, middle[i] + 0.3 * (last - first))) | (
                 ~peels & may_leave
             )
+            # A crossing may lie before the edge of a guard's domain, so that is homed in on too.
+            exist = [x.eq(x) for x in (first, middle[i], last)]
+            may_leave |= any_of(exist) & ~(exist[0] & exist[1] & exist[2])
             own = select(peels, 0.5, select(secant > 0, clamp(secant, 1e-6, 1.0), 1e-3))
             f.assign(
                 [is_clear, share],

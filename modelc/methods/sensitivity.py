@@ -19,7 +19,8 @@ def has_sensitivities(dynamics: Dynamics, params: Sequence[int]) -> bool:
     """They are wrong across a jump whose time depends on what is varied."""
     resets = any(not isinstance(event, Crossing) or event.resets for event in dynamics.events)
     moved = indices_in([switch.guard for switch in time_switches(dynamics)], "parameter")
-    return not (resets or StateSwitches(dynamics).guards or moved.intersection(params))
+    jumps = dynamics.momenta or StateSwitches(dynamics).guards
+    return not (resets or jumps or moved.intersection(params))
 
 
 class Sensitivities(System):

@@ -8,10 +8,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from modelc.ir.dynamics import TIME, Dynamics, group_of, indices_in
-from modelc.ir.graph import Kind, Node, compare, dependents, select, substitute, walk
+from modelc.ir.graph import (
+    Kind,
+    Node,
+    compare,
+    dependents,
+    rebuild,
+    select,
+    substitute,
+    symbol,
+    walk,
+)
 from modelc.ir.ops import evaluate
 
 _ORDERINGS = ("lt", "le", "gt", "ge")
+_MOST_KINKS = 32
 _PARTIAL_FUNCTIONS = ("pow", "log", "asin", "acos", "acosh", "atanh")
 
 
@@ -43,37 +54,68 @@ class StateSwitches:
     The first `sliding` of them can be pushed into from both sides, as dry friction is. A switch
     on a contact's gap is not among them: the gap is 0 while the contact rests and else positive,
     whatever rounding makes of it.
+
+    With `kinks`, Min and Max count too: an adaptive step could pass over all of a force that acts
+    only somewhere.
     """
 
-    def __init__(self, dynamics: Dynamics) -> None:
-        jumps = _jumps([] if dynamics.pairs else dynamics.roots)
+    def __init__(self, dynamics: Dynamics, *, kinks: bool = False) -> None:
+        roots = [] if dynamics.pairs else dynamics.roots
+        jumps, bends = _jumps(roots), _bends(roots)
         pushed = set(dynamics.solved)
         if not jumps.keys().isdisjoint(walk(dynamics.rates.values())):
             pushed |= dynamics.rates.keys()
         slides = {g for g in jumps.values() if not pushed.isdisjoint(indices_in([g], "state"))}
-        guards = sorted(dict.fromkeys(jumps.values()), key=lambda guard: guard not in slides)
+        extremes = [guard for node, guard in bends.items() if node.op != "abs"]
+        located = [*jumps.values(), *(extremes if kinks and len(extremes) <= _MOST_KINKS else [])]
+        guards = sorted(dict.fromkeys(located), key=lambda guard: guard not in slides)
         gaps = [c.gap.position for c in dynamics.contacts if c.gap.position is not None]
-        surfaces = _same_surfaces([*gaps, *guards] if guards else [], dynamics)
+        surfaces = _same_surfaces([*gaps, *guards, *bends.values()] if guards else [])
         firsts = dict.fromkeys(surfaces[guard][0] for guard in guards)
         self.guards = [guard for guard in firsts if guard not in gaps]
         self.sliding = len(slides.intersection(self.guards))
         number = {guard: j for j, guard in enumerate([*self.guards, *gaps])}
-        self._uses = {n: (number[surfaces[g][0]], surfaces[g][1]) for n, g in jumps.items()}
+        self._uses = {
+            node: (number[surfaces[guard][0]], surfaces[guard][1])
+            for node, guard in (jumps | bends).items()
+            if guards and surfaces[guard][0] in (number if node in jumps else self.guards)
+        }
 
     def freeze(self, roots: Sequence[Node], sides: Sequence[Node]) -> list[Node]:
         """With each guard, then each gap, held on the given side, so that a step stays smooth."""
         if not self._uses:
             return list(roots)
-        held = {}
-        for node, (j, sign) in self._uses.items():
-            held[node] = (
-                sign * sides[j] if node.op == "sign" else compare(node.op, sign * sides[j], 0)
-            )
-        frozen = substitute(roots, held)
+        done: dict[Node, Node] = {}
+        for node in walk(roots):
+            args = tuple(done[arg] for arg in node.args)
+            if node in self._uses:
+                j, sign = self._uses[node]
+                done[node] = _on_side(node.op, args, sign * sides[j])
+            else:
+                done[node] = rebuild(node, args)
+        frozen = [done[root] for root in roots]
         if not any(node.op in _PARTIAL_FUNCTIONS for node in walk(roots)):
             return frozen
         # A branch such as (-x)**1.5 does not exist beyond its switch.
         return [select(new.ne(new), old, new) for new, old in zip(frozen, roots, strict=True)]
+
+
+def _on_side(op: str, args: Sequence[Node], side: Node) -> Node:
+    if op in ("sign", "abs"):
+        return side if op == "sign" else select(side < 0, -args[0], args[0])
+    if op in ("max", "min"):
+        return select(side < 0 if op == "min" else side > 0, *args)
+    return compare(op, side, 0)
+
+
+def _bends(roots: Sequence[Node]) -> dict[Node, Node]:
+    """Each kink in the state, with its guard."""
+    moving = dependents(roots, lambda node: group_of(node) == "state")
+    return {
+        node: node.args[0] if node.op == "abs" else node.args[0] - node.args[1]
+        for node in walk(roots)
+        if node in moving and node.op in ("abs", "max", "min")
+    }
 
 
 def _jumps(roots: Sequence[Node]) -> dict[Node, Node]:
@@ -91,20 +133,25 @@ def _jumps(roots: Sequence[Node]) -> dict[Node, Node]:
     }
 
 
-def _same_surfaces(guards: Sequence[Node], dynamics: Dynamics) -> dict[Node, tuple[Node, float]]:
-    """For each guard, the first that it is a multiple of, and the sign of that multiple."""
-    if not guards:
-        return {}
-    random, trials = np.random.default_rng(0), 64
-    sample = {
-        "time": random.uniform(0, 10, (1, trials)),
-        "state": random.normal(size=(len(dynamics.states), trials)) * np.logspace(-4, 4, trials),
-        "parameter": random.uniform(0.5, 2, (len(dynamics.params), trials)),
-    }
+def _same_surfaces(guards: Sequence[Node]) -> dict[Node, tuple[Node, float]]:
+    """For each guard, the first that it is a multiple of, and the sign of that multiple.
+
+    All but arithmetic takes random values, so that only what is equal by algebra is found equal.
+    """
+    opaque = [
+        node
+        for node in walk(guards)
+        if node.kind is Kind.REAL
+        and node.op not in ("const", "add", "sub", "mul", "div", "neg")
+        and not (node.op == "pow" and node.args[1].op == "const" and node.args[1].value % 1 == 0)
+    ]
+    plain = substitute(guards, {node: symbol("sample", i) for i, node in enumerate(opaque)})
+    sample = np.random.default_rng(0).normal(size=(len(opaque), 16)) * np.logspace(-4, 4, 16)
     firsts: dict[tuple[str, ...], tuple[Node, float]] = {}
     result = {}
     with np.errstate(all="ignore"):
-        for guard, values in zip(guards, evaluate(guards, sample), strict=True):
+        for guard, values in zip(guards, evaluate(plain, {"sample": sample}), strict=True):
+            values = np.broadcast_to(values, 16)
             shape = values / values[0]
             own = (guard, float(np.sign(values[0])))
             key = tuple(f"{x:.10e}" for x in shape)

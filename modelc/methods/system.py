@@ -36,6 +36,7 @@ Context = Sequence[Array]
 
 _UNSEEN = 2.0  # the mass matrix's orientation before its first evaluation
 _MOST_CORRECTIONS = 12
+_CONTRADICTION = 1e-4  # above what the damped solve leaves near a singular position
 
 
 class System:
@@ -46,14 +47,16 @@ class System:
     switches, each switch's side and whether it is stuck, and whether each contact rests.
     """
 
-    def __init__(self, dynamics: Dynamics, target: Target, *, frozen: bool = False) -> None:
+    def __init__(
+        self, dynamics: Dynamics, target: Target, *, frozen: bool = False, kinks: bool = False
+    ) -> None:
         self.dynamics = dynamics = with_definite_mass(dynamics)
         self.target = target
         self.n = len(dynamics.states)
         self.constants = Constants(dynamics.params, target)
         self.tangents = Tangents()
         self.time_switches = time_switches(dynamics) if frozen else []
-        self.switches = StateSwitches(dynamics) if frozen else None
+        self.switches = StateSwitches(dynamics, kinks=kinks) if frozen else None
         self.guards = self.switches.guards if self.switches else []
         self.sliding = self.switches.sliding if self.switches else 0
         self.contacts = dynamics.contacts if frozen else []
@@ -144,13 +147,8 @@ class System:
     def _motion(self, f: Builder, out: Array) -> None:
         dynamics = self.dynamics
         rates, force = list(dynamics.rates.values()), list(dynamics.force)
-        if self.switches:
-            sides: list[Node] = [
-                f.let("side", self.mode[self.sides + j]) for j in range(len(self.guards))
-            ]
-            sides += [1 - self.mode[self.resting + c] for c in range(len(self.contacts))]
-            frozen = self.switches.freeze([*rates, *force], sides)
-            rates, force = frozen[: len(rates)], frozen[len(rates) :]
+        frozen = self._frozen(f, [*rates, *force])
+        rates, force = frozen[: len(rates)], frozen[len(rates) :]
         mass = factor(f, dynamics.mass, len(force), dynamics.symmetric)
         extras: list[Node] = []
         if self._is_plain:
@@ -170,6 +168,19 @@ class System:
                 self.mode[0],
                 select(orientation.eq(self.mode[0]) | self.mode[0].eq(_UNSEEN), orientation, 0.0),
             )
+
+    def _frozen(self, f: Builder, nodes: Sequence[Node]) -> list[Node]:
+        if not self.switches:
+            return list(nodes)
+        sides = [f.let("side", self.mode[self.sides + j]) for j in range(len(self.guards))]
+        gaps = [1 - self.mode[self.resting + c] for c in range(len(self.contacts))]
+        return self.switches.freeze(nodes, [*sides, *gaps])
+
+    def _frozen_rows(self, f: Builder) -> list[Constraint]:
+        """So a step keeps to one face of a surface that has corners."""
+        if not self.guards:
+            return self.rows
+        return [c.mapped(lambda nodes: self._frozen(f, nodes)) for c in self.rows]
 
     def _orientation(self, mass: Factors) -> Node | None:
         tolerance = 4 * (len(self.dynamics.solved) + 1) * self.target.epsilon
@@ -192,7 +203,7 @@ class System:
         self, f: Builder, mass: Factors, rates: Sequence[Node], force: Sequence[Node]
     ) -> tuple[list[Node], list[Node], list[Node]]:
         """Forces are evaluated at the projected velocity, which singular positions need."""
-        active, rows = self._active(f), self.rows
+        active, rows = self._active(f), self._frozen_rows(f)
         projector = self._projector(f, mass, len(force), [c.row for c in rows], active)
         change, _ = projector.correction(_masked([c.velocity for c in rows], active))
         projected = {
@@ -244,6 +255,9 @@ class System:
                 f.set(self.mode[0], 0.0)
         f.call(self._velocity_correction, t, y, *context, change)
         f.fill(y, lambda i: y[i] + change[i])
+        if any(c.position is None for c in self.rows):
+            with f.when(change[self.n] > _CONTRADICTION):
+                f.set(self.mode[0], 0.0)
         return f.finish()
 
     @cached_property
@@ -254,7 +268,7 @@ class System:
         size, out = f.scalar("size"), f.output("change", self.n + 1)
         held = [
             (c, on)
-            for c, on in zip(self.rows, self._active(f), strict=True)
+            for c, on in zip(self._frozen_rows(f), self._active(f), strict=True)
             if c.position is not None
         ]
         active = [on for _, on in held]
@@ -279,14 +293,19 @@ class System:
     @cached_property
     def _velocity_correction(self) -> Function:
         f, t, y = self.begin(
-            "correct_velocities", "The change that meets the velocity constraints."
+            "correct_velocities", "The change that meets them, then the relative error left."
         )
-        out, count = f.output("change", self.n), len(self.dynamics.solved)
-        active = self._active(f)
+        out, count = f.output("change", self.n + 1), len(self.dynamics.solved)
+        active, rows = self._active(f), self._frozen_rows(f)
         mass = factor(f, self.dynamics.mass, count, self.dynamics.symmetric)
-        projector = self._projector(f, mass, count, [c.row for c in self.rows], active)
-        change, _ = projector.correction(_masked([c.velocity for c in self.rows], active))
-        f.assign(out, [*[ZERO] * (self.n - count), *change])
+        projector = self._projector(f, mass, count, [c.row for c in rows], active)
+        change, _ = projector.correction(_masked([c.velocity for c in rows], active))
+        error, speed = ZERO, total(abs(state(i)) for i in self.dynamics.solved)
+        for c in (c for c in rows if c.position is None):
+            left = c.velocity + row_times(c.row, change)
+            scale = magnitudes([c.velocity])[0] + speed * total(abs(x) for x in c.row.values())
+            error = maximum(error, select(left.eq(0), 0.0, abs(left) / scale))
+        f.assign(out, [*[ZERO] * (self.n - count), *change, error])
         return self.bind(f.finish(), t, y)
 
     @property

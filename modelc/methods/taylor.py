@@ -34,7 +34,7 @@ from modelc.ir.graph import (
     walk,
 )
 from modelc.ir.linear import factor
-from modelc.ir.ops import OPS, whole_power
+from modelc.ir.ops import FADING, OPS, whole_power
 from modelc.ir.program import Array, Function
 from modelc.methods.control import AdaptiveScheme, ErrorControl
 from modelc.methods.pairs import pair_graph
@@ -45,6 +45,9 @@ _LOWEST_ORDER, _HIGHEST_ORDER = 8, 24
 _MOST_BODIES, _MOST_BODIES_BY_DEFAULT = 24, 10
 _MOST_OPERATIONS, _MOST_OPERATIONS_BY_DEFAULT = 20_000, 1_000
 _BLOCK = 8
+# Branch points, and the makings of pulses and walls whose tails no series sees.
+_UNSAFE_BY_DEFAULT = ("asin", "acos", "acosh", *FADING)
+_FEWEST_WARY_STEPS, _WARY_SAMPLES = 64, 8
 
 
 def _moving(dynamics: Dynamics) -> list[Node]:
@@ -67,7 +70,7 @@ def obstacle(dynamics: Dynamics) -> str | None:
 
 
 def is_preferred(dynamics: Dynamics) -> bool:
-    """Whether it compiles quickly, and a series exists wherever the equations are finite."""
+    """Whether it compiles quickly, and a series can be trusted wherever the equations exist."""
     if operation_count(dynamics.roots) > _MOST_OPERATIONS_BY_DEFAULT or obstacle(dynamics):
         return False
     if dynamics.pairs:
@@ -78,9 +81,7 @@ def is_preferred(dynamics: Dynamics) -> bool:
         base not in poles and (exponent.op != "const" or exponent.value % 1)
         for base, exponent in (node.args for node in powers)
     )
-    return not has_branch_point and all(
-        n.op not in ("asin", "acos", "acosh") for n in _moving(dynamics)
-    )
+    return not has_branch_point and all(n.op not in _UNSAFE_BY_DEFAULT for n in _moving(dynamics))
 
 
 def _as_products(node: Node) -> Node:
@@ -203,6 +204,7 @@ class Taylor(AdaptiveScheme):
         self.series = run.record.array("series", self.series_size)
         self.unit = run.record.scalar("unit")
         self.radius = run.record.scalar("radius")
+        self.is_wary = run.record.scalar("is_wary", Kind.BOOL)
         self.order = run.record.scalar("order", Kind.INT, uniform=True)
 
     @cached_property
@@ -288,7 +290,11 @@ class Taylor(AdaptiveScheme):
         f.set(self.radius, 0.0)
 
     def propose(self, f: Builder, control: ErrorControl) -> Node:
-        """The step at which the last two terms are within the tolerance."""
+        """The step at which the last two terms are within the tolerance.
+
+        That can be trusted only if the terms fall off towards it. Where the middle ones are
+        negligible too, the series says little of what lies ahead: steps then at most double.
+        """
         run, n = self.run, self.system.n
         span = abs(run.t_end - run.t_start)
         with f.when(run.steps.eq(0) & ~control.is_retry):
@@ -306,26 +312,40 @@ class Taylor(AdaptiveScheme):
         with f.repeat_while(~(self.radius > 0) & (tries < 12)):
             f.call(self._expand, run.t, run.y, *run.context, self.unit, self.order, self.series)
             run.count(f, self.order)
-            sizes = [f.variable("size", 0.0), f.variable("size", 0.0)]
+            sizes = [f.variable("size", 0.0) for _ in range(3)]
+            middle = f.let("middle", integer(0.5 * real(self.order)))
             for i in f.range(n, parallel=True):
                 per_tolerance = 1 / control.scale(i)
-                terms = [
-                    self.series[(self.order - back) * n + i] * per_tolerance for back in (0, 1)
-                ]
-                f.assign(sizes, [size + term**2 for size, term in zip(sizes, terms, strict=True)])
-            logs = [apply("log", size) / real(self.order - back) for back, size in enumerate(sizes)]
-            f.set(self.radius, minimum(0.9 * self.unit * apply("exp", -0.5 * maximum(*logs)), span))
+                rows = (self.order, self.order - 1, middle, middle - 1)
+                a, b, c, d = ((self.series[row * n + i] * per_tolerance) ** 2 for row in rows)
+                f.assign(sizes, [sizes[0] + a, sizes[1] + b, sizes[2] + (c + d)])
+            logs = [apply("log", sizes[back]) / real(self.order - back) for back in (0, 1)]
+            growth = f.let("growth", 0.9 * apply("exp", -0.5 * maximum(*logs)))
+            is_first = run.steps.eq(0)
+            f.set(self.is_wary, is_first | (growth > 2) | (sizes[2] < 1e3))
+            most = maximum(select(is_first, 0.0, 2 * self.unit), span / _FEWEST_WARY_STEPS)
+            f.set(self.radius, minimum(growth * self.unit, minimum(most, span)))
             with f.when(~(self.radius > 0)):
                 f.fill(run.slope, lambda i: self.series[n + i])
                 f.assign([self.unit, tries], [self.unit * run.epsilon**0.3, tries + 1])
         return select(self.radius > 0, self.radius, 0.0)
 
     def attempt(self, f: Builder, control: ErrorControl) -> Node:
-        """The error comes from the defect at the end, since the last terms can vanish by chance."""
-        run, n = self.run, self.system.n
-        defect = f.scratch("defect", n)
-        self.interpolate(f, run.t_new, run.y_new, defect)
-        run.evaluate(f, run.t_new, run.y_new, run.slope_new, hot=True)
+        """The error comes from the defect at the end, and in a wary step at points before it."""
+        run = self.run
+        error = f.variable("worst", 0.0)
+        with f.when(self.is_wary):
+            for j in f.range(_WARY_SAMPLES, name="j"):
+                time = f.let("time", run.t + (real(j) + 0.382) / _WARY_SAMPLES * run.h)
+                f.set(error, maximum(error, self._defect(f, control, time, hot=False)))
+        return maximum(error, self._defect(f, control, run.t_new, hot=True))
+
+    def _defect(self, f: Builder, control: ErrorControl, time: Node, *, hot: bool) -> Node:
+        """It leaves the state and the slope at that time as the run's new ones."""
+        run = self.run
+        defect = f.scratch("defect", self.system.n)
+        self.interpolate(f, time, run.y_new, defect)
+        run.evaluate(f, time, run.y_new, run.slope_new, hot=hot)
         share = f.let("share", run.h / real(self.order + 1))
         f.fill(defect, lambda i: share * (defect[i] - run.slope_new[i]))
         return control.norm(f, "squares", defect, run.y_new)

@@ -24,7 +24,9 @@ class Windows:
 
     def __init__(self, run: Run) -> None:
         self.run, self.system = run, run.system
-        self.scanner = Scanner(run, "switches", len(run.system.time_switches), self._probe)
+        self.scanner = Scanner(
+            run, "switches", [s.guard for s in run.system.time_switches], self._probe
+        )
         self.found = run.record.scalar("switch_found", Kind.BOOL)
         self.is_due = run.record.scalar("switch_is_due", Kind.BOOL)  # at the end of this step
         self.opened = run.record.scalar("window_opened")

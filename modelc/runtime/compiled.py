@@ -40,8 +40,9 @@ class Compiled:
         """The time loop."""
 
         def build() -> Program:
-            system = System(self.dynamics, Target(), frozen=True)
-            return run_program(system, self.methods.named(method))
+            chosen = self.methods.named(method)
+            system = System(self.dynamics, Target(), frozen=True, kinks=chosen.adaptive)
+            return run_program(system, chosen)
 
         return self._kernel(("run", method, lanes), build, lanes)
 

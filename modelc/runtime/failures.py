@@ -85,47 +85,55 @@ def explain(compiled: Compiled, plan: Plan, batch: Batch) -> str:
     (y,), (p,) = batch.read("y"), batch.read("p")
     if status is Status.SINGULAR:
         return singular(compiled, t, y, p)
-    if (
-        status in (Status.TOO_MANY_STEPS, Status.STEP_TOO_SMALL)
-        and is_stiff(compiled, plan, batch)
-        and np.abs(y).max() < 1e8
-    ):
-        return stiff(plan, batch)
     if status is Status.NONFINITE:
         return _nonfinite(compiled, plan, batch)
+    if status is Status.TOO_MANY_EVENTS:
+        return _accumulating(compiled, t, batch.first("event"))
+    if status is Status.UNSOLVED_CONTACTS:
+        return _unsolved(compiled, t + plan.direction * 1e-12 * abs(t), y, p)
+    if is_stiff(compiled, plan, batch) and np.abs(y).max() < 1e8:
+        return stiff(plan, batch)
     if status is Status.STEP_TOO_SMALL:
         change = np.abs(batch.read("y_new")[0] - y) / (plan.atol + plan.rtol * np.abs(y) + 1e-300)
         name = compiled.declared.states[int(np.argmax(np.nan_to_num(change)))]
         return (
-            f"The step size vanished at t = {t:.12g}, where {_state(compiled, y)}. {name} changes "
-            "fastest: the solution probably blows up or meets a singularity, such as a "
+            f"The step size vanished at t = {t:.12g}, where {_state(compiled, y)}. {name} "
+            "changes fastest: the solution probably blows up or meets a singularity, such as a "
             "collision. End the run earlier, stop it with an event, or soften the force."
         )
-    if status is Status.TOO_MANY_STEPS:
-        return (
-            f"The run reached max_steps = {plan.max_steps:,} at t = {t:.9g} of {plan.t1:g}. Raise "
-            "max_steps or "
-            'loosen rtol; if the model is stiff, use method="radau".'
-        )
-    if status is Status.TOO_MANY_EVENTS:
-        events = compiled.dynamics.events
-        number = batch.first("event")
-        names = (
-            [events[number - 1].name]
-            if number
-            else [e.name for e in events if not isinstance(e, Crossing) or e.resets]
-        )
-        which = (
-            f" ({listing(map(repr, names))})" if names else " (a switch in the equations chatters)"
-        )
-        return (
-            f"Events accumulate at t = {t:.9g}{which}: there are too many to go on. For a body "
-            "that bounces to rest use mc.Impact; otherwise make the event terminal."
-        )
+    return (
+        f"The run reached max_steps = {plan.max_steps:,} at t = {t:.9g} of {plan.t1:g}. Raise "
+        'max_steps or loosen rtol; if the model is stiff, use method="radau".'
+    )
+
+
+def _accumulating(compiled: Compiled, t: float, number: int) -> str:
+    events = compiled.dynamics.events
+    suspects = [e for e in events if not isinstance(e, Crossing) or e.resets]
+    suspects = [events[number - 1]] if number else suspects
+    if any(isinstance(event, Crossing) for event in suspects):
+        remedy = "For a body that bounces to rest use mc.Impact; otherwise make the event terminal"
+    elif suspects:
+        remedy = "For a body to rest in a corner, give each face an mc.Impact of its own"
+    else:
+        remedy = "Smooth it, as with tanh(v/ε) for sign(v)"
+    which = listing(repr(event.name) for event in suspects) or "a switch in the equations chatters"
+    return f"Events accumulate at t = {t:.9g} ({which}): there are too many to go on. {remedy}."
+
+
+def _unsolved(compiled: Compiled, t: float, y: Floats, p: Floats) -> str:
+    for gap in (contact.gap for contact in compiled.dynamics.contacts):
+        assert gap.position is not None
+        (size,) = evaluate([gap.position], {"time": [t], "state": y, "parameter": p})
+        if size < -1e-9 * (1 + np.abs(y).max()):
+            return (
+                f"The {gap.name} jumped to {size:.6g} at t = {t:.9g}, where {_state(compiled, y)}. "
+                "A step up has no slope to bounce off. Make it a steep ramp."
+            )
     return (
         f"At t = {t:.9g} several contacts or switches interact in a way that modelc does not "
-        f"solve, with {_state(compiled, y)}. Smooth one of them, as with tanh(v/ε) for sign(v) or "
-        "a stiff spring for a contact."
+        f"solve, with {_state(compiled, y)}. Smooth one of them, as with tanh(v/ε) for sign(v) "
+        "or a stiff spring for a contact."
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any, Generic, TypeVar
@@ -11,9 +12,9 @@ import sympy as sp
 from modelc import limits
 from modelc.errors import ModelError, listing, unknown_name
 from modelc.mechanics.declaration import Declaration, Symbols
-from modelc.mechanics.systems import Particles, name_of
+from modelc.mechanics.systems import Particles, name_of, split_derivative
 from modelc.mechanics.textbook import Textbook, aligned_latex, as_text
-from modelc.mechanics.trees import brief, printed_size, refusing_too_deep
+from modelc.mechanics.trees import brief, leaves, printed_size, refusing_too_deep
 from modelc.runtime.compiled import Compiled
 from modelc.runtime.kernel import Floats
 from modelc.runtime.values import Start
@@ -77,7 +78,15 @@ class Model:
     @refusing_too_deep()
     def replace(self, **common: Any) -> Model:
         """A copy with these options changed. Mappings merge with the present ones."""
-        return Model(Declaration(self._declared.system, self._declared.options.merged(common)))
+        system, old = self._declared.system, self._declared.options
+        new = old.merged(common)
+        # A parameter that only the replaced parts held goes with them.
+        before, after = (
+            {split_derivative(x)[0].name for x in leaves([*system.expressions, *o.expressions])}
+            for o in (old, new)
+        )
+        params = {k: v for k, v in new.params.items() if k not in before - after}
+        return Model(Declaration(system, dataclasses.replace(new, params=params)))
 
     @property
     def name(self) -> str:
