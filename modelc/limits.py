@@ -1,6 +1,7 @@
 """The sizes beyond which modelc refuses a job. docs/limits.md explains each."""
 
 COORDINATES = 1_000
+COUPLED_COORDINATES = 200
 BODIES = 20_000
 EXPRESSION_NODES = 200_000
 GRAPH_NODES = 1_000_000

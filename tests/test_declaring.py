@@ -313,3 +313,11 @@ def test_a_parameter_goes_with_the_last_part_that_held_it():
 def test_an_equation_in_product_form():
     model = mc.ode([sp.Eq(sp.Derivative((1 + t) * v, t), 1)])
     close(mc.simulate(model, 1).final, [1 - math.log(2), 0.5], 1e-9)
+
+
+def test_too_many_coupled_velocities_are_refused_but_as_many_free_ones_are_not():
+    q = mc.coordinates("q0:201")
+    with pytest.raises(mc.ModelError, match="couples 201 velocities"):
+        mc.lagrangian(sp.Add(*(a.diff() for a in q)) ** 2, q)
+    free = mc.lagrangian(k * sp.Add(*(a.diff() ** 2 for a in q)), q)
+    assert len(free.states) == 402

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
 
 from modelc import limits
 from modelc.errors import ModelError
@@ -42,27 +44,58 @@ def along(roots: Sequence[Node], direction: Mapping[Node, Node]) -> list[Node]:
     return forward(roots, lambda leaf: direction.get(leaf, ZERO))
 
 
+def _inputs_under(order: Sequence[Node], inputs: Sequence[Node]) -> dict[Node, int]:
+    """For each node, the inputs that its derivative can depend on, as a set of bits."""
+    bits = {leaf: 1 << i for i, leaf in enumerate(inputs)}
+    for node in order:
+        operands = [bits[arg] for arg in node.args] if node.kind is Kind.REAL else []
+        bits[node] = reduce(operator.or_, operands, bits.get(node, 0))
+    return bits
+
+
+def widest_coupling(root: Node, inputs: Sequence[Node]) -> int:
+    """The most inputs that meet in one nonlinear operation: a dense block of the Hessian."""
+    bits = _inputs_under(walk([root]), inputs)
+    nonlinear = [
+        node
+        for node in bits
+        if node.op not in ("add", "sub", "neg", "select")
+        and (node.op not in ("mul", "div") or (bits[node.args[1]] and bits[node.args[0]]))
+    ]
+    return max((bits[node].bit_count() for node in nonlinear), default=0)
+
+
+def _check_size(order: Sequence[Node], inputs: Sequence[Node]) -> None:
+    """Count a Jacobian's operations first, which is far quicker than making them."""
+    bits = _inputs_under(order, inputs)
+    work = sum(
+        bits[node].bit_count()
+        for node in order
+        if node.op != "add" or bits[node.args[0]] & bits[node.args[1]]
+    )
+    if work > limits.GRAPH_NODES:
+        raise ModelError(
+            f"The model's derivatives need more than {limits.GRAPH_NODES:,} operations. "
+            "Use fewer coupled coordinates, or mc.particles for many alike bodies."
+        )
+
+
 def jacobian(roots: Sequence[Node], inputs: Sequence[Node]) -> list[dict[int, Node]]:
     """Each root's nonzero derivatives by input number, from one sparse forward sweep."""
     rows: dict[Node, dict[int, Node]] = {leaf: {i: ONE} for i, leaf in enumerate(inputs)}
-    work = 0
-    for node in walk(roots, rows):
+    order = walk(roots, rows)
+    _check_size(order, inputs)
+    for node in order:
         operands = [rows[arg] for arg in node.args]
         row: dict[int, Node] = {}
         if node.op == "add" and operands[0].keys().isdisjoint(operands[1]):
             row = operands[0] | operands[1]
         elif node.op not in _LEAVES and node.kind is Kind.REAL:
             columns = {column: None for operand in operands for column in operand}
-            work += len(columns)
             for column in columns:
                 entry = chain(node, [operand.get(column, ZERO) for operand in operands])
                 if entry is not ZERO:
                     row[column] = entry
-        if work > limits.GRAPH_NODES:
-            raise ModelError(
-                f"The model's derivatives need more than {limits.GRAPH_NODES:,} operations. "
-                "Use fewer coupled coordinates, or mc.particles for many alike bodies."
-            )
         rows[node] = row
     return [dict(sorted(rows[root].items())) for root in roots]
 

@@ -8,8 +8,9 @@ from functools import cached_property
 
 import sympy as sp
 
+from modelc import limits
 from modelc.errors import ModelError
-from modelc.ir.differentiate import gradient, jacobian
+from modelc.ir.differentiate import gradient, jacobian, widest_coupling
 from modelc.ir.dynamics import (
     TIME,
     Constraint,
@@ -153,6 +154,12 @@ class Lowering:
             raise ModelError(
                 "The Lagrangian holds an acceleration. Write it in coordinates and velocities, or "
                 "give the equations to mc.ode."
+            )
+        if (coupled := widest_coupling(written, speeds)) > limits.COUPLED_COORDINATES:
+            raise ModelError(
+                f"The Lagrangian couples {coupled:,} velocities in one term, and the limit is "
+                f"{limits.COUPLED_COORDINATES}. Cartesian coordinates with constraints keep the "
+                "mass matrix sparse."
             )
         converter.check_input_derivatives([written, dissipation, *forces])
         warn_of_jumps(self._finished([written])[0], self.declared)
