@@ -1,4 +1,5 @@
 import math
+import pickle
 
 import numpy as np
 import pandas
@@ -249,3 +250,11 @@ def test_an_acceleration_is_not_taken_for_a_position():
     with pytest.raises(mc.ModelError, match="'x_ddot'"):
         mc.fit(SPRING, data, [k], **options)
     close(mc.fit(SPRING, data, [k], columns={"x (m/s^2)": "x_ddot"}, **options).values[k], 4, 1e-8)
+
+
+def test_results_pickle():
+    times = np.linspace(0, 5, 50)
+    found = mc.fit(SPRING, {"t": times, "x": ringing(times)}, [k, c], params={k: 3.9})
+    found, linear = pickle.loads(pickle.dumps([found, mc.linearize(SPRING)]))
+    close(found.values[k], 4, 1e-8)
+    assert found.plot().lines and linear.model.states == SPRING.states

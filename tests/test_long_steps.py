@@ -1,6 +1,7 @@
 """What a long step must not pass over: pulses, walls, hills, corners and impulses."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -106,7 +107,7 @@ def test_a_step_up_stops_the_run(floor):
 
 
 def test_rest_in_a_corner_needs_an_impact_for_each_face():
-    with pytest.raises(mc.IntegrationError, match="each face|interact"):
+    with pytest.raises(mc.IntegrationError, match=r"each face|interact"):
         mc.simulate(slider(y - sp.Abs(x), restitution=0.5, height=1), 30)
     faces = [mc.Impact(y - side * x, restitution=0.5) for side in (1, -1)]
     close(mc.simulate(slider(y, height=1).replace(events=faces), 30).final, 0, 1e-9)
@@ -175,3 +176,56 @@ def test_an_overflowing_denominator_has_a_finite_derivative():
     well = mc.lagrangian(v**2 / 2 + sp.cosh(x) ** -2, x, initial={v: 3})
     for method in (None, "radau"):
         close(mc.simulate(well, 1000, method=method).final[1], math.sqrt(7), 1e-7)
+
+
+@each_adaptive
+@pytest.mark.parametrize(
+    "potential",
+    [
+        lambda r, a, b: 100 * sp.Max(0, 1 - r) ** 2,
+        lambda r, a, b: sp.Piecewise((4 * (r**-12 - r**-6) + 1, r < 2 ** (1 / 6)), (0, True)),
+        lambda r, a, b: mc.interpolate(r, [0, 1], [10, 0]),
+    ],
+    ids=["soft", "hard", "table"],
+)
+def test_bodies_under_a_short_range_potential_collide(method, potential):
+    places = 100 + 50.0 * np.arange(12)[:, None]
+    bodies = mc.particles(np.ones(12), places, [[1], [-1], *[[0]] * 10], potential=potential)
+    close(mc.simulate(bodies, 40, method=method).final[12:14], [-1, 1], 1e-5)
+
+
+@adaptive_and_fixed
+@pytest.mark.parametrize(
+    "ground", [mc.interpolate(t, [1, 2], [0, 1]), mc.interpolate(3 - t, [1, 2], [1, 0])]
+)
+def test_a_state_on_a_switch_goes_with_the_lagrangian_there(way, ground):
+    free = mc.lagrangian((v + y.diff()) ** 2 / 2, x, inputs={y: ground})
+    for times in (None, [0, 1, 2, 3]):
+        close(mc.simulate(free, 3, t_eval=times, **way)[v + y.diff()], 0)
+    state, stops = free.y0, [0, 1, 2, 3, 2, 1, 2, 2.5]
+    for span in pairwise(stops):
+        state = mc.simulate(free, span, initial=state, **way).final
+    close(state, [-1, 0], 1e-9)
+    with pytest.raises(mc.ModelError, match="jump"):
+        mc.solve(free)
+
+
+@each_adaptive
+def test_a_motion_along_a_kink_takes_ordinary_steps(method):
+    model = mc.ode([sp.Eq(v, sp.cos(t) + 5 * sp.Max(0, sp.sin(t) - x))])
+    close(mc.simulate(model, 10, method=method, max_steps=3000).final, [math.sin(10)], 1e-7)
+    r = sp.sqrt(x**2 + y**2)
+    forces = [-q / r**3 - q * sp.Max(0, r - 1) for q in (x, y)]
+    orbit = mc.newton(forces, [x, y], initial={x: 1, y.diff(): 1})
+    close(mc.simulate(orbit, 30, method=method, max_steps=9000).final[0], math.cos(30), 1e-5)
+
+
+@pytest.mark.parametrize("count", [2, 3, 4, 5, 8, 9])
+def test_a_table_at_its_ends_and_beyond(count):
+    xs, ys = np.arange(count), np.cos(np.arange(count))
+    places = np.array([-np.inf, -1, *xs, *(xs + 0.5), np.inf, np.nan])
+    slopes = mc.compile(particle(mc.interpolate(x, xs, ys))).rhs(
+        0, np.c_[places, np.zeros(len(places))]
+    )
+    close(slopes[:, 1], np.interp(places, xs, ys))
+    assert list(mc.conserved(mc.lagrangian(v**2 / 2 - mc.interpolate(x, xs, ys), x))) == ["energy"]

@@ -270,6 +270,11 @@ def solve(model: Model, *, initial: Any = None, params: Any = None) -> Formulas:
     """
     compiled = compiled_of(model)
     declared = compiled.declared
+    if compiled.dynamics.momenta:
+        raise ModelError(
+            f"No closed form was found for {model.name}: its velocities jump at a switch in time. "
+            "Use mc.simulate."
+        )
     a, b, derived = _first_order_form(model)
     start = Start(compiled, initial, params, needs_all=False)
     given = {**declared.guess, **declared.initial, **start.given}

@@ -46,6 +46,9 @@ class Balance:
             self._constraints, [state(i) for i in range(len(model.states))] if held else []
         )
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Balance, (self.model, self.params)
+
     def state(self, values: Any, what: str) -> Floats:
         """A mapping, in which omitted states are 0, or an array."""
         if isinstance(values, Mapping | None):

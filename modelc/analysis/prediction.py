@@ -51,6 +51,7 @@ def _unstoppable(model: Model) -> Model:
 class Predictor:
     def __init__(self, model: Model, data: Measurements, free: Sequence[str], method: str) -> None:
         self.model, self.free, self.method = _unstoppable(model), free, method
+        self._data = data
         self.compiled = compiled = compiled_of(self.model)
         self.nodes = [graph_of(compiled, quantity) for quantity in data.quantities]
         # Clock times such as 1.7e9 would cost digits, and matter only to a model that holds time.
@@ -67,6 +68,9 @@ class Predictor:
         self.is_exact = has_sensitivities(compiled.dynamics, self._directions)
         self._slopes = forward(self.nodes, _seed)
         self._seeds = np.equal.outer(np.arange(len(model.params)), self._directions).astype(float)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Predictor, (self.model, self._data, self.free, self.method)
 
     def _start(self, x: Floats) -> tuple[Floats, Floats]:
         values = dict(zip(self.free, x.tolist(), strict=True))

@@ -9,7 +9,7 @@ from functools import lru_cache, partial, reduce
 import sympy as sp
 
 from modelc.ir.dynamics import TABLE_SLOPES
-from modelc.ir.graph import ONE, ZERO, Node, apply, constant, maximum, minimum, real, select
+from modelc.ir.graph import ONE, ZERO, Node, apply, constant, maximum, minimum, real, scale, select
 from modelc.ir.ops import OPS
 from modelc.ir.program import Array, table
 from modelc.mechanics.elements import Table
@@ -90,9 +90,12 @@ def _segments(points: Table) -> tuple[list[float], list[float], list[float]]:
 
 @lru_cache(maxsize=64)
 def _columns(points: Table) -> tuple[Array, Array, Array]:
-    knots, values, slopes = _segments(points)
-    padding = [knots[-1]] * ((1 << len(points.xs).bit_length()) - len(knots))
-    return table("knots", knots + padding), table("heights", values), table(TABLE_SLOPES, slopes)
+    size, names = 1 << len(points.xs).bit_length(), ("knots", "heights", TABLE_SLOPES)
+    knots, values, slopes = (
+        table(name, column + column[-1:] * (size - len(column)))
+        for name, column in zip(names, _segments(points), strict=True)
+    )
+    return knots, values, slopes
 
 
 def lookup(x: Node, points: Table) -> tuple[Node, Node]:
@@ -103,7 +106,8 @@ def lookup(x: Node, points: Table) -> tuple[Node, Node]:
         segment = select(x >= knots[segment + jump], segment + jump, segment)
         jump //= 2
     segment = select(x >= points.xs[-1], len(points.xs), segment)
-    return values[segment] + slopes[segment] * (x - knots[segment]), slopes[segment]
+    value = values[segment] + scale(slopes[segment], x - knots[segment])
+    return select(x.ne(x), x, value), slopes[segment]
 
 
 def lookup_by_cases(x: Node, points: Table) -> tuple[Node, Node]:

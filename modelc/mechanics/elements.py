@@ -139,7 +139,7 @@ class LookupSlope(Lookup):
         return sp.Float(table.slope_at(float(x))) if x.is_Number else None
 
     def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
-        if symbol == t and not self.args[0].atoms(AppliedUndef):
+        if not self.args[0].atoms(AppliedUndef):
             raise ModelError(NO_CURVATURE)
         return sp.S.Zero
 

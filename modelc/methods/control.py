@@ -21,10 +21,10 @@ from modelc.ir.graph import (
     sqrt,
 )
 from modelc.ir.program import Array
+from modelc.methods.resolution import coarseness
 from modelc.methods.run import Run
 from modelc.methods.scheme import Scheme
 from modelc.methods.status import Status
-from modelc.methods.tables import segments_crossed
 
 GRID_SLACK = 1e-9  # an end this share of a step past the grid takes no step of its own
 _SAFETY, _MOST_SHRINKING, _MOST_GROWTH = 0.9, 0.2, 10.0
@@ -116,6 +116,10 @@ class ErrorControl:
         size = abs(self.run.y[i]) if other is None else maximum(abs(self.run.y[i]), abs(other[i]))
         return self.atol[i] + self.rtol * size + self.run.system.target.tiny
 
+    def allowance(self, size: Node) -> Node:
+        """The error that a quantity of this size may have."""
+        return self.rtol * size + self.atol[0]
+
     def norm(self, f: Builder, name: str, values: Array, other: Array | None = None) -> Node:
         """The root mean square of the first n values, in units of the tolerance."""
         n = self.run.system.n
@@ -172,8 +176,8 @@ class ErrorControl:
         if run.system.watches_mass:
             f.set(run.context[1][0], self.orientation)
         error = f.let("error", self.scheme.attempt(f, self))
-        if (crossed := segments_crossed(f, run)) is not ZERO:
-            error = f.let("error", maximum(error, (crossed / 1.5) ** self.scheme.error_order))
+        if (ratio := coarseness(f, run)) is not ZERO:
+            error = f.let("error", maximum(error, ratio**self.scheme.error_order))
         trouble = _finish_attempt(f, run, error <= 1)
         accepted = f.let("accepted", (error <= 1) & trouble.eq(int(Status.RUNNING)) & run.h.ne(0))
         ideal = _SAFETY / _root(error, self.scheme.error_order)

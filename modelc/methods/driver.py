@@ -37,13 +37,15 @@ class Driver:
             else FixedGrid(run, scheme)
         )
         self.windows = Windows(run) if self.system.time_switches else None
+        self.impulses = Impulses(run) if self.windows and self.system.dynamics.momenta else None
         self.recorder = Recorder(run) if records else None
         self._log_event = self.recorder.log_event if self.recorder else None
         guards = Guards(self.system)
         self.events = None
         if guards.count:
-            modes = Modes(run, guards, is_fixed=isinstance(self.control, FixedGrid))
-            self.events = Events(modes, self._interpolate)
+            allowance = self.control.allowance if isinstance(self.control, ErrorControl) else None
+            modes = Modes(run, guards, is_fixed=allowance is None)
+            self.events = Events(modes, self._interpolate, allowance)
             self.is_scanning = run.record.scalar("is_scanning", Kind.BOOL)
         self.cruise = None
         if self.recorder and isinstance(self.control, FixedGrid) and Cruise.suits(self.control):
@@ -80,14 +82,13 @@ class Driver:
                 run.end(f, Status.SINGULAR)
         if self.windows:
             f.call(self.windows.open, run.t)
+        if self.impulses:
+            self.impulses.enter(f, run.t, run.y)
         if self.events:
             self.events.start(f)
             f.set(self.is_scanning, False)
         self._restart(f, run.is_running)
-        if self.recorder:
-            with f.repeat_while(self.recorder.is_due(run.t)):
-                self.recorder.sample(f, run.y)
-        self._arrive(f)
+        self._arrive(f, TRUE, is_start=True)
         return f.finish()
 
     @cached_property
@@ -165,16 +166,13 @@ class Driver:
                 self._cross_switch(f, self.windows, next_switch)
             interrupted = interrupted | switches
         self._restart(f, interrupted)
-        self._arrive(f)
+        self._arrive(f, interrupted)
 
     def _cross_switch(self, f: Builder, windows: Windows, time: Node) -> None:
-        if not self.system.dynamics.momenta:
-            f.call(windows.open, time)
-            return
-        impulses = Impulses(self.run)
-        momenta = impulses.note(f)
+        before = self.impulses.present_window(f) if self.impulses else ()
         f.call(windows.open, time)
-        impulses.restore(f, momenta)
+        if self.impulses:
+            self.impulses.convert(f, self.run.t, self.run.y, before, self.run.context)
 
     def _restart(self, f: Builder, condition: Node) -> None:
         """After anything that may have changed the state or the right-hand side."""
@@ -189,9 +187,15 @@ class Driver:
                 f.call(self.events.restart)
                 self.events.report(f, self._log_event, run.t)
 
-    def _arrive(self, f: Builder) -> None:
+    def _arrive(self, f: Builder, interrupted: Node, *, is_start: bool = False) -> None:
         run = self.run
+        if self.impulses:
+            with f.when(interrupted):
+                self.impulses.leave(f, run.t, run.y)
         if self.recorder:
+            if is_start:
+                with f.repeat_while(self.recorder.is_due(run.t)):
+                    self.recorder.sample(f, run.y)
             self.recorder.keep_step(f)
         exhausted = select(
             run.steps >= self.max_steps, int(Status.TOO_MANY_STEPS), int(Status.RUNNING)
@@ -202,6 +206,9 @@ class Driver:
                 run.is_running, select(run.t.eq(run.t_end), int(Status.DONE), exhausted), run.status
             ),
         )
+        if self.impulses:
+            with f.when(interrupted & run.is_running):
+                self.impulses.enter(f, run.t, run.y)
 
     def _sample_until(self, f: Builder, time: Node, *, fitted: bool) -> None:
         if self.recorder is None:
@@ -216,6 +223,8 @@ class Driver:
                 if self.system.project:
                     with f.when(recorder.next_time.ne(run.t_new)):
                         f.call(self.system.project, recorder.next_time, y, *run.context)
+                if self.impulses:
+                    self.impulses.leave(f, recorder.next_time, y)
                 recorder.sample(f, y)
 
     @cached_property

@@ -25,10 +25,12 @@ class Events:
     Only leaving a side fires. So a zero at the start does not, and no crossing fires twice.
     """
 
-    def __init__(self, modes: Modes, interpolate: Function) -> None:
+    def __init__(
+        self, modes: Modes, interpolate: Function, allowance: Callable[[Node], Node] | None
+    ) -> None:
         run, guards = modes.run, modes.guards
         self.run, self.system, self.guards, self.modes = run, run.system, guards, modes
-        self._interpolate = interpolate
+        self._interpolate, self._allowance = interpolate, allowance
         self.scanner = Scanner(
             run, "events", guards.nodes, lambda f, *args: f.call(self._probe, *args)
         )
@@ -146,6 +148,12 @@ class Events:
             with f.when(i >= guards.switches):
                 f.set(side, run.context[-1][system.sides + i - guards.switches])
             slack = 8 * run.epsilon * scanner.noise[i]
+            if self._allowance and len(system.guards) > system.sliding:
+                # A motion along a kink crosses it by its own error, which is not worth a stop.
+                error = f.let("error", 3 * self._allowance(scanner.noise[i]))
+                reach = abs(scanner.value[i]) + 0.01 * abs(scanner.slope[i] * run.h)
+                is_along = (i >= guards.switches + system.sliding) & (reach <= 10 * error)
+                slack = f.let("slack", slack + select(is_along, error, 0.0))
             low, high = (
                 minimum(scanner.value[i], 0.0) - slack,
                 maximum(scanner.value[i], 0.0) + slack,

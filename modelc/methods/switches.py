@@ -22,7 +22,7 @@ from modelc.ir.graph import (
 from modelc.ir.ops import evaluate
 
 _ORDERINGS = ("lt", "le", "gt", "ge")
-_MOST_KINKS = 32
+_MOST_KINKS = 256
 _PARTIAL_FUNCTIONS = ("pow", "log", "asin", "acos", "acosh", "atanh")
 
 

@@ -160,11 +160,12 @@ class FunctionWriter(Values):
         if address.width == 1:
             return self.emit("double", width, f"load {v}, {address}, align 8")
         name = f"masked.gather.{suffix('double', width)}.v{width}p0"
-        gather = self.module.intrinsic(name, v, address.type, "i32", self.mask.type, v)
+        mask = self.mask if self.lanes > 1 else Value("splat (i1 true)", "i1", width)
+        gather = self.module.intrinsic(name, v, address.type, "i32", mask.type, v)
         return self.emit(
             "double",
             width,
-            f"call {v} {gather}({address}, i32 8, {self.mask}, {v} zeroinitializer)",
+            f"call {v} {gather}({address}, i32 8, {mask}, {v} zeroinitializer)",
         )
 
     def _read_variable(self, variable: Variable, width: int) -> Value:
