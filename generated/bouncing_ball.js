@@ -630,6 +630,7 @@ function scan_events(run, until) {
     const middle_slope = scan_events_middle_slope;
     const middle_noise = scan_events_middle_noise;
     let stop = until;
+    const began = run.events_time;
     let found = false;
     let pieces = 0;
     let reach = Infinity;
@@ -676,6 +677,7 @@ function scan_events(run, until) {
             caution = 0.001;
             run.events_piece = Math.max(run.events_piece, 2 * length);
             coarseness = is_clear ? 1 : 2 * coarseness;
+            run.events_grain = length > 1000 * run.events_grain ? 0 : run.events_grain;
             for (let i = 0; i < 1; i++) {
                 run.events_value[i] = value[i];
             }
@@ -695,6 +697,12 @@ function scan_events(run, until) {
                 run.events_piece = 0.5 * length;
             }
         }
+    }
+    const v19 = pieces === 500 && Math.abs(run.events_time - began) / 500 < 1e-07 * Math.abs(run.h);
+    run.events_crawls = v19 ? run.events_crawls + 1 : 0;
+    if (run.events_crawls > 50) {
+        // A guard that is all rounding error holds it to a crawl.
+        run.events_grain = Math.min(4 * (Math.abs(run.events_time - began) / 500), 1e-07 * Math.abs(run.h));
     }
     return found;
 }
@@ -918,6 +926,7 @@ const run = {
     events_time: 0,
     events_clear_until: 0,
     events_piece: 0,
+    events_crawls: 0,
     events_grain: 0,
     events_value: new Float64Array(1),
     events_slope: new Float64Array(1),

@@ -514,6 +514,7 @@ def _scan_events(run, until):
     middle_slope = np.empty(1)
     middle_noise = np.empty(1)
     stop = until
+    began = run.events_time
     found = False
     pieces = 0
     reach = math.inf
@@ -560,6 +561,7 @@ def _scan_events(run, until):
             caution = 0.001
             run.events_piece = np.maximum(run.events_piece, 2.0 * length)
             coarseness = 1.0 if is_clear else 2.0 * coarseness
+            run.events_grain = 0.0 if length > 1000.0 * run.events_grain else run.events_grain
             for i in range(1):
                 run.events_value[i] = value[i]
             for i in range(1):
@@ -574,6 +576,10 @@ def _scan_events(run, until):
                 caution = np.minimum(8.0 * caution, 0.5)
             else:
                 run.events_piece = 0.5 * length
+    run.events_crawls = run.events_crawls + 1 if pieces == 500 and abs(run.events_time - began) / 500.0 < 1e-07 * abs(run.h) else 0
+    if run.events_crawls > 50:
+        # A guard that is all rounding error holds it to a crawl.
+        run.events_grain = np.minimum(4.0 * (abs(run.events_time - began) / 500.0), 1e-07 * abs(run.h))
     return found
 
 
@@ -753,6 +759,7 @@ class _Run:
         self.events_time = 0.0
         self.events_clear_until = 0.0
         self.events_piece = 0.0
+        self.events_crawls = 0
         self.events_grain = 0.0
         self.events_value = np.zeros(1)
         self.events_slope = np.zeros(1)

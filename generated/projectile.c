@@ -57,6 +57,7 @@ typedef struct {
     double events_time;
     double events_clear_until;
     double events_piece;
+    long long events_crawls;
     double events_grain;
     double events_value[1];
     double events_slope[1];
@@ -301,6 +302,7 @@ static inline int scan_events(Run *run, double until) {
     double value[1] = {0}, slope[1] = {0}, noise[1] = {0}, middle[1] = {0};
     double middle_slope[1] = {0}, middle_noise[1] = {0};
     double stop = until;
+    const double began = run->events_time;
     int found = 0;
     long long pieces = 0;
     double reach = HUGE_VAL;
@@ -347,6 +349,7 @@ static inline int scan_events(Run *run, double until) {
             caution = 0.001;
             run->events_piece = maximum(run->events_piece, 2.0 * length);
             coarseness = is_clear ? 1.0 : 2.0 * coarseness;
+            run->events_grain = length > 1000.0 * run->events_grain ? 0.0 : run->events_grain;
             for (int i = 0; i < 1; i++) {
                 run->events_value[i] = value[i];
             }
@@ -366,6 +369,12 @@ static inline int scan_events(Run *run, double until) {
                 run->events_piece = 0.5 * length;
             }
         }
+    }
+    const int v19 = pieces == 500 && fabs(run->events_time - began) / 500.0 < 1e-07 * fabs(run->h);
+    run->events_crawls = v19 ? run->events_crawls + 1 : 0;
+    if (run->events_crawls > 50) {
+        // A guard that is all rounding error holds it to a crawl.
+        run->events_grain = minimum(4.0 * (fabs(run->events_time - began) / 500.0), 1e-07 * fabs(run->h));
     }
     return found;
 }

@@ -13,6 +13,7 @@ import pytest
 from support import ROOT, need, run
 
 import modelc as mc
+from modelc.cli.app import main
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = ROOT / "examples"
@@ -24,7 +25,7 @@ def in_empty_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_pages_examples_run_and_its_links_hold(page, capsys):
+def test_a_pages_examples_run_and_its_links_hold(page, capsys, monkeypatch):
     """Python blocks share one namespace. A text block that follows one is what it prints."""
     text, names = page.read_text(encoding="utf-8"), {}
     for code, shown in re.findall(r"```python\n(.*?)```(?:\s*```text\n(.*?)```)?", text, re.S):
@@ -33,7 +34,9 @@ def test_a_pages_examples_run_and_its_links_hold(page, capsys):
         assert not shown or printed == shown
     for block in re.findall(r"```sh\n(.*?)```", text, re.S):
         for line in re.findall(r"^modelc .*", block, re.M):
-            run(sys.executable, "-m", *shlex.split(line, comments=True))
+            monkeypatch.setattr(sys, "argv", shlex.split(line))
+            with pytest.raises(SystemExit, match=r"^0$"):
+                main()
     for link in re.findall(r"\]\((?!http)([^)#]+)", re.sub(r"```.*?```", "", text, flags=re.S)):
         assert (page.parent / link).exists(), link
 

@@ -11,11 +11,10 @@ from modelc.ir.dynamics import Crossing
 from modelc.ir.graph import Kind, Node, any_of, apply, maximum, minimum, real, select
 from modelc.ir.program import Array, Function
 from modelc.methods.modes import Modes
-from modelc.methods.scanner import Scanner
+from modelc.methods.scanner import SLIGHT, Scanner
 from modelc.methods.status import Status
 
 _MOST_STALLS = 200  # interruptions in a row with next to no time between them
-_SLIGHT = 1e-7  # of the step attempted
 _SOME_CHATTER, _MOST_CHATTER = 8, 300_000  # events in a row after slight progress
 
 
@@ -148,8 +147,9 @@ class Events:
             with f.when(i >= guards.switches):
                 f.set(side, run.context[-1][system.sides + i - guards.switches])
             slack = 8 * run.epsilon * scanner.noise[i]
-            if self._allowance and len(system.guards) > system.sliding:
+            if self._allowance and len(system.guards) > system.sliding and not system.rows:
                 # A motion along a kink crosses it by its own error, which is not worth a stop.
+                # A surface's corner is: sliding past it would gain energy.
                 error = f.let("error", 3 * self._allowance(scanner.noise[i]))
                 reach = abs(scanner.value[i]) + 0.01 * abs(scanner.slope[i] * run.h)
                 is_along = (i >= guards.switches + system.sliding) & (reach <= 10 * error)
@@ -236,13 +236,13 @@ class Events:
         return f.finish(interrupts)
 
     def _watch_progress(self, f: Builder) -> None:
-        """End a run whose events accumulate. A switch that chatters gets a chance first.
+        """End a run whose events accumulate. Friction that chatters gets a chance first.
 
-        Rounding can make one chatter where its two sides agree, as at a mechanism's dead centre.
+        Rounding can make it chatter where its two sides agree, as at a mechanism's dead centre.
         Located more and more coarsely, it lets the run leave that place.
         """
         run, scanner, guards = self.run, self.scanner, self.guards
-        progress, slight = f.let("progress", abs(run.t_new - run.t)), _SLIGHT * abs(run.h)
+        progress, slight = f.let("progress", abs(run.t_new - run.t)), SLIGHT * abs(run.h)
         has_stalled = progress <= 1e3 * (run.tick + run.epsilon**2 * abs(run.h))
         f.assign(
             [self.stalls, self.chatter],
@@ -251,7 +251,9 @@ class Events:
                 select(progress <= 2 * slight, self.chatter + 1, 0),
             ],
         )
-        switched = any_of(scanner.is_outside(i) for i in range(guards.switches, guards.count))
+        switched = any_of(
+            scanner.is_outside(guards.switches + j) for j in range(self.system.sliding)
+        )
         coarser = minimum(2 * maximum(progress, scanner.grain), slight)
         f.set(scanner.grain, select(switched & (self.chatter > _SOME_CHATTER), coarser, 0.0))
         with f.when((self.stalls > _MOST_STALLS) | (self.chatter > _MOST_CHATTER)):

@@ -8,15 +8,17 @@ from functools import cached_property
 
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import varies
-from modelc.ir.graph import Node, any_of, clamp, dependents, maximum, minimum, select
+from modelc.ir.graph import Kind, Node, any_of, clamp, dependents, maximum, minimum, select
 from modelc.ir.ops import FADING
 from modelc.ir.program import Array, Function
 from modelc.methods.run import Run
 
 Probe = Callable[[Builder, Node, Array, Array, Array], None]  # time -> values, slopes, noise
 
+SLIGHT = 1e-7  # of the step attempted: the coarsest that anything is ever located
 _MOST_PIECES = 500  # in one call, so that the driver can return in between
 _FEWEST_PIECES = 256  # in a run, for guards that can be flat beside a bump
+_MOST_CRAWLS = 50
 _CHECKPOINT = math.sqrt(2) - 1  # irrational, so that no periodic guard hides from it
 
 
@@ -36,7 +38,10 @@ class Scanner:
         self.time = record.scalar(f"{name}_time")  # how far it has looked
         self.clear_until = record.scalar(f"{name}_clear_until")
         self.piece = record.scalar(f"{name}_piece")
-        self.grain = record.scalar(f"{name}_grain")  # no piece is shorter; 0 but in chatter
+        self.crawls = record.scalar(f"{name}_crawls", Kind.INT)  # calls in a row
+        self.grain = record.scalar(
+            f"{name}_grain"
+        )  # no piece is shorter; 0 unless rounding holds the run up
         self.value, self.slope, self.noise, self.low, self.high = (
             record.array(f"{name}_{part}", self.count)
             for part in ("value", "slope", "noise", "low", "high")
@@ -59,6 +64,7 @@ class Scanner:
         run = self.run
         f = Builder(f"scan_{self._name}", "Look ahead until a guard leaves its interval.")
         stop = f.variable("stop", f.scalar("until"))
+        began = f.let("began", self.time)
         ends = [f.scratch(name, self.count) for name in ("value", "slope", "noise")]
         middles = [
             f.scratch(name, self.count) for name in ("middle", "middle_slope", "middle_noise")
@@ -100,6 +106,7 @@ class Scanner:
                         select(is_clear, 1.0, 2 * coarseness),
                     ],
                 )
+                f.set(self.grain, select(length > 1e3 * self.grain, 0.0, self.grain))
                 for kept, new in zip((self.value, self.slope, self.noise), ends, strict=True):
                     f.copy(kept, new)
             with f.otherwise():
@@ -113,6 +120,12 @@ class Scanner:
                     )
                 with f.otherwise():
                     f.set(self.piece, 0.5 * length)
+        pace, slight = abs(self.time - began) / _MOST_PIECES, SLIGHT * abs(run.h)
+        is_slow = pieces.eq(_MOST_PIECES) & (pace < slight)
+        f.set(self.crawls, select(is_slow, self.crawls + 1, 0))
+        with f.when(self.crawls > _MOST_CRAWLS):
+            f.comment("A guard that is all rounding error holds it to a crawl.")
+            f.set(self.grain, minimum(4 * pace, slight))
         return f.finish(found)
 
     def _judge(
