@@ -3,6 +3,7 @@
 import ctypes
 import math
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numba
@@ -110,18 +111,28 @@ def many_trajectories():
     count, steps, jitted = 16_384, 500, numba_rk4(slope)
     c = build([BY_HAND], *NATIVE, "-ffast-math", "-DVECTOR", "-mprefer-vector-width=512", "-lmvec")
     states = np.c_[np.random.default_rng(0).uniform(-3, 3, (count, 2)), np.zeros((count, 2))]
+
+    def in_c(part):
+        return call_c(c.many, np.ascontiguousarray(part.T), len(part), DT, steps).T
+
+    def in_c_on_two_threads():
+        with ThreadPoolExecutor(2) as pool:
+            return np.vstack(list(pool.map(in_c, np.split(states, 8))))
+
     runs = [
         lambda: mc.sweep(MODEL, steps * DT, dt=DT, initial=states, threads=1).final,
         lambda: mc.sweep(MODEL, steps * DT, dt=DT, initial=states, threads=2).final,
-        lambda: call_c(c.many, np.ascontiguousarray(states.T), count, DT, steps).T,
+        lambda: in_c(states),
+        in_c_on_two_threads,
         lambda: jitted(states, DT, steps, tuple(P)),
     ]
     for run in runs[1:]:
         agree(runs[0](), run(), 1e-10)
-    ours, two, vectorised, scalar = race(*runs, per=count * steps, rounds=5)
+    ours, two, vectorised, both, scalar = race(*runs, per=count * steps, rounds=11)
     yield Row("The same, 16,384 trajectories", "numba, fastmath", ours, scalar, 6)
     yield Row("The same", "C, vectorised with libmvec", ours, vectorised, 1.2)
-    yield Row("The same on two threads", "modelc, one thread", two, ours, 1.7)
+    note = f"the vectorised C gains {vectorised / both:.2f}×"  # Shows whether both cores are free.
+    yield Row("The same on two threads", "modelc, one thread", two, ours, 1.7, note)
 
 
 def other_models():

@@ -109,6 +109,8 @@ def test_a_step_up_stops_the_run(floor):
 def test_rest_in_a_corner_needs_an_impact_for_each_face():
     with pytest.raises(mc.IntegrationError, match=r"each face|interact"):
         mc.simulate(slider(y - sp.Abs(x), restitution=0.5, height=1), 30)
+    with pytest.raises(mc.IntegrationError, match="each face"):
+        mc.simulate(slider(y - sp.Abs(x - 3) + 3, restitution=0.5), 30, t_eval=[])
     faces = [mc.Impact(y - side * x, restitution=0.5) for side in (1, -1)]
     close(mc.simulate(slider(y, height=1).replace(events=faces), 30).final, 0, 1e-9)
 

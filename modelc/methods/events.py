@@ -243,12 +243,16 @@ class Events:
         """
         run, scanner, guards = self.run, self.scanner, self.guards
         progress, slight = f.let("progress", abs(run.t_new - run.t)), SLIGHT * abs(run.h)
+        # A body wedged in a corner of one gap rattles there, at a pace that rounding sets.
+        corners = range(guards.switches + self.system.sliding, guards.count)
+        rattles = any_of(scanner.is_outside(i) for i in corners if self.system.contacts)
+        is_slight = progress <= select(rattles, 1e3, 2.0) * slight
         has_stalled = progress <= 1e3 * (run.tick + run.epsilon**2 * abs(run.h))
         f.assign(
             [self.stalls, self.chatter],
             [
                 select(has_stalled, self.stalls + 1, 0),
-                select(progress <= 2 * slight, self.chatter + 1, 0),
+                select(is_slight, self.chatter + select(rattles, 100, 1), 0),
             ],
         )
         switched = any_of(
