@@ -9,7 +9,7 @@ from pathlib import Path
 import numba
 import numpy as np
 import sympy as sp
-from timing import Row, agree, build, race
+from timing import Row, agree, build, laps, race
 
 import modelc as mc
 
@@ -128,11 +128,16 @@ def many_trajectories():
     ]
     for run in runs[1:]:
         agree(runs[0](), run(), 1e-10)
-    ours, two, vectorised, both, scalar = race(*runs, per=count * steps, rounds=11)
+    times = laps(*runs, per=count * steps, rounds=11)
+    ours, best_of_two, vectorised, _, scalar = times.min(axis=0).tolist()
     yield Row("The same, 16,384 trajectories", "numba, fastmath", ours, scalar, 6)
     yield Row("The same", "C, vectorised with libmvec", ours, vectorised, 1.2)
-    note = f"the vectorised C gains {vectorised / both:.2f}×"  # Shows whether both cores are free.
-    yield Row("The same on two threads", "modelc, one thread", two, ours, 1.7, note)
+    # On a shared host one core has a quiet moment far more often than two, which skews best times.
+    one, two, c_on_one, c_on_two, _ = np.median(times, axis=0).tolist()
+    note = (
+        f"medians; {ours / best_of_two:.2f}× by best times; the C gains {c_on_one / c_on_two:.2f}×"
+    )
+    yield Row("The same on two threads", "modelc, one thread", two, one, 1.7, note)
 
 
 def other_models():

@@ -54,10 +54,15 @@ def once(function: Callable[[], object]) -> float:
     return perf_counter() - began
 
 
-def race(*functions: Callable[[], object], per: float = 1, rounds: int = 7) -> list[float]:
-    """The best time of each, after a warm-up. Taking turns spreads the machine's noise over all."""
+def laps(*functions: Callable[[], object], per: float, rounds: int) -> np.ndarray:
+    """Times by round and function, after a warm-up. Taking turns spreads the noise over all."""
     times = [[once(function) for function in functions] for _ in range(rounds + 1)]
-    return (np.min(times[1:], axis=0) / per).tolist()
+    return np.array(times[1:]) / per
+
+
+def race(*functions: Callable[[], object], per: float = 1, rounds: int = 7) -> list[float]:
+    """The best time of each."""
+    return laps(*functions, per=per, rounds=rounds).min(axis=0).tolist()
 
 
 def agree(ours: object, theirs: object, tolerance: float) -> None:

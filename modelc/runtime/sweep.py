@@ -191,9 +191,13 @@ class _Scheduler:
         self.outcomes = job.allocate(count)
 
     def run_here(self, kernel: Kernel, threads: int) -> None:
-        job, plan, lanes = self.job, self.job.plan, kernel.lanes
-        size = min(job.chunk_size(kernel), lanes * -(-self.count // (lanes * (4 * threads - 3))))
-        threads = min(threads, -(-self.count // size), 4 * _cores())
+        job, plan, groups = self.job, self.job.plan, math.ceil(self.count / kernel.lanes)
+        threads = min(threads, groups, 4 * _cores())
+        # As many chunks for each thread, so that none idles at the end; and several, since some
+        # members take longer than others.
+        turns = math.ceil(self.count / (threads * job.chunk_size(kernel)))
+        turns = max(turns, 4) if threads > 1 else turns
+        size = kernel.lanes * math.ceil(groups / (threads * turns))
         parts, lock, stop = _parts(0, self.count, size), threading.Lock(), threading.Event()
         finished, partial = [0] * threads, [0.0] * threads
 
