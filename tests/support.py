@@ -46,6 +46,10 @@ def particle(force, x0=0, v0=0, **common):
     return mc.newton(force, x, initial={x: x0, v: v0}, **common)
 
 
+k = sp.Symbol("k")
+OSCILLATOR = particle(-k * x, 1, params={k: 4}, outputs={"force": -k * x, "a": x.diff(t, 2)})
+
+
 def chain(n, **common):
     """Unit masses on unit rods, in absolute angles from the downward vertical, with g = 1."""
     angles, lagrangian, down = mc.coordinates(f"q0:{n}"), 0, 0

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 import sympy as sp
-from scipy.integrate import quad
+from scipy.integrate import quad, solve_ivp
 from support import EXPORTS, close, particle, t, v, x, y
 
 import modelc as mc
@@ -150,8 +150,6 @@ def test_a_low_order_method_lets_go_of_a_contact(method, dt):
 
 @pytest.mark.parametrize("way", [{}, {"dt": 0.01}], ids=str)
 def test_friction_from_a_dead_centre(way):
-    from scipy.integrate import solve_ivp
-
     def in_the_angle(_, state):
         (s, c), w = (math.sin(state[0]), math.cos(state[0])), state[1]
         return [w, (1 - 0.1 * s - s * c * w**2) / (1 + s**2)]

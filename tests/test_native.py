@@ -11,14 +11,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-import sympy as sp
-from support import close, particle, run, t, x
+from support import OSCILLATOR, close, k, particle, run, x
 
 import modelc as mc
 from modelc.runtime import kernel
-
-k = sp.Symbol("k")
-OSCILLATOR = particle(-k * x, 1, params={k: 4}, outputs={"force": -k * x, "a": x.diff(t, 2)})
 
 
 @pytest.mark.parametrize(

@@ -8,12 +8,10 @@ import numpy as np
 import pytest
 import sympy as sp
 from scipy.integrate import solve_ivp
-from support import close, particle, t, v, x, y
+from support import OSCILLATOR, close, k, particle, t, v, x, y
 
 import modelc as mc
 
-k = sp.Symbol("k")
-OSCILLATOR = particle(-k * x, 1, params={k: 4}, outputs={"force": -k * x, "a": x.diff(t, 2)})
 both_steppers = pytest.mark.parametrize("make", [mc.compile, mc.lambdify])
 
 

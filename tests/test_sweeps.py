@@ -11,12 +11,9 @@ from multiprocessing import get_context
 import numpy as np
 import pytest
 import sympy as sp
-from support import ADAPTIVE, close, particle, run, t, v, x, y
+from support import ADAPTIVE, OSCILLATOR, close, k, particle, run, t, v, x, y
 
 import modelc as mc
-
-k = sp.Symbol("k")
-OSCILLATOR = particle(-k * x, 1, params={k: 4}, outputs={"force": -k * x, "a": x.diff(t, 2)})
 
 
 def test_sweep_broadcasts(tmp_path):

@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from modelc.errors import IntegrationError, ModelError, unknown_name
-from modelc.ir.dynamics import Crossing
 from modelc.mechanics.trees import as_list
 from modelc.methods.catalogue import METHODS
 from modelc.runtime.kernel import Floats
@@ -37,20 +36,15 @@ def _attempt(model: Model, t: Any, **options: Any) -> tuple[Trajectory, str | No
         return error.trajectory, str(error)
 
 
-def _jumping_events(model: Model) -> list[str | int]:
-    events = compiled_of(model).dynamics.events
-    return [event.name for event in events if not isinstance(event, Crossing) or event.resets]
-
-
 def _differences(a: Trajectory, b: Trajectory) -> tuple[Floats, Floats]:
     """The times that two runs share and the largest difference at each; their ends count too."""
     count = min(len(run.t) - (run.event is not None) for run in (a, b))
     times, gaps = a.t[:count], np.abs(a.y[:count] - b.y[:count]).max(axis=1)
-    for name in _jumping_events(a.model):
-        found = a.events[name]
+    for event in compiled_of(a.model).dynamics.jumps:
+        ours, theirs = a.events[event.name].t, b.events[event.name].t
         # Between two runs' times for one event, a jump would count in place of their error.
-        pairs = min(len(found.t), len(b.events[name].t))
-        low, high = np.sort([found.t[:pairs], b.events[name].t[:pairs]], axis=0)
+        pairs = min(len(ours), len(theirs))
+        low, high = np.sort([ours[:pairs], theirs[:pairs]], axis=0)
         slack, order = 1e-12 * np.abs(times).max(initial=0), np.argsort(times)
         firsts = np.searchsorted(times[order], low - slack)
         stops = np.searchsorted(times[order], high + slack, "right")

@@ -39,9 +39,8 @@ class Linearization:
     def __init__(
         self, balance: Balance, y: Floats, exact: Mapping[int, sp.Expr], inputs: Sequence[str]
     ) -> None:
-        self._original, self._p = balance.model, balance.p
-        self._y, self._exact, self._inputs = y, exact, inputs
-        self._balance = balance
+        self._balance, self._y, self._exact, self._inputs = balance, y, exact, inputs
+        self._values = dict(zip(balance.model.params, balance.p.tolist(), strict=True))
         self.at = dict(zip(balance.model.states, y.tolist(), strict=True))
         self.A = _cleaned_jacobian(balance, y)
         self.B = balance.stepper.jacobian(0.0, y, balance.params, wrt=list(inputs))
@@ -60,10 +59,10 @@ class Linearization:
     @refusing_too_deep()
     def model(self) -> Model:
         """The linear model of the deviations, under the same names, with symbolic parameters."""
-        declared = self._original._declared
+        declared = self._balance.model._declared
         derived = Derivation(declared, tidied=True)
         self._warn_if_local()
-        values = dict(zip(declared.params, self._p.tolist(), strict=True))
+        values = self._values
         point = {
             x: self._exact.get(i, _recognised(self._y[i])) for i, x in enumerate(derived.states)
         }
@@ -127,18 +126,18 @@ class Linearization:
 
     def _warn_if_local(self) -> None:
         """Coefficients taken at a number are wrong once a parameter moves the equilibrium."""
-        balance, y = self._balance, self._y
-        is_number = [not self._exact.get(i, sp.S.Zero).free_symbols for i in range(len(y))]
-        nearby = balance.stepper.jacobian(0.0, y * (1 + 1e-3 * np.array(is_number)), balance.params)
-        if not all(is_number) or np.allclose(nearby, self.A, 1e-9, 1e-12 * np.abs(self.A).max()):
+        balance, y, values = self._balance, self._y, self._values
+        if any(value.free_symbols for value in self._exact.values()):
             return
-        values = dict(zip(self._original.params, self._p.tolist(), strict=True))
+        nearby = balance.stepper.jacobian(0.0, y * (1 + 1e-3), balance.params)
+        if np.allclose(nearby, self.A, 1e-9, 1e-12 * np.abs(self.A).max()):
+            return
         moving = [
             name
             for name, value in values.items()
             if name not in self._inputs
             and not _is_whole(balance, name)
-            and Balance(self._original, values | {name: 1.01 * value}).imbalance(y)
+            and Balance(balance.model, values | {name: 1.01 * value}).imbalance(y)
         ]
         if moving:
             warnings.warn(
@@ -151,9 +150,7 @@ class Linearization:
         """The original's start, as a deviation. Constraints would not hold there, so then none."""
         if declared.options.constraints:
             return {}
-        y0 = self._original.replace(
-            params=dict(zip(declared.params, self._p.tolist(), strict=True)), events=[]
-        ).y0
+        y0 = self._balance.model.replace(params=self._values, events=[]).y0
         return dict(zip(declared.states, (y0 - self._y).tolist(), strict=True))
 
     def __repr__(self) -> str:
@@ -161,9 +158,11 @@ class Linearization:
             listing(f"{name} = {value:.6g}" for name, value in self.at.items() if value)
             or "the origin"
         )
-        lines = [f"{self._original.name} at {place}: {self.stability}"]
+        lines = [f"{self._balance.model.name} at {place}: {self.stability}"]
         for i, frequency in enumerate(self.frequencies[:_MOST_MODES_SHOWN]):
-            entries = zip(self._original.states, np.round(self.shapes[:, i], 4) + 0, strict=False)
+            entries = zip(
+                self._balance.model.states, np.round(self.shapes[:, i], 4) + 0, strict=False
+            )
             shape = listing(
                 (f"{name} {value if value.imag else value.real:.4g}" for name, value in entries), 6
             )

@@ -113,6 +113,11 @@ class Dynamics:
         return [event for event in self.events if isinstance(event, Contact)]
 
     @property
+    def jumps(self) -> list[Crossing | Contact]:
+        """The events that can change the state."""
+        return [event for event in self.events if isinstance(event, Contact) or event.resets]
+
+    @property
     def roots(self) -> list[Node]:
         """Every graph that decides the motion."""
         rows = [*self.constraints, *(contact.gap for contact in self.contacts)]

@@ -39,9 +39,8 @@ class Scanner:
         self.clear_until = record.scalar(f"{name}_clear_until")
         self.piece = record.scalar(f"{name}_piece")
         self.crawls = record.scalar(f"{name}_crawls", Kind.INT)  # calls in a row
-        self.grain = record.scalar(
-            f"{name}_grain"
-        )  # no piece is shorter; 0 unless rounding holds the run up
+        # No piece is shorter. It is 0 unless rounding holds the run up.
+        self.grain = record.scalar(f"{name}_grain")
         self.value, self.slope, self.noise, self.low, self.high = (
             record.array(f"{name}_{part}", self.count)
             for part in ("value", "slope", "noise", "low", "high")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from modelc.ir.builder import Builder
-from modelc.ir.dynamics import Crossing, Dynamics, indices_in
+from modelc.ir.dynamics import Dynamics, indices_in
 from modelc.ir.graph import select
 from modelc.ir.program import Function, table
 from modelc.methods.binding import Target
@@ -17,10 +17,9 @@ from modelc.methods.system import System
 
 def has_sensitivities(dynamics: Dynamics, params: Sequence[int]) -> bool:
     """They are wrong across a jump whose time depends on what is varied."""
-    resets = any(not isinstance(event, Crossing) or event.resets for event in dynamics.events)
     moved = indices_in([switch.guard for switch in time_switches(dynamics)], "parameter")
-    jumps = dynamics.momenta or StateSwitches(dynamics).guards
-    return not (resets or jumps or moved.intersection(params))
+    jumps = dynamics.jumps or dynamics.momenta or StateSwitches(dynamics).guards
+    return not (jumps or moved.intersection(params))
 
 
 class Sensitivities(System):

@@ -73,9 +73,8 @@ def is_stiff(compiled: Compiled, plan: Plan, batch: Batch) -> bool:
 def stiff(plan: Plan, batch: Batch) -> str:
     return (
         f"The model is stiff near t = {batch.first('t'):.6g}: stability holds {plan.method} to "
-        "steps of about "
-        f"{abs(batch.first('h')):.2g}, and it has taken {batch.first('steps'):,}. Use "
-        'method="radau".'
+        f"steps of about {abs(batch.first('h')):.2g}, and it has taken {batch.first('steps'):,}. "
+        'Use method="radau".'
     )
 
 
@@ -108,9 +107,7 @@ def explain(compiled: Compiled, plan: Plan, batch: Batch) -> str:
 
 
 def _accumulating(compiled: Compiled, t: float, number: int) -> str:
-    events = compiled.dynamics.events
-    suspects = [e for e in events if not isinstance(e, Crossing) or e.resets]
-    suspects = [events[number - 1]] if number else suspects
+    suspects = [compiled.dynamics.events[number - 1]] if number else compiled.dynamics.jumps
     if any(isinstance(event, Crossing) for event in suspects):
         remedy = "For a body that bounces to rest use mc.Impact; otherwise make the event terminal"
     elif suspects:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
@@ -81,11 +81,9 @@ class Model:
         system, old = self._declared.system, self._declared.options
         new = old.merged(common)
         # A parameter that only the replaced parts held goes with them.
-        before, after = (
-            {split_derivative(x)[0].name for x in leaves([*system.expressions, *o.expressions])}
-            for o in (old, new)
-        )
-        params = {k: v for k, v in new.params.items() if k not in before - after}
+        if gone := _names_in(old.expressions) - _names_in(new.expressions):
+            gone -= _names_in(system.expressions)
+        params = {k: v for k, v in new.params.items() if k not in gone}
         return Model(Declaration(system, dataclasses.replace(new, params=params)))
 
     @property
@@ -174,6 +172,10 @@ class Model:
     def _repr_latex_(self) -> str | None:
         equations = short_equations(self)
         return f"$${aligned_latex(equations)}$$" if equations else None
+
+
+def _names_in(expressions: Sequence[sp.Expr]) -> set[str]:
+    return {split_derivative(leaf)[0].name for leaf in leaves(expressions)}
 
 
 def _short_inputs(model: Model) -> dict[str, sp.Expr]:
