@@ -5,9 +5,9 @@ import pytest
 import sympy as sp
 from scipy.linalg import solve_continuous_are
 from scipy.special import roots_laguerre
-from support import MODELS, chain, close, particle, t, v, x, y, z
 
 import modelc as mc
+from tests.support import MODELS, chain, close, particle, t, v, x, y, z
 
 k, c, g, l, m, w = sp.symbols("k c g l m w")
 theta = mc.coordinates("theta")

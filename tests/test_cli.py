@@ -5,9 +5,9 @@ import sys
 
 import numpy as np
 import pytest
-from support import MODELS, close, run
 
 from modelc.cli.app import main
+from tests.support import MODELS, close, run
 
 
 @pytest.fixture

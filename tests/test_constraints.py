@@ -3,10 +3,10 @@ import math
 import numpy as np
 import pytest
 import sympy as sp
-from support import close, floats, problem, t, v, x, y
 from sympy.physics import mechanics as me
 
 import modelc as mc
+from tests.support import close, floats, problem, t, v, x, y
 
 l, g = sp.symbols("l g")
 KINETIC = (v**2 + y.diff() ** 2) / 2

@@ -6,9 +6,9 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 import pytest
 import sympy as sp
-from support import chain, close, every_target, integrate, particle, t, v, x, y
 
 import modelc as mc
+from tests.support import chain, close, every_target, integrate, particle, t, v, x, y
 
 k, m, c = sp.symbols("k m c")
 F = mc.coordinates("F")

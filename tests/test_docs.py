@@ -10,10 +10,10 @@ import shutil
 import sys
 
 import pytest
-from support import ROOT, need, run
 
 import modelc as mc
 from modelc.cli.app import main
+from tests.support import ROOT, need, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = ROOT / "examples"

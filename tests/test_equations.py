@@ -2,9 +2,9 @@
 
 import pytest
 import sympy as sp
-from support import MODELS, chain, particle, t, v, x, y
 
 import modelc as mc
+from tests.support import MODELS, chain, particle, t, v, x, y
 
 k, c, m, g, l = sp.symbols("k c m g l")
 

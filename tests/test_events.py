@@ -3,9 +3,9 @@ import math
 import numpy as np
 import pytest
 import sympy as sp
-from support import close, particle, t, v, x, y
 
 import modelc as mc
+from tests.support import close, particle, t, v, x, y
 
 WAYS = [
     {"dt": 0.3},

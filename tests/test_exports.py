@@ -8,7 +8,9 @@ import sys
 import numpy as np
 import pytest
 import sympy as sp
-from support import (
+
+import modelc as mc
+from tests.support import (
     METHODS,
     MODELS,
     ROOT,
@@ -26,8 +28,6 @@ from support import (
     x,
     y,
 )
-
-import modelc as mc
 
 
 @every_export

@@ -7,9 +7,9 @@ import pytest
 import sympy as sp
 from hypothesis import given
 from hypothesis import strategies as st
-from support import close, particle, t, v, x
 
 import modelc as mc
+from tests.support import close, particle, t, v, x
 
 k, c, g = sp.symbols("k c g")
 SPRING = particle(-k * x - c * v, 1, params={k: 1, c: 0.1})

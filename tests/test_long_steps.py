@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 import sympy as sp
 from scipy.integrate import quad, solve_ivp
-from support import EXPORTS, close, particle, t, v, x, y
 
 import modelc as mc
+from tests.support import EXPORTS, close, particle, t, v, x, y
 
 each_adaptive = pytest.mark.parametrize("method", [None, "dopri5", "dop853", "radau"])
 adaptive_and_fixed = pytest.mark.parametrize("way", [{}, {"dt": 0.03}], ids=str)

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 import sympy as sp
 from scipy.integrate import solve_ivp
-from support import ADAPTIVE, FIXED, close, particle, t, v, x, y
 
 import modelc as mc
 from modelc.methods import tableaus
 from modelc.methods.catalogue import METHODS
+from tests.support import ADAPTIVE, FIXED, close, particle, t, v, x, y
 
 TABLEAUS = {
     name: value for name, value in vars(tableaus).items() if isinstance(value, tableaus.Tableau)

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import sympy as sp
 from scipy.special import ellipk
-from support import MODELS, close, floats, problem, x, y
 
 import modelc as mc
+from tests.support import MODELS, close, floats, problem, x, y
 
 
 @pytest.mark.parametrize("options", [{"dt": 1e-3}, {"rtol": 1e-12}])

@@ -11,10 +11,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import OSCILLATOR, close, k, particle, run, x
 
 import modelc as mc
 from modelc.runtime import kernel
+from tests.support import OSCILLATOR, close, k, particle, run, x
 
 
 @pytest.mark.parametrize(

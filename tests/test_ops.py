@@ -9,12 +9,12 @@ import pytest
 import sympy as sp
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from support import TARGETS, close, every_target, particle, t, x, y
 from sympy.physics.mechanics import LagrangesMethod
 
 import modelc as mc
 from modelc.ir.ops import OPS
 from modelc.lowering.functions import FUNCTIONS
+from tests.support import TARGETS, close, every_target, particle, t, x, y
 
 UNARY = [
     f for f in FUNCTIONS

@@ -7,9 +7,9 @@ import pytest
 import sympy as sp
 from matplotlib import pyplot
 from PIL import Image
-from support import MODELS, close, need, particle, run, t, v, x
 
 import modelc as mc
+from tests.support import MODELS, close, need, particle, run, t, v, x
 
 PENDULUM = mc.load("pendulum")
 

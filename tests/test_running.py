@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 import sympy as sp
 from scipy.integrate import solve_ivp
-from support import OSCILLATOR, close, k, particle, t, v, x, y
 
 import modelc as mc
+from tests.support import OSCILLATOR, close, k, particle, t, v, x, y
 
 both_steppers = pytest.mark.parametrize("make", [mc.compile, mc.lambdify])
 

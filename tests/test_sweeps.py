@@ -11,9 +11,9 @@ from multiprocessing import get_context
 import numpy as np
 import pytest
 import sympy as sp
-from support import ADAPTIVE, OSCILLATOR, close, k, particle, run, t, v, x, y
 
 import modelc as mc
+from tests.support import ADAPTIVE, OSCILLATOR, close, k, particle, run, t, v, x, y
 
 
 def test_sweep_broadcasts(tmp_path):
