@@ -22,14 +22,14 @@ _HOMES = {
     "runtime.trajectory": "Trajectory",
     "runtime.sweep": "sweep",
     "runtime.ensemble": "Ensemble",
-    "runtime.export": "export",
+    "exporting.export": "export",
     "analysis.convergence": "check compare",
     "analysis.equilibria": "equilibrium",
     "analysis.linear": "linearize",
     "analysis.conservation": "conserved",
     "analysis.closed_form": "solve",
     "analysis.scaling": "rescale",
-    "analysis.fitting": "fit",
+    "fitting.fit": "fit",
 }
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
 
@@ -45,14 +45,14 @@ if _TYPE_CHECKING:
     from modelc.analysis.conservation import conserved
     from modelc.analysis.convergence import check, compare
     from modelc.analysis.equilibria import equilibrium
-    from modelc.analysis.fitting import fit
     from modelc.analysis.linear import linearize
     from modelc.analysis.scaling import rescale
     from modelc.declare import from_mechanics, hamiltonian, lagrangian, newton, ode, particles
+    from modelc.exporting.export import export
+    from modelc.fitting.fit import fit
     from modelc.loading import load
     from modelc.mechanics.elements import Event, Impact, coordinates, interpolate, t
     from modelc.runtime.ensemble import Ensemble
-    from modelc.runtime.export import export
     from modelc.runtime.lambdified import lambdify
     from modelc.runtime.model import Model
     from modelc.runtime.simulate import simulate

@@ -16,11 +16,11 @@ from modelc.analysis.formulas import Formulas
 from modelc.errors import ModelError
 from modelc.ir.dynamics import Crossing, state
 from modelc.ir.graph import dependents, walk
-from modelc.mechanics.calculus import jacobian
-from modelc.mechanics.derivation import Derivation
 from modelc.mechanics.trees import leaves, printed_size, refusing_too_deep, replace_leaves
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.values import Start
+from modelc.textbook.calculus import jacobian
+from modelc.textbook.derivation import Derivation
 
 _MOST_PARTS = 1_500
 _MOST_COUPLED = 3  # coordinates, where their coefficients are symbolic

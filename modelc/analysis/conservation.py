@@ -20,13 +20,13 @@ from modelc.ir.differentiate import along, jacobian, magnitudes
 from modelc.ir.dynamics import TIME, Crossing, state
 from modelc.ir.graph import ONE, Node, compare, select, substitute, symbol, transform, walk
 from modelc.ir.ops import evaluate
-from modelc.mechanics.derivation import Derivation
 from modelc.mechanics.systems import Hamiltonian, Lagrangian, Particles, name_of
 from modelc.mechanics.trees import refusing_too_deep
-from modelc.runtime.compiled import Compiled
-from modelc.runtime.kernel import Floats, Invocation
+from modelc.native.kernel import Floats, Invocation
+from modelc.native.pipeline import Compiled
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.values import parameter_values
+from modelc.textbook.derivation import Derivation
 
 _SAMPLES = 300
 _ROUNDING = 1e-13

@@ -14,7 +14,7 @@ import numpy as np
 from modelc.errors import IntegrationError, ModelError, unknown_name
 from modelc.mechanics.trees import as_list
 from modelc.methods.catalogue import METHODS
-from modelc.runtime.kernel import Floats
+from modelc.native.kernel import Floats
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.pictures import label_of
 from modelc.runtime.plan import Plan, positive, round_down

@@ -13,7 +13,7 @@ from modelc.ir.differentiate import jacobian, magnitudes
 from modelc.ir.dynamics import TIME, state
 from modelc.ir.graph import Node, walk
 from modelc.ir.ops import evaluate
-from modelc.runtime.kernel import Floats
+from modelc.native.kernel import Floats
 from modelc.runtime.model import Model, Named, compiled_of
 from modelc.runtime.stepper import Stepper
 from modelc.runtime.values import Start

@@ -10,9 +10,9 @@ import sympy as sp
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.options import Options
 from modelc.mechanics.systems import name_of, split_derivative
-from modelc.mechanics.textbook import aligned_latex, as_text
 from modelc.mechanics.trees import leaves
 from modelc.runtime.model import Named
+from modelc.textbook.equations import aligned_latex, as_text
 
 
 class Formulas(Named[sp.Expr]):

@@ -16,14 +16,14 @@ from modelc.analysis.equilibria import Balance
 from modelc.analysis.formulas import surviving_values
 from modelc.analysis.modes import Spectrum
 from modelc.errors import IntegrationError, ModelError, listing, unknown_name
-from modelc.mechanics.calculus import differentiate
 from modelc.mechanics.declaration import Declaration
-from modelc.mechanics.derivation import Derivation
 from modelc.mechanics.options import Options
 from modelc.mechanics.systems import Equations, Particles, name_of
 from modelc.mechanics.trees import as_list, refusing_too_deep, replace_leaves
-from modelc.runtime.kernel import Floats
+from modelc.native.kernel import Floats
 from modelc.runtime.model import Model
+from modelc.textbook.calculus import differentiate
+from modelc.textbook.derivation import Derivation
 
 _MOST_MODES_SHOWN = 24
 

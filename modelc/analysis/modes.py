@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from modelc.runtime.kernel import Floats
+from modelc.native.kernel import Floats
 
 _EPSILON = float(np.finfo(float).eps)
 

@@ -11,13 +11,13 @@ import sympy as sp
 from modelc.analysis.formulas import names_in, surviving_values
 from modelc.errors import ModelError, unknown_name
 from modelc.mechanics.declaration import Declaration
-from modelc.mechanics.derivation import Derivation
 from modelc.mechanics.elements import Event, Impact
 from modelc.mechanics.options import Options
 from modelc.mechanics.systems import Equations, Lagrangian, System, name_of, split_derivative
-from modelc.mechanics.tidy import spread
 from modelc.mechanics.trees import as_expression, leaves, refusing_too_deep, replace_leaves
 from modelc.runtime.model import Model, compiled_of
+from modelc.textbook.derivation import Derivation
+from modelc.textbook.tidy import spread
 
 _UNIT = "<unit>"
 

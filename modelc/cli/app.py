@@ -125,7 +125,7 @@ def export(
 ) -> None:
     """Write a model and its integrator as a file that stands alone."""
     from modelc.cli import options
-    from modelc.runtime.export import export
+    from modelc.exporting.export import export
 
     path = export(
         options.load(model, settings),

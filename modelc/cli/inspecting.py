@@ -10,8 +10,8 @@ import sympy as sp
 from modelc.analysis import closed_form, conservation, equilibria, linear
 from modelc.errors import ModelError, listing
 from modelc.loading import shipped
-from modelc.mechanics.textbook import aligned_latex, as_text
 from modelc.runtime.model import Model, compiled_of, shown_equations
+from modelc.textbook.equations import aligned_latex, as_text
 
 _MOST_STATES_REDUCED_IN_VIEW = 6
 

@@ -15,7 +15,7 @@ from rich.progress import Progress
 import modelc as mc
 from modelc.cli import options
 from modelc.errors import IntegrationError, ModelError, listing
-from modelc.runtime.files import checked_path
+from modelc.files import checked_path
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.pictures import FILM_SUFFIXES, PICTURE_SUFFIXES, save_picture
 from modelc.runtime.saving import DATA_SUFFIXES

@@ -29,9 +29,9 @@ from modelc.ir.rewrite import cancel_terms, share_angles
 from modelc.lowering.convert import Converter
 from modelc.lowering.jumps import warn_of_jumps
 from modelc.mechanics.declaration import Declaration
-from modelc.mechanics.derivation import Derivation
 from modelc.mechanics.elements import Event, Impact
 from modelc.mechanics.systems import Equations, Hamiltonian, Lagrangian, Particles
+from modelc.textbook.derivation import Derivation
 
 Entries = dict[tuple[int, int], Node]
 

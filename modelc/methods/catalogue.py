@@ -13,7 +13,7 @@ from modelc.methods import splitting, tableaus, taylor
 from modelc.methods.explicit import Embedded, Explicit
 from modelc.methods.implicit import Gauss, Radau
 from modelc.methods.scheme import Scheme
-from modelc.methods.system import System
+from modelc.motion.flow import System
 
 Objection = Callable[[Dynamics], str | None]
 

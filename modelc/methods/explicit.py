@@ -6,14 +6,14 @@ import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
+from modelc.driver.control import AdaptiveScheme, ErrorControl
 from modelc.ir.builder import Builder
 from modelc.ir.graph import Node, select, sqrt, total
 from modelc.ir.program import Array
-from modelc.methods.control import AdaptiveScheme, ErrorControl
-from modelc.methods.run import Run, Step
 from modelc.methods.scheme import Scheme
-from modelc.methods.system import System
 from modelc.methods.tableaus import Row, Tableau
+from modelc.motion.flow import System
+from modelc.motion.run import Run, Step
 
 _MOST_INLINED_STAGES = 4
 

@@ -6,17 +6,17 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 
+from modelc.driver.control import AdaptiveScheme, ErrorControl
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import state
 from modelc.ir.graph import Node, dot, maximum, minimum, select, sqrt
 from modelc.ir.linear import lu_functions
 from modelc.ir.program import Array, Function, Variable
-from modelc.methods.control import AdaptiveScheme, ErrorControl
 from modelc.methods.explicit import stage_time, weighted
-from modelc.methods.run import Run, Step
 from modelc.methods.scheme import Scheme
-from modelc.methods.system import System, tangent_columns
 from modelc.methods.tableaus import GAUSS4, RADAU, ROOT_3, ROOT_6, Tableau
+from modelc.motion.flow import System, tangent_columns
+from modelc.motion.run import Run, Step
 
 _MOST_ITERATIONS = 50
 _MOST_ADAPTIVE_ITERATIONS = 8

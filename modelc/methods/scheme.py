@@ -9,8 +9,8 @@ from modelc.ir.builder import Builder
 from modelc.ir.differentiate import along
 from modelc.ir.graph import ONE, ZERO, Node, is_finite, select
 from modelc.ir.program import Array
-from modelc.methods.run import Run, Step
-from modelc.methods.system import System
+from modelc.motion.flow import System
+from modelc.motion.run import Run, Step
 
 
 class Scheme(ABC):

@@ -9,9 +9,9 @@ from modelc.ir.builder import Builder
 from modelc.ir.dynamics import TIME, Dynamics, indices_in
 from modelc.ir.graph import walk
 from modelc.ir.program import Array, Function
-from modelc.methods.run import Step
 from modelc.methods.scheme import Scheme
-from modelc.methods.system import System
+from modelc.motion.flow import System
+from modelc.motion.run import Step
 
 # Shares of the step: a kick, a drift, a kick, and so on.
 SYMPLECTIC_EULER = (1.0, 1.0)

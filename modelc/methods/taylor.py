@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
+from modelc.driver.control import AdaptiveScheme, ErrorControl
 from modelc.ir.builder import Builder
 from modelc.ir.differentiate import chain
 from modelc.ir.dynamics import TIME, Dynamics, group_of, rate, varies
@@ -36,9 +37,8 @@ from modelc.ir.graph import (
 from modelc.ir.linear import factor
 from modelc.ir.ops import FADING, OPS, whole_power
 from modelc.ir.program import Array, Function
-from modelc.methods.control import AdaptiveScheme, ErrorControl
-from modelc.methods.pairs import pair_graph
-from modelc.methods.run import Run, Step
+from modelc.motion.pairs import pair_graph
+from modelc.motion.run import Run, Step
 
 STEP_ORDER = 16  # of a single step, which has no tolerance to choose one by
 _LOWEST_ORDER, _HIGHEST_ORDER = 8, 24

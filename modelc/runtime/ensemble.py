@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modelc.errors import ModelError
-from modelc.methods.status import Status
+from modelc.files import PathLike, checked_path
+from modelc.motion.status import Status
+from modelc.native.kernel import Floats
 from modelc.runtime import pictures, saving
-from modelc.runtime.files import PathLike, checked_path
-from modelc.runtime.kernel import Floats
 from modelc.runtime.model import Model, Named, compiled_of
 from modelc.runtime.quantities import Quantities
 from modelc.runtime.trajectory import Occurrences

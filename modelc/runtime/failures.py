@@ -7,10 +7,10 @@ import numpy as np
 from modelc.errors import listing
 from modelc.ir.dynamics import Crossing, indices_in
 from modelc.ir.ops import evaluate
-from modelc.methods.status import Status
-from modelc.runtime.batch import Batch
-from modelc.runtime.compiled import Compiled
-from modelc.runtime.kernel import Floats, Invocation
+from modelc.motion.status import Status
+from modelc.native.batch import Batch
+from modelc.native.kernel import Floats, Invocation
+from modelc.native.pipeline import Compiled
 from modelc.runtime.plan import Plan
 
 # Somewhat inside each method's limit of stability on the negative real axis.

@@ -9,15 +9,15 @@ import numpy as np
 import sympy as sp
 
 from modelc.errors import ModelError, listing, unknown_name
-from modelc.mechanics.calculus import differentiate, jacobian
-from modelc.mechanics.derivation import Derivation
-from modelc.mechanics.numeric import numeric_function
 from modelc.mechanics.systems import Particles
 from modelc.mechanics.trees import refusing_too_deep
 from modelc.methods.catalogue import METHODS
-from modelc.runtime.kernel import Floats
+from modelc.native.kernel import Floats
 from modelc.runtime.model import Model
 from modelc.runtime.stepper import Arguments, BaseStepper
+from modelc.textbook.calculus import differentiate, jacobian
+from modelc.textbook.derivation import Derivation
+from modelc.textbook.numeric import numeric_function
 
 Evaluator = Callable[[Floats, Floats, Floats], Floats]  # of rows of times, states and parameters
 

@@ -13,11 +13,11 @@ from modelc import limits
 from modelc.errors import ModelError, listing, unknown_name
 from modelc.mechanics.declaration import Declaration, Symbols
 from modelc.mechanics.systems import Particles, name_of, split_derivative
-from modelc.mechanics.textbook import Textbook, aligned_latex, as_text
 from modelc.mechanics.trees import brief, leaves, printed_size, refusing_too_deep
-from modelc.runtime.compiled import Compiled
-from modelc.runtime.kernel import Floats
+from modelc.native.kernel import Floats
+from modelc.native.pipeline import Compiled
 from modelc.runtime.values import Start
+from modelc.textbook.equations import Textbook, aligned_latex, as_text
 
 T = TypeVar("T")
 

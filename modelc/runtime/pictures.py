@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from modelc.errors import ModelError
-from modelc.mechanics.textbook import as_text
-from modelc.runtime.files import PathLike, checked_path, replacing
-from modelc.runtime.kernel import Floats
+from modelc.files import PathLike, checked_path, replacing
+from modelc.native.kernel import Floats
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.plan import positive
 from modelc.runtime.quantities import Quantities
+from modelc.textbook.equations import as_text
 from modelc.view import animation, plots
 from modelc.view.plots import Curve
 

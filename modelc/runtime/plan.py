@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from modelc import limits
+from modelc.driver.control import GRID_SLACK
 from modelc.errors import ModelError
 from modelc.mechanics.options import as_number
 from modelc.mechanics.trees import brief
-from modelc.methods.control import GRID_SLACK
-from modelc.runtime.compiled import Compiled
-from modelc.runtime.kernel import Floats
+from modelc.native.kernel import Floats
+from modelc.native.pipeline import Compiled
 from modelc.runtime.values import real_array
 
 _EPSILON = float(np.finfo(float).eps)

@@ -16,8 +16,8 @@ from modelc.ir.graph import Node
 from modelc.ir.ops import evaluate
 from modelc.mechanics.systems import derivative_name
 from modelc.mechanics.trees import as_expression
-from modelc.runtime.compiled import Compiled
-from modelc.runtime.kernel import Floats, Invocation
+from modelc.native.kernel import Floats, Invocation
+from modelc.native.pipeline import Compiled
 from modelc.runtime.values import Number, columns
 
 

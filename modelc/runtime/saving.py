@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modelc.errors import ModelError
-from modelc.runtime.files import replacing
+from modelc.files import replacing
 
 FORMAT_VERSION = 1
 DATA_SUFFIXES = (".csv", ".npz")

@@ -11,10 +11,10 @@ from typing import Any, cast
 import numpy as np
 
 from modelc.errors import IntegrationError, ModelError
-from modelc.methods.status import Status
+from modelc.motion.status import Status
+from modelc.native.batch import Batch
+from modelc.native.kernel import Floats, Kernel
 from modelc.runtime import failures
-from modelc.runtime.batch import Batch
-from modelc.runtime.kernel import Floats, Kernel
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.plan import Plan
 from modelc.runtime.trajectory import Occurrences, Stats, Trajectory

@@ -12,8 +12,8 @@ import numpy as np
 from modelc.errors import IntegrationError, ModelError, unknown_name
 from modelc.mechanics.systems import name_of
 from modelc.mechanics.trees import as_list
+from modelc.native.kernel import Floats, Invocation, Kernel
 from modelc.runtime import failures
-from modelc.runtime.kernel import Floats, Invocation, Kernel
 from modelc.runtime.model import Model, Named, compiled_of
 from modelc.runtime.plan import Plan
 from modelc.runtime.quantities import Quantities

@@ -17,10 +17,10 @@ import numpy as np
 
 from modelc.errors import ModelError
 from modelc.mechanics.trees import brief
-from modelc.methods.status import Status
-from modelc.runtime.batch import Batch
+from modelc.motion.status import Status
+from modelc.native.batch import Batch
+from modelc.native.kernel import Floats, Kernel, sweep_lanes
 from modelc.runtime.ensemble import Ensemble, Outcomes
-from modelc.runtime.kernel import Floats, Kernel, sweep_lanes
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.plan import Plan, whole_number
 from modelc.runtime.simulate import Progress

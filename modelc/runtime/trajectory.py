@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from modelc.errors import listing
+from modelc.files import PathLike, checked_path
+from modelc.native.kernel import Floats
 from modelc.runtime import pictures, saving
-from modelc.runtime.files import PathLike, checked_path
-from modelc.runtime.kernel import Floats
 from modelc.runtime.model import Model, Named, compiled_of
 from modelc.runtime.quantities import Quantities
 

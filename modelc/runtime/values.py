@@ -16,8 +16,8 @@ from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.options import as_number
 from modelc.mechanics.systems import name_of
 from modelc.mechanics.trees import brief
-from modelc.runtime.compiled import Compiled
-from modelc.runtime.kernel import Floats, Invocation
+from modelc.native.kernel import Floats, Invocation
+from modelc.native.pipeline import Compiled
 
 Number = float | Floats
 

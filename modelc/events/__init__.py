@@ -1,0 +1,1 @@
+"""Find where a step must end, and act there."""

@@ -1,0 +1,1 @@
+"""Write a model and its integrator as files that stand alone."""

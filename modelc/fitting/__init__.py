@@ -1,0 +1,1 @@
+"""Read measurements, and fit a model to them."""

@@ -1,0 +1,244 @@
+"""Match the columns of measured data to a model's quantities."""
+
+from __future__ import annotations
+
+import os
+import re
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from modelc.errors import ModelError, listing, unknown_name
+from modelc.fitting.csv_tables import Table
+from modelc.mechanics.systems import derivative_name
+from modelc.mechanics.trees import brief
+from modelc.native.kernel import Floats
+from modelc.runtime.model import Model, compiled_of
+from modelc.runtime.values import real_array
+from modelc.targets.names import identifier
+
+_TIME_NAMES = ("t", "time", "timestamp", "seconds", "seconds_elapsed", "elapsed_time", "elapsed")
+_UNIT = re.compile(
+    r"(.*?)\s*(?:\((.*)\)|\[(.*)\]|(?:/|,| in )\s*(.*)|_(s|ms|us|m|cm|mm|rad|deg))", re.S
+)
+_NOT_SI = re.compile(
+    r"(ms|msec|millis\w*|[uµμ]s|micros\w*|ns|min\w*|h|hours?|deg\w*|°|grad|rev\w*|rpm|[cmkdµμ]m"
+    r"|centim\w*|millim\w*|ft|feet|in|inch\w*|px|pixels?|frames?|mph|g|%)(?![a-z])",
+    re.I,
+)
+_PER_SI_UNIT = {
+    "ms": "1000", "us": "1e6", "ns": "1e9", "mm": "1000", "cm": "100", "km": "0.001",
+    "deg": "57.29577951308232", "degrees": "57.29577951308232", "°": "57.29577951308232",
+}  # fmt: skip
+_ACCELERATION = re.compile(r"/\s*s(ec)?(\^?2|²|/s)|s(\^?-2|⁻²)")
+_SPEED = re.compile(r"/\s*s(ec)?\b|s(\^?-1|⁻¹)")
+
+
+@dataclass(frozen=True)
+class Measurements:
+    t: Floats
+    values: Floats  # by sample and column; NaN where blank
+    headers: Sequence[str]
+    quantities: Sequence[Any]
+    rows: Any  # which rows of the data the samples are
+
+
+def _name_and_unit(header: str) -> tuple[str, str]:
+    match = _UNIT.fullmatch(header)
+    return (
+        (match[1], next(filter(None, match.groups()[1:]), ""))
+        if match and match[1]
+        else (header, "")
+    )
+
+
+def _folded(name: str) -> str:
+    return identifier(unicodedata.normalize("NFKC", name)).lower()
+
+
+def _match(wanted: str, names: Sequence[str], *, strips_units: bool = True) -> list[str]:
+    """The names that a header means: exactly, else without its unit, else in any letter case."""
+    forms = [wanted, _name_and_unit(wanted)[0]] if strips_units else [wanted]
+    for key in (str, _folded):
+        for form in forms:
+            if found := [
+                name for name in names if key(name) == key(form) and any(c.isalnum() for c in form)
+            ]:
+                return found
+    return []
+
+
+class _Matcher:
+    def __init__(self, model: Model, columns: Mapping[str, Any] | None) -> None:
+        if not isinstance(columns, Mapping | None):
+            raise ModelError(
+                'columns must be a mapping of headers to quantities, such as {"Time (s)": "t"}.'
+            )
+        compiled = compiled_of(model)
+        self.time, self.given = (
+            compiled.declared.time,
+            {str(k): v for k, v in (columns or {}).items()},
+        )
+        self.known = [*model.states, *compiled.dynamics.outputs]
+        self.time_names = [
+            name for name in dict.fromkeys([self.time.name, *_TIME_NAMES]) if name not in self.known
+        ]
+
+    def time_factor(self, quantity: Any) -> float | None:
+        """What the time is multiplied by, if the quantity is the time."""
+        if isinstance(quantity, str):
+            return 1.0 if quantity in self.time_names else None
+        ratio = quantity / self.time if isinstance(quantity, sp.Expr) else None
+        return float(ratio) if ratio is not None and ratio.is_number and ratio != 0 else None
+
+    def score(self, headers: Sequence[str]) -> int:
+        names = [*self.time_names, *self.known]
+        return sum(
+            bool(header and (_match(header, list(self.given)) or _match(header, names)))
+            for header in headers
+        )
+
+    def _check_unit(self, header: str, unit: str, name: str, where: str) -> None:
+        """A model carries no units, so any but the plainest have to be confirmed."""
+        name = "t" if name in self.time_names else name
+        is_foreign = _NOT_SI.match(unit)
+        order = 2 if _ACCELERATION.search(unit) else 1 if _SPEED.search(unit) else 0
+        base = name.removesuffix("_dot")
+        is_derivative = f"{base}_dot" in self.known and order > (name != base)
+        if not (is_foreign or is_derivative):
+            return
+        meant = derivative_name(base, order) if is_derivative else name
+        factor = _PER_SI_UNIT.get(is_foreign[1].lower(), "FACTOR") if is_foreign else None
+        in_shell = f"{factor}*{meant}" if factor else meant
+        in_python = f"{factor} * {'mc.t' if meant == 't' else meant}" if factor else repr(meant)
+        raise ModelError(
+            f"{where}: the column '{header}' is in {unit}, and a model carries no units. For a "
+            f"model in SI units, give columns={{{header!r}: {in_python}}}, or on the command line "
+            f'--column "{header}={in_shell}". If it holds {name} in the units of the model, give '
+            f"just {name!r}."
+        )
+
+    def assign(
+        self, headers: Sequence[str], units: Sequence[str], where: str
+    ) -> tuple[int, float, dict[int, Any]]:
+        """The time's column and factor, and the quantity of each other column that is used."""
+        chosen: dict[int, Any] = {}
+        for header, quantity in self.given.items():
+            places = [i for i, h in enumerate(headers) if h == header] or [
+                i for i, h in enumerate(headers) if _match(h, [header])
+            ]
+            if not places:
+                raise unknown_name(f"column in {where}:", header, headers)
+            if len(places) > 1:
+                raise ModelError(
+                    f"{where} has {len(places)} columns called '{header}'. Rename all but one."
+                )
+            chosen[places[0]] = quantity
+        is_time = [self.time_factor(quantity) is not None for quantity in chosen.values()]
+        names = [*([] if any(is_time) else self.time_names), *(self.known if all(is_time) else [])]
+        for i, header in enumerate(headers):
+            if i in chosen or not (found := _match(header, names)):
+                continue
+            unit = "" if header in found else _name_and_unit(header)[1]
+            unit = (unit or (units[i] if i < len(units) else "")).strip()
+            if len(found) > 1 and not set(found) <= set(self.time_names):
+                raise ModelError(
+                    f"{where}: the column '{header}' could be {listing(found)}. Say which in "
+                    "columns."
+                )
+            self._check_unit(header, unit, found[0], where)
+            chosen[i] = "t" if found[0] in self.time_names and "t" in self.time_names else found[0]
+            if twins := [headers[j] for j in chosen if j != i and chosen[j] == chosen[i]]:
+                raise ModelError(
+                    f"{where}: the columns '{twins[0]}' and '{header}' both mean {chosen[i]}. "
+                    "Choose one in columns."
+                )
+        times = {
+            i: factor for i, quantity in chosen.items() if (factor := self.time_factor(quantity))
+        }
+        if len(times) != 1 or len(chosen) < 2:
+            lacking = f"a column for any of {listing(self.known)}"
+            raise ModelError(
+                f"{where} needs {lacking if len(times) == 1 else 'one time column'}; its columns "
+                f"are {listing(map(repr, headers))}. Say what they hold, as in "
+                f"columns={{'Time': 't', 'Angle': {self.known[0]!r}}}."
+            )
+        ((column, factor),) = times.items()
+        return column, factor, {i: quantity for i, quantity in chosen.items() if i != column}
+
+
+def read(
+    model: Model, data: Any, columns: Mapping[str, Any] | None, decimal: str | None
+) -> Measurements:
+    matcher = _Matcher(model, columns)
+    if decimal not in (None, ".", ","):
+        raise ModelError(f'decimal is "." or ",", not {brief(decimal)}.')
+    place: Callable[[int], str]
+    if isinstance(data, str | os.PathLike):
+        file = Table.read(Path(data), matcher.score)
+        headers = file.header
+        time, factor, chosen = matcher.assign(
+            headers, file.units, f"'{file.path}', line {file.header_line}"
+        )
+        table = np.reshape(file.numbers([time, *chosen], decimal), (-1, 1 + len(chosen)))
+
+        def place(row: int) -> str:
+            return f"'{file.path}', line {file.rows[row][0]}"
+    elif hasattr(data, "keys"):
+        keys = list(data.keys())
+        headers = [
+            key.name if isinstance(key, sp.Basic) and hasattr(key, "name") else str(key)
+            for key in keys
+        ]
+        time, factor, chosen = matcher.assign(headers, (), "The data")
+        arrays = [real_array(data[keys[i]], f"The column '{headers[i]}'") for i in (time, *chosen)]
+        if any(array.ndim != 1 or array.shape != arrays[0].shape for array in arrays):
+            raise ModelError(
+                "The data's columns must be lists of one length; their shapes are "
+                f"{listing(a.shape for a in arrays)}."
+            )
+        table, place = np.column_stack(arrays), "The data, row {}".format
+    else:
+        raise ModelError(
+            "data must be a CSV file's path, a DataFrame or a mapping of columns, not "
+            f"{brief(data)}."
+        )
+    rows = _usable_rows(table, place)
+    return Measurements(
+        table[rows, 0] / factor,
+        table[rows, 1:],
+        [headers[i] for i in chosen],
+        list(chosen.values()),
+        rows,
+    )
+
+
+def _usable_rows(table: Floats, place: Callable[[int], str]) -> Any:
+    """The rows with a time and some value, earliest first."""
+    if np.isinf(table).any():
+        row = int(np.argmax(np.isinf(table).any(axis=1)))
+        raise ModelError(f"{place(row)}: a value is infinite. Leave it blank.")
+    rows = np.flatnonzero(~np.isnan(table[:, 0]))
+    steps = np.diff(table[rows, 0])
+    measured = np.flatnonzero(~np.isnan(table).all(axis=1))
+    if steps.size and (first := measured[-1 if (steps <= 0).all() else 0]) not in rows:
+        raise ModelError(
+            f"{place(first)}: the first sample has no time, but the run starts at its time. "
+            "Fill it in, or remove the row."
+        )
+    if steps.size and (steps <= 0).all():
+        rows = rows[::-1]
+    elif (steps < 0).any():
+        at = int(np.argmax(steps < 0))
+        raise ModelError(
+            f"{place(rows[at + 1])}: the time goes back, from {table[rows[at], 0]:g} to "
+            f"{table[rows[at + 1], 0]:g}. Keep one run in the data, sorted by time."
+        )
+    if len(rows) < 2 or np.ptp(table[rows, 0]) == 0:
+        raise ModelError("The data has fewer than two different times. A fit needs a measured run.")
+    return rows

@@ -1,0 +1,1 @@
+"""What a method may ask of a model, as functions of a program."""

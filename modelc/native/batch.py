@@ -1,0 +1,115 @@
+"""The records and buffers of some runs, which native code works on in slices of time."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from modelc.motion.status import Status
+from modelc.native.kernel import Floats, Invocation, Kernel, aligned_zeros
+from modelc.runtime.plan import Plan
+
+_SLICE_SECONDS = 0.02
+
+
+class Batch:
+    """Members are grouped by the kernel's lanes, and the last group is padded with copies."""
+
+    def __init__(
+        self,
+        kernel: Kernel,
+        plan: Plan,
+        p: Floats,
+        y: Floats,
+        *,
+        rows: int,
+        log_rows: int,
+        is_drained: bool = False,
+    ) -> None:
+        self.kernel, self.members, self.width = kernel, len(y), y.shape[1] + 1
+        self.groups = -(-len(y) // kernel.lanes)
+        self.records = aligned_zeros(self.groups, kernel.record_size, kernel.lanes)
+        self._integers = self.records.view(np.int64)
+        self._times = plan.native_times()
+        self.samples = self._buffer(rows)
+        self.log_rows = log_rows
+        self.log = self._buffer(log_rows * self.field("logged").shape[1])
+        settings = {
+            "t": plan.t0,
+            "t_end": plan.t1,
+            "dt": plan.dt,
+            "max_steps": plan.max_steps,
+            "log_rows": log_rows,
+            "drains_log": is_drained,
+            "step_rows": rows if is_drained and plan.t_eval is None else 0,
+        }
+        if plan.is_adaptive:
+            settings |= {"rtol": plan.rtol, "max_dt": plan.max_dt}
+            self.field("atol")[:] = plan.atol[:, None]
+        for name, value in settings.items():
+            self.field(name)[:] = value
+        self.write("y", y)
+        self.write("p", p)
+        self._budget = max(1, 2**17 // (self.groups * kernel.lanes * self.width**2))
+        self._invocation = self._bind("start")
+        self._invocation()
+        self._invocation.entry = kernel.entries["resume"]
+
+    def _buffer(self, rows: int) -> Floats:
+        return np.empty((self.groups, rows, self.width, self.kernel.lanes))
+
+    def _bind(self, name: str) -> Invocation:
+        return Invocation(
+            self.kernel, name, self.groups, [self._times, self.samples, self.log], self.records
+        )
+
+    def _holder(self, name: str) -> NDArray[Any]:
+        return self._integers if name in self.kernel.integer_fields else self.records
+
+    def field(self, name: str) -> NDArray[Any]:
+        """A view by group, element and lane."""
+        return self._holder(name)[:, self.kernel.slots[name]]
+
+    def by_member(self, array: NDArray[Any]) -> NDArray[Any]:
+        """From groups and lanes on the outer axes to members on the first."""
+        if self.kernel.lanes == 1:
+            return array[..., 0]
+        shape = (self.groups * self.kernel.lanes, *array.shape[1:-1])
+        return np.moveaxis(array, -1, 1).reshape(shape)[: self.members]
+
+    def read(self, name: str) -> NDArray[Any]:
+        return self.by_member(self.field(name))
+
+    def first(self, name: str) -> Any:
+        """A scalar of the first member."""
+        return self._holder(name).item(self.kernel.slots[name].start * self.kernel.lanes)
+
+    def write(self, name: str, values: NDArray[Any]) -> None:
+        padding = self.groups * self.kernel.lanes - self.members
+        padded = (
+            np.concatenate([values, values[-1:].repeat(padding, axis=0)]) if padding else values
+        )
+        grouped = padded.reshape(self.groups, self.kernel.lanes, values.shape[1])
+        self.field(name)[:, : values.shape[1]] = grouped.transpose(0, 2, 1)
+
+    def renew_samples(self, rows: int) -> None:
+        """Go on in a new buffer for the steps."""
+        self.samples = self._buffer(rows)
+        self.field("rows")[:], self.field("step_rows")[:] = 0, rows
+        self._invocation = self._bind("resume")
+
+    @property
+    def is_running(self) -> bool:
+        return bool((self.field("status") == Status.RUNNING).any())
+
+    def resume(self, most: int = 2**40) -> None:
+        """Work for about one slice of time, so that Ctrl-C and progress bars get their turn."""
+        self.field("budget")[:] = min(self._budget, most)
+        began = time.perf_counter()
+        self._invocation()
+        ratio = _SLICE_SECONDS / max(time.perf_counter() - began, 1e-7)
+        # A call may have ended early, on a full buffer, so its time can understate a budget's.
+        self._budget = min(max(1, int(self._budget * min(ratio, 16))), 2**20 // self.width + 1)

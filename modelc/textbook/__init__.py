@@ -1,0 +1,1 @@
+"""The equations in SymPy: derived, tidied, and written as text, LaTeX and MathML."""
