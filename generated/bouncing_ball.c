@@ -7,6 +7,7 @@
  * Events:     floor
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
+ * Stack:      up to about 3.6 KiB a call
  *
  *     double t = 0, y[BOUNCING_BALL_NSTATES];
  *     bouncing_ball_initial(NULL, y);
@@ -14,6 +15,7 @@
  */
 #include "bouncing_ball.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -43,7 +45,8 @@ typedef struct {
     double slope_new[2];
     int has_slope;
     int has_new_slope;
-    double mode[2];
+    double unmet[1];
+    double resting[1];
     long long max_steps;
     long long budget;
     double term1[2];
@@ -52,23 +55,26 @@ typedef struct {
     long long grid_index;
     long long grid_count;
     double grid_time;
-    double band[1];
-    double struck[1];
-    double freed_until[1];
+    double fired[1];
+    double before_event[2];
+    double gap_value[1];
+    double gap_slope[1];
+    double gap_size[1];
+    double gap_low[1];
+    double gap_high[1];
+    double gap_band[1];
+    double gap_unwatched_until[1];
+    double approach_speed[1];
+    double approach_size[1];
+    double approach_restitution[1];
+    double fastest;
+    double strongest;
+    double gap_struck[1];
     double events_time;
     double events_clear_until;
     double events_piece;
-    long long events_crawls;
-    double events_grain;
-    double events_value[1];
-    double events_slope[1];
-    double events_noise[1];
-    double events_low[1];
-    double events_high[1];
-    double side[1];
-    double came_from[1];
-    double fired[1];
-    double before_event[2];
+    long long events_slow_scans;
+    double events_least_piece;
     long long stalls;
     long long chatter;
     int is_scanning;
@@ -93,10 +99,18 @@ static HOT void derivative(double t, const double *y, const double *p, double *d
     dydt[1] = -g;
 }
 
+// Whether a mass is zero.
+static inline int lacks_inertia(double t, const double *y, const double *p) {
+    (void)t; (void)y;
+    const double m = p[0];
+    return m == 0.0;
+}
+
 // dy/dt. Returns 0, or a failure.
 static inline int evaluate_rhs(double t, const double *y, const double *p, double *dydt) {
     derivative(t, y, p, dydt);
-    return 0;
+    const int is_massless = lacks_inertia(t, y, p);
+    return is_massless ? -2 : 0;
 }
 
 // One step of the classical Runge-Kutta method, in place.
@@ -119,7 +133,8 @@ static inline int take_step(double t, double *y, double dt, const double *p) {
     for (int i = 0; i < 2; i++) {
         y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
     }
-    return 0;
+    const int is_massless = lacks_inertia(t, y, p);
+    return is_massless ? -2 : 0;
 }
 
 // The initial values, as declared.
@@ -135,25 +150,25 @@ static inline void overlaps(double t, const double *y, const double *p, double *
     const double y_2 = y[0];
     const double y_dot = y[1];
     const double v1 = fabs(y_2);
-    const double v2 = 1.4901161193847656e-08 * v1 + 1000.0 * (2.220446049250313e-16 * (v1 + fabs(y_dot)) + 1e-30);
-    gaps[0] = y_2 >= -v2 ? 0.0 : y_2;
+    const double v2 = -(sqrt(DBL_EPSILON) * v1 + 1e-30 + 1000.0 * DBL_EPSILON * (v1 + fabs(y_dot)));
+    gaps[0] = y_2 >= v2 ? 0.0 : y_2;
 }
 
-// Change the free initial values as little as meets the constraints.
-static inline int assemble(double t, double *y, const double *free, const double *p, double *gaps) {
+// Change the free initial values as little as is needed.
+static inline int make_consistent(double t, double *y, const double *free, const double *p, double *missed_gaps) {
     (void)free;
-    overlaps(t, y, p, gaps);
-    double misses = 0.0;
+    overlaps(t, y, p, missed_gaps);
+    double missed = 0.0;
     for (int i = 0; i < 1; i++) {
-        misses = misses + fabs(gaps[i]);
+        missed = missed + fabs(missed_gaps[i]);
     }
-    return misses == 0.0;
+    return missed == 0.0;
 }
 
-// Solve for the initial values that constraints decide, if any.
+// Solve for any initial values that constraints decide.
 static inline int complete_state(double t, const double *p, double *y) {
-    double gaps[1] = {0};
-    const int is_met = assemble(t, y, free_states, p, gaps);
+    double missed_gaps[1] = {0};
+    const int is_met = make_consistent(t, y, free_states, p, missed_gaps);
     return is_met ? 0 : -7;
 }
 
@@ -174,271 +189,273 @@ static inline void compute_points(double t, const double *y, const double *p, do
     out[5] = y_2;
 }
 
+// Whether a mass is zero.
+static inline int lacks_inertia_2(double t, const double *y, const double *p, double *unmet, double *resting) {
+    (void)t; (void)y; (void)unmet; (void)resting;
+    const double m = p[0];
+    return m == 0.0;
+}
+
+// dy/dt, the multipliers, and the rates of the guards.
+static HOT void motion(double t, const double *y, const double *p, double *unmet, double *resting, double *dydt, double *forces, double *gap_accelerations) {
+    (void)t; (void)unmet;
+    const double y_dot = y[1];
+    const double m = p[0];
+    const double g = p[1];
+    const double resting0 = resting[0];
+    const int v1 = resting0 != 0.0;
+    const double v2 = v1 ? 1.0 : 0.0;
+    const double v3 = 1.0 / m;
+    const double v4 = v2 * v3;
+    const double v5 = v1 ? y_dot : 0.0;
+    const double v6 = v2 * v4;
+    const double v7 = 1.0 / (v6 == 0.0 ? 1.0 : v6 * (1.0 + pow(DBL_EPSILON, 0.64)));
+    const double v8 = v4 * (v5 * v7);
+    const double v9 = v8 + v4 * ((v5 - v2 * v8) * v7);
+    const double v10 = g * m * v3;
+    const double v11 = v1 ? -v10 : 0.0;
+    const double v12 = v11 * v7;
+    const double v13 = v4 * v12;
+    const double v14 = (v11 - v2 * v13) * v7;
+    const double v15 = v13 + v4 * v14;
+    const double v16 = (v11 - v2 * v15) * v7;
+    dydt[0] = y_dot - (v9 + v4 * ((v5 - v2 * v9) * v7));
+    dydt[1] = -(v10 + (v15 + v4 * v16));
+    forces[0] = -(v12 + v14 + v16);
+    gap_accelerations[0] = -(v10 + (v15 + v4 * v16));
+}
+
+// The right-hand side, dy/dt.
+static HOT void derivative_2(double t, const double *y, const double *p, double *unmet, double *resting, double *dydt) {
+    double forces[1], gap_accelerations[1];
+    motion(t, y, p, unmet, resting, dydt, forces, gap_accelerations);
+}
+
 // Each guard's value, slope and size.
-static inline void guards(double t, const double *y, const double *dydt, const double *p, double *value, double *slope, double *noise) {
+static inline void measure_gap(double t, const double *y, const double *dydt, const double *p, double *value, double *slope, double *size) {
     (void)t; (void)p;
     const double y_2 = y[0];
     value[0] = y_2;
     slope[0] = dydt[0];
-    noise[0] = fabs(y_2);
-}
-
-// dy/dt, then the multipliers and the guards' rates.
-static HOT void motion(double t, const double *y, const double *p, double *mode, double *dydt) {
-    (void)t;
-    const double y_dot = y[1];
-    const double m = p[0];
-    const double g = p[1];
-    const int rests = mode[1] != 0.0;
-    const double v1 = rests ? 1.0 : 0.0;
-    const double v2 = 1.0 / m;
-    const double v3 = v1 * v2;
-    const double v4 = rests ? y_dot : 0.0;
-    const double v5 = v1 * v3;
-    const double v6 = 1.0 / (v5 == 0.0 ? 1.0 : 1.0000000000958786 * v5);
-    const double v7 = v3 * (v4 * v6);
-    const double v8 = v7 + v3 * ((v4 - v1 * v7) * v6);
-    const double v9 = g * m * v2;
-    const double v10 = rests ? -v9 : 0.0;
-    const double v11 = v10 * v6;
-    const double v12 = v3 * v11;
-    const double v13 = (v10 - v1 * v12) * v6;
-    const double v14 = v12 + v3 * v13;
-    const double v15 = (v10 - v1 * v14) * v6;
-    dydt[0] = y_dot - (v8 + v3 * ((v4 - v1 * v8) * v6));
-    dydt[1] = -(v9 + (v14 + v3 * v15));
-    dydt[2] = -(v11 + v13 + v15);
-    dydt[3] = -(v9 + (v14 + v3 * v15));
-    const double v16 = m == 0.0 ? 0.0 : (m < 0.0 ? -1.0 : 1.0);
-    mode[0] = v16 == mode[0] || mode[0] == 2.0 ? v16 : 0.0;
+    size[0] = fabs(y_2);
 }
 
 // Each gap's speed, its size, and the restitution.
-static inline void gap_speeds(double t, const double *y, const double *p, double *mode, double *speeds) {
-    (void)t; (void)mode;
+static inline void approach(double t, const double *y, const double *p, double *unmet, double *resting, double *speed, double *size, double *restitution) {
+    (void)t; (void)unmet; (void)resting;
     const double y_dot = y[1];
     const double e = p[2];
-    speeds[0] = y_dot;
-    speeds[1] = fabs(y_dot);
-    speeds[2] = e;
+    speed[0] = y_dot;
+    size[0] = fabs(y_dot);
+    restitution[0] = e;
 }
 
-// A Newton step, then the relative error before it.
-static inline void correct_positions(double t, const double *y, const double *p, double *mode, double size, double *change) {
-    (void)t;
+// A Newton step, and the relative error before it.
+static inline void correct_positions(double t, const double *y, const double *p, double *unmet, double *resting, double size, double *change, double *error) {
+    (void)t; (void)unmet;
     const double y_2 = y[0];
     const double m = p[0];
-    const int rests = mode[1] != 0.0;
-    const double v1 = rests ? 1.0 : 0.0;
-    const double v2 = v1 * (1.0 / m);
-    const double v3 = rests ? y_2 : 0.0;
-    const double v4 = v1 * v2;
-    const double v5 = 1.0 / (v4 == 0.0 ? 1.0 : 1.0000000000958786 * v4);
-    const double v6 = v2 * (v3 * v5);
-    const double v7 = v6 + v2 * ((v3 - v1 * v6) * v5);
-    const double v8 = fabs(v3);
-    change[0] = -(v7 + v2 * ((v3 - v1 * v7) * v5));
-    change[1] = 0.0;
-    change[2] = maximum(0.0, v3 == 0.0 ? 0.0 : v8 / (v8 + fabs(rests ? fabs(y_2) : 0.0) + size));
+    const double resting0 = resting[0];
+    const int v1 = resting0 != 0.0;
+    const double v2 = v1 ? 1.0 : 0.0;
+    const double v3 = v2 * (1.0 / m);
+    const double v4 = v1 ? y_2 : 0.0;
+    const double v5 = v1 ? v4 : 0.0;
+    const double v6 = v2 * v3;
+    const double v7 = 1.0 / (v6 == 0.0 ? 1.0 : v6 * (1.0 + pow(DBL_EPSILON, 0.64)));
+    const double v8 = v3 * (v5 * v7);
+    const double v9 = v8 + v3 * ((v5 - v2 * v8) * v7);
+    const double v10 = fabs(v4);
+    change[0] = -(v9 + v3 * ((v5 - v2 * v9) * v7));
+    error[0] = maximum(0.0, v4 == 0.0 ? 0.0 : v10 / (v10 + fabs(v1 ? fabs(y_2) : 0.0) + size));
 }
 
-// The change that meets them, then the relative error left.
-static inline void correct_velocities(double t, const double *y, const double *p, double *mode, double *change) {
-    (void)t;
+// Their change, and the relative error after it.
+static inline void correct_velocities(double t, const double *y, const double *p, double *unmet, double *resting, double *change, double *error) {
+    (void)t; (void)unmet;
     const double y_dot = y[1];
     const double m = p[0];
-    const int rests = mode[1] != 0.0;
-    const double v1 = rests ? 1.0 : 0.0;
-    const double v2 = v1 * (1.0 / m);
-    const double v3 = rests ? y_dot : 0.0;
-    const double v4 = v1 * v2;
-    const double v5 = 1.0 / (v4 == 0.0 ? 1.0 : 1.0000000000958786 * v4);
-    const double v6 = v2 * (v3 * v5);
-    const double v7 = v6 + v2 * ((v3 - v1 * v6) * v5);
-    change[0] = 0.0;
-    change[1] = -(v7 + v2 * ((v3 - v1 * v7) * v5));
-    change[2] = 0.0;
+    const double resting0 = resting[0];
+    const int v1 = resting0 != 0.0;
+    const double v2 = v1 ? 1.0 : 0.0;
+    const double v3 = v2 * (1.0 / m);
+    const double v4 = v1 ? y_dot : 0.0;
+    const double v5 = v2 * v3;
+    const double v6 = 1.0 / (v5 == 0.0 ? 1.0 : v5 * (1.0 + pow(DBL_EPSILON, 0.64)));
+    const double v7 = v3 * (v4 * v6);
+    const double v8 = v7 + v3 * ((v4 - v2 * v7) * v6);
+    change[0] = -(v8 + v3 * ((v4 - v2 * v8) * v6));
+    error[0] = 0.0;
 }
 
 // Move the state onto the constraints: positions, then velocities.
-static inline void project(double t, double *y, const double *p, double *mode) {
-    double change[3] = {0};
+static inline void project(double t, double *y, const double *p, double *unmet, double *resting) {
+    double change[2] = {0}, error[1] = {0};
     double size = 0.0;
     for (int i = 0; i < 1; i++) {
         size = maximum(size, fabs(y[i]));
     }
     long long count = 0;
-    double error = HUGE_VAL;
-    while ((count < 2 || error > 2.220446049250313e-14) && count < 12) {
-        correct_positions(t, y, p, mode, size, change);
-        for (int i = 0; i < 2; i++) {
+    error[0] = INFINITY;
+    while ((count < 2 || error[0] > 100.0 * DBL_EPSILON) && count < 12) {
+        correct_positions(t, y, p, unmet, resting, size, change, error);
+        for (int i = 0; i < 1; i++) {
             y[i] = y[i] + change[i];
         }
         count = count + 1;
-        error = change[2];
     }
-    if (error > 1.4901161193847656e-08) {
-        mode[0] = 0.0;
+    if (error[0] > sqrt(DBL_EPSILON)) {
+        unmet[0] = 1.0;
     }
-    correct_velocities(t, y, p, mode, change);
-    for (int i = 0; i < 2; i++) {
-        y[i] = y[i] + change[i];
+    correct_velocities(t, y, p, unmet, resting, change, error);
+    for (int i = 0; i < 1; i++) {
+        y[1 + i] = y[1 + i] + change[i];
     }
 }
 
 // Resolve impacts, and choose the mode of each contact and switch.
 static inline void settle(Run *run) {
-    double value[1] = {0}, slope[1] = {0}, noise[1] = {0}, observed[4] = {0}, is_near[1] = {0};
-    double speeds[3] = {0}, plastic[2] = {0};
-    for (int i = 0; i < 4; i++) {
-        observed[i] = 0.0;
-    }
-    guards(run->t, run->y, observed, run->p, value, slope, noise);
-    motion(run->t, run->y, run->p, run->mode, observed);
-    guards(run->t, run->y, observed, run->p, value, slope, noise);
+    double on_gap[1] = {0}, plastic[2] = {0}, dydt[2] = {0}, forces[1] = {0};
+    double gap_accelerations[1] = {0};
+    derivative_2(run->t, run->y, run->p, run->unmet, run->resting, run->slope);
+    measure_gap(run->t, run->y, run->slope, run->p, run->gap_value, run->gap_slope, run->gap_size);
     for (int i = 0; i < 1; i++) {
-        const double v1 = 2.220446049250313e-16 * maximum(fabs(run->t), fabs(run->t_new)) * fabs(slope[i]);
-        const double v2 = 8.0 * (2.220446049250313e-16 * noise[i] + v1);
-        run->band[i] = maximum(run->band[i], v2 < HUGE_VAL ? v2 : 0.0);
+        const double v1 = DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_new)) * fabs(run->gap_slope[i]);
+        const double v2 = 8.0 * (DBL_EPSILON * run->gap_size[i] + v1);
+        run->gap_band[i] = maximum(run->gap_band[i], v2 < INFINITY ? v2 : 0.0);
     }
     for (int i = 0; i < 1; i++) {
-        run->freed_until[i] = run->t;
+        run->gap_band[i] = maximum(run->gap_band[i], -run->gap_value[i]) + 1e-30;
     }
     for (int i = 0; i < 1; i++) {
-        run->band[i] = maximum(run->band[i], -value[i]) + 1e-30;
-        is_near[i] = value[i] <= run->band[i] ? 1.0 : 0.0;
+        on_gap[i] = fabs(run->gap_value[i]) <= run->gap_band[i] ? 1.0 : 0.0;
     }
     int again = 1;
     long long rounds = 0;
-    double fastest = 0.0;
-    for (int i = 0; i < 1; i++) {
-        run->struck[i] = 0.0;
+    if (!(run->fired[0] != 0.0)) {
+        for (int i = 0; i < 2; i++) {
+            run->before_event[i] = run->y[i];
+        }
     }
-    gap_speeds(run->t, run->y, run->p, run->mode, speeds);
+    run->fastest = 0.0;
+    run->strongest = 0.0;
+    for (int i = 0; i < 1; i++) {
+        run->gap_struck[i] = 0.0;
+    }
+    for (int i = 0; i < 1; i++) {
+        run->gap_unwatched_until[i] = run->t;
+    }
+    approach(run->t, run->y, run->p, run->unmet, run->resting, run->approach_speed, run->approach_size, run->approach_restitution);
     while (again && rounds < 20000) {
         again = 0;
         rounds = rounds + 1;
         for (int c = 0; c < 1; c++) {
-            const double closing = -run->direction * speeds[c];
-            if (is_near[c] != 0.0 && closing > 2.220446049250313e-13 * (speeds[1 + c] + fastest)) {
+            const double closing = -run->direction * run->approach_speed[c];
+            if (on_gap[c] != 0.0 && closing > 1000.0 * DBL_EPSILON * (run->approach_size[c] + run->fastest)) {
                 again = 1;
-                fastest = maximum(fastest, closing);
-                run->struck[c] = maximum(run->struck[c], closing);
+                run->gap_struck[c] = maximum(run->gap_struck[c], closing);
+                run->fastest = maximum(run->fastest, closing);
+                // A plastic impact is a projection; a bounce goes on past it.
                 for (int i = 0; i < 2; i++) {
                     plastic[i] = run->y[i];
                 }
-                run->mode[1 + c] = 1.0;
-                project(run->t, plastic, run->p, run->mode);
-                run->mode[1 + c] = 0.0;
+                run->resting[c] = 1.0;
+                project(run->t, plastic, run->p, run->unmet, run->resting);
+                run->resting[c] = 0.0;
                 for (int i = 0; i < 2; i++) {
-                    run->y[i] = plastic[i] + (i >= 1 ? speeds[2 + c] : 0.0) * (plastic[i] - run->y[i]);
+                    run->y[i] = plastic[i] + (i >= 1 ? run->approach_restitution[c] : 0.0) * (plastic[i] - run->y[i]);
                 }
-                gap_speeds(run->t, run->y, run->p, run->mode, speeds);
+                approach(run->t, run->y, run->p, run->unmet, run->resting, run->approach_speed, run->approach_size, run->approach_restitution);
             }
         }
     }
     if (again) {
         run->status = -6;
     }
-    for (int c = 0; c < 1; c++) {
-        speeds[1 + c] = 2.220446049250313e-13 * (speeds[1 + c] + fastest);
-    }
-    motion(run->t, run->y, run->p, run->mode, observed);
-    guards(run->t, run->y, observed, run->p, value, slope, noise);
+    measure_gap(run->t, run->y, run->slope, run->p, run->gap_value, run->gap_slope, run->gap_size);
+    // Each that is on its surface chooses in turn, until none changes its mind.
     int changed = 1;
     long long sweeps = 0;
-    double strongest = 0.0;
     while (changed && sweeps < 10) {
         changed = 0;
         sweeps = sweeps + 1;
-        for (int c = 0; c < 1; c++) {
-            if (is_near[c] != 0.0) {
-                const double before = run->mode[1 + c];
-                run->mode[1 + c] = 0.0;
-                motion(run->t, run->y, run->p, run->mode, observed);
-                const double pressing = -observed[3 + c];
+        for (int i = 0; i < 1; i++) {
+            if (on_gap[i] != 0.0) {
+                const double rested = run->resting[i];
+                run->resting[i] = 0.0;
+                motion(run->t, run->y, run->p, run->unmet, run->resting, dydt, forces, gap_accelerations);
+                const double pressing = -gap_accelerations[i];
                 const double v3 = fabs(pressing);
-                strongest = maximum(strongest, v3);
-                const double negligible = 128.0 * v3 * run->band[c] + speeds[1 + c] * speeds[1 + c];
-                const double v4 = 2.220446049250313e-13 * strongest;
-                const int v5 = (pressing > v4 || (pressing >= -v4 && run->direction * speeds[c] < 0.0)) && negligible >= speeds[c] * speeds[c];
-                run->mode[1 + c] = v5 ? 1.0 : 0.0;
-                changed = changed || run->mode[1 + c] != before;
-                run->freed_until[c] = run->t + (pressing < 0.0 ? 1.5 * run->direction * run->dt : 0.0);
-                if (negligible >= run->struck[c] * run->struck[c]) {
-                    run->struck[c] = 0.0;
+                run->strongest = maximum(run->strongest, v3);
+                const double v4 = 1000.0 * DBL_EPSILON * (run->approach_size[i] + run->fastest);
+                const double negligible = 128.0 * v3 * run->gap_band[i] + v4 * v4;
+                const double v5 = 1000.0 * DBL_EPSILON * run->strongest;
+                const int v6 = pressing > v5 || (pressing >= -v5 && run->direction * run->approach_speed[i] < 0.0);
+                run->resting[i] = v6 && negligible >= run->approach_speed[i] * run->approach_speed[i] ? 1.0 : 0.0;
+                changed = changed || run->resting[i] != rested;
+                run->gap_unwatched_until[i] = run->t + (pressing < 0.0 ? 1.5 * run->direction * run->dt : 0.0);
+                if (negligible >= run->gap_struck[i] * run->gap_struck[i]) {
+                    run->gap_struck[i] = 0.0;
                 }
             }
         }
     }
-    if (changed) {
+    if (changed && run->status >= 0) {
         run->status = -6;
     }
     if (run->status >= 0) {
-        project(run->t, run->y, run->p, run->mode);
+        project(run->t, run->y, run->p, run->unmet, run->resting);
     }
 }
 
-// The right-hand side, dy/dt.
-static HOT void derivative_2(double t, const double *y, const double *p, double *mode, double *dydt) {
-    double observed[4];
-    motion(t, y, p, mode, observed);
-    for (int i = 0; i < 2; i++) {
-        dydt[i] = observed[i];
+// Each guard, or for one that is held, the load that holds it.
+static HOT void watch(Run *run, double time, const double *y, const double *dydt, double *gap_value, double *gap_slope, double *gap_size) {
+    double now_dydt[2] = {0}, now_forces[1] = {0}, now_gap_accelerations[1] = {0};
+    double soon_dydt[2] = {0}, soon_forces[1] = {0}, soon_gap_accelerations[1] = {0};
+    double ahead[2] = {0};
+    measure_gap(time, y, dydt, run->p, gap_value, gap_slope, gap_size);
+    if (run->direction * time < run->direction * run->gap_unwatched_until[0]) {
+        gap_value[0] = 1.0;
+        gap_slope[0] = 0.0;
     }
-}
-
-// The values, slopes and sizes of what is being watched.
-static HOT void measure(Run *run, double time, const double *y, const double *dydt, double *value, double *slope, double *noise) {
-    double now[4] = {0}, soon[4] = {0}, ahead[2] = {0};
-    guards(time, y, dydt, run->p, value, slope, noise);
-    if (run->direction * time < run->direction * run->freed_until[0]) {
-        value[0] = 1.0;
-        slope[0] = 0.0;
-    }
-    if (run->mode[1] != 0.0) {
-        const double v1 = 1.4901161193847656e-08 * minimum(fabs(run->t_end - run->t_start), run->events_piece);
-        const double v2 = run->direction * maximum(v1, 3.552713678800501e-15 * fabs(time));
+    if (run->resting[0] != 0.0) {
+        const double v1 = sqrt(DBL_EPSILON) * minimum(fabs(run->t_end - run->t_start), run->events_piece);
+        const double v2 = run->direction * maximum(v1, 16.0 * (DBL_EPSILON * fabs(time)));
         const double v3 = time + v2;
         const double later = run->direction * run->t_end < run->direction * v3 ? time - v2 : v3;
         for (int i = 0; i < 2; i++) {
             ahead[i] = y[i] + (later - time) * dydt[i];
         }
-        motion(time, y, run->p, run->mode, now);
-        motion(later, ahead, run->p, run->mode, soon);
-        if (run->mode[1] != 0.0) {
-            value[0] = now[2];
-            slope[0] = (soon[2] - now[2]) / (later - time);
-            noise[0] = fabs(now[2]);
+        motion(time, y, run->p, run->unmet, run->resting, now_dydt, now_forces, now_gap_accelerations);
+        motion(later, ahead, run->p, run->unmet, run->resting, soon_dydt, soon_forces, soon_gap_accelerations);
+        for (int i = 0; i < 1; i++) {
+            if (run->resting[i] != 0.0) {
+                gap_value[i] = now_forces[i];
+                gap_slope[i] = (soon_forces[i] - now_forces[i]) / (later - time);
+                gap_size[i] = fabs(now_forces[i]);
+            }
         }
     }
 }
 
-// Begin to watch the guards from a new state.
+// Settle the modes at a new state, and watch the guards from there.
 static inline void restart(Run *run) {
-    if (!(run->fired[0] != 0.0)) {
-        for (int i = 0; i < 2; i++) {
-            run->before_event[i] = run->y[i];
-        }
+    for (int i = 0; i < 1; i++) {
+        run->resting[i] = 0.0;
     }
     settle(run);
-    run->fired[0] = run->struck[0] > 0.0 ? 1.0 : 0.0;
-    derivative_2(run->t, run->y, run->p, run->mode, run->slope);
-    measure(run, run->t, run->y, run->slope, run->events_value, run->events_slope, run->events_noise);
+    derivative_2(run->t, run->y, run->p, run->unmet, run->resting, run->slope);
+    watch(run, run->t, run->y, run->slope, run->gap_value, run->gap_slope, run->gap_size);
     run->events_time = run->t;
-    run->events_piece = HUGE_VAL;
+    run->events_piece = INFINITY;
+    run->fired[0] = run->gap_struck[0] > 0.0 ? 1.0 : 0.0;
     for (int i = 0; i < 1; i++) {
-        double side = 1.0;
-        if (i >= 1) {
-            side = run->mode[1 + i - 1];
+        run->gap_low[i] = minimum(run->gap_value[i], 0.0) - 8.0 * DBL_EPSILON * run->gap_size[i];
+        run->gap_high[i] = INFINITY;
+        run->gap_band[i] = 0.0;
+        if (run->resting[i] != 0.0) {
+            run->gap_low[i] = minimum(run->gap_value[i], 0.0) - pow(DBL_EPSILON, 0.6666666666666666) * fabs(run->gap_value[i]);
         }
-        const double v1 = 1.7763568394002505e-15 * run->events_noise[i];
-        run->events_low[i] = side < 0.0 ? -HUGE_VAL : minimum(run->events_value[i], 0.0) - v1;
-        run->events_high[i] = side > 0.0 ? HUGE_VAL : maximum(run->events_value[i], 0.0) + v1;
-        run->band[i] = 0.0;
-    }
-    if (run->mode[1] != 0.0) {
-        run->events_low[0] = minimum(run->events_value[0], 0.0) - 3.666852862501036e-11 * fabs(run->events_value[0]);
     }
 }
 
@@ -451,49 +468,47 @@ static inline void start(Run *run) {
     run->has_slope = 0;
     run->t_start = run->t;
     run->t_new = run->t;
+    run->h = 0.0;
     run->direction = run->t_end < run->t ? -1.0 : 1.0;
-    for (int i = 0; i < 2; i++) {
-        run->mode[i] = 0.0;
+    for (int i = 0; i < 1; i++) {
+        run->resting[i] = 0.0;
     }
-    run->mode[0] = 2.0;
-    if (run->dt > 8.881784197001252e-16 * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < HUGE_VAL) {
-        const double v1 = maximum(1e-09, 4.440892098500626e-16 * maximum(fabs(run->t), fabs(run->t_end)) / run->dt);
+    run->unmet[0] = 0.0;
+    if (run->dt > 4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < INFINITY) {
+        const double v1 = 0.5 * (4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end))) / run->dt;
         run->grid_index = 1;
-        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - v1)));
+        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - maximum(1e-09, v1))));
     } else {
         run->status = -8;
     }
-    if (!(fabs(run->t_end - run->t) < HUGE_VAL)) {
+    if (!(fabs(run->t_end - run->t) < INFINITY)) {
         run->status = -8;
     }
     int finite = 1;
     for (int i = 0; i < 2; i++) {
-        finite = finite && fabs(run->y[i]) < HUGE_VAL;
+        finite = finite && fabs(run->y[i]) < INFINITY;
     }
     if (!finite) {
         run->status = -1;
     }
-    for (int i = 0; i < 1; i++) {
-        run->side[i] = 0.0;
+    const int is_massless = lacks_inertia_2(run->t, run->y, run->p, run->unmet, run->resting);
+    if (is_massless) {
+        run->status = -2;
     }
     for (int i = 0; i < 1; i++) {
-        run->came_from[i] = 0.0;
+        run->gap_band[i] = 0.0;
     }
     for (int i = 0; i < 1; i++) {
         run->fired[i] = 0.0;
     }
-    for (int i = 0; i < 1; i++) {
-        run->band[i] = 0.0;
-    }
+    run->events_slow_scans = 0;
+    run->events_least_piece = 0.0;
+    run->events_piece = INFINITY;
     run->stalls = 0;
     run->chatter = 0;
-    run->events_piece = HUGE_VAL;
     run->is_scanning = 0;
     if (run->status == 0) {
         run->has_slope = 0;
-        for (int i = 1; i < 2; i++) {
-            run->mode[i] = 0.0;
-        }
         restart(run);
         for (int number = 0; number < 1; number++) {
             if (run->fired[number] != 0.0) {
@@ -501,12 +516,12 @@ static inline void start(Run *run) {
             }
         }
     }
-    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
 }
 
 // Prepare to interpolate within the step just taken.
 static HOT void fit_interpolant(Run *run) {
-    derivative_2(run->t_new, run->y_new, run->p, run->mode, run->slope_new);
+    derivative_2(run->t_new, run->y_new, run->p, run->unmet, run->resting, run->slope_new);
     run->evaluations = run->evaluations + 1;
     run->has_new_slope = 1;
     for (int i = 0; i < 2; i++) {
@@ -515,7 +530,7 @@ static HOT void fit_interpolant(Run *run) {
         const double v3 = v1 - run->h * run->slope_new[i] - v2;
         run->term1[i] = v1;
         run->term2[i] = v2;
-        run->term3[i] = fabs(v3) < HUGE_VAL ? v3 : 0.0;
+        run->term3[i] = fabs(v3) < INFINITY ? v3 : 0.0;
     }
 }
 
@@ -537,53 +552,49 @@ static HOT void interpolate(Run *run, double time, double *y, double *dydt) {
     }
 }
 
-// What is being watched, at a time within the step.
-static inline void probe(Run *run, double time, double *value, double *slope, double *noise) {
-    double y[2] = {0}, dydt[2] = {0};
-    interpolate(run, time, y, dydt);
-    measure(run, time, y, dydt, value, slope, noise);
-}
-
 // Look ahead until a guard leaves its interval.
 static inline int scan_events(Run *run, double until) {
-    double value[1] = {0}, slope[1] = {0}, noise[1] = {0}, middle[1] = {0};
-    double middle_slope[1] = {0}, middle_noise[1] = {0};
+    double end_value[1] = {0}, end_slope[1] = {0}, end_size[1] = {0}, middle_value[1] = {0};
+    double middle_slope[1] = {0}, middle_size[1] = {0}, y[2] = {0}, dydt[2] = {0};
+    double y_2[2] = {0}, dydt_2[2] = {0};
     double stop = until;
     const double began = run->events_time;
     int found = 0;
     long long pieces = 0;
-    double reach = HUGE_VAL;
+    double aim = INFINITY;
     double caution = 0.001;
-    double coarseness = 1.0;
+    double roundings = 1.0;
     while (!found && run->direction * run->events_time < run->direction * stop && pieces < 500) {
-        const double v1 = maximum(fabs(run->events_time), fabs(run->t)) + 2.220446049250313e-13 * fabs(run->t_new - run->t);
-        const double finest = 2.220446049250313e-16 * coarseness * v1 + 2.2250738585072014e-308 + run->events_grain;
-        const double length = minimum(maximum(minimum(run->events_piece, reach), finest), fabs(stop - run->events_time));
+        const double v1 = maximum(fabs(run->events_time), fabs(run->t)) + 1000.0 * DBL_EPSILON * fabs(run->t_new - run->t);
+        const double finest = roundings * DBL_EPSILON * v1 + DBL_MIN + run->events_least_piece;
+        const double length = minimum(maximum(minimum(run->events_piece, aim), finest), fabs(stop - run->events_time));
         const double end = length >= fabs(stop - run->events_time) ? stop : run->events_time + run->direction * length;
         const double width = end - run->events_time;
-        probe(run, end, value, slope, noise);
-        probe(run, run->events_time + 0.41421356237309515 * width, middle, middle_slope, middle_noise);
+        interpolate(run, end, y, dydt);
+        watch(run, end, y, dydt, end_value, end_slope, end_size);
+        interpolate(run, run->events_time + 0.41421356237309515 * width, y_2, dydt_2);
+        watch(run, run->events_time + 0.41421356237309515 * width, y_2, dydt_2, middle_value, middle_slope, middle_size);
         int is_clear = 1;
         double share = 2.0;
         for (int i = 0; i < 1; i++) {
-            const double v2 = minimum(fabs(run->events_value[i] - run->events_low[i]), fabs(run->events_value[i] - run->events_high[i]));
-            const double v3 = run->events_value[i] + 0.3333333333333333 * (width * run->events_slope[i]);
-            const double v4 = value[i] - run->events_value[i];
-            const int v5 = v2 + fabs(v3 - run->events_value[i]) <= 1e-06 * fabs(v4);
-            const double v6 = middle[i] + 0.3 * v4;
-            const double v7 = value[i] - 0.3333333333333333 * (width * slope[i]);
-            const double v8 = 0.2010101267766692 * run->events_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7;
-            const double v9 = 4.0 * fabs(middle[i] - (v8 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + fabs(run->events_value[i]));
-            const int v10 = minimum(v3, v7) - v9 < run->events_low[i] || maximum(v3, v7) + v9 > run->events_high[i];
-            const int v11 = (v5 && (v6 < run->events_low[i] || v6 > run->events_high[i])) || (!v5 && v10);
-            const int v12 = run->events_value[i] == run->events_value[i];
-            const int v13 = middle[i] == middle[i];
-            const int v14 = value[i] == value[i];
-            const int v15 = value[i] < run->events_low[i];
-            const int v16 = v15 || value[i] > run->events_high[i];
-            const double v17 = ((v15 ? run->events_low[i] : run->events_high[i]) - run->events_value[i]) / v4;
+            const double v2 = minimum(fabs(run->gap_value[i] - run->gap_low[i]), fabs(run->gap_value[i] - run->gap_high[i]));
+            const double v3 = run->gap_value[i] + 0.3333333333333333 * (width * run->gap_slope[i]);
+            const double v4 = end_value[i] - run->gap_value[i];
+            const int v5 = v2 + fabs(v3 - run->gap_value[i]) <= 1e-06 * fabs(v4);
+            const double v6 = middle_value[i] + 0.3 * v4;
+            const double v7 = end_value[i] - 0.3333333333333333 * (width * end_slope[i]);
+            const double v8 = 0.2010101267766692 * run->gap_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7;
+            const double v9 = 4.0 * fabs(middle_value[i] - (v8 + 0.0710678118654753 * end_value[i])) - 16.0 * DBL_EPSILON * (end_size[i] + fabs(run->gap_value[i]));
+            const int v10 = minimum(v3, v7) - v9 < run->gap_low[i] || maximum(v3, v7) + v9 > run->gap_high[i];
+            const int v11 = run->gap_value[i] == run->gap_value[i];
+            const int v12 = middle_value[i] == middle_value[i];
+            const int v13 = end_value[i] == end_value[i];
+            const int v14 = (v5 && (v6 < run->gap_low[i] || v6 > run->gap_high[i])) || (!v5 && v10) || ((v11 || v12 || v13) && !(v11 && v12 && v13));
+            const int v15 = end_value[i] < run->gap_low[i];
+            const int v16 = v15 || end_value[i] > run->gap_high[i];
+            const double v17 = ((v15 ? run->gap_low[i] : run->gap_high[i]) - run->gap_value[i]) / v4;
             const double v18 = minimum(share, v5 ? 0.5 : (v17 > 0.0 ? minimum(maximum(v17, 1e-06), 1.0) : 0.001));
-            is_clear = is_clear && !(v11 || ((v12 || v13 || v14) && !(v12 && v13 && v14))) && !v16;
+            is_clear = is_clear && !v14 && !v16;
             share = v16 ? v18 : share;
         }
         const int crosses = share <= 1.0;
@@ -592,25 +603,25 @@ static inline int scan_events(Run *run, double until) {
             run->events_clear_until = run->events_time;
             run->events_time = end;
             found = crosses;
-            reach = HUGE_VAL;
+            aim = INFINITY;
             caution = 0.001;
             run->events_piece = maximum(run->events_piece, 2.0 * length);
-            coarseness = is_clear ? 1.0 : 2.0 * coarseness;
-            run->events_grain = length > 1000.0 * run->events_grain ? 0.0 : run->events_grain;
+            roundings = is_clear ? 1.0 : 2.0 * roundings;
+            run->events_least_piece = length > 1000.0 * run->events_least_piece ? 0.0 : run->events_least_piece;
             for (int i = 0; i < 1; i++) {
-                run->events_value[i] = value[i];
+                run->gap_value[i] = end_value[i];
             }
             for (int i = 0; i < 1; i++) {
-                run->events_slope[i] = slope[i];
+                run->gap_slope[i] = end_slope[i];
             }
             for (int i = 0; i < 1; i++) {
-                run->events_noise[i] = noise[i];
+                run->gap_size[i] = end_size[i];
             }
         } else {
             if (crosses) {
-                // Aim just short of the crossing, and shorter each time that this fails.
+                // Aim just short of the crossing, and shorter each time this fails.
                 stop = end;
-                reach = length * share * (1.0 - caution);
+                aim = length * share * (1.0 - caution);
                 caution = minimum(8.0 * caution, 0.5);
             } else {
                 run->events_piece = 0.5 * length;
@@ -618,46 +629,44 @@ static inline int scan_events(Run *run, double until) {
         }
     }
     const int v19 = pieces == 500 && fabs(run->events_time - began) / 500.0 < 1e-07 * fabs(run->h);
-    run->events_crawls = v19 ? run->events_crawls + 1 : 0;
-    if (run->events_crawls > 50) {
-        // A guard that is all rounding error holds it to a crawl.
-        run->events_grain = minimum(4.0 * (fabs(run->events_time - began) / 500.0), 1e-07 * fabs(run->h));
+    run->events_slow_scans = v19 ? run->events_slow_scans + 1 : 0;
+    if (run->events_slow_scans > 50) {
+        // No piece of a guard that is all rounding is clear, so force longer ones.
+        run->events_least_piece = minimum(4.0 * (fabs(run->events_time - began) / 500.0), 1e-07 * fabs(run->h));
     }
     return found;
 }
 
-// Fire the events at the time found; true if that ends the step.
+// Fire the events found; true if that ends the step.
 static inline int handle_events(Run *run) {
-    double dydt[2] = {0}, after[2] = {0}, value[1] = {0}, slope[1] = {0}, noise[1] = {0};
+    double dydt[2] = {0}, after[2] = {0}, value[1] = {0}, slope[1] = {0}, size[1] = {0};
     interpolate(run, run->events_time, run->before_event, dydt);
-    project(run->events_time, run->before_event, run->p, run->mode);
+    project(run->events_time, run->before_event, run->p, run->unmet, run->resting);
     for (int i = 0; i < 2; i++) {
         after[i] = run->before_event[i];
     }
-    int interrupts = run->events_value[0] < run->events_low[0] || run->events_value[0] > run->events_high[0];
+    int ends_step = run->gap_value[0] < run->gap_low[0] || run->gap_value[0] > run->gap_high[0];
     const double step_end = run->t_new;
     run->t_new = run->events_time;
-    if (interrupts || !(run->status == 0)) {
-        guards(run->events_time, run->before_event, dydt, run->p, value, slope, noise);
+    if (ends_step || !(run->status == 0)) {
+        measure_gap(run->events_time, run->before_event, dydt, run->p, value, slope, size);
         for (int i = 0; i < 1; i++) {
-            const int v1 = run->events_value[i] < run->events_low[i] || run->events_value[i] > run->events_high[i];
-            const double v2 = 2.220446049250313e-16 * maximum(fabs(run->t), fabs(run->t_new)) * fabs(slope[i]);
-            const double v3 = 8.0 * (2.220446049250313e-16 * noise[i] + v2);
-            run->band[i] = (v1 ? 2.0 * fabs(value[i]) : 0.0) + (v3 < HUGE_VAL ? v3 : 0.0);
+            const int v1 = run->gap_value[i] < run->gap_low[i] || run->gap_value[i] > run->gap_high[i] || run->resting[i] != 0.0;
+            const double v2 = DBL_EPSILON * size[i] + DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_new)) * fabs(slope[i]);
+            const double v3 = 8.0 * v2;
+            run->gap_band[i] = (v1 ? 2.0 * fabs(value[i]) : 0.0) + (v3 < INFINITY ? v3 : 0.0);
         }
-        run->band[0] = run->band[0] + (run->mode[1] != 0.0 ? 2.0 * fabs(value[0]) : 0.0);
         const double progress = fabs(run->t_new - run->t);
-        const double v4 = fabs(run->h);
-        const double v5 = 2.220446049250313e-16 * maximum(fabs(run->t), fabs(run->t_new)) + 4.930380657631324e-32 * v4;
-        run->stalls = progress <= 1000.0 * v5 ? run->stalls + 1 : 0;
-        run->chatter = progress <= 2e-07 * v4 ? run->chatter + 1 : 0;
-        run->events_grain = 0.0;
+        const double v4 = DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_new)) + DBL_EPSILON * DBL_EPSILON * fabs(run->h);
+        run->stalls = progress <= 1000.0 * v4 ? run->stalls + 1 : 0;
+        run->chatter = progress <= 2e-07 * fabs(run->h) ? run->chatter + 1 : 0;
+        run->events_least_piece = 0.0;
         if (run->stalls > 200 || run->chatter > 300000) {
             run->status = -5;
         }
         int finite = 1;
         for (int i = 0; i < 2; i++) {
-            finite = finite && fabs(after[i]) < HUGE_VAL;
+            finite = finite && fabs(after[i]) < INFINITY;
         }
         if (!finite) {
             run->status = -1;
@@ -668,11 +677,11 @@ static inline int handle_events(Run *run) {
         for (int i = 0; i < 2; i++) {
             run->y_new[i] = after[i];
         }
-        interrupts = 1;
+        ends_step = 1;
     } else {
         run->t_new = step_end;
     }
-    return interrupts;
+    return ends_step;
 }
 
 // Go on until the run ends or the budget is spent.
@@ -683,7 +692,7 @@ static inline void resume(Run *run) {
         work = work + 1;
         if (!run->is_scanning) {
             if (!run->has_slope) {
-                derivative_2(run->t, run->y, run->p, run->mode, run->slope);
+                derivative_2(run->t, run->y, run->p, run->unmet, run->resting, run->slope);
                 run->evaluations = run->evaluations + 1;
                 run->has_slope = 1;
             }
@@ -692,33 +701,33 @@ static inline void resume(Run *run) {
             run->has_new_slope = 0;
             const double v1 = run->t_new - run->t;
             const double v2 = run->direction * run->dt;
-            const int v3 = fabs(v1 - v2) <= 4.440892098500626e-16 * (fabs(run->t) + fabs(run->t_start) + run->dt);
+            const int v3 = fabs(v1 - v2) <= 2.0 * DBL_EPSILON * (fabs(run->t) + fabs(run->t_start) + run->dt);
             run->h = v3 ? v2 : v1;
             for (int i = 0; i < 2; i++) {
                 stage[i] = run->y[i] + 0.5 * run->h * run->slope[i];
             }
-            derivative_2(run->t + 0.5 * run->h, stage, run->p, run->mode, k2);
+            derivative_2(run->t + 0.5 * run->h, stage, run->p, run->unmet, run->resting, k2);
             for (int i = 0; i < 2; i++) {
                 stage[i] = run->y[i] + 0.5 * run->h * k2[i];
             }
-            derivative_2(run->t + 0.5 * run->h, stage, run->p, run->mode, k3);
+            derivative_2(run->t + 0.5 * run->h, stage, run->p, run->unmet, run->resting, k3);
             for (int i = 0; i < 2; i++) {
                 stage[i] = run->y[i] + run->h * k3[i];
             }
-            derivative_2(run->t_new, stage, run->p, run->mode, k4);
+            derivative_2(run->t_new, stage, run->p, run->unmet, run->resting, k4);
             for (int i = 0; i < 2; i++) {
                 run->y_new[i] = run->y[i] + run->h / 6.0 * (run->slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
             }
             run->evaluations = run->evaluations + 3;
             if (run->status == 0) {
-                project(run->t_new, run->y_new, run->p, run->mode);
+                project(run->t_new, run->y_new, run->p, run->unmet, run->resting);
             }
             int finite = 1;
             for (int i = 0; i < 2; i++) {
-                finite = finite && fabs(run->y_new[i]) < HUGE_VAL;
+                finite = finite && fabs(run->y_new[i]) < INFINITY;
             }
-            const long long trouble = run->mode[0] != 0.0 ? (finite ? 0 : -1) : -2;
-            run->status = trouble;
+            const long long failure = run->unmet[0] != 0.0 ? -2 : (finite ? 0 : -1);
+            run->status = failure;
             run->is_scanning = run->status == 0;
             if (run->is_scanning) {
                 fit_interpolant(run);
@@ -754,9 +763,6 @@ static inline void resume(Run *run) {
                 run->grid_index = run->grid_index + (run->t == run->grid_time ? 1 : 0);
                 if (interrupted) {
                     run->has_slope = 0;
-                    for (int i = 1; i < 2; i++) {
-                        run->mode[i] = 0.0;
-                    }
                     restart(run);
                     for (int number = 0; number < 1; number++) {
                         if (run->fired[number] != 0.0) {
@@ -764,15 +770,8 @@ static inline void resume(Run *run) {
                         }
                     }
                 }
-                run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+                run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
             }
-        }
-    }
-    if (run->status == -1) {
-        // Not every method evaluates the start of a step, where the cause may lie.
-        derivative_2(run->t, run->y, run->p, run->mode, run->slope);
-        if (!(run->mode[0] != 0.0)) {
-            run->status = -2;
         }
     }
 }
@@ -782,16 +781,16 @@ static inline const double *or_defaults(const double *params) {
     return params ? params : defaults;
 }
 
+int bouncing_ball_default_params(double *params) {
+    for (int i = 0; i < 3; i++) params[i] = or_defaults(NULL)[i];
+    return 0;
+}
+
 static inline int checked(int status, const double *values, int count) {
     for (int i = 0; i < count; i++) {
         if (status == 0 && !(values[i] - values[i] == 0.0)) status = BOUNCING_BALL_NONFINITE;
     }
     return status;
-}
-
-int bouncing_ball_default_params(double *params) {
-    for (int i = 0; i < 3; i++) params[i] = or_defaults(NULL)[i];
-    return 0;
 }
 
 int bouncing_ball_initial(const double *params, double *y) {

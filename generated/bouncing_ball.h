@@ -7,6 +7,7 @@
  * Events:     floor
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
+ * Stack:      up to about 3.6 KiB a call
  *
  *     double t = 0, y[BOUNCING_BALL_NSTATES];
  *     bouncing_ball_initial(NULL, y);
@@ -16,6 +17,9 @@
 #define MODELC_BOUNCING_BALL_H
 
 #include <stddef.h>
+
+// Every working array is on the stack. A thread that calls these functions needs this much more.
+#define BOUNCING_BALL_STACK_BYTES 3656L
 
 #ifdef __cplusplus
 extern "C" {

@@ -141,10 +141,17 @@ function derivative(t, y, p, dydt) {
     dydt[1] = -g;
 }
 
+// Whether a mass is zero.
+function lacks_inertia(t, y, p) {
+    const m = p[0];
+    return m === 0;
+}
+
 // dy/dt. Returns 0, or a failure.
 function evaluate_rhs(t, y, p, dydt) {
     derivative(t, y, p, dydt);
-    return 0;
+    const is_massless = lacks_inertia(t, y, p);
+    return is_massless ? -2 : 0;
 }
 
 const take_step_k1 = new Float64Array(2);
@@ -176,7 +183,8 @@ function take_step(t, y, dt, p) {
     for (let i = 0; i < 2; i++) {
         y[i] = y[i] + dt / 6 * (k1[i] + 2 * k2[i] + 2 * k3[i] + k4[i]);
     }
-    return 0;
+    const is_massless = lacks_inertia(t, y, p);
+    return is_massless ? -2 : 0;
 }
 
 // The initial values, as declared.
@@ -190,25 +198,25 @@ function overlaps(t, y, p, gaps) {
     const y_2 = y[0];
     const y_dot = y[1];
     const v1 = Math.abs(y_2);
-    const v2 = 1.4901161193847656e-08 * v1 + 1000 * (2.220446049250313e-16 * (v1 + Math.abs(y_dot)) + 1e-30);
+    const v2 = 1.4901161193847656e-08 * v1 + 1e-30 + 2.220446049250313e-13 * (v1 + Math.abs(y_dot));
     gaps[0] = y_2 >= -v2 ? 0 : y_2;
 }
 
-// Change the free initial values as little as meets the constraints.
-function assemble(t, y, free, p, gaps) {
-    overlaps(t, y, p, gaps);
-    let misses = 0;
+// Change the free initial values as little as is needed.
+function make_consistent(t, y, free, p, missed_gaps) {
+    overlaps(t, y, p, missed_gaps);
+    let missed = 0;
     for (let i = 0; i < 1; i++) {
-        misses = misses + Math.abs(gaps[i]);
+        missed = missed + Math.abs(missed_gaps[i]);
     }
-    return misses === 0;
+    return missed === 0;
 }
 
-const complete_state_gaps = new Float64Array(1);
-// Solve for the initial values that constraints decide, if any.
+const complete_state_missed_gaps = new Float64Array(1);
+// Solve for any initial values that constraints decide.
 function complete_state(t, p, y) {
-    const gaps = complete_state_gaps;
-    const is_met = assemble(t, y, free_states, p, gaps);
+    const missed_gaps = complete_state_missed_gaps;
+    const is_met = make_consistent(t, y, free_states, p, missed_gaps);
     return is_met ? 0 : -7;
 }
 
@@ -227,243 +235,255 @@ function compute_points(t, y, p, out) {
     out[5] = y_2;
 }
 
-// Each guard's value, slope and size.
-function guards(t, y, dydt, p, value, slope, noise) {
-    const y_2 = y[0];
-    value[0] = y_2;
-    slope[0] = dydt[0];
-    noise[0] = Math.abs(y_2);
+// Whether a mass is zero.
+function lacks_inertia_2(t, y, p, unmet, resting) {
+    const m = p[0];
+    return m === 0;
 }
 
-// dy/dt, then the multipliers and the guards' rates.
-function motion(t, y, p, mode, dydt) {
+// dy/dt, the multipliers, and the rates of the guards.
+function motion(t, y, p, unmet, resting, dydt, forces, gap_accelerations) {
     const y_dot = y[1];
     const m = p[0];
     const g = p[1];
-    const rests = mode[1] !== 0;
-    const v1 = rests ? 1 : 0;
-    const v2 = 1 / m;
-    const v3 = v1 * v2;
-    const v4 = rests ? y_dot : 0;
-    const v5 = v1 * v3;
-    const v6 = 1 / (v5 === 0 ? 1 : 1.0000000000958786 * v5);
-    const v7 = v3 * (v4 * v6);
-    const v8 = v7 + v3 * ((v4 - v1 * v7) * v6);
-    const v9 = g * m * v2;
-    const v10 = rests ? -v9 : 0;
-    const v11 = v10 * v6;
-    const v12 = v3 * v11;
-    const v13 = (v10 - v1 * v12) * v6;
-    const v14 = v12 + v3 * v13;
-    const v15 = (v10 - v1 * v14) * v6;
-    dydt[0] = y_dot - (v8 + v3 * ((v4 - v1 * v8) * v6));
-    dydt[1] = -(v9 + (v14 + v3 * v15));
-    dydt[2] = -(v11 + v13 + v15);
-    dydt[3] = -(v9 + (v14 + v3 * v15));
-    const v16 = m === 0 ? 0 : (m < 0 ? -1 : 1);
-    mode[0] = v16 === mode[0] || mode[0] === 2 ? v16 : 0;
+    const resting0 = resting[0];
+    const v1 = resting0 !== 0;
+    const v2 = v1 ? 1 : 0;
+    const v3 = 1 / m;
+    const v4 = v2 * v3;
+    const v5 = v1 ? y_dot : 0;
+    const v6 = v2 * v4;
+    const v7 = 1 / (v6 === 0 ? 1 : 1.0000000000958786 * v6);
+    const v8 = v4 * (v5 * v7);
+    const v9 = v8 + v4 * ((v5 - v2 * v8) * v7);
+    const v10 = g * m * v3;
+    const v11 = v1 ? -v10 : 0;
+    const v12 = v11 * v7;
+    const v13 = v4 * v12;
+    const v14 = (v11 - v2 * v13) * v7;
+    const v15 = v13 + v4 * v14;
+    const v16 = (v11 - v2 * v15) * v7;
+    dydt[0] = y_dot - (v9 + v4 * ((v5 - v2 * v9) * v7));
+    dydt[1] = -(v10 + (v15 + v4 * v16));
+    forces[0] = -(v12 + v14 + v16);
+    gap_accelerations[0] = -(v10 + (v15 + v4 * v16));
+}
+
+const derivative_2_forces = new Float64Array(1);
+const derivative_2_gap_accelerations = new Float64Array(1);
+// The right-hand side, dy/dt.
+function derivative_2(t, y, p, unmet, resting, dydt) {
+    const forces = derivative_2_forces;
+    const gap_accelerations = derivative_2_gap_accelerations;
+    motion(t, y, p, unmet, resting, dydt, forces, gap_accelerations);
+}
+
+// Each guard's value, slope and size.
+function measure_gap(t, y, dydt, p, value, slope, size) {
+    const y_2 = y[0];
+    value[0] = y_2;
+    slope[0] = dydt[0];
+    size[0] = Math.abs(y_2);
 }
 
 // Each gap's speed, its size, and the restitution.
-function gap_speeds(t, y, p, mode, speeds) {
+function approach(t, y, p, unmet, resting, speed, size, restitution) {
     const y_dot = y[1];
     const e = p[2];
-    speeds[0] = y_dot;
-    speeds[1] = Math.abs(y_dot);
-    speeds[2] = e;
+    speed[0] = y_dot;
+    size[0] = Math.abs(y_dot);
+    restitution[0] = e;
 }
 
-// A Newton step, then the relative error before it.
-function correct_positions(t, y, p, mode, size, change) {
+// A Newton step, and the relative error before it.
+function correct_positions(t, y, p, unmet, resting, size, change, error) {
     const y_2 = y[0];
     const m = p[0];
-    const rests = mode[1] !== 0;
-    const v1 = rests ? 1 : 0;
-    const v2 = v1 * (1 / m);
-    const v3 = rests ? y_2 : 0;
-    const v4 = v1 * v2;
-    const v5 = 1 / (v4 === 0 ? 1 : 1.0000000000958786 * v4);
-    const v6 = v2 * (v3 * v5);
-    const v7 = v6 + v2 * ((v3 - v1 * v6) * v5);
-    const v8 = Math.abs(v3);
-    change[0] = -(v7 + v2 * ((v3 - v1 * v7) * v5));
-    change[1] = 0;
-    change[2] = Math.max(0, v3 === 0 ? 0 : v8 / (v8 + Math.abs(rests ? Math.abs(y_2) : 0) + size));
+    const resting0 = resting[0];
+    const v1 = resting0 !== 0;
+    const v2 = v1 ? 1 : 0;
+    const v3 = v2 * (1 / m);
+    const v4 = v1 ? y_2 : 0;
+    const v5 = v1 ? v4 : 0;
+    const v6 = v2 * v3;
+    const v7 = 1 / (v6 === 0 ? 1 : 1.0000000000958786 * v6);
+    const v8 = v3 * (v5 * v7);
+    const v9 = v8 + v3 * ((v5 - v2 * v8) * v7);
+    const v10 = Math.abs(v4);
+    change[0] = -(v9 + v3 * ((v5 - v2 * v9) * v7));
+    error[0] = Math.max(0, v4 === 0 ? 0 : v10 / (v10 + Math.abs(v1 ? Math.abs(y_2) : 0) + size));
 }
 
-// The change that meets them, then the relative error left.
-function correct_velocities(t, y, p, mode, change) {
+// Their change, and the relative error after it.
+function correct_velocities(t, y, p, unmet, resting, change, error) {
     const y_dot = y[1];
     const m = p[0];
-    const rests = mode[1] !== 0;
-    const v1 = rests ? 1 : 0;
-    const v2 = v1 * (1 / m);
-    const v3 = rests ? y_dot : 0;
-    const v4 = v1 * v2;
-    const v5 = 1 / (v4 === 0 ? 1 : 1.0000000000958786 * v4);
-    const v6 = v2 * (v3 * v5);
-    const v7 = v6 + v2 * ((v3 - v1 * v6) * v5);
-    change[0] = 0;
-    change[1] = -(v7 + v2 * ((v3 - v1 * v7) * v5));
-    change[2] = 0;
+    const resting0 = resting[0];
+    const v1 = resting0 !== 0;
+    const v2 = v1 ? 1 : 0;
+    const v3 = v2 * (1 / m);
+    const v4 = v1 ? y_dot : 0;
+    const v5 = v2 * v3;
+    const v6 = 1 / (v5 === 0 ? 1 : 1.0000000000958786 * v5);
+    const v7 = v3 * (v4 * v6);
+    const v8 = v7 + v3 * ((v4 - v2 * v7) * v6);
+    change[0] = -(v8 + v3 * ((v4 - v2 * v8) * v6));
+    error[0] = 0;
 }
 
-const project_change = new Float64Array(3);
+const project_change = new Float64Array(2);
+const project_error = new Float64Array(1);
 // Move the state onto the constraints: positions, then velocities.
-function project(t, y, p, mode) {
+function project(t, y, p, unmet, resting) {
     const change = project_change;
+    const error = project_error;
     let size = 0;
     for (let i = 0; i < 1; i++) {
         size = Math.max(size, Math.abs(y[i]));
     }
     let count = 0;
-    let error = Infinity;
-    while ((count < 2 || error > 2.220446049250313e-14) && count < 12) {
-        correct_positions(t, y, p, mode, size, change);
-        for (let i = 0; i < 2; i++) {
+    error[0] = Infinity;
+    while ((count < 2 || error[0] > 2.220446049250313e-14) && count < 12) {
+        correct_positions(t, y, p, unmet, resting, size, change, error);
+        for (let i = 0; i < 1; i++) {
             y[i] = y[i] + change[i];
         }
         count = count + 1;
-        error = change[2];
     }
-    if (error > 1.4901161193847656e-08) {
-        mode[0] = 0;
+    if (error[0] > 1.4901161193847656e-08) {
+        unmet[0] = 1;
     }
-    correct_velocities(t, y, p, mode, change);
-    for (let i = 0; i < 2; i++) {
-        y[i] = y[i] + change[i];
+    correct_velocities(t, y, p, unmet, resting, change, error);
+    for (let i = 0; i < 1; i++) {
+        y[1 + i] = y[1 + i] + change[i];
     }
 }
 
-const settle_value = new Float64Array(1);
-const settle_slope = new Float64Array(1);
-const settle_noise = new Float64Array(1);
-const settle_observed = new Float64Array(4);
-const settle_is_near = new Float64Array(1);
-const settle_speeds = new Float64Array(3);
+const settle_on_gap = new Float64Array(1);
 const settle_plastic = new Float64Array(2);
+const settle_dydt = new Float64Array(2);
+const settle_forces = new Float64Array(1);
+const settle_gap_accelerations = new Float64Array(1);
 // Resolve impacts, and choose the mode of each contact and switch.
 function settle(run) {
-    const value = settle_value;
-    const slope = settle_slope;
-    const noise = settle_noise;
-    const observed = settle_observed;
-    const is_near = settle_is_near;
-    const speeds = settle_speeds;
+    const on_gap = settle_on_gap;
     const plastic = settle_plastic;
-    for (let i = 0; i < 4; i++) {
-        observed[i] = 0;
-    }
-    guards(run.t, run.y, observed, run.p, value, slope, noise);
-    motion(run.t, run.y, run.p, run.mode, observed);
-    guards(run.t, run.y, observed, run.p, value, slope, noise);
+    const dydt = settle_dydt;
+    const forces = settle_forces;
+    const gap_accelerations = settle_gap_accelerations;
+    derivative_2(run.t, run.y, run.p, run.unmet, run.resting, run.slope);
+    measure_gap(run.t, run.y, run.slope, run.p, run.gap_value, run.gap_slope, run.gap_size);
     for (let i = 0; i < 1; i++) {
-        const v1 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) * Math.abs(slope[i]);
-        const v2 = 8 * (2.220446049250313e-16 * noise[i] + v1);
-        run.band[i] = Math.max(run.band[i], v2 < Infinity ? v2 : 0);
-    }
-    for (let i = 0; i < 1; i++) {
-        run.freed_until[i] = run.t;
+        const v1 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) * Math.abs(run.gap_slope[i]);
+        const v2 = 8 * (2.220446049250313e-16 * run.gap_size[i] + v1);
+        run.gap_band[i] = Math.max(run.gap_band[i], v2 < Infinity ? v2 : 0);
     }
     for (let i = 0; i < 1; i++) {
-        run.band[i] = Math.max(run.band[i], -value[i]) + 1e-30;
-        is_near[i] = value[i] <= run.band[i] ? 1 : 0;
+        run.gap_band[i] = Math.max(run.gap_band[i], -run.gap_value[i]) + 1e-30;
+    }
+    for (let i = 0; i < 1; i++) {
+        on_gap[i] = Math.abs(run.gap_value[i]) <= run.gap_band[i] ? 1 : 0;
     }
     let again = true;
     let rounds = 0;
-    let fastest = 0;
-    for (let i = 0; i < 1; i++) {
-        run.struck[i] = 0;
+    if (!(run.fired[0] !== 0)) {
+        for (let i = 0; i < 2; i++) {
+            run.before_event[i] = run.y[i];
+        }
     }
-    gap_speeds(run.t, run.y, run.p, run.mode, speeds);
+    run.fastest = 0;
+    run.strongest = 0;
+    for (let i = 0; i < 1; i++) {
+        run.gap_struck[i] = 0;
+    }
+    for (let i = 0; i < 1; i++) {
+        run.gap_unwatched_until[i] = run.t;
+    }
+    approach(run.t, run.y, run.p, run.unmet, run.resting, run.approach_speed, run.approach_size, run.approach_restitution);
     while (again && rounds < 20000) {
         again = false;
         rounds = rounds + 1;
         for (let c = 0; c < 1; c++) {
-            const closing = -run.direction * speeds[c];
-            if (is_near[c] !== 0 && closing > 2.220446049250313e-13 * (speeds[1 + c] + fastest)) {
+            const closing = -run.direction * run.approach_speed[c];
+            if (on_gap[c] !== 0 && closing > 2.220446049250313e-13 * (run.approach_size[c] + run.fastest)) {
                 again = true;
-                fastest = Math.max(fastest, closing);
-                run.struck[c] = Math.max(run.struck[c], closing);
+                run.gap_struck[c] = Math.max(run.gap_struck[c], closing);
+                run.fastest = Math.max(run.fastest, closing);
+                // A plastic impact is a projection; a bounce goes on past it.
                 for (let i = 0; i < 2; i++) {
                     plastic[i] = run.y[i];
                 }
-                run.mode[1 + c] = 1;
-                project(run.t, plastic, run.p, run.mode);
-                run.mode[1 + c] = 0;
+                run.resting[c] = 1;
+                project(run.t, plastic, run.p, run.unmet, run.resting);
+                run.resting[c] = 0;
                 for (let i = 0; i < 2; i++) {
-                    run.y[i] = plastic[i] + (i >= 1 ? speeds[2 + c] : 0) * (plastic[i] - run.y[i]);
+                    run.y[i] = plastic[i] + (i >= 1 ? run.approach_restitution[c] : 0) * (plastic[i] - run.y[i]);
                 }
-                gap_speeds(run.t, run.y, run.p, run.mode, speeds);
+                approach(run.t, run.y, run.p, run.unmet, run.resting, run.approach_speed, run.approach_size, run.approach_restitution);
             }
         }
     }
     if (again) {
         run.status = -6;
     }
-    for (let c = 0; c < 1; c++) {
-        speeds[1 + c] = 2.220446049250313e-13 * (speeds[1 + c] + fastest);
-    }
-    motion(run.t, run.y, run.p, run.mode, observed);
-    guards(run.t, run.y, observed, run.p, value, slope, noise);
+    measure_gap(run.t, run.y, run.slope, run.p, run.gap_value, run.gap_slope, run.gap_size);
+    // Each that is on its surface chooses in turn, until none changes its mind.
     let changed = true;
     let sweeps = 0;
-    let strongest = 0;
     while (changed && sweeps < 10) {
         changed = false;
         sweeps = sweeps + 1;
-        for (let c = 0; c < 1; c++) {
-            if (is_near[c] !== 0) {
-                const before = run.mode[1 + c];
-                run.mode[1 + c] = 0;
-                motion(run.t, run.y, run.p, run.mode, observed);
-                const pressing = -observed[3 + c];
+        for (let i = 0; i < 1; i++) {
+            if (on_gap[i] !== 0) {
+                const rested = run.resting[i];
+                run.resting[i] = 0;
+                motion(run.t, run.y, run.p, run.unmet, run.resting, dydt, forces, gap_accelerations);
+                const pressing = -gap_accelerations[i];
                 const v3 = Math.abs(pressing);
-                strongest = Math.max(strongest, v3);
-                const negligible = 128 * v3 * run.band[c] + speeds[1 + c] * speeds[1 + c];
-                const v4 = 2.220446049250313e-13 * strongest;
-                const v5 = (pressing > v4 || (pressing >= -v4 && run.direction * speeds[c] < 0)) && negligible >= speeds[c] * speeds[c];
-                run.mode[1 + c] = v5 ? 1 : 0;
-                changed = changed || run.mode[1 + c] !== before;
-                run.freed_until[c] = run.t + (pressing < 0 ? 1.5 * run.direction * run.dt : 0);
-                if (negligible >= run.struck[c] * run.struck[c]) {
-                    run.struck[c] = 0;
+                run.strongest = Math.max(run.strongest, v3);
+                const v4 = 2.220446049250313e-13 * (run.approach_size[i] + run.fastest);
+                const negligible = 128 * v3 * run.gap_band[i] + v4 * v4;
+                const v5 = 2.220446049250313e-13 * run.strongest;
+                const v6 = pressing > v5 || (pressing >= -v5 && run.direction * run.approach_speed[i] < 0);
+                run.resting[i] = v6 && negligible >= run.approach_speed[i] * run.approach_speed[i] ? 1 : 0;
+                changed = changed || run.resting[i] !== rested;
+                run.gap_unwatched_until[i] = run.t + (pressing < 0 ? 1.5 * run.direction * run.dt : 0);
+                if (negligible >= run.gap_struck[i] * run.gap_struck[i]) {
+                    run.gap_struck[i] = 0;
                 }
             }
         }
     }
-    if (changed) {
+    if (changed && run.status >= 0) {
         run.status = -6;
     }
     if (run.status >= 0) {
-        project(run.t, run.y, run.p, run.mode);
+        project(run.t, run.y, run.p, run.unmet, run.resting);
     }
 }
 
-const derivative_2_observed = new Float64Array(4);
-// The right-hand side, dy/dt.
-function derivative_2(t, y, p, mode, dydt) {
-    const observed = derivative_2_observed;
-    motion(t, y, p, mode, observed);
-    for (let i = 0; i < 2; i++) {
-        dydt[i] = observed[i];
+const watch_now_dydt = new Float64Array(2);
+const watch_now_forces = new Float64Array(1);
+const watch_now_gap_accelerations = new Float64Array(1);
+const watch_soon_dydt = new Float64Array(2);
+const watch_soon_forces = new Float64Array(1);
+const watch_soon_gap_accelerations = new Float64Array(1);
+const watch_ahead = new Float64Array(2);
+// Each guard, or for one that is held, the load that holds it.
+function watch(run, time, y, dydt, gap_value, gap_slope, gap_size) {
+    const now_dydt = watch_now_dydt;
+    const now_forces = watch_now_forces;
+    const now_gap_accelerations = watch_now_gap_accelerations;
+    const soon_dydt = watch_soon_dydt;
+    const soon_forces = watch_soon_forces;
+    const soon_gap_accelerations = watch_soon_gap_accelerations;
+    const ahead = watch_ahead;
+    measure_gap(time, y, dydt, run.p, gap_value, gap_slope, gap_size);
+    if (run.direction * time < run.direction * run.gap_unwatched_until[0]) {
+        gap_value[0] = 1;
+        gap_slope[0] = 0;
     }
-}
-
-const measure_now = new Float64Array(4);
-const measure_soon = new Float64Array(4);
-const measure_ahead = new Float64Array(2);
-// The values, slopes and sizes of what is being watched.
-function measure(run, time, y, dydt, value, slope, noise) {
-    const now = measure_now;
-    const soon = measure_soon;
-    const ahead = measure_ahead;
-    guards(time, y, dydt, run.p, value, slope, noise);
-    if (run.direction * time < run.direction * run.freed_until[0]) {
-        value[0] = 1;
-        slope[0] = 0;
-    }
-    if (run.mode[1] !== 0) {
+    if (run.resting[0] !== 0) {
         const v1 = 1.4901161193847656e-08 * Math.min(Math.abs(run.t_end - run.t_start), run.events_piece);
         const v2 = run.direction * Math.max(v1, 3.552713678800501e-15 * Math.abs(time));
         const v3 = time + v2;
@@ -471,41 +491,36 @@ function measure(run, time, y, dydt, value, slope, noise) {
         for (let i = 0; i < 2; i++) {
             ahead[i] = y[i] + (later - time) * dydt[i];
         }
-        motion(time, y, run.p, run.mode, now);
-        motion(later, ahead, run.p, run.mode, soon);
-        if (run.mode[1] !== 0) {
-            value[0] = now[2];
-            slope[0] = (soon[2] - now[2]) / (later - time);
-            noise[0] = Math.abs(now[2]);
+        motion(time, y, run.p, run.unmet, run.resting, now_dydt, now_forces, now_gap_accelerations);
+        motion(later, ahead, run.p, run.unmet, run.resting, soon_dydt, soon_forces, soon_gap_accelerations);
+        for (let i = 0; i < 1; i++) {
+            if (run.resting[i] !== 0) {
+                gap_value[i] = now_forces[i];
+                gap_slope[i] = (soon_forces[i] - now_forces[i]) / (later - time);
+                gap_size[i] = Math.abs(now_forces[i]);
+            }
         }
     }
 }
 
-// Begin to watch the guards from a new state.
+// Settle the modes at a new state, and watch the guards from there.
 function restart(run) {
-    if (!(run.fired[0] !== 0)) {
-        for (let i = 0; i < 2; i++) {
-            run.before_event[i] = run.y[i];
-        }
+    for (let i = 0; i < 1; i++) {
+        run.resting[i] = 0;
     }
     settle(run);
-    run.fired[0] = run.struck[0] > 0 ? 1 : 0;
-    derivative_2(run.t, run.y, run.p, run.mode, run.slope);
-    measure(run, run.t, run.y, run.slope, run.events_value, run.events_slope, run.events_noise);
+    derivative_2(run.t, run.y, run.p, run.unmet, run.resting, run.slope);
+    watch(run, run.t, run.y, run.slope, run.gap_value, run.gap_slope, run.gap_size);
     run.events_time = run.t;
     run.events_piece = Infinity;
+    run.fired[0] = run.gap_struck[0] > 0 ? 1 : 0;
     for (let i = 0; i < 1; i++) {
-        let side = 1;
-        if (i >= 1) {
-            side = run.mode[1 + i - 1];
+        run.gap_low[i] = Math.min(run.gap_value[i], 0) - 1.7763568394002505e-15 * run.gap_size[i];
+        run.gap_high[i] = Infinity;
+        run.gap_band[i] = 0;
+        if (run.resting[i] !== 0) {
+            run.gap_low[i] = Math.min(run.gap_value[i], 0) - 3.666852862501036e-11 * Math.abs(run.gap_value[i]);
         }
-        const v1 = 1.7763568394002505e-15 * run.events_noise[i];
-        run.events_low[i] = side < 0 ? -Infinity : Math.min(run.events_value[i], 0) - v1;
-        run.events_high[i] = side > 0 ? Infinity : Math.max(run.events_value[i], 0) + v1;
-        run.band[i] = 0;
-    }
-    if (run.mode[1] !== 0) {
-        run.events_low[0] = Math.min(run.events_value[0], 0) - 3.666852862501036e-11 * Math.abs(run.events_value[0]);
     }
 }
 
@@ -518,11 +533,12 @@ function start(run) {
     run.has_slope = false;
     run.t_start = run.t;
     run.t_new = run.t;
+    run.h = 0;
     run.direction = run.t_end < run.t ? -1 : 1;
-    for (let i = 0; i < 2; i++) {
-        run.mode[i] = 0;
+    for (let i = 0; i < 1; i++) {
+        run.resting[i] = 0;
     }
-    run.mode[0] = 2;
+    run.unmet[0] = 0;
     const v1 = run.dt > 8.881784197001252e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end));
     if (v1 && Math.abs(run.dt) < Infinity) {
         const v2 = 4.440892098500626e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end)) / run.dt;
@@ -541,27 +557,24 @@ function start(run) {
     if (!finite) {
         run.status = -1;
     }
-    for (let i = 0; i < 1; i++) {
-        run.side[i] = 0;
+    const is_massless = lacks_inertia_2(run.t, run.y, run.p, run.unmet, run.resting);
+    if (is_massless) {
+        run.status = -2;
     }
     for (let i = 0; i < 1; i++) {
-        run.came_from[i] = 0;
+        run.gap_band[i] = 0;
     }
     for (let i = 0; i < 1; i++) {
         run.fired[i] = 0;
     }
-    for (let i = 0; i < 1; i++) {
-        run.band[i] = 0;
-    }
+    run.events_slow_scans = 0;
+    run.events_least_piece = 0;
+    run.events_piece = Infinity;
     run.stalls = 0;
     run.chatter = 0;
-    run.events_piece = Infinity;
     run.is_scanning = false;
     if (run.status === 0) {
         run.has_slope = false;
-        for (let i = 1; i < 2; i++) {
-            run.mode[i] = 0;
-        }
         restart(run);
         for (let number = 0; number < 1; number++) {
             if (run.fired[number] !== 0) {
@@ -569,12 +582,12 @@ function start(run) {
             }
         }
     }
-    run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+    run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
 }
 
 // Prepare to interpolate within the step just taken.
 function fit_interpolant(run) {
-    derivative_2(run.t_new, run.y_new, run.p, run.mode, run.slope_new);
+    derivative_2(run.t_new, run.y_new, run.p, run.unmet, run.resting, run.slope_new);
     run.evaluations = run.evaluations + 1;
     run.has_new_slope = true;
     for (let i = 0; i < 2; i++) {
@@ -605,64 +618,64 @@ function interpolate(run, time, y, dydt) {
     }
 }
 
-const probe_y = new Float64Array(2);
-const probe_dydt = new Float64Array(2);
-// What is being watched, at a time within the step.
-function probe(run, time, value, slope, noise) {
-    const y = probe_y;
-    const dydt = probe_dydt;
-    interpolate(run, time, y, dydt);
-    measure(run, time, y, dydt, value, slope, noise);
-}
-
-const scan_events_value = new Float64Array(1);
-const scan_events_slope = new Float64Array(1);
-const scan_events_noise = new Float64Array(1);
-const scan_events_middle = new Float64Array(1);
+const scan_events_end_value = new Float64Array(1);
+const scan_events_end_slope = new Float64Array(1);
+const scan_events_end_size = new Float64Array(1);
+const scan_events_middle_value = new Float64Array(1);
 const scan_events_middle_slope = new Float64Array(1);
-const scan_events_middle_noise = new Float64Array(1);
+const scan_events_middle_size = new Float64Array(1);
+const scan_events_y = new Float64Array(2);
+const scan_events_dydt = new Float64Array(2);
+const scan_events_y_2 = new Float64Array(2);
+const scan_events_dydt_2 = new Float64Array(2);
 // Look ahead until a guard leaves its interval.
 function scan_events(run, until) {
-    const value = scan_events_value;
-    const slope = scan_events_slope;
-    const noise = scan_events_noise;
-    const middle = scan_events_middle;
+    const end_value = scan_events_end_value;
+    const end_slope = scan_events_end_slope;
+    const end_size = scan_events_end_size;
+    const middle_value = scan_events_middle_value;
     const middle_slope = scan_events_middle_slope;
-    const middle_noise = scan_events_middle_noise;
+    const middle_size = scan_events_middle_size;
+    const y = scan_events_y;
+    const dydt = scan_events_dydt;
+    const y_2 = scan_events_y_2;
+    const dydt_2 = scan_events_dydt_2;
     let stop = until;
     const began = run.events_time;
     let found = false;
     let pieces = 0;
-    let reach = Infinity;
+    let aim = Infinity;
     let caution = 0.001;
-    let coarseness = 1;
+    let roundings = 1;
     while (!found && run.direction * run.events_time < run.direction * stop && pieces < 500) {
         const v1 = Math.max(Math.abs(run.events_time), Math.abs(run.t)) + 2.220446049250313e-13 * Math.abs(run.t_new - run.t);
-        const finest = 2.220446049250313e-16 * coarseness * v1 + 2.2250738585072014e-308 + run.events_grain;
-        const length = Math.min(Math.max(Math.min(run.events_piece, reach), finest), Math.abs(stop - run.events_time));
+        const finest = 2.220446049250313e-16 * roundings * v1 + 2.2250738585072014e-308 + run.events_least_piece;
+        const length = Math.min(Math.max(Math.min(run.events_piece, aim), finest), Math.abs(stop - run.events_time));
         const end = length >= Math.abs(stop - run.events_time) ? stop : run.events_time + run.direction * length;
         const width = end - run.events_time;
-        probe(run, end, value, slope, noise);
-        probe(run, run.events_time + 0.41421356237309515 * width, middle, middle_slope, middle_noise);
+        interpolate(run, end, y, dydt);
+        watch(run, end, y, dydt, end_value, end_slope, end_size);
+        interpolate(run, run.events_time + 0.41421356237309515 * width, y_2, dydt_2);
+        watch(run, run.events_time + 0.41421356237309515 * width, y_2, dydt_2, middle_value, middle_slope, middle_size);
         let is_clear = true;
         let share = 2;
         for (let i = 0; i < 1; i++) {
-            const v2 = Math.min(Math.abs(run.events_value[i] - run.events_low[i]), Math.abs(run.events_value[i] - run.events_high[i]));
-            const v3 = run.events_value[i] + 0.3333333333333333 * (width * run.events_slope[i]);
-            const v4 = value[i] - run.events_value[i];
-            const v5 = v2 + Math.abs(v3 - run.events_value[i]) <= 1e-06 * Math.abs(v4);
-            const v6 = middle[i] + 0.3 * v4;
-            const v7 = value[i] - 0.3333333333333333 * (width * slope[i]);
-            const v8 = 0.2010101267766692 * run.events_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7;
-            const v9 = 4 * Math.abs(middle[i] - (v8 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + Math.abs(run.events_value[i]));
-            const v10 = Math.min(v3, v7) - v9 < run.events_low[i] || Math.max(v3, v7) + v9 > run.events_high[i];
-            const v11 = run.events_value[i] === run.events_value[i];
-            const v12 = middle[i] === middle[i];
-            const v13 = value[i] === value[i];
-            const v14 = (v5 && (v6 < run.events_low[i] || v6 > run.events_high[i])) || (!v5 && v10) || ((v11 || v12 || v13) && !(v11 && v12 && v13));
-            const v15 = value[i] < run.events_low[i];
-            const v16 = v15 || value[i] > run.events_high[i];
-            const v17 = ((v15 ? run.events_low[i] : run.events_high[i]) - run.events_value[i]) / v4;
+            const v2 = Math.min(Math.abs(run.gap_value[i] - run.gap_low[i]), Math.abs(run.gap_value[i] - run.gap_high[i]));
+            const v3 = run.gap_value[i] + 0.3333333333333333 * (width * run.gap_slope[i]);
+            const v4 = end_value[i] - run.gap_value[i];
+            const v5 = v2 + Math.abs(v3 - run.gap_value[i]) <= 1e-06 * Math.abs(v4);
+            const v6 = middle_value[i] + 0.3 * v4;
+            const v7 = end_value[i] - 0.3333333333333333 * (width * end_slope[i]);
+            const v8 = 0.2010101267766692 * run.gap_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7;
+            const v9 = 4 * Math.abs(middle_value[i] - (v8 + 0.0710678118654753 * end_value[i])) - 3.552713678800501e-15 * (end_size[i] + Math.abs(run.gap_value[i]));
+            const v10 = Math.min(v3, v7) - v9 < run.gap_low[i] || Math.max(v3, v7) + v9 > run.gap_high[i];
+            const v11 = run.gap_value[i] === run.gap_value[i];
+            const v12 = middle_value[i] === middle_value[i];
+            const v13 = end_value[i] === end_value[i];
+            const v14 = (v5 && (v6 < run.gap_low[i] || v6 > run.gap_high[i])) || (!v5 && v10) || ((v11 || v12 || v13) && !(v11 && v12 && v13));
+            const v15 = end_value[i] < run.gap_low[i];
+            const v16 = v15 || end_value[i] > run.gap_high[i];
+            const v17 = ((v15 ? run.gap_low[i] : run.gap_high[i]) - run.gap_value[i]) / v4;
             const v18 = Math.min(share, v5 ? 0.5 : (v17 > 0 ? Math.min(Math.max(v17, 1e-06), 1) : 0.001));
             is_clear = is_clear && !v14 && !v16;
             share = v16 ? v18 : share;
@@ -673,25 +686,25 @@ function scan_events(run, until) {
             run.events_clear_until = run.events_time;
             run.events_time = end;
             found = crosses;
-            reach = Infinity;
+            aim = Infinity;
             caution = 0.001;
             run.events_piece = Math.max(run.events_piece, 2 * length);
-            coarseness = is_clear ? 1 : 2 * coarseness;
-            run.events_grain = length > 1000 * run.events_grain ? 0 : run.events_grain;
+            roundings = is_clear ? 1 : 2 * roundings;
+            run.events_least_piece = length > 1000 * run.events_least_piece ? 0 : run.events_least_piece;
             for (let i = 0; i < 1; i++) {
-                run.events_value[i] = value[i];
+                run.gap_value[i] = end_value[i];
             }
             for (let i = 0; i < 1; i++) {
-                run.events_slope[i] = slope[i];
+                run.gap_slope[i] = end_slope[i];
             }
             for (let i = 0; i < 1; i++) {
-                run.events_noise[i] = noise[i];
+                run.gap_size[i] = end_size[i];
             }
         } else {
             if (crosses) {
-                // Aim just short of the crossing, and shorter each time that this fails.
+                // Aim just short of the crossing, and shorter each time this fails.
                 stop = end;
-                reach = length * share * (1 - caution);
+                aim = length * share * (1 - caution);
                 caution = Math.min(8 * caution, 0.5);
             } else {
                 run.events_piece = 0.5 * length;
@@ -699,10 +712,10 @@ function scan_events(run, until) {
         }
     }
     const v19 = pieces === 500 && Math.abs(run.events_time - began) / 500 < 1e-07 * Math.abs(run.h);
-    run.events_crawls = v19 ? run.events_crawls + 1 : 0;
-    if (run.events_crawls > 50) {
-        // A guard that is all rounding error holds it to a crawl.
-        run.events_grain = Math.min(4 * (Math.abs(run.events_time - began) / 500), 1e-07 * Math.abs(run.h));
+    run.events_slow_scans = v19 ? run.events_slow_scans + 1 : 0;
+    if (run.events_slow_scans > 50) {
+        // No piece of a guard that is all rounding is clear, so force longer ones.
+        run.events_least_piece = Math.min(4 * (Math.abs(run.events_time - began) / 500), 1e-07 * Math.abs(run.h));
     }
     return found;
 }
@@ -711,37 +724,35 @@ const handle_events_dydt = new Float64Array(2);
 const handle_events_after = new Float64Array(2);
 const handle_events_value = new Float64Array(1);
 const handle_events_slope = new Float64Array(1);
-const handle_events_noise = new Float64Array(1);
-// Fire the events at the time found; true if that ends the step.
+const handle_events_size = new Float64Array(1);
+// Fire the events found; true if that ends the step.
 function handle_events(run) {
     const dydt = handle_events_dydt;
     const after = handle_events_after;
     const value = handle_events_value;
     const slope = handle_events_slope;
-    const noise = handle_events_noise;
+    const size = handle_events_size;
     interpolate(run, run.events_time, run.before_event, dydt);
-    project(run.events_time, run.before_event, run.p, run.mode);
+    project(run.events_time, run.before_event, run.p, run.unmet, run.resting);
     for (let i = 0; i < 2; i++) {
         after[i] = run.before_event[i];
     }
-    let interrupts = run.events_value[0] < run.events_low[0] || run.events_value[0] > run.events_high[0];
+    let ends_step = run.gap_value[0] < run.gap_low[0] || run.gap_value[0] > run.gap_high[0];
     const step_end = run.t_new;
     run.t_new = run.events_time;
-    if (interrupts || !(run.status === 0)) {
-        guards(run.events_time, run.before_event, dydt, run.p, value, slope, noise);
+    if (ends_step || !(run.status === 0)) {
+        measure_gap(run.events_time, run.before_event, dydt, run.p, value, slope, size);
         for (let i = 0; i < 1; i++) {
-            const v1 = run.events_value[i] < run.events_low[i] || run.events_value[i] > run.events_high[i];
+            const v1 = run.gap_value[i] < run.gap_low[i] || run.gap_value[i] > run.gap_high[i] || run.resting[i] !== 0;
             const v2 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) * Math.abs(slope[i]);
-            const v3 = 8 * (2.220446049250313e-16 * noise[i] + v2);
-            run.band[i] = (v1 ? 2 * Math.abs(value[i]) : 0) + (v3 < Infinity ? v3 : 0);
+            const v3 = 8 * (2.220446049250313e-16 * size[i] + v2);
+            run.gap_band[i] = (v1 ? 2 * Math.abs(value[i]) : 0) + (v3 < Infinity ? v3 : 0);
         }
-        run.band[0] = run.band[0] + (run.mode[1] !== 0 ? 2 * Math.abs(value[0]) : 0);
         const progress = Math.abs(run.t_new - run.t);
-        const v4 = Math.abs(run.h);
-        const v5 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) + 4.930380657631324e-32 * v4;
-        run.stalls = progress <= 1000 * v5 ? run.stalls + 1 : 0;
-        run.chatter = progress <= 2e-07 * v4 ? run.chatter + 1 : 0;
-        run.events_grain = 0;
+        const v4 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) + 4.930380657631324e-32 * Math.abs(run.h);
+        run.stalls = progress <= 1000 * v4 ? run.stalls + 1 : 0;
+        run.chatter = progress <= 2e-07 * Math.abs(run.h) ? run.chatter + 1 : 0;
+        run.events_least_piece = 0;
         if (run.stalls > 200 || run.chatter > 300000) {
             run.status = -5;
         }
@@ -758,11 +769,11 @@ function handle_events(run) {
         for (let i = 0; i < 2; i++) {
             run.y_new[i] = after[i];
         }
-        interrupts = true;
+        ends_step = true;
     } else {
         run.t_new = step_end;
     }
-    return interrupts;
+    return ends_step;
 }
 
 const resume_k2 = new Float64Array(2);
@@ -780,7 +791,7 @@ function resume(run) {
         work = work + 1;
         if (!run.is_scanning) {
             if (!run.has_slope) {
-                derivative_2(run.t, run.y, run.p, run.mode, run.slope);
+                derivative_2(run.t, run.y, run.p, run.unmet, run.resting, run.slope);
                 run.evaluations = run.evaluations + 1;
                 run.has_slope = true;
             }
@@ -794,28 +805,28 @@ function resume(run) {
             for (let i = 0; i < 2; i++) {
                 stage[i] = run.y[i] + 0.5 * run.h * run.slope[i];
             }
-            derivative_2(run.t + 0.5 * run.h, stage, run.p, run.mode, k2);
+            derivative_2(run.t + 0.5 * run.h, stage, run.p, run.unmet, run.resting, k2);
             for (let i = 0; i < 2; i++) {
                 stage[i] = run.y[i] + 0.5 * run.h * k2[i];
             }
-            derivative_2(run.t + 0.5 * run.h, stage, run.p, run.mode, k3);
+            derivative_2(run.t + 0.5 * run.h, stage, run.p, run.unmet, run.resting, k3);
             for (let i = 0; i < 2; i++) {
                 stage[i] = run.y[i] + run.h * k3[i];
             }
-            derivative_2(run.t_new, stage, run.p, run.mode, k4);
+            derivative_2(run.t_new, stage, run.p, run.unmet, run.resting, k4);
             for (let i = 0; i < 2; i++) {
                 run.y_new[i] = run.y[i] + run.h / 6 * (run.slope[i] + 2 * k2[i] + 2 * k3[i] + k4[i]);
             }
             run.evaluations = run.evaluations + 3;
             if (run.status === 0) {
-                project(run.t_new, run.y_new, run.p, run.mode);
+                project(run.t_new, run.y_new, run.p, run.unmet, run.resting);
             }
             let finite = true;
             for (let i = 0; i < 2; i++) {
                 finite = finite && Math.abs(run.y_new[i]) < Infinity;
             }
-            const trouble = run.mode[0] !== 0 ? (finite ? 0 : -1) : -2;
-            run.status = trouble;
+            const failure = run.unmet[0] !== 0 ? -2 : (finite ? 0 : -1);
+            run.status = failure;
             run.is_scanning = run.status === 0;
             if (run.is_scanning) {
                 fit_interpolant(run);
@@ -851,9 +862,6 @@ function resume(run) {
                 run.grid_index = run.grid_index + (run.t === run.grid_time ? 1 : 0);
                 if (interrupted) {
                     run.has_slope = false;
-                    for (let i = 1; i < 2; i++) {
-                        run.mode[i] = 0;
-                    }
                     restart(run);
                     for (let number = 0; number < 1; number++) {
                         if (run.fired[number] !== 0) {
@@ -861,15 +869,8 @@ function resume(run) {
                         }
                     }
                 }
-                run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+                run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
             }
-        }
-    }
-    if (run.status === -1) {
-        // Not every method evaluates the start of a step, where the cause may lie.
-        derivative_2(run.t, run.y, run.p, run.mode, run.slope);
-        if (!(run.mode[0] !== 0)) {
-            run.status = -2;
         }
     }
 }
@@ -911,7 +912,8 @@ const run = {
     slope_new: new Float64Array(2),
     has_slope: false,
     has_new_slope: false,
-    mode: new Float64Array(2),
+    unmet: new Float64Array(1),
+    resting: new Float64Array(1),
     max_steps: 0,
     budget: 0,
     term1: new Float64Array(2),
@@ -920,23 +922,26 @@ const run = {
     grid_index: 0,
     grid_count: 0,
     grid_time: 0,
-    band: new Float64Array(1),
-    struck: new Float64Array(1),
-    freed_until: new Float64Array(1),
+    fired: new Float64Array(1),
+    before_event: new Float64Array(2),
+    gap_value: new Float64Array(1),
+    gap_slope: new Float64Array(1),
+    gap_size: new Float64Array(1),
+    gap_low: new Float64Array(1),
+    gap_high: new Float64Array(1),
+    gap_band: new Float64Array(1),
+    gap_unwatched_until: new Float64Array(1),
+    approach_speed: new Float64Array(1),
+    approach_size: new Float64Array(1),
+    approach_restitution: new Float64Array(1),
+    fastest: 0,
+    strongest: 0,
+    gap_struck: new Float64Array(1),
     events_time: 0,
     events_clear_until: 0,
     events_piece: 0,
-    events_crawls: 0,
-    events_grain: 0,
-    events_value: new Float64Array(1),
-    events_slope: new Float64Array(1),
-    events_noise: new Float64Array(1),
-    events_low: new Float64Array(1),
-    events_high: new Float64Array(1),
-    side: new Float64Array(1),
-    came_from: new Float64Array(1),
-    fired: new Float64Array(1),
-    before_event: new Float64Array(2),
+    events_slow_scans: 0,
+    events_least_piece: 0,
     stalls: 0,
     chatter: 0,
     is_scanning: false,

@@ -105,10 +105,17 @@ def _derivative(t, y, p, dydt):
     dydt[1] = -g
 
 
+def _lacks_inertia(t, y, p):
+    """Whether a mass is zero."""
+    m = p[0]
+    return m == 0.0
+
+
 def _evaluate_rhs(t, y, p, dydt):
     """dy/dt. Returns 0, or a failure."""
     _derivative(t, y, p, dydt)
-    return 0
+    is_massless = _lacks_inertia(t, y, p)
+    return -2 if is_massless else 0
 
 
 def _take_step(t, y, dt, p):
@@ -131,7 +138,8 @@ def _take_step(t, y, dt, p):
     _derivative(t + dt, stage, p, k4)
     for i in range(2):
         y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i])
-    return 0
+    is_massless = _lacks_inertia(t, y, p)
+    return -2 if is_massless else 0
 
 
 def _declared_state(p, y):
@@ -145,23 +153,23 @@ def _overlaps(t, y, p, gaps):
     y_2 = y[0]
     y_dot = y[1]
     v1 = abs(y_2)
-    v2 = 1.4901161193847656e-08 * v1 + 1000.0 * (2.220446049250313e-16 * (v1 + abs(y_dot)) + 1e-30)
+    v2 = 1.4901161193847656e-08 * v1 + 1e-30 + 2.220446049250313e-13 * (v1 + abs(y_dot))
     gaps[0] = 0.0 if y_2 >= -v2 else y_2
 
 
-def _assemble(t, y, free, p, gaps):
-    """Change the free initial values as little as meets the constraints."""
-    _overlaps(t, y, p, gaps)
-    misses = 0.0
+def _make_consistent(t, y, free, p, missed_gaps):
+    """Change the free initial values as little as is needed."""
+    _overlaps(t, y, p, missed_gaps)
+    missed = 0.0
     for i in range(1):
-        misses = misses + abs(gaps[i])
-    return misses == 0.0
+        missed = missed + abs(missed_gaps[i])
+    return missed == 0.0
 
 
 def _complete_state(t, p, y):
-    """Solve for the initial values that constraints decide, if any."""
-    gaps = np.empty(1)
-    is_met = _assemble(t, y, _free_states, p, gaps)
+    """Solve for any initial values that constraints decide."""
+    missed_gaps = np.empty(1)
+    is_met = _make_consistent(t, y, _free_states, p, missed_gaps)
     return 0 if is_met else -7
 
 
@@ -180,242 +188,246 @@ def _compute_points(t, y, p, out):
     out[5] = y_2
 
 
-def _guards(t, y, dydt, p, value, slope, noise):
+def _lacks_inertia_2(t, y, p, unmet, resting):
+    """Whether a mass is zero."""
+    m = p[0]
+    return m == 0.0
+
+
+def _motion(t, y, p, unmet, resting, dydt, forces, gap_accelerations):
+    """dy/dt, the multipliers, and the rates of the guards."""
+    y_dot = y[1]
+    m = p[0]
+    g = p[1]
+    resting0 = resting[0]
+    v1 = resting0 != 0.0
+    v2 = 1.0 if v1 else 0.0
+    v3 = 1.0 / m
+    v4 = v2 * v3
+    v5 = y_dot if v1 else 0.0
+    v6 = v2 * v4
+    v7 = np.divide(1.0, 1.0 if v6 == 0.0 else 1.0000000000958786 * v6)
+    v8 = v4 * (v5 * v7)
+    v9 = v8 + v4 * ((v5 - v2 * v8) * v7)
+    v10 = g * m * v3
+    v11 = -v10 if v1 else 0.0
+    v12 = v11 * v7
+    v13 = v4 * v12
+    v14 = (v11 - v2 * v13) * v7
+    v15 = v13 + v4 * v14
+    v16 = (v11 - v2 * v15) * v7
+    dydt[0] = y_dot - (v9 + v4 * ((v5 - v2 * v9) * v7))
+    dydt[1] = -(v10 + (v15 + v4 * v16))
+    forces[0] = -(v12 + v14 + v16)
+    gap_accelerations[0] = -(v10 + (v15 + v4 * v16))
+
+
+def _derivative_2(t, y, p, unmet, resting, dydt):
+    """The right-hand side, dy/dt."""
+    forces = np.empty(1)
+    gap_accelerations = np.empty(1)
+    _motion(t, y, p, unmet, resting, dydt, forces, gap_accelerations)
+
+
+def _measure_gap(t, y, dydt, p, value, slope, size):
     """Each guard's value, slope and size."""
     y_2 = y[0]
     value[0] = y_2
     slope[0] = dydt[0]
-    noise[0] = abs(y_2)
+    size[0] = abs(y_2)
 
 
-def _motion(t, y, p, mode, dydt):
-    """dy/dt, then the multipliers and the guards' rates."""
-    y_dot = y[1]
-    m = p[0]
-    g = p[1]
-    rests = mode[1] != 0.0
-    v1 = 1.0 if rests else 0.0
-    v2 = 1.0 / m
-    v3 = v1 * v2
-    v4 = y_dot if rests else 0.0
-    v5 = v1 * v3
-    v6 = np.divide(1.0, 1.0 if v5 == 0.0 else 1.0000000000958786 * v5)
-    v7 = v3 * (v4 * v6)
-    v8 = v7 + v3 * ((v4 - v1 * v7) * v6)
-    v9 = g * m * v2
-    v10 = -v9 if rests else 0.0
-    v11 = v10 * v6
-    v12 = v3 * v11
-    v13 = (v10 - v1 * v12) * v6
-    v14 = v12 + v3 * v13
-    v15 = (v10 - v1 * v14) * v6
-    dydt[0] = y_dot - (v8 + v3 * ((v4 - v1 * v8) * v6))
-    dydt[1] = -(v9 + (v14 + v3 * v15))
-    dydt[2] = -(v11 + v13 + v15)
-    dydt[3] = -(v9 + (v14 + v3 * v15))
-    v16 = 0.0 if m == 0.0 else (-1.0 if m < 0.0 else 1.0)
-    mode[0] = v16 if v16 == mode[0] or mode[0] == 2.0 else 0.0
-
-
-def _gap_speeds(t, y, p, mode, speeds):
+def _approach(t, y, p, unmet, resting, speed, size, restitution):
     """Each gap's speed, its size, and the restitution."""
     y_dot = y[1]
     e = p[2]
-    speeds[0] = y_dot
-    speeds[1] = abs(y_dot)
-    speeds[2] = e
+    speed[0] = y_dot
+    size[0] = abs(y_dot)
+    restitution[0] = e
 
 
-def _correct_positions(t, y, p, mode, size, change):
-    """A Newton step, then the relative error before it."""
+def _correct_positions(t, y, p, unmet, resting, size, change, error):
+    """A Newton step, and the relative error before it."""
     y_2 = y[0]
     m = p[0]
-    rests = mode[1] != 0.0
-    v1 = 1.0 if rests else 0.0
-    v2 = v1 * (1.0 / m)
-    v3 = y_2 if rests else 0.0
-    v4 = v1 * v2
-    v5 = np.divide(1.0, 1.0 if v4 == 0.0 else 1.0000000000958786 * v4)
-    v6 = v2 * (v3 * v5)
-    v7 = v6 + v2 * ((v3 - v1 * v6) * v5)
-    v8 = abs(v3)
-    v9 = 0.0 if v3 == 0.0 else np.divide(v8, v8 + abs(abs(y_2) if rests else 0.0) + size)
-    change[0] = -(v7 + v2 * ((v3 - v1 * v7) * v5))
-    change[1] = 0.0
-    change[2] = np.maximum(0.0, v9)
+    resting0 = resting[0]
+    v1 = resting0 != 0.0
+    v2 = 1.0 if v1 else 0.0
+    v3 = v2 * (1.0 / m)
+    v4 = y_2 if v1 else 0.0
+    v5 = v4 if v1 else 0.0
+    v6 = v2 * v3
+    v7 = np.divide(1.0, 1.0 if v6 == 0.0 else 1.0000000000958786 * v6)
+    v8 = v3 * (v5 * v7)
+    v9 = v8 + v3 * ((v5 - v2 * v8) * v7)
+    v10 = abs(v4)
+    v11 = 0.0 if v4 == 0.0 else np.divide(v10, v10 + abs(abs(y_2) if v1 else 0.0) + size)
+    change[0] = -(v9 + v3 * ((v5 - v2 * v9) * v7))
+    error[0] = np.maximum(0.0, v11)
 
 
-def _correct_velocities(t, y, p, mode, change):
-    """The change that meets them, then the relative error left."""
+def _correct_velocities(t, y, p, unmet, resting, change, error):
+    """Their change, and the relative error after it."""
     y_dot = y[1]
     m = p[0]
-    rests = mode[1] != 0.0
-    v1 = 1.0 if rests else 0.0
-    v2 = v1 * (1.0 / m)
-    v3 = y_dot if rests else 0.0
-    v4 = v1 * v2
-    v5 = np.divide(1.0, 1.0 if v4 == 0.0 else 1.0000000000958786 * v4)
-    v6 = v2 * (v3 * v5)
-    v7 = v6 + v2 * ((v3 - v1 * v6) * v5)
-    change[0] = 0.0
-    change[1] = -(v7 + v2 * ((v3 - v1 * v7) * v5))
-    change[2] = 0.0
+    resting0 = resting[0]
+    v1 = resting0 != 0.0
+    v2 = 1.0 if v1 else 0.0
+    v3 = v2 * (1.0 / m)
+    v4 = y_dot if v1 else 0.0
+    v5 = v2 * v3
+    v6 = np.divide(1.0, 1.0 if v5 == 0.0 else 1.0000000000958786 * v5)
+    v7 = v3 * (v4 * v6)
+    v8 = v7 + v3 * ((v4 - v2 * v7) * v6)
+    change[0] = -(v8 + v3 * ((v4 - v2 * v8) * v6))
+    error[0] = 0.0
 
 
-def _project(t, y, p, mode):
+def _project(t, y, p, unmet, resting):
     """Move the state onto the constraints: positions, then velocities."""
-    change = np.empty(3)
+    change = np.empty(2)
+    error = np.empty(1)
     size = 0.0
     for i in range(1):
         size = np.maximum(size, abs(y[i]))
     count = 0
-    error = math.inf
-    while (count < 2 or error > 2.220446049250313e-14) and count < 12:
-        _correct_positions(t, y, p, mode, size, change)
-        for i in range(2):
+    error[0] = math.inf
+    while (count < 2 or error[0] > 2.220446049250313e-14) and count < 12:
+        _correct_positions(t, y, p, unmet, resting, size, change, error)
+        for i in range(1):
             y[i] = y[i] + change[i]
         count = count + 1
-        error = change[2]
-    if error > 1.4901161193847656e-08:
-        mode[0] = 0.0
-    _correct_velocities(t, y, p, mode, change)
-    for i in range(2):
-        y[i] = y[i] + change[i]
+    if error[0] > 1.4901161193847656e-08:
+        unmet[0] = 1.0
+    _correct_velocities(t, y, p, unmet, resting, change, error)
+    for i in range(1):
+        y[1 + i] = y[1 + i] + change[i]
 
 
 def _settle(run):
     """Resolve impacts, and choose the mode of each contact and switch."""
-    value = np.empty(1)
-    slope = np.empty(1)
-    noise = np.empty(1)
-    observed = np.empty(4)
-    is_near = np.empty(1)
-    speeds = np.empty(3)
+    on_gap = np.empty(1)
     plastic = np.empty(2)
-    for i in range(4):
-        observed[i] = 0.0
-    _guards(run.t, run.y, observed, run.p, value, slope, noise)
-    _motion(run.t, run.y, run.p, run.mode, observed)
-    _guards(run.t, run.y, observed, run.p, value, slope, noise)
+    dydt = np.empty(2)
+    forces = np.empty(1)
+    gap_accelerations = np.empty(1)
+    _derivative_2(run.t, run.y, run.p, run.unmet, run.resting, run.slope)
+    _measure_gap(run.t, run.y, run.slope, run.p, run.gap_value, run.gap_slope, run.gap_size)
     for i in range(1):
-        v1 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) * abs(slope[i])
-        v2 = 8.0 * (2.220446049250313e-16 * noise[i] + v1)
-        run.band[i] = np.maximum(run.band[i], v2 if v2 < math.inf else 0.0)
+        v1 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) * abs(run.gap_slope[i])
+        v2 = 8.0 * (2.220446049250313e-16 * run.gap_size[i] + v1)
+        run.gap_band[i] = np.maximum(run.gap_band[i], v2 if v2 < math.inf else 0.0)
     for i in range(1):
-        run.freed_until[i] = run.t
+        run.gap_band[i] = np.maximum(run.gap_band[i], -run.gap_value[i]) + 1e-30
     for i in range(1):
-        run.band[i] = np.maximum(run.band[i], -value[i]) + 1e-30
-        is_near[i] = 1.0 if value[i] <= run.band[i] else 0.0
+        on_gap[i] = 1.0 if abs(run.gap_value[i]) <= run.gap_band[i] else 0.0
     again = True
     rounds = 0
-    fastest = 0.0
+    if not (run.fired[0] != 0.0):
+        for i in range(2):
+            run.before_event[i] = run.y[i]
+    run.fastest = 0.0
+    run.strongest = 0.0
     for i in range(1):
-        run.struck[i] = 0.0
-    _gap_speeds(run.t, run.y, run.p, run.mode, speeds)
+        run.gap_struck[i] = 0.0
+    for i in range(1):
+        run.gap_unwatched_until[i] = run.t
+    _approach(run.t, run.y, run.p, run.unmet, run.resting, run.approach_speed, run.approach_size, run.approach_restitution)
     while again and rounds < 20000:
         again = False
         rounds = rounds + 1
         for c in range(1):
-            closing = -run.direction * speeds[c]
-            if is_near[c] != 0.0 and closing > 2.220446049250313e-13 * (speeds[1 + c] + fastest):
+            closing = -run.direction * run.approach_speed[c]
+            if on_gap[c] != 0.0 and closing > 2.220446049250313e-13 * (run.approach_size[c] + run.fastest):
                 again = True
-                fastest = np.maximum(fastest, closing)
-                run.struck[c] = np.maximum(run.struck[c], closing)
+                run.gap_struck[c] = np.maximum(run.gap_struck[c], closing)
+                run.fastest = np.maximum(run.fastest, closing)
+                # A plastic impact is a projection; a bounce goes on past it.
                 for i in range(2):
                     plastic[i] = run.y[i]
-                run.mode[1 + c] = 1.0
-                _project(run.t, plastic, run.p, run.mode)
-                run.mode[1 + c] = 0.0
+                run.resting[c] = 1.0
+                _project(run.t, plastic, run.p, run.unmet, run.resting)
+                run.resting[c] = 0.0
                 for i in range(2):
-                    run.y[i] = plastic[i] + (speeds[2 + c] if i >= 1 else 0.0) * (plastic[i] - run.y[i])
-                _gap_speeds(run.t, run.y, run.p, run.mode, speeds)
+                    run.y[i] = plastic[i] + (run.approach_restitution[c] if i >= 1 else 0.0) * (plastic[i] - run.y[i])
+                _approach(run.t, run.y, run.p, run.unmet, run.resting, run.approach_speed, run.approach_size, run.approach_restitution)
     if again:
         run.status = -6
-    for c in range(1):
-        speeds[1 + c] = 2.220446049250313e-13 * (speeds[1 + c] + fastest)
-    _motion(run.t, run.y, run.p, run.mode, observed)
-    _guards(run.t, run.y, observed, run.p, value, slope, noise)
+    _measure_gap(run.t, run.y, run.slope, run.p, run.gap_value, run.gap_slope, run.gap_size)
+    # Each that is on its surface chooses in turn, until none changes its mind.
     changed = True
     sweeps = 0
-    strongest = 0.0
     while changed and sweeps < 10:
         changed = False
         sweeps = sweeps + 1
-        for c in range(1):
-            if is_near[c] != 0.0:
-                before = run.mode[1 + c]
-                run.mode[1 + c] = 0.0
-                _motion(run.t, run.y, run.p, run.mode, observed)
-                pressing = -observed[3 + c]
+        for i in range(1):
+            if on_gap[i] != 0.0:
+                rested = run.resting[i]
+                run.resting[i] = 0.0
+                _motion(run.t, run.y, run.p, run.unmet, run.resting, dydt, forces, gap_accelerations)
+                pressing = -gap_accelerations[i]
                 v3 = abs(pressing)
-                strongest = np.maximum(strongest, v3)
-                negligible = 128.0 * v3 * run.band[c] + speeds[1 + c] * speeds[1 + c]
-                v4 = 2.220446049250313e-13 * strongest
-                v5 = (pressing > v4 or (pressing >= -v4 and run.direction * speeds[c] < 0.0)) and negligible >= speeds[c] * speeds[c]
-                run.mode[1 + c] = 1.0 if v5 else 0.0
-                changed = changed or run.mode[1 + c] != before
-                run.freed_until[c] = run.t + (1.5 * run.direction * run.dt if pressing < 0.0 else 0.0)
-                if negligible >= run.struck[c] * run.struck[c]:
-                    run.struck[c] = 0.0
-    if changed:
+                run.strongest = np.maximum(run.strongest, v3)
+                v4 = 2.220446049250313e-13 * (run.approach_size[i] + run.fastest)
+                negligible = 128.0 * v3 * run.gap_band[i] + v4 * v4
+                v5 = 2.220446049250313e-13 * run.strongest
+                v6 = pressing > v5 or (pressing >= -v5 and run.direction * run.approach_speed[i] < 0.0)
+                run.resting[i] = 1.0 if v6 and negligible >= run.approach_speed[i] * run.approach_speed[i] else 0.0
+                changed = changed or run.resting[i] != rested
+                run.gap_unwatched_until[i] = run.t + (1.5 * run.direction * run.dt if pressing < 0.0 else 0.0)
+                if negligible >= run.gap_struck[i] * run.gap_struck[i]:
+                    run.gap_struck[i] = 0.0
+    if changed and run.status >= 0:
         run.status = -6
     if run.status >= 0:
-        _project(run.t, run.y, run.p, run.mode)
+        _project(run.t, run.y, run.p, run.unmet, run.resting)
 
 
-def _derivative_2(t, y, p, mode, dydt):
-    """The right-hand side, dy/dt."""
-    observed = np.empty(4)
-    _motion(t, y, p, mode, observed)
-    for i in range(2):
-        dydt[i] = observed[i]
-
-
-def _measure(run, time, y, dydt, value, slope, noise):
-    """The values, slopes and sizes of what is being watched."""
-    now = np.empty(4)
-    soon = np.empty(4)
+def _watch(run, time, y, dydt, gap_value, gap_slope, gap_size):
+    """Each guard, or for one that is held, the load that holds it."""
+    now_dydt = np.empty(2)
+    now_forces = np.empty(1)
+    now_gap_accelerations = np.empty(1)
+    soon_dydt = np.empty(2)
+    soon_forces = np.empty(1)
+    soon_gap_accelerations = np.empty(1)
     ahead = np.empty(2)
-    _guards(time, y, dydt, run.p, value, slope, noise)
-    if run.direction * time < run.direction * run.freed_until[0]:
-        value[0] = 1.0
-        slope[0] = 0.0
-    if run.mode[1] != 0.0:
+    _measure_gap(time, y, dydt, run.p, gap_value, gap_slope, gap_size)
+    if run.direction * time < run.direction * run.gap_unwatched_until[0]:
+        gap_value[0] = 1.0
+        gap_slope[0] = 0.0
+    if run.resting[0] != 0.0:
         v1 = 1.4901161193847656e-08 * np.minimum(abs(run.t_end - run.t_start), run.events_piece)
         v2 = run.direction * np.maximum(v1, 3.552713678800501e-15 * abs(time))
         v3 = time + v2
         later = time - v2 if run.direction * run.t_end < run.direction * v3 else v3
         for i in range(2):
             ahead[i] = y[i] + (later - time) * dydt[i]
-        _motion(time, y, run.p, run.mode, now)
-        _motion(later, ahead, run.p, run.mode, soon)
-        if run.mode[1] != 0.0:
-            value[0] = now[2]
-            slope[0] = (soon[2] - now[2]) / (later - time)
-            noise[0] = abs(now[2])
+        _motion(time, y, run.p, run.unmet, run.resting, now_dydt, now_forces, now_gap_accelerations)
+        _motion(later, ahead, run.p, run.unmet, run.resting, soon_dydt, soon_forces, soon_gap_accelerations)
+        for i in range(1):
+            if run.resting[i] != 0.0:
+                gap_value[i] = now_forces[i]
+                gap_slope[i] = (soon_forces[i] - now_forces[i]) / (later - time)
+                gap_size[i] = abs(now_forces[i])
 
 
 def _restart(run):
-    """Begin to watch the guards from a new state."""
-    if not (run.fired[0] != 0.0):
-        for i in range(2):
-            run.before_event[i] = run.y[i]
+    """Settle the modes at a new state, and watch the guards from there."""
+    for i in range(1):
+        run.resting[i] = 0.0
     _settle(run)
-    run.fired[0] = 1.0 if run.struck[0] > 0.0 else 0.0
-    _derivative_2(run.t, run.y, run.p, run.mode, run.slope)
-    _measure(run, run.t, run.y, run.slope, run.events_value, run.events_slope, run.events_noise)
+    _derivative_2(run.t, run.y, run.p, run.unmet, run.resting, run.slope)
+    _watch(run, run.t, run.y, run.slope, run.gap_value, run.gap_slope, run.gap_size)
     run.events_time = run.t
     run.events_piece = math.inf
+    run.fired[0] = 1.0 if run.gap_struck[0] > 0.0 else 0.0
     for i in range(1):
-        side = 1.0
-        if i >= 1:
-            side = run.mode[1 + i - 1]
-        v1 = 1.7763568394002505e-15 * run.events_noise[i]
-        run.events_low[i] = -math.inf if side < 0.0 else np.minimum(run.events_value[i], 0.0) - v1
-        run.events_high[i] = math.inf if side > 0.0 else np.maximum(run.events_value[i], 0.0) + v1
-        run.band[i] = 0.0
-    if run.mode[1] != 0.0:
-        run.events_low[0] = np.minimum(run.events_value[0], 0.0) - 3.666852862501036e-11 * abs(run.events_value[0])
+        run.gap_low[i] = np.minimum(run.gap_value[i], 0.0) - 1.7763568394002505e-15 * run.gap_size[i]
+        run.gap_high[i] = math.inf
+        run.gap_band[i] = 0.0
+        if run.resting[i] != 0.0:
+            run.gap_low[i] = np.minimum(run.gap_value[i], 0.0) - 3.666852862501036e-11 * abs(run.gap_value[i])
 
 
 def _start(run):
@@ -427,10 +439,11 @@ def _start(run):
     run.has_slope = False
     run.t_start = run.t
     run.t_new = run.t
+    run.h = 0.0
     run.direction = -1.0 if run.t_end < run.t else 1.0
-    for i in range(2):
-        run.mode[i] = 0.0
-    run.mode[0] = 2.0
+    for i in range(1):
+        run.resting[i] = 0.0
+    run.unmet[0] = 0.0
     if run.dt > 8.881784197001252e-16 * np.maximum(abs(run.t), abs(run.t_end)) and abs(run.dt) < math.inf:
         v1 = np.divide(4.440892098500626e-16 * np.maximum(abs(run.t), abs(run.t_end)), run.dt)
         v2 = np.floor(-(np.divide(abs(run.t_end - run.t), run.dt) - np.maximum(1e-09, v1)))
@@ -445,32 +458,32 @@ def _start(run):
         finite = finite and abs(run.y[i]) < math.inf
     if not finite:
         run.status = -1
+    is_massless = _lacks_inertia_2(run.t, run.y, run.p, run.unmet, run.resting)
+    if is_massless:
+        run.status = -2
     for i in range(1):
-        run.side[i] = 0.0
-    for i in range(1):
-        run.came_from[i] = 0.0
+        run.gap_band[i] = 0.0
     for i in range(1):
         run.fired[i] = 0.0
-    for i in range(1):
-        run.band[i] = 0.0
+    run.events_slow_scans = 0
+    run.events_least_piece = 0.0
+    run.events_piece = math.inf
     run.stalls = 0
     run.chatter = 0
-    run.events_piece = math.inf
     run.is_scanning = False
     if run.status == 0:
         run.has_slope = False
-        for i in range(1, 2):
-            run.mode[i] = 0.0
         _restart(run)
         for number in range(1):
             if run.fired[number] != 0.0:
                 run.fired[number] = 0.0
-    run.status = (1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else 0)) if run.status == 0 else run.status
+    v3 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
+    run.status = v3 if run.status == 0 else run.status
 
 
 def _fit_interpolant(run):
     """Prepare to interpolate within the step just taken."""
-    _derivative_2(run.t_new, run.y_new, run.p, run.mode, run.slope_new)
+    _derivative_2(run.t_new, run.y_new, run.p, run.unmet, run.resting, run.slope_new)
     run.evaluations = run.evaluations + 1
     run.has_new_slope = True
     for i in range(2):
@@ -497,120 +510,115 @@ def _interpolate(run, time, y, dydt):
             y[i] = run.y_new[i]
 
 
-def _probe(run, time, value, slope, noise):
-    """What is being watched, at a time within the step."""
-    y = np.empty(2)
-    dydt = np.empty(2)
-    _interpolate(run, time, y, dydt)
-    _measure(run, time, y, dydt, value, slope, noise)
-
-
 def _scan_events(run, until):
     """Look ahead until a guard leaves its interval."""
-    value = np.empty(1)
-    slope = np.empty(1)
-    noise = np.empty(1)
-    middle = np.empty(1)
+    end_value = np.empty(1)
+    end_slope = np.empty(1)
+    end_size = np.empty(1)
+    middle_value = np.empty(1)
     middle_slope = np.empty(1)
-    middle_noise = np.empty(1)
+    middle_size = np.empty(1)
+    y = np.empty(2)
+    dydt = np.empty(2)
+    y_2 = np.empty(2)
+    dydt_2 = np.empty(2)
     stop = until
     began = run.events_time
     found = False
     pieces = 0
-    reach = math.inf
+    aim = math.inf
     caution = 0.001
-    coarseness = 1.0
+    roundings = 1.0
     while not found and run.direction * run.events_time < run.direction * stop and pieces < 500:
         v1 = np.maximum(abs(run.events_time), abs(run.t)) + 2.220446049250313e-13 * abs(run.t_new - run.t)
-        finest = 2.220446049250313e-16 * coarseness * v1 + 2.2250738585072014e-308 + run.events_grain
-        length = np.minimum(np.maximum(np.minimum(run.events_piece, reach), finest), abs(stop - run.events_time))
+        finest = 2.220446049250313e-16 * roundings * v1 + 2.2250738585072014e-308 + run.events_least_piece
+        length = np.minimum(np.maximum(np.minimum(run.events_piece, aim), finest), abs(stop - run.events_time))
         end = stop if length >= abs(stop - run.events_time) else run.events_time + run.direction * length
         width = end - run.events_time
-        _probe(run, end, value, slope, noise)
-        _probe(run, run.events_time + 0.41421356237309515 * width, middle, middle_slope, middle_noise)
+        _interpolate(run, end, y, dydt)
+        _watch(run, end, y, dydt, end_value, end_slope, end_size)
+        _interpolate(run, run.events_time + 0.41421356237309515 * width, y_2, dydt_2)
+        _watch(run, run.events_time + 0.41421356237309515 * width, y_2, dydt_2, middle_value, middle_slope, middle_size)
         is_clear = True
         share = 2.0
         for i in range(1):
-            v2 = np.minimum(abs(run.events_value[i] - run.events_low[i]), abs(run.events_value[i] - run.events_high[i]))
-            v3 = run.events_value[i] + 0.3333333333333333 * (width * run.events_slope[i])
-            v4 = value[i] - run.events_value[i]
-            v5 = v2 + abs(v3 - run.events_value[i]) <= 1e-06 * abs(v4)
-            v6 = middle[i] + 0.3 * v4
-            v7 = value[i] - 0.3333333333333333 * (width * slope[i])
-            v8 = 0.2010101267766692 * run.events_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7
-            v9 = 4.0 * abs(middle[i] - (v8 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + abs(run.events_value[i]))
-            v10 = np.minimum(v3, v7) - v9 < run.events_low[i] or np.maximum(v3, v7) + v9 > run.events_high[i]
-            v11 = (v5 and (v6 < run.events_low[i] or v6 > run.events_high[i])) or (not v5 and v10)
-            v12 = run.events_value[i] == run.events_value[i]
-            v13 = middle[i] == middle[i]
-            v14 = value[i] == value[i]
-            v15 = is_clear and not (v11 or ((v12 or v13 or v14) and not (v12 and v13 and v14)))
-            v16 = value[i] < run.events_low[i]
-            v17 = v16 or value[i] > run.events_high[i]
-            v18 = ((run.events_low[i] if v16 else run.events_high[i]) - run.events_value[i]) / v4
-            v19 = 0.5 if v5 else (np.minimum(np.maximum(v18, 1e-06), 1.0) if v18 > 0.0 else 0.001)
-            is_clear = v15 and not v17
-            share = np.minimum(share, v19) if v17 else share
+            v2 = np.minimum(abs(run.gap_value[i] - run.gap_low[i]), abs(run.gap_value[i] - run.gap_high[i]))
+            v3 = run.gap_value[i] + 0.3333333333333333 * (width * run.gap_slope[i])
+            v4 = end_value[i] - run.gap_value[i]
+            v5 = v2 + abs(v3 - run.gap_value[i]) <= 1e-06 * abs(v4)
+            v6 = middle_value[i] + 0.3 * v4
+            v7 = end_value[i] - 0.3333333333333333 * (width * end_slope[i])
+            v8 = 0.2010101267766692 * run.gap_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7
+            v9 = 4.0 * abs(middle_value[i] - (v8 + 0.0710678118654753 * end_value[i])) - 3.552713678800501e-15 * (end_size[i] + abs(run.gap_value[i]))
+            v10 = np.minimum(v3, v7) - v9 < run.gap_low[i] or np.maximum(v3, v7) + v9 > run.gap_high[i]
+            v11 = run.gap_value[i] == run.gap_value[i]
+            v12 = middle_value[i] == middle_value[i]
+            v13 = end_value[i] == end_value[i]
+            v14 = (v5 and (v6 < run.gap_low[i] or v6 > run.gap_high[i])) or (not v5 and v10) or ((v11 or v12 or v13) and not (v11 and v12 and v13))
+            v15 = end_value[i] < run.gap_low[i]
+            v16 = v15 or end_value[i] > run.gap_high[i]
+            v17 = ((run.gap_low[i] if v15 else run.gap_high[i]) - run.gap_value[i]) / v4
+            v18 = 0.5 if v5 else (np.minimum(np.maximum(v17, 1e-06), 1.0) if v17 > 0.0 else 0.001)
+            is_clear = is_clear and not v14 and not v16
+            share = np.minimum(share, v18) if v16 else share
         crosses = share <= 1.0
         pieces = pieces + 1
         if is_clear or length <= finest:
             run.events_clear_until = run.events_time
             run.events_time = end
             found = crosses
-            reach = math.inf
+            aim = math.inf
             caution = 0.001
             run.events_piece = np.maximum(run.events_piece, 2.0 * length)
-            coarseness = 1.0 if is_clear else 2.0 * coarseness
-            run.events_grain = 0.0 if length > 1000.0 * run.events_grain else run.events_grain
+            roundings = 1.0 if is_clear else 2.0 * roundings
+            run.events_least_piece = 0.0 if length > 1000.0 * run.events_least_piece else run.events_least_piece
             for i in range(1):
-                run.events_value[i] = value[i]
+                run.gap_value[i] = end_value[i]
             for i in range(1):
-                run.events_slope[i] = slope[i]
+                run.gap_slope[i] = end_slope[i]
             for i in range(1):
-                run.events_noise[i] = noise[i]
+                run.gap_size[i] = end_size[i]
         else:
             if crosses:
-                # Aim just short of the crossing, and shorter each time that this fails.
+                # Aim just short of the crossing, and shorter each time this fails.
                 stop = end
-                reach = length * share * (1.0 - caution)
+                aim = length * share * (1.0 - caution)
                 caution = np.minimum(8.0 * caution, 0.5)
             else:
                 run.events_piece = 0.5 * length
-    run.events_crawls = run.events_crawls + 1 if pieces == 500 and abs(run.events_time - began) / 500.0 < 1e-07 * abs(run.h) else 0
-    if run.events_crawls > 50:
-        # A guard that is all rounding error holds it to a crawl.
-        run.events_grain = np.minimum(4.0 * (abs(run.events_time - began) / 500.0), 1e-07 * abs(run.h))
+    run.events_slow_scans = run.events_slow_scans + 1 if pieces == 500 and abs(run.events_time - began) / 500.0 < 1e-07 * abs(run.h) else 0
+    if run.events_slow_scans > 50:
+        # No piece of a guard that is all rounding is clear, so force longer ones.
+        run.events_least_piece = np.minimum(4.0 * (abs(run.events_time - began) / 500.0), 1e-07 * abs(run.h))
     return found
 
 
 def _handle_events(run):
-    """Fire the events at the time found; true if that ends the step."""
+    """Fire the events found; true if that ends the step."""
     dydt = np.empty(2)
     after = np.empty(2)
     value = np.empty(1)
     slope = np.empty(1)
-    noise = np.empty(1)
+    size = np.empty(1)
     _interpolate(run, run.events_time, run.before_event, dydt)
-    _project(run.events_time, run.before_event, run.p, run.mode)
+    _project(run.events_time, run.before_event, run.p, run.unmet, run.resting)
     for i in range(2):
         after[i] = run.before_event[i]
-    interrupts = run.events_value[0] < run.events_low[0] or run.events_value[0] > run.events_high[0]
+    ends_step = run.gap_value[0] < run.gap_low[0] or run.gap_value[0] > run.gap_high[0]
     step_end = run.t_new
     run.t_new = run.events_time
-    if interrupts or not (run.status == 0):
-        _guards(run.events_time, run.before_event, dydt, run.p, value, slope, noise)
+    if ends_step or not (run.status == 0):
+        _measure_gap(run.events_time, run.before_event, dydt, run.p, value, slope, size)
         for i in range(1):
-            v1 = run.events_value[i] < run.events_low[i] or run.events_value[i] > run.events_high[i]
+            v1 = run.gap_value[i] < run.gap_low[i] or run.gap_value[i] > run.gap_high[i] or run.resting[i] != 0.0
             v2 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) * abs(slope[i])
-            v3 = 8.0 * (2.220446049250313e-16 * noise[i] + v2)
-            run.band[i] = (2.0 * abs(value[i]) if v1 else 0.0) + (v3 if v3 < math.inf else 0.0)
-        run.band[0] = run.band[0] + (2.0 * abs(value[0]) if run.mode[1] != 0.0 else 0.0)
+            v3 = 8.0 * (2.220446049250313e-16 * size[i] + v2)
+            run.gap_band[i] = (2.0 * abs(value[i]) if v1 else 0.0) + (v3 if v3 < math.inf else 0.0)
         progress = abs(run.t_new - run.t)
-        v4 = abs(run.h)
-        v5 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) + 4.930380657631324e-32 * v4
-        run.stalls = run.stalls + 1 if progress <= 1000.0 * v5 else 0
-        run.chatter = run.chatter + 1 if progress <= 2e-07 * v4 else 0
-        run.events_grain = 0.0
+        v4 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) + 4.930380657631324e-32 * abs(run.h)
+        run.stalls = run.stalls + 1 if progress <= 1000.0 * v4 else 0
+        run.chatter = run.chatter + 1 if progress <= 2e-07 * abs(run.h) else 0
+        run.events_least_piece = 0.0
         if run.stalls > 200 or run.chatter > 300000:
             run.status = -5
         finite = True
@@ -622,10 +630,10 @@ def _handle_events(run):
                 after[i] = run.before_event[i]
         for i in range(2):
             run.y_new[i] = after[i]
-        interrupts = True
+        ends_step = True
     else:
         run.t_new = step_end
-    return interrupts
+    return ends_step
 
 
 def _resume(run):
@@ -639,7 +647,7 @@ def _resume(run):
         work = work + 1
         if not run.is_scanning:
             if not run.has_slope:
-                _derivative_2(run.t, run.y, run.p, run.mode, run.slope)
+                _derivative_2(run.t, run.y, run.p, run.unmet, run.resting, run.slope)
                 run.evaluations = run.evaluations + 1
                 run.has_slope = True
             run.grid_time = run.t_end if run.grid_index >= run.grid_count else run.t_start + float(run.grid_index) * (run.direction * run.dt)
@@ -651,23 +659,23 @@ def _resume(run):
             run.h = v2 if v3 else v1
             for i in range(2):
                 stage[i] = run.y[i] + 0.5 * run.h * run.slope[i]
-            _derivative_2(run.t + 0.5 * run.h, stage, run.p, run.mode, k2)
+            _derivative_2(run.t + 0.5 * run.h, stage, run.p, run.unmet, run.resting, k2)
             for i in range(2):
                 stage[i] = run.y[i] + 0.5 * run.h * k2[i]
-            _derivative_2(run.t + 0.5 * run.h, stage, run.p, run.mode, k3)
+            _derivative_2(run.t + 0.5 * run.h, stage, run.p, run.unmet, run.resting, k3)
             for i in range(2):
                 stage[i] = run.y[i] + run.h * k3[i]
-            _derivative_2(run.t_new, stage, run.p, run.mode, k4)
+            _derivative_2(run.t_new, stage, run.p, run.unmet, run.resting, k4)
             for i in range(2):
                 run.y_new[i] = run.y[i] + run.h / 6.0 * (run.slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i])
             run.evaluations = run.evaluations + 3
             if run.status == 0:
-                _project(run.t_new, run.y_new, run.p, run.mode)
+                _project(run.t_new, run.y_new, run.p, run.unmet, run.resting)
             finite = True
             for i in range(2):
                 finite = finite and abs(run.y_new[i]) < math.inf
-            trouble = (0 if finite else -1) if run.mode[0] != 0.0 else -2
-            run.status = trouble
+            failure = -2 if run.unmet[0] != 0.0 else (0 if finite else -1)
+            run.status = failure
             run.is_scanning = run.status == 0
             if run.is_scanning:
                 _fit_interpolant(run)
@@ -694,18 +702,12 @@ def _resume(run):
                 run.grid_index = run.grid_index + (1 if run.t == run.grid_time else 0)
                 if interrupted:
                     run.has_slope = False
-                    for i in range(1, 2):
-                        run.mode[i] = 0.0
                     _restart(run)
                     for number in range(1):
                         if run.fired[number] != 0.0:
                             run.fired[number] = 0.0
-                run.status = (1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else 0)) if run.status == 0 else run.status
-    if run.status == -1:
-        # Not every method evaluates the start of a step, where the cause may lie.
-        _derivative_2(run.t, run.y, run.p, run.mode, run.slope)
-        if not (run.mode[0] != 0.0):
-            run.status = -2
+                v4 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
+                run.status = v4 if run.status == 0 else run.status
 
 
 # Arguments and failures.
@@ -744,7 +746,8 @@ class _Run:
         self.slope_new = np.zeros(2)
         self.has_slope = False
         self.has_new_slope = False
-        self.mode = np.zeros(2)
+        self.unmet = np.zeros(1)
+        self.resting = np.zeros(1)
         self.max_steps = 0
         self.budget = 0
         self.term1 = np.zeros(2)
@@ -753,23 +756,26 @@ class _Run:
         self.grid_index = 0
         self.grid_count = 0
         self.grid_time = 0.0
-        self.band = np.zeros(1)
-        self.struck = np.zeros(1)
-        self.freed_until = np.zeros(1)
+        self.fired = np.zeros(1)
+        self.before_event = np.zeros(2)
+        self.gap_value = np.zeros(1)
+        self.gap_slope = np.zeros(1)
+        self.gap_size = np.zeros(1)
+        self.gap_low = np.zeros(1)
+        self.gap_high = np.zeros(1)
+        self.gap_band = np.zeros(1)
+        self.gap_unwatched_until = np.zeros(1)
+        self.approach_speed = np.zeros(1)
+        self.approach_size = np.zeros(1)
+        self.approach_restitution = np.zeros(1)
+        self.fastest = 0.0
+        self.strongest = 0.0
+        self.gap_struck = np.zeros(1)
         self.events_time = 0.0
         self.events_clear_until = 0.0
         self.events_piece = 0.0
-        self.events_crawls = 0
-        self.events_grain = 0.0
-        self.events_value = np.zeros(1)
-        self.events_slope = np.zeros(1)
-        self.events_noise = np.zeros(1)
-        self.events_low = np.zeros(1)
-        self.events_high = np.zeros(1)
-        self.side = np.zeros(1)
-        self.came_from = np.zeros(1)
-        self.fired = np.zeros(1)
-        self.before_event = np.zeros(2)
+        self.events_slow_scans = 0
+        self.events_least_piece = 0.0
         self.stalls = 0
         self.chatter = 0
         self.is_scanning = False

@@ -6,7 +6,8 @@
  * States:     x, theta, x_dot, theta_dot
  * Parameters: M = 1, m = 0.1, l = 0.5, g = 9.81, F = 0
  * Method:     rk4 (the classical Runge-Kutta method)
- * Cost:       36 operations in the right-hand side
+ * Cost:       37 operations in the right-hand side
+ * Stack:      up to about 1.1 KiB a call
  *
  *     double t = 0, y[CART_POLE_NSTATES];
  *     cart_pole_initial(NULL, y);
@@ -14,6 +15,7 @@
  */
 #include "cart_pole.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -43,7 +45,7 @@ typedef struct {
     double slope_new[4];
     int has_slope;
     int has_new_slope;
-    double mode[1];
+    double mass_sign[1];
     long long max_steps;
     long long budget;
     double term1[4];
@@ -59,7 +61,7 @@ static inline double maximum(double a, double b) {
 }
 
 // The right-hand side, dy/dt.
-static HOT void derivative(double t, const double *y, const double *p, double *mode, double *dydt) {
+static HOT void derivative(double t, const double *y, const double *p, double *mass_sign, double *dydt) {
     (void)t;
     const double theta = y[1];
     const double x_dot = y[2];
@@ -83,40 +85,40 @@ static HOT void derivative(double t, const double *y, const double *p, double *m
     dydt[1] = theta_dot;
     dydt[2] = (v1 * v3 - v4 * v5) * v9;
     dydt[3] = (v6 * v5 - v4 * v3) * v9;
-    const double v10 = fabs(v8) <= 2.6645352591003757e-15 * fabs(v7) ? 0.0 : (v8 < 0.0 ? -1.0 : 1.0);
-    mode[0] = v10 == mode[0] || mode[0] == 2.0 ? v10 : 0.0;
+    const double v10 = fabs(v8) <= 12.0 * DBL_EPSILON * fabs(v7) ? 0.0 : (v8 < 0.0 ? -1.0 : 1.0);
+    mass_sign[0] = v10 == mass_sign[0] || mass_sign[0] == 2.0 ? v10 : 0.0;
 }
 
 // dy/dt. Returns 0, or a failure.
 static inline int evaluate_rhs(double t, const double *y, const double *p, double *dydt) {
-    double mode[1];
-    mode[0] = 2.0;
-    derivative(t, y, p, mode, dydt);
-    return mode[0] != 0.0 ? 0 : -2;
+    double mass_sign[1];
+    mass_sign[0] = 2.0;
+    derivative(t, y, p, mass_sign, dydt);
+    return mass_sign[0] == 0.0 ? -2 : 0;
 }
 
 // One step of the classical Runge-Kutta method, in place.
 static inline int take_step(double t, double *y, double dt, const double *p) {
-    double mode[1], k1[4], k2[4], k3[4], k4[4], stage[4];
-    mode[0] = 2.0;
-    derivative(t, y, p, mode, k1);
+    double mass_sign[1], k1[4], k2[4], k3[4], k4[4], stage[4];
+    mass_sign[0] = 2.0;
+    derivative(t, y, p, mass_sign, k1);
     for (int i = 0; i < 4; i++) {
         stage[i] = y[i] + 0.5 * dt * k1[i];
     }
     const double v1 = t + 0.5 * dt;
-    derivative(v1, stage, p, mode, k2);
+    derivative(v1, stage, p, mass_sign, k2);
     for (int i = 0; i < 4; i++) {
         stage[i] = y[i] + 0.5 * dt * k2[i];
     }
-    derivative(v1, stage, p, mode, k3);
+    derivative(v1, stage, p, mass_sign, k3);
     for (int i = 0; i < 4; i++) {
         stage[i] = y[i] + dt * k3[i];
     }
-    derivative(t + dt, stage, p, mode, k4);
+    derivative(t + dt, stage, p, mass_sign, k4);
     for (int i = 0; i < 4; i++) {
         y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
     }
-    return mode[0] != 0.0 ? 0 : -2;
+    return mass_sign[0] == 0.0 ? -2 : 0;
 }
 
 // The initial values, as declared.
@@ -128,7 +130,7 @@ static inline void declared_state(const double *p, double *y) {
     y[3] = 0.0;
 }
 
-// Solve for the initial values that constraints decide, if any.
+// Solve for any initial values that constraints decide.
 static inline int complete_state(double t, const double *p, double *y) {
     (void)t; (void)p; (void)y;
     return 0;
@@ -160,21 +162,22 @@ static inline void start(Run *run) {
     run->has_slope = 0;
     run->t_start = run->t;
     run->t_new = run->t;
+    run->h = 0.0;
     run->direction = run->t_end < run->t ? -1.0 : 1.0;
-    run->mode[0] = 2.0;
-    if (run->dt > 8.881784197001252e-16 * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < HUGE_VAL) {
-        const double v1 = maximum(1e-09, 4.440892098500626e-16 * maximum(fabs(run->t), fabs(run->t_end)) / run->dt);
+    run->mass_sign[0] = 2.0;
+    if (run->dt > 4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < INFINITY) {
+        const double v1 = 0.5 * (4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end))) / run->dt;
         run->grid_index = 1;
-        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - v1)));
+        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - maximum(1e-09, v1))));
     } else {
         run->status = -8;
     }
-    if (!(fabs(run->t_end - run->t) < HUGE_VAL)) {
+    if (!(fabs(run->t_end - run->t) < INFINITY)) {
         run->status = -8;
     }
     int finite = 1;
     for (int i = 0; i < 4; i++) {
-        finite = finite && fabs(run->y[i]) < HUGE_VAL;
+        finite = finite && fabs(run->y[i]) < INFINITY;
     }
     if (!finite) {
         run->status = -1;
@@ -182,7 +185,7 @@ static inline void start(Run *run) {
     if (run->status == 0) {
         run->has_slope = 0;
     }
-    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
 }
 
 // Go on until the run ends or the budget is spent.
@@ -192,7 +195,7 @@ static inline void resume(Run *run) {
     while (run->status == 0 && work < run->budget) {
         work = work + 1;
         if (!run->has_slope) {
-            derivative(run->t, run->y, run->p, run->mode, run->slope);
+            derivative(run->t, run->y, run->p, run->mass_sign, run->slope);
             run->evaluations = run->evaluations + 1;
             run->has_slope = 1;
         }
@@ -201,30 +204,30 @@ static inline void resume(Run *run) {
         run->has_new_slope = 0;
         const double v1 = run->t_new - run->t;
         const double v2 = run->direction * run->dt;
-        const int v3 = fabs(v1 - v2) <= 4.440892098500626e-16 * (fabs(run->t) + fabs(run->t_start) + run->dt);
+        const int v3 = fabs(v1 - v2) <= 2.0 * DBL_EPSILON * (fabs(run->t) + fabs(run->t_start) + run->dt);
         run->h = v3 ? v2 : v1;
         for (int i = 0; i < 4; i++) {
             stage[i] = run->y[i] + 0.5 * run->h * run->slope[i];
         }
-        derivative(run->t + 0.5 * run->h, stage, run->p, run->mode, k2);
+        derivative(run->t + 0.5 * run->h, stage, run->p, run->mass_sign, k2);
         for (int i = 0; i < 4; i++) {
             stage[i] = run->y[i] + 0.5 * run->h * k2[i];
         }
-        derivative(run->t + 0.5 * run->h, stage, run->p, run->mode, k3);
+        derivative(run->t + 0.5 * run->h, stage, run->p, run->mass_sign, k3);
         for (int i = 0; i < 4; i++) {
             stage[i] = run->y[i] + run->h * k3[i];
         }
-        derivative(run->t_new, stage, run->p, run->mode, k4);
+        derivative(run->t_new, stage, run->p, run->mass_sign, k4);
         for (int i = 0; i < 4; i++) {
             run->y_new[i] = run->y[i] + run->h / 6.0 * (run->slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
         }
         run->evaluations = run->evaluations + 3;
         int finite = 1;
         for (int i = 0; i < 4; i++) {
-            finite = finite && fabs(run->y_new[i]) < HUGE_VAL;
+            finite = finite && fabs(run->y_new[i]) < INFINITY;
         }
-        const long long trouble = run->mode[0] != 0.0 ? (finite ? 0 : -1) : -2;
-        run->status = trouble;
+        const long long failure = run->mass_sign[0] == 0.0 ? -2 : (finite ? 0 : -1);
+        run->status = failure;
         if (run->status == 0) {
             for (int i = 0; i < 4; i++) {
                 run->y[i] = run->y_new[i];
@@ -238,15 +241,13 @@ static inline void resume(Run *run) {
                 }
             }
             run->grid_index = run->grid_index + (run->t == run->grid_time ? 1 : 0);
-            run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+            run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
         }
     }
     if (run->status == -1) {
-        // Not every method evaluates the start of a step, where the cause may lie.
-        derivative(run->t, run->y, run->p, run->mode, run->slope);
-        if (!(run->mode[0] != 0.0)) {
-            run->status = -2;
-        }
+        // Not every method evaluates a step's start, where the cause may lie.
+        derivative(run->t, run->y, run->p, run->mass_sign, run->slope);
+        run->status = run->mass_sign[0] == 0.0 ? -2 : run->status;
     }
 }
 
@@ -255,16 +256,16 @@ static inline const double *or_defaults(const double *params) {
     return params ? params : defaults;
 }
 
+int cart_pole_default_params(double *params) {
+    for (int i = 0; i < 5; i++) params[i] = or_defaults(NULL)[i];
+    return 0;
+}
+
 static inline int checked(int status, const double *values, int count) {
     for (int i = 0; i < count; i++) {
         if (status == 0 && !(values[i] - values[i] == 0.0)) status = CART_POLE_NONFINITE;
     }
     return status;
-}
-
-int cart_pole_default_params(double *params) {
-    for (int i = 0; i < 5; i++) params[i] = or_defaults(NULL)[i];
-    return 0;
 }
 
 int cart_pole_initial(const double *params, double *y) {

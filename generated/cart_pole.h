@@ -6,7 +6,8 @@
  * States:     x, theta, x_dot, theta_dot
  * Parameters: M = 1, m = 0.1, l = 0.5, g = 9.81, F = 0
  * Method:     rk4 (the classical Runge-Kutta method)
- * Cost:       36 operations in the right-hand side
+ * Cost:       37 operations in the right-hand side
+ * Stack:      up to about 1.1 KiB a call
  *
  *     double t = 0, y[CART_POLE_NSTATES];
  *     cart_pole_initial(NULL, y);
@@ -16,6 +17,9 @@
 #define MODELC_CART_POLE_H
 
 #include <stddef.h>
+
+// Every working array is on the stack. A thread that calls these functions needs this much more.
+#define CART_POLE_STACK_BYTES 1144L
 
 #ifdef __cplusplus
 extern "C" {

@@ -92,7 +92,7 @@ class IntegrationError(RuntimeError):
 # The model and its method.
 
 
-def _derivative(t, y, p, mode, dydt):
+def _derivative(t, y, p, mass_sign, dydt):
     """The right-hand side, dy/dt."""
     theta = y[1]
     x_dot = y[2]
@@ -117,40 +117,40 @@ def _derivative(t, y, p, mode, dydt):
     dydt[2] = (v1 * v3 - v4 * v5) * v9
     dydt[3] = (v6 * v5 - v4 * v3) * v9
     v10 = 0.0 if abs(v8) <= 2.6645352591003757e-15 * abs(v7) else (-1.0 if v8 < 0.0 else 1.0)
-    mode[0] = v10 if v10 == mode[0] or mode[0] == 2.0 else 0.0
+    mass_sign[0] = v10 if v10 == mass_sign[0] or mass_sign[0] == 2.0 else 0.0
 
 
 def _evaluate_rhs(t, y, p, dydt):
     """dy/dt. Returns 0, or a failure."""
-    mode = np.empty(1)
-    mode[0] = 2.0
-    _derivative(t, y, p, mode, dydt)
-    return 0 if mode[0] != 0.0 else -2
+    mass_sign = np.empty(1)
+    mass_sign[0] = 2.0
+    _derivative(t, y, p, mass_sign, dydt)
+    return -2 if mass_sign[0] == 0.0 else 0
 
 
 def _take_step(t, y, dt, p):
     """One step of the classical Runge-Kutta method, in place."""
-    mode = np.empty(1)
+    mass_sign = np.empty(1)
     k1 = np.empty(4)
     k2 = np.empty(4)
     k3 = np.empty(4)
     k4 = np.empty(4)
     stage = np.empty(4)
-    mode[0] = 2.0
-    _derivative(t, y, p, mode, k1)
+    mass_sign[0] = 2.0
+    _derivative(t, y, p, mass_sign, k1)
     for i in range(4):
         stage[i] = y[i] + 0.5 * dt * k1[i]
     v1 = t + 0.5 * dt
-    _derivative(v1, stage, p, mode, k2)
+    _derivative(v1, stage, p, mass_sign, k2)
     for i in range(4):
         stage[i] = y[i] + 0.5 * dt * k2[i]
-    _derivative(v1, stage, p, mode, k3)
+    _derivative(v1, stage, p, mass_sign, k3)
     for i in range(4):
         stage[i] = y[i] + dt * k3[i]
-    _derivative(t + dt, stage, p, mode, k4)
+    _derivative(t + dt, stage, p, mass_sign, k4)
     for i in range(4):
         y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i])
-    return 0 if mode[0] != 0.0 else -2
+    return -2 if mass_sign[0] == 0.0 else 0
 
 
 def _declared_state(p, y):
@@ -162,7 +162,7 @@ def _declared_state(p, y):
 
 
 def _complete_state(t, p, y):
-    """Solve for the initial values that constraints decide, if any."""
+    """Solve for any initial values that constraints decide."""
     return 0
 
 
@@ -190,8 +190,9 @@ def _start(run):
     run.has_slope = False
     run.t_start = run.t
     run.t_new = run.t
+    run.h = 0.0
     run.direction = -1.0 if run.t_end < run.t else 1.0
-    run.mode[0] = 2.0
+    run.mass_sign[0] = 2.0
     if run.dt > 8.881784197001252e-16 * np.maximum(abs(run.t), abs(run.t_end)) and abs(run.dt) < math.inf:
         v1 = np.divide(4.440892098500626e-16 * np.maximum(abs(run.t), abs(run.t_end)), run.dt)
         v2 = np.floor(-(np.divide(abs(run.t_end - run.t), run.dt) - np.maximum(1e-09, v1)))
@@ -208,7 +209,8 @@ def _start(run):
         run.status = -1
     if run.status == 0:
         run.has_slope = False
-    run.status = (1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else 0)) if run.status == 0 else run.status
+    v3 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
+    run.status = v3 if run.status == 0 else run.status
 
 
 def _resume(run):
@@ -221,7 +223,7 @@ def _resume(run):
     while run.status == 0 and work < run.budget:
         work = work + 1
         if not run.has_slope:
-            _derivative(run.t, run.y, run.p, run.mode, run.slope)
+            _derivative(run.t, run.y, run.p, run.mass_sign, run.slope)
             run.evaluations = run.evaluations + 1
             run.has_slope = True
         run.grid_time = run.t_end if run.grid_index >= run.grid_count else run.t_start + float(run.grid_index) * (run.direction * run.dt)
@@ -233,21 +235,21 @@ def _resume(run):
         run.h = v2 if v3 else v1
         for i in range(4):
             stage[i] = run.y[i] + 0.5 * run.h * run.slope[i]
-        _derivative(run.t + 0.5 * run.h, stage, run.p, run.mode, k2)
+        _derivative(run.t + 0.5 * run.h, stage, run.p, run.mass_sign, k2)
         for i in range(4):
             stage[i] = run.y[i] + 0.5 * run.h * k2[i]
-        _derivative(run.t + 0.5 * run.h, stage, run.p, run.mode, k3)
+        _derivative(run.t + 0.5 * run.h, stage, run.p, run.mass_sign, k3)
         for i in range(4):
             stage[i] = run.y[i] + run.h * k3[i]
-        _derivative(run.t_new, stage, run.p, run.mode, k4)
+        _derivative(run.t_new, stage, run.p, run.mass_sign, k4)
         for i in range(4):
             run.y_new[i] = run.y[i] + run.h / 6.0 * (run.slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i])
         run.evaluations = run.evaluations + 3
         finite = True
         for i in range(4):
             finite = finite and abs(run.y_new[i]) < math.inf
-        trouble = (0 if finite else -1) if run.mode[0] != 0.0 else -2
-        run.status = trouble
+        failure = -2 if run.mass_sign[0] == 0.0 else (0 if finite else -1)
+        run.status = failure
         if run.status == 0:
             for i in range(4):
                 run.y[i] = run.y_new[i]
@@ -258,12 +260,12 @@ def _resume(run):
                 for i in range(4):
                     run.slope[i] = run.slope_new[i]
             run.grid_index = run.grid_index + (1 if run.t == run.grid_time else 0)
-            run.status = (1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else 0)) if run.status == 0 else run.status
+            v4 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
+            run.status = v4 if run.status == 0 else run.status
     if run.status == -1:
-        # Not every method evaluates the start of a step, where the cause may lie.
-        _derivative(run.t, run.y, run.p, run.mode, run.slope)
-        if not (run.mode[0] != 0.0):
-            run.status = -2
+        # Not every method evaluates a step's start, where the cause may lie.
+        _derivative(run.t, run.y, run.p, run.mass_sign, run.slope)
+        run.status = -2 if run.mass_sign[0] == 0.0 else run.status
 
 
 # Arguments and failures.
@@ -302,7 +304,7 @@ class _Run:
         self.slope_new = np.zeros(4)
         self.has_slope = False
         self.has_new_slope = False
-        self.mode = np.zeros(1)
+        self.mass_sign = np.zeros(1)
         self.max_steps = 0
         self.budget = 0
         self.term1 = np.zeros(4)

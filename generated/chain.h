@@ -4,7 +4,8 @@
  *             theta4_dot, theta5_dot
  * Parameters: m = 1, l = 0.4, g = 9.81
  * Method:     rk4 (the classical Runge-Kutta method)
- * Cost:       292 operations in the right-hand side
+ * Cost:       293 operations in the right-hand side
+ * Stack:      up to about 2.2 KiB a call
  *
  *     double t = 0, y[CHAIN_NSTATES];
  *     chain_initial(NULL, y);
@@ -14,6 +15,9 @@
 #define MODELC_CHAIN_H
 
 #include <stddef.h>
+
+// Every working array is on the stack. A thread that calls these functions needs this much more.
+#define CHAIN_STACK_BYTES 2264L
 
 #ifdef __cplusplus
 extern "C" {

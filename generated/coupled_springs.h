@@ -7,6 +7,7 @@
  * Parameters: m = 1, k = 10, kc = 1
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       8 operations in the right-hand side
+ * Stack:      up to about 1.1 KiB a call
  *
  *     double t = 0, y[COUPLED_SPRINGS_NSTATES];
  *     coupled_springs_initial(NULL, y);
@@ -16,6 +17,9 @@
 #define MODELC_COUPLED_SPRINGS_H
 
 #include <stddef.h>
+
+// Every working array is on the stack. A thread that calls these functions needs this much more.
+#define COUPLED_SPRINGS_STACK_BYTES 1152L
 
 #ifdef __cplusplus
 extern "C" {

@@ -8,7 +8,8 @@
  * States:     theta1, theta2, theta1_dot, theta2_dot
  * Parameters: m1 = 1, m2 = 1, l1 = 1, l2 = 1, g = 9.81
  * Method:     rk4 (the classical Runge-Kutta method)
- * Cost:       57 operations in the right-hand side
+ * Cost:       58 operations in the right-hand side
+ * Stack:      up to about 1.2 KiB a call
  *
  *     double t = 0, y[DOUBLE_PENDULUM_NSTATES];
  *     double_pendulum_initial(NULL, y);
@@ -18,6 +19,9 @@
 #define MODELC_DOUBLE_PENDULUM_H
 
 #include <stddef.h>
+
+// Every working array is on the stack. A thread that calls these functions needs this much more.
+#define DOUBLE_PENDULUM_STACK_BYTES 1184L
 
 #ifdef __cplusplus
 extern "C" {

@@ -10,6 +10,7 @@
  * Events:     section
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       7 operations in the right-hand side
+ * Stack:      up to about 2.6 KiB a call
  *
  *     double t = 0, y[HENON_HEILES_NSTATES];
  *     henon_heiles_initial(NULL, y);
@@ -17,6 +18,7 @@
  */
 #include "henon_heiles.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -54,22 +56,21 @@ typedef struct {
     long long grid_index;
     long long grid_count;
     double grid_time;
-    double band[1];
-    double struck[1];
+    double fired[1];
+    double before_event[4];
+    double crossing_value[1];
+    double crossing_slope[1];
+    double crossing_size[1];
+    double crossing_low[1];
+    double crossing_high[1];
+    double crossing_band[1];
+    double crossing_side[1];
+    double crossing_came_from[1];
     double events_time;
     double events_clear_until;
     double events_piece;
-    long long events_crawls;
-    double events_grain;
-    double events_value[1];
-    double events_slope[1];
-    double events_noise[1];
-    double events_low[1];
-    double events_high[1];
-    double side[1];
-    double came_from[1];
-    double fired[1];
-    double before_event[4];
+    long long events_slow_scans;
+    double events_least_piece;
     long long stalls;
     long long chatter;
     int is_scanning;
@@ -140,7 +141,7 @@ static inline void declared_state(const double *p, double *y) {
     y[3] = 0.0;
 }
 
-// Solve for the initial values that constraints decide, if any.
+// Solve for any initial values that constraints decide.
 static inline int complete_state(double t, const double *p, double *y) {
     (void)t; (void)p; (void)y;
     return 0;
@@ -161,37 +162,38 @@ static inline void compute_points(double t, const double *y, const double *p, do
 }
 
 // Each guard's value, slope and size.
-static inline void guards(double t, const double *y, const double *dydt, const double *p, double *value, double *slope, double *noise) {
+static inline void measure_crossing(double t, const double *y, const double *dydt, const double *p, double *value, double *slope, double *size) {
     (void)t; (void)p;
     const double x = y[0];
     value[0] = x;
     slope[0] = dydt[0];
-    noise[0] = fabs(x);
+    size[0] = fabs(x);
 }
 
-// The values, slopes and sizes of what is being watched.
-static HOT void measure(Run *run, double time, const double *y, const double *dydt, double *value, double *slope, double *noise) {
-    guards(time, y, dydt, run->p, value, slope, noise);
+// Each guard, or for one that is held, the load that holds it.
+static HOT void watch(Run *run, double time, const double *y, const double *dydt, double *crossing_value, double *crossing_slope, double *crossing_size) {
+    measure_crossing(time, y, dydt, run->p, crossing_value, crossing_slope, crossing_size);
 }
 
-// Begin to watch the guards from a new state.
+// Settle the modes at a new state, and watch the guards from there.
 static inline void restart(Run *run) {
     derivative(run->t, run->y, run->p, run->slope);
-    measure(run, run->t, run->y, run->slope, run->events_value, run->events_slope, run->events_noise);
+    watch(run, run->t, run->y, run->slope, run->crossing_value, run->crossing_slope, run->crossing_size);
     run->events_time = run->t;
-    run->events_piece = HUGE_VAL;
+    run->events_piece = INFINITY;
     for (int i = 0; i < 1; i++) {
-        const double v1 = 2.220446049250313e-16 * maximum(fabs(run->t), fabs(run->t_new)) * fabs(run->direction * run->events_slope[i]);
-        const double v2 = 8.0 * (2.220446049250313e-16 * run->events_noise[i] + v1);
-        run->band[i] = maximum(run->band[i], v2 < HUGE_VAL ? v2 : 0.0);
-        const int v3 = fabs(run->events_value[i]) <= run->band[i] && run->side[i] * run->events_value[i] <= 0.0;
-        run->side[i] = v3 || run->events_value[i] != run->events_value[i] ? 0.0 : sign_of(run->events_value[i]);
-        const int v4 = fabs(run->events_value[i]) <= run->band[i] && run->side[i] * run->events_value[i] <= 0.0;
-        run->came_from[i] = v4 && run->came_from[i] * (run->direction * run->events_slope[i]) >= 0.0 ? run->came_from[i] : 0.0;
-        const int v5 = run->side[i] > 0.0;
-        const int v6 = run->side[i] < 0.0;
-        run->events_low[i] = v5 ? 2.2250738585072014e-308 : (v6 ? -HUGE_VAL : -run->band[i]);
-        run->events_high[i] = v6 ? -2.2250738585072014e-308 : (v5 ? HUGE_VAL : run->band[i]);
+        const double v1 = DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_new)) * fabs(run->crossing_slope[i]);
+        const double v2 = 8.0 * (DBL_EPSILON * run->crossing_size[i] + v1);
+        run->crossing_band[i] = maximum(run->crossing_band[i], v2 < INFINITY ? v2 : 0.0);
+        const int v3 = fabs(run->crossing_value[i]) <= run->crossing_band[i] && run->crossing_side[i] * run->crossing_value[i] <= 0.0;
+        run->crossing_side[i] = v3 || run->crossing_value[i] != run->crossing_value[i] ? 0.0 : sign_of(run->crossing_value[i]);
+        const int v4 = fabs(run->crossing_value[i]) <= run->crossing_band[i] && run->crossing_side[i] * run->crossing_value[i] <= 0.0;
+        const int v5 = run->crossing_came_from[i] * (run->direction * run->crossing_slope[i]) >= 0.0;
+        run->crossing_came_from[i] = v4 && v5 ? run->crossing_came_from[i] : 0.0;
+        const int v6 = run->crossing_side[i] > 0.0;
+        const int v7 = run->crossing_side[i] < 0.0;
+        run->crossing_low[i] = v6 ? DBL_MIN : (v7 ? -INFINITY : -run->crossing_band[i]);
+        run->crossing_high[i] = v7 ? -DBL_MIN : (v6 ? INFINITY : run->crossing_band[i]);
     }
 }
 
@@ -204,39 +206,42 @@ static inline void start(Run *run) {
     run->has_slope = 0;
     run->t_start = run->t;
     run->t_new = run->t;
+    run->h = 0.0;
     run->direction = run->t_end < run->t ? -1.0 : 1.0;
-    if (run->dt > 8.881784197001252e-16 * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < HUGE_VAL) {
-        const double v1 = maximum(1e-09, 4.440892098500626e-16 * maximum(fabs(run->t), fabs(run->t_end)) / run->dt);
+    if (run->dt > 4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < INFINITY) {
+        const double v1 = 0.5 * (4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end))) / run->dt;
         run->grid_index = 1;
-        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - v1)));
+        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - maximum(1e-09, v1))));
     } else {
         run->status = -8;
     }
-    if (!(fabs(run->t_end - run->t) < HUGE_VAL)) {
+    if (!(fabs(run->t_end - run->t) < INFINITY)) {
         run->status = -8;
     }
     int finite = 1;
     for (int i = 0; i < 4; i++) {
-        finite = finite && fabs(run->y[i]) < HUGE_VAL;
+        finite = finite && fabs(run->y[i]) < INFINITY;
     }
     if (!finite) {
         run->status = -1;
     }
     for (int i = 0; i < 1; i++) {
-        run->side[i] = 0.0;
+        run->crossing_band[i] = 0.0;
     }
     for (int i = 0; i < 1; i++) {
-        run->came_from[i] = 0.0;
+        run->crossing_side[i] = 0.0;
+    }
+    for (int i = 0; i < 1; i++) {
+        run->crossing_came_from[i] = 0.0;
     }
     for (int i = 0; i < 1; i++) {
         run->fired[i] = 0.0;
     }
-    for (int i = 0; i < 1; i++) {
-        run->band[i] = 0.0;
-    }
+    run->events_slow_scans = 0;
+    run->events_least_piece = 0.0;
+    run->events_piece = INFINITY;
     run->stalls = 0;
     run->chatter = 0;
-    run->events_piece = HUGE_VAL;
     run->is_scanning = 0;
     if (run->status == 0) {
         run->has_slope = 0;
@@ -247,7 +252,7 @@ static inline void start(Run *run) {
             }
         }
     }
-    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
 }
 
 // Prepare to interpolate within the step just taken.
@@ -261,7 +266,7 @@ static HOT void fit_interpolant(Run *run) {
         const double v3 = v1 - run->h * run->slope_new[i] - v2;
         run->term1[i] = v1;
         run->term2[i] = v2;
-        run->term3[i] = fabs(v3) < HUGE_VAL ? v3 : 0.0;
+        run->term3[i] = fabs(v3) < INFINITY ? v3 : 0.0;
     }
 }
 
@@ -283,54 +288,51 @@ static HOT void interpolate(Run *run, double time, double *y, double *dydt) {
     }
 }
 
-// What is being watched, at a time within the step.
-static inline void probe(Run *run, double time, double *value, double *slope, double *noise) {
-    double y[4] = {0}, dydt[4] = {0};
-    interpolate(run, time, y, dydt);
-    measure(run, time, y, dydt, value, slope, noise);
-}
-
 // Look ahead until a guard leaves its interval.
 static inline int scan_events(Run *run, double until) {
-    double value[1] = {0}, slope[1] = {0}, noise[1] = {0}, middle[1] = {0};
-    double middle_slope[1] = {0}, middle_noise[1] = {0};
+    double end_value[1] = {0}, end_slope[1] = {0}, end_size[1] = {0}, middle_value[1] = {0};
+    double middle_slope[1] = {0}, middle_size[1] = {0}, y[4] = {0}, dydt[4] = {0};
+    double y_2[4] = {0}, dydt_2[4] = {0};
     double stop = until;
     const double began = run->events_time;
     int found = 0;
     long long pieces = 0;
-    double reach = HUGE_VAL;
+    double aim = INFINITY;
     double caution = 0.001;
-    double coarseness = 1.0;
+    double roundings = 1.0;
     while (!found && run->direction * run->events_time < run->direction * stop && pieces < 500) {
-        const double v1 = maximum(fabs(run->events_time), fabs(run->t)) + 2.220446049250313e-13 * fabs(run->t_new - run->t);
-        const double finest = 2.220446049250313e-16 * coarseness * v1 + 2.2250738585072014e-308 + run->events_grain;
-        const double length = minimum(maximum(minimum(run->events_piece, reach), finest), fabs(stop - run->events_time));
+        const double v1 = maximum(fabs(run->events_time), fabs(run->t)) + 1000.0 * DBL_EPSILON * fabs(run->t_new - run->t);
+        const double finest = roundings * DBL_EPSILON * v1 + DBL_MIN + run->events_least_piece;
+        const double length = minimum(maximum(minimum(run->events_piece, aim), finest), fabs(stop - run->events_time));
         const double end = length >= fabs(stop - run->events_time) ? stop : run->events_time + run->direction * length;
         const double width = end - run->events_time;
-        probe(run, end, value, slope, noise);
-        probe(run, run->events_time + 0.41421356237309515 * width, middle, middle_slope, middle_noise);
+        interpolate(run, end, y, dydt);
+        watch(run, end, y, dydt, end_value, end_slope, end_size);
+        interpolate(run, run->events_time + 0.41421356237309515 * width, y_2, dydt_2);
+        watch(run, run->events_time + 0.41421356237309515 * width, y_2, dydt_2, middle_value, middle_slope, middle_size);
         int is_clear = 1;
         double share = 2.0;
         for (int i = 0; i < 1; i++) {
-            const double v2 = minimum(fabs(run->events_value[i] - run->events_low[i]), fabs(run->events_value[i] - run->events_high[i]));
-            const double v3 = run->events_value[i] + 0.3333333333333333 * (width * run->events_slope[i]);
-            const double v4 = value[i] - run->events_value[i];
-            const int v5 = v2 + fabs(v3 - run->events_value[i]) <= 1e-06 * fabs(v4);
-            const double v6 = middle[i] + 0.3 * v4;
-            const double v7 = value[i] - 0.3333333333333333 * (width * slope[i]);
-            const double v8 = 0.2010101267766692 * run->events_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7;
-            const double v9 = 4.0 * fabs(middle[i] - (v8 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + fabs(run->events_value[i]));
-            const int v10 = minimum(v3, v7) - v9 < run->events_low[i] || maximum(v3, v7) + v9 > run->events_high[i];
-            const int v11 = (v5 && (v6 < run->events_low[i] || v6 > run->events_high[i])) || (!v5 && v10);
-            const int v12 = run->events_value[i] == run->events_value[i];
-            const int v13 = middle[i] == middle[i];
-            const int v14 = value[i] == value[i];
-            const int v15 = value[i] < run->events_low[i];
-            const int v16 = v15 || value[i] > run->events_high[i];
-            const double v17 = ((v15 ? run->events_low[i] : run->events_high[i]) - run->events_value[i]) / v4;
-            const double v18 = minimum(share, v5 ? 0.5 : (v17 > 0.0 ? minimum(maximum(v17, 1e-06), 1.0) : 0.001));
+            const double v2 = minimum(fabs(run->crossing_value[i] - run->crossing_low[i]), fabs(run->crossing_value[i] - run->crossing_high[i]));
+            const double v3 = run->crossing_value[i] + 0.3333333333333333 * (width * run->crossing_slope[i]);
+            const double v4 = end_value[i] - run->crossing_value[i];
+            const int v5 = v2 + fabs(v3 - run->crossing_value[i]) <= 1e-06 * fabs(v4);
+            const double v6 = middle_value[i] + 0.3 * v4;
+            const double v7 = end_value[i] - 0.3333333333333333 * (width * end_slope[i]);
+            const double v8 = 0.2010101267766692 * run->crossing_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7;
+            const double v9 = 4.0 * fabs(middle_value[i] - (v8 + 0.0710678118654753 * end_value[i])) - 16.0 * DBL_EPSILON * (end_size[i] + fabs(run->crossing_value[i]));
+            const int v10 = minimum(v3, v7) - v9 < run->crossing_low[i] || maximum(v3, v7) + v9 > run->crossing_high[i];
+            const int v11 = (v5 && (v6 < run->crossing_low[i] || v6 > run->crossing_high[i])) || (!v5 && v10);
+            const int v12 = run->crossing_value[i] == run->crossing_value[i];
+            const int v13 = middle_value[i] == middle_value[i];
+            const int v14 = end_value[i] == end_value[i];
+            const int v15 = end_value[i] < run->crossing_low[i];
+            const int v16 = v15 || end_value[i] > run->crossing_high[i];
+            const double v17 = (v15 ? run->crossing_low[i] : run->crossing_high[i]) - run->crossing_value[i];
+            const double v18 = v17 / v4;
+            const double v19 = minimum(share, v5 ? 0.5 : (v18 > 0.0 ? minimum(maximum(v18, 1e-06), 1.0) : 0.001));
             is_clear = is_clear && !(v11 || ((v12 || v13 || v14) && !(v12 && v13 && v14))) && !v16;
-            share = v16 ? v18 : share;
+            share = v16 ? v19 : share;
         }
         const int crosses = share <= 1.0;
         pieces = pieces + 1;
@@ -338,98 +340,97 @@ static inline int scan_events(Run *run, double until) {
             run->events_clear_until = run->events_time;
             run->events_time = end;
             found = crosses;
-            reach = HUGE_VAL;
+            aim = INFINITY;
             caution = 0.001;
             run->events_piece = maximum(run->events_piece, 2.0 * length);
-            coarseness = is_clear ? 1.0 : 2.0 * coarseness;
-            run->events_grain = length > 1000.0 * run->events_grain ? 0.0 : run->events_grain;
+            roundings = is_clear ? 1.0 : 2.0 * roundings;
+            run->events_least_piece = length > 1000.0 * run->events_least_piece ? 0.0 : run->events_least_piece;
             for (int i = 0; i < 1; i++) {
-                run->events_value[i] = value[i];
+                run->crossing_value[i] = end_value[i];
             }
             for (int i = 0; i < 1; i++) {
-                run->events_slope[i] = slope[i];
+                run->crossing_slope[i] = end_slope[i];
             }
             for (int i = 0; i < 1; i++) {
-                run->events_noise[i] = noise[i];
+                run->crossing_size[i] = end_size[i];
             }
         } else {
             if (crosses) {
-                // Aim just short of the crossing, and shorter each time that this fails.
+                // Aim just short of the crossing, and shorter each time this fails.
                 stop = end;
-                reach = length * share * (1.0 - caution);
+                aim = length * share * (1.0 - caution);
                 caution = minimum(8.0 * caution, 0.5);
             } else {
                 run->events_piece = 0.5 * length;
             }
         }
     }
-    const int v19 = pieces == 500 && fabs(run->events_time - began) / 500.0 < 1e-07 * fabs(run->h);
-    run->events_crawls = v19 ? run->events_crawls + 1 : 0;
-    if (run->events_crawls > 50) {
-        // A guard that is all rounding error holds it to a crawl.
-        run->events_grain = minimum(4.0 * (fabs(run->events_time - began) / 500.0), 1e-07 * fabs(run->h));
+    const int v20 = pieces == 500 && fabs(run->events_time - began) / 500.0 < 1e-07 * fabs(run->h);
+    run->events_slow_scans = v20 ? run->events_slow_scans + 1 : 0;
+    if (run->events_slow_scans > 50) {
+        // No piece of a guard that is all rounding is clear, so force longer ones.
+        run->events_least_piece = minimum(4.0 * (fabs(run->events_time - began) / 500.0), 1e-07 * fabs(run->h));
     }
     return found;
 }
 
-// Fire the events at the time found; true if that ends the step.
+// Fire the events found; true if that ends the step.
 static inline int handle_events(Run *run) {
     double dydt[4] = {0}, after[4] = {0};
     interpolate(run, run->events_time, run->before_event, dydt);
     for (int i = 0; i < 4; i++) {
         after[i] = run->before_event[i];
     }
-    int interrupts = 0;
+    int ends_step = 0;
     const double step_end = run->t_new;
     run->t_new = run->events_time;
-    const double side = run->side[0];
-    const double v1 = 2.220446049250313e-16 * maximum(fabs(run->t), fabs(run->t_new)) * fabs(run->events_slope[0]);
-    const double v2 = 8.0 * (2.220446049250313e-16 * run->events_noise[0] + v1);
-    const double near = v2 < HUGE_VAL ? v2 : 0.0;
-    const int v3 = run->events_value[0] < run->events_low[0] || run->events_value[0] > run->events_high[0];
-    const int v4 = near >= fabs(run->events_value[0]) && side * run->direction * run->events_slope[0] < 0.0;
+    const double side = run->crossing_side[0];
+    const double v1 = DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_new)) * fabs(run->crossing_slope[0]);
+    const double v2 = 8.0 * (DBL_EPSILON * run->crossing_size[0] + v1);
+    const double near = v2 < INFINITY ? v2 : 0.0;
+    const int v3 = run->crossing_value[0] < run->crossing_low[0] || run->crossing_value[0] > run->crossing_high[0];
+    const int v4 = near >= fabs(run->crossing_value[0]) && side * run->direction * run->crossing_slope[0] < 0.0;
     const int crosses = side != 0.0 && (v3 || v4);
     const int fires = crosses && side <= 0.0;
     if (crosses) {
-        const double v5 = fabs(run->events_value[0]);
-        const int v6 = side * run->direction * run->events_slope[0] > 0.0 && v5 > 1.0;
-        const int v7 = v5 <= 4.0 * near + 2.2250738585072014e-308 && !v6;
-        run->side[0] = v7 ? 0.0 : -side;
-        run->came_from[0] = fires ? side : 0.0;
-        run->band[0] = (v7 ? 2.0 * v5 : 0.0) + (v6 ? 0.0 : near);
+        const double v5 = fabs(run->crossing_value[0]);
+        const int v6 = side * run->direction * run->crossing_slope[0] > 0.0 && v5 > 1.0;
+        const int v7 = v5 <= 4.0 * near + DBL_MIN && !v6;
+        run->crossing_side[0] = v7 ? 0.0 : -side;
+        run->crossing_band[0] = (v7 ? 2.0 * v5 : 0.0) + (v6 ? 0.0 : near);
+        run->crossing_came_from[0] = fires ? side : 0.0;
     } else {
-        if (run->events_value[0] < run->events_low[0] || run->events_value[0] > run->events_high[0]) {
-            if (run->came_from[0] * run->events_value[0] < 0.0) {
-                // A reset turned it back, yet it came out on the far side.
+        if (run->crossing_value[0] < run->crossing_low[0] || run->crossing_value[0] > run->crossing_high[0]) {
+            if (run->crossing_came_from[0] * run->crossing_value[0] < 0.0) {
+                // A reset turned it back, yet it came out on the far side: Zeno's limit.
                 run->status = -5;
                 run->event = 1;
             }
-            run->side[0] = sign_of(run->events_value[0]);
-            run->came_from[0] = 0.0;
-            run->band[0] = 0.0;
+            run->crossing_side[0] = sign_of(run->crossing_value[0]);
+            run->crossing_came_from[0] = 0.0;
+            run->crossing_band[0] = 0.0;
         }
     }
-    const int v8 = run->side[0] > 0.0;
-    const int v9 = run->side[0] < 0.0;
-    run->events_low[0] = v8 ? 2.2250738585072014e-308 : (v9 ? -HUGE_VAL : -run->band[0]);
-    run->events_high[0] = v9 ? -2.2250738585072014e-308 : (v8 ? HUGE_VAL : run->band[0]);
+    const int v8 = run->crossing_side[0] > 0.0;
+    const int v9 = run->crossing_side[0] < 0.0;
+    run->crossing_low[0] = v8 ? DBL_MIN : (v9 ? -INFINITY : -run->crossing_band[0]);
+    run->crossing_high[0] = v9 ? -DBL_MIN : (v8 ? INFINITY : run->crossing_band[0]);
     if (fires) {
         run->fired[0] = 1.0;
-        run->came_from[0] = 0.0;
+        run->crossing_came_from[0] = 0.0;
     }
-    if (interrupts || !(run->status == 0)) {
+    if (ends_step || !(run->status == 0)) {
         const double progress = fabs(run->t_new - run->t);
-        const double v10 = fabs(run->h);
-        const double v11 = 2.220446049250313e-16 * maximum(fabs(run->t), fabs(run->t_new)) + 4.930380657631324e-32 * v10;
-        run->stalls = progress <= 1000.0 * v11 ? run->stalls + 1 : 0;
-        run->chatter = progress <= 2e-07 * v10 ? run->chatter + 1 : 0;
-        run->events_grain = 0.0;
+        const double v10 = DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_new)) + DBL_EPSILON * DBL_EPSILON * fabs(run->h);
+        run->stalls = progress <= 1000.0 * v10 ? run->stalls + 1 : 0;
+        run->chatter = progress <= 2e-07 * fabs(run->h) ? run->chatter + 1 : 0;
+        run->events_least_piece = 0.0;
         if (run->stalls > 200 || run->chatter > 300000) {
             run->status = -5;
         }
         int finite = 1;
         for (int i = 0; i < 4; i++) {
-            finite = finite && fabs(after[i]) < HUGE_VAL;
+            finite = finite && fabs(after[i]) < INFINITY;
         }
         if (!finite) {
             run->status = -1;
@@ -440,11 +441,11 @@ static inline int handle_events(Run *run) {
         for (int i = 0; i < 4; i++) {
             run->y_new[i] = after[i];
         }
-        interrupts = 1;
+        ends_step = 1;
     } else {
         run->t_new = step_end;
     }
-    return interrupts;
+    return ends_step;
 }
 
 // Go on until the run ends or the budget is spent.
@@ -464,7 +465,7 @@ static inline void resume(Run *run) {
             run->has_new_slope = 0;
             const double v1 = run->t_new - run->t;
             const double v2 = run->direction * run->dt;
-            const int v3 = fabs(v1 - v2) <= 4.440892098500626e-16 * (fabs(run->t) + fabs(run->t_start) + run->dt);
+            const int v3 = fabs(v1 - v2) <= 2.0 * DBL_EPSILON * (fabs(run->t) + fabs(run->t_start) + run->dt);
             run->h = v3 ? v2 : v1;
             for (int i = 0; i < 4; i++) {
                 stage[i] = run->y[i] + 0.5 * run->h * run->slope[i];
@@ -484,10 +485,10 @@ static inline void resume(Run *run) {
             run->evaluations = run->evaluations + 3;
             int finite = 1;
             for (int i = 0; i < 4; i++) {
-                finite = finite && fabs(run->y_new[i]) < HUGE_VAL;
+                finite = finite && fabs(run->y_new[i]) < INFINITY;
             }
-            const long long trouble = finite ? 0 : -1;
-            run->status = trouble;
+            const long long failure = finite ? 0 : -1;
+            run->status = failure;
             run->is_scanning = run->status == 0;
             if (run->is_scanning) {
                 fit_interpolant(run);
@@ -530,7 +531,7 @@ static inline void resume(Run *run) {
                         }
                     }
                 }
-                run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+                run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
             }
         }
     }
@@ -541,16 +542,16 @@ static inline const double *or_defaults(const double *params) {
     return params ? params : defaults;
 }
 
+int henon_heiles_default_params(double *params) {
+    for (int i = 0; i < 2; i++) params[i] = or_defaults(NULL)[i];
+    return 0;
+}
+
 static inline int checked(int status, const double *values, int count) {
     for (int i = 0; i < count; i++) {
         if (status == 0 && !(values[i] - values[i] == 0.0)) status = HENON_HEILES_NONFINITE;
     }
     return status;
-}
-
-int henon_heiles_default_params(double *params) {
-    for (int i = 0; i < 2; i++) params[i] = or_defaults(NULL)[i];
-    return 0;
 }
 
 int henon_heiles_initial(const double *params, double *y) {

@@ -193,7 +193,7 @@ function declared_state(p, y) {
     y[3] = 0;
 }
 
-// Solve for the initial values that constraints decide, if any.
+// Solve for any initial values that constraints decide.
 function complete_state(t, p, y) {
     return 0;
 }
@@ -211,36 +211,37 @@ function compute_points(t, y, p, out) {
 }
 
 // Each guard's value, slope and size.
-function guards(t, y, dydt, p, value, slope, noise) {
+function measure_crossing(t, y, dydt, p, value, slope, size) {
     const x = y[0];
     value[0] = x;
     slope[0] = dydt[0];
-    noise[0] = Math.abs(x);
+    size[0] = Math.abs(x);
 }
 
-// The values, slopes and sizes of what is being watched.
-function measure(run, time, y, dydt, value, slope, noise) {
-    guards(time, y, dydt, run.p, value, slope, noise);
+// Each guard, or for one that is held, the load that holds it.
+function watch(run, time, y, dydt, crossing_value, crossing_slope, crossing_size) {
+    measure_crossing(time, y, dydt, run.p, crossing_value, crossing_slope, crossing_size);
 }
 
-// Begin to watch the guards from a new state.
+// Settle the modes at a new state, and watch the guards from there.
 function restart(run) {
     derivative(run.t, run.y, run.p, run.slope);
-    measure(run, run.t, run.y, run.slope, run.events_value, run.events_slope, run.events_noise);
+    watch(run, run.t, run.y, run.slope, run.crossing_value, run.crossing_slope, run.crossing_size);
     run.events_time = run.t;
     run.events_piece = Infinity;
     for (let i = 0; i < 1; i++) {
-        const v1 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) * Math.abs(run.direction * run.events_slope[i]);
-        const v2 = 8 * (2.220446049250313e-16 * run.events_noise[i] + v1);
-        run.band[i] = Math.max(run.band[i], v2 < Infinity ? v2 : 0);
-        const v3 = Math.abs(run.events_value[i]) <= run.band[i] && run.side[i] * run.events_value[i] <= 0;
-        run.side[i] = v3 || run.events_value[i] !== run.events_value[i] ? 0 : Math.sign(run.events_value[i]);
-        const v4 = Math.abs(run.events_value[i]) <= run.band[i] && run.side[i] * run.events_value[i] <= 0;
-        run.came_from[i] = v4 && run.came_from[i] * (run.direction * run.events_slope[i]) >= 0 ? run.came_from[i] : 0;
-        const v5 = run.side[i] > 0;
-        const v6 = run.side[i] < 0;
-        run.events_low[i] = v5 ? 2.2250738585072014e-308 : (v6 ? -Infinity : -run.band[i]);
-        run.events_high[i] = v6 ? -2.2250738585072014e-308 : (v5 ? Infinity : run.band[i]);
+        const v1 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) * Math.abs(run.crossing_slope[i]);
+        const v2 = 8 * (2.220446049250313e-16 * run.crossing_size[i] + v1);
+        run.crossing_band[i] = Math.max(run.crossing_band[i], v2 < Infinity ? v2 : 0);
+        const v3 = Math.abs(run.crossing_value[i]) <= run.crossing_band[i] && run.crossing_side[i] * run.crossing_value[i] <= 0;
+        run.crossing_side[i] = v3 || run.crossing_value[i] !== run.crossing_value[i] ? 0 : Math.sign(run.crossing_value[i]);
+        const v4 = Math.abs(run.crossing_value[i]) <= run.crossing_band[i] && run.crossing_side[i] * run.crossing_value[i] <= 0;
+        const v5 = v4 && run.crossing_came_from[i] * (run.direction * run.crossing_slope[i]) >= 0;
+        run.crossing_came_from[i] = v5 ? run.crossing_came_from[i] : 0;
+        const v6 = run.crossing_side[i] > 0;
+        const v7 = run.crossing_side[i] < 0;
+        run.crossing_low[i] = v6 ? 2.2250738585072014e-308 : (v7 ? -Infinity : -run.crossing_band[i]);
+        run.crossing_high[i] = v7 ? -2.2250738585072014e-308 : (v6 ? Infinity : run.crossing_band[i]);
     }
 }
 
@@ -253,6 +254,7 @@ function start(run) {
     run.has_slope = false;
     run.t_start = run.t;
     run.t_new = run.t;
+    run.h = 0;
     run.direction = run.t_end < run.t ? -1 : 1;
     const v1 = run.dt > 8.881784197001252e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end));
     if (v1 && Math.abs(run.dt) < Infinity) {
@@ -273,20 +275,22 @@ function start(run) {
         run.status = -1;
     }
     for (let i = 0; i < 1; i++) {
-        run.side[i] = 0;
+        run.crossing_band[i] = 0;
     }
     for (let i = 0; i < 1; i++) {
-        run.came_from[i] = 0;
+        run.crossing_side[i] = 0;
+    }
+    for (let i = 0; i < 1; i++) {
+        run.crossing_came_from[i] = 0;
     }
     for (let i = 0; i < 1; i++) {
         run.fired[i] = 0;
     }
-    for (let i = 0; i < 1; i++) {
-        run.band[i] = 0;
-    }
+    run.events_slow_scans = 0;
+    run.events_least_piece = 0;
+    run.events_piece = Infinity;
     run.stalls = 0;
     run.chatter = 0;
-    run.events_piece = Infinity;
     run.is_scanning = false;
     if (run.status === 0) {
         run.has_slope = false;
@@ -297,7 +301,7 @@ function start(run) {
             }
         }
     }
-    run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+    run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
 }
 
 // Prepare to interpolate within the step just taken.
@@ -333,66 +337,66 @@ function interpolate(run, time, y, dydt) {
     }
 }
 
-const probe_y = new Float64Array(4);
-const probe_dydt = new Float64Array(4);
-// What is being watched, at a time within the step.
-function probe(run, time, value, slope, noise) {
-    const y = probe_y;
-    const dydt = probe_dydt;
-    interpolate(run, time, y, dydt);
-    measure(run, time, y, dydt, value, slope, noise);
-}
-
-const scan_events_value = new Float64Array(1);
-const scan_events_slope = new Float64Array(1);
-const scan_events_noise = new Float64Array(1);
-const scan_events_middle = new Float64Array(1);
+const scan_events_end_value = new Float64Array(1);
+const scan_events_end_slope = new Float64Array(1);
+const scan_events_end_size = new Float64Array(1);
+const scan_events_middle_value = new Float64Array(1);
 const scan_events_middle_slope = new Float64Array(1);
-const scan_events_middle_noise = new Float64Array(1);
+const scan_events_middle_size = new Float64Array(1);
+const scan_events_y = new Float64Array(4);
+const scan_events_dydt = new Float64Array(4);
+const scan_events_y_2 = new Float64Array(4);
+const scan_events_dydt_2 = new Float64Array(4);
 // Look ahead until a guard leaves its interval.
 function scan_events(run, until) {
-    const value = scan_events_value;
-    const slope = scan_events_slope;
-    const noise = scan_events_noise;
-    const middle = scan_events_middle;
+    const end_value = scan_events_end_value;
+    const end_slope = scan_events_end_slope;
+    const end_size = scan_events_end_size;
+    const middle_value = scan_events_middle_value;
     const middle_slope = scan_events_middle_slope;
-    const middle_noise = scan_events_middle_noise;
+    const middle_size = scan_events_middle_size;
+    const y = scan_events_y;
+    const dydt = scan_events_dydt;
+    const y_2 = scan_events_y_2;
+    const dydt_2 = scan_events_dydt_2;
     let stop = until;
     const began = run.events_time;
     let found = false;
     let pieces = 0;
-    let reach = Infinity;
+    let aim = Infinity;
     let caution = 0.001;
-    let coarseness = 1;
+    let roundings = 1;
     while (!found && run.direction * run.events_time < run.direction * stop && pieces < 500) {
         const v1 = Math.max(Math.abs(run.events_time), Math.abs(run.t)) + 2.220446049250313e-13 * Math.abs(run.t_new - run.t);
-        const finest = 2.220446049250313e-16 * coarseness * v1 + 2.2250738585072014e-308 + run.events_grain;
-        const length = Math.min(Math.max(Math.min(run.events_piece, reach), finest), Math.abs(stop - run.events_time));
+        const finest = 2.220446049250313e-16 * roundings * v1 + 2.2250738585072014e-308 + run.events_least_piece;
+        const length = Math.min(Math.max(Math.min(run.events_piece, aim), finest), Math.abs(stop - run.events_time));
         const end = length >= Math.abs(stop - run.events_time) ? stop : run.events_time + run.direction * length;
         const width = end - run.events_time;
-        probe(run, end, value, slope, noise);
-        probe(run, run.events_time + 0.41421356237309515 * width, middle, middle_slope, middle_noise);
+        interpolate(run, end, y, dydt);
+        watch(run, end, y, dydt, end_value, end_slope, end_size);
+        interpolate(run, run.events_time + 0.41421356237309515 * width, y_2, dydt_2);
+        watch(run, run.events_time + 0.41421356237309515 * width, y_2, dydt_2, middle_value, middle_slope, middle_size);
         let is_clear = true;
         let share = 2;
         for (let i = 0; i < 1; i++) {
-            const v2 = Math.min(Math.abs(run.events_value[i] - run.events_low[i]), Math.abs(run.events_value[i] - run.events_high[i]));
-            const v3 = run.events_value[i] + 0.3333333333333333 * (width * run.events_slope[i]);
-            const v4 = value[i] - run.events_value[i];
-            const v5 = v2 + Math.abs(v3 - run.events_value[i]) <= 1e-06 * Math.abs(v4);
-            const v6 = middle[i] + 0.3 * v4;
-            const v7 = value[i] - 0.3333333333333333 * (width * slope[i]);
-            const v8 = 0.2010101267766692 * run.events_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7;
-            const v9 = 4 * Math.abs(middle[i] - (v8 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + Math.abs(run.events_value[i]));
-            const v10 = Math.min(v3, v7) - v9 < run.events_low[i] || Math.max(v3, v7) + v9 > run.events_high[i];
-            const v11 = run.events_value[i] === run.events_value[i];
-            const v12 = middle[i] === middle[i];
-            const v13 = value[i] === value[i];
-            const v14 = (v5 && (v6 < run.events_low[i] || v6 > run.events_high[i])) || (!v5 && v10) || ((v11 || v12 || v13) && !(v11 && v12 && v13));
-            const v15 = value[i] < run.events_low[i];
-            const v16 = v15 || value[i] > run.events_high[i];
-            const v17 = ((v15 ? run.events_low[i] : run.events_high[i]) - run.events_value[i]) / v4;
+            const v2 = Math.min(Math.abs(run.crossing_value[i] - run.crossing_low[i]), Math.abs(run.crossing_value[i] - run.crossing_high[i]));
+            const v3 = run.crossing_value[i] + 0.3333333333333333 * (width * run.crossing_slope[i]);
+            const v4 = end_value[i] - run.crossing_value[i];
+            const v5 = v2 + Math.abs(v3 - run.crossing_value[i]) <= 1e-06 * Math.abs(v4);
+            const v6 = middle_value[i] + 0.3 * v4;
+            const v7 = end_value[i] - 0.3333333333333333 * (width * end_slope[i]);
+            const v8 = 0.2010101267766692 * run.crossing_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7;
+            const v9 = 4 * Math.abs(middle_value[i] - (v8 + 0.0710678118654753 * end_value[i])) - 3.552713678800501e-15 * (end_size[i] + Math.abs(run.crossing_value[i]));
+            const v10 = Math.min(v3, v7) - v9 < run.crossing_low[i] || Math.max(v3, v7) + v9 > run.crossing_high[i];
+            const v11 = (v5 && (v6 < run.crossing_low[i] || v6 > run.crossing_high[i])) || (!v5 && v10);
+            const v12 = run.crossing_value[i] === run.crossing_value[i];
+            const v13 = middle_value[i] === middle_value[i];
+            const v14 = end_value[i] === end_value[i];
+            const v15 = end_value[i] < run.crossing_low[i];
+            const v16 = v15 || end_value[i] > run.crossing_high[i];
+            const v17 = ((v15 ? run.crossing_low[i] : run.crossing_high[i]) - run.crossing_value[i]) / v4;
             const v18 = Math.min(share, v5 ? 0.5 : (v17 > 0 ? Math.min(Math.max(v17, 1e-06), 1) : 0.001));
-            is_clear = is_clear && !v14 && !v16;
+            is_clear = is_clear && !(v11 || ((v12 || v13 || v14) && !(v12 && v13 && v14))) && !v16;
             share = v16 ? v18 : share;
         }
         const crosses = share <= 1;
@@ -401,25 +405,25 @@ function scan_events(run, until) {
             run.events_clear_until = run.events_time;
             run.events_time = end;
             found = crosses;
-            reach = Infinity;
+            aim = Infinity;
             caution = 0.001;
             run.events_piece = Math.max(run.events_piece, 2 * length);
-            coarseness = is_clear ? 1 : 2 * coarseness;
-            run.events_grain = length > 1000 * run.events_grain ? 0 : run.events_grain;
+            roundings = is_clear ? 1 : 2 * roundings;
+            run.events_least_piece = length > 1000 * run.events_least_piece ? 0 : run.events_least_piece;
             for (let i = 0; i < 1; i++) {
-                run.events_value[i] = value[i];
+                run.crossing_value[i] = end_value[i];
             }
             for (let i = 0; i < 1; i++) {
-                run.events_slope[i] = slope[i];
+                run.crossing_slope[i] = end_slope[i];
             }
             for (let i = 0; i < 1; i++) {
-                run.events_noise[i] = noise[i];
+                run.crossing_size[i] = end_size[i];
             }
         } else {
             if (crosses) {
-                // Aim just short of the crossing, and shorter each time that this fails.
+                // Aim just short of the crossing, and shorter each time this fails.
                 stop = end;
-                reach = length * share * (1 - caution);
+                aim = length * share * (1 - caution);
                 caution = Math.min(8 * caution, 0.5);
             } else {
                 run.events_piece = 0.5 * length;
@@ -427,17 +431,17 @@ function scan_events(run, until) {
         }
     }
     const v19 = pieces === 500 && Math.abs(run.events_time - began) / 500 < 1e-07 * Math.abs(run.h);
-    run.events_crawls = v19 ? run.events_crawls + 1 : 0;
-    if (run.events_crawls > 50) {
-        // A guard that is all rounding error holds it to a crawl.
-        run.events_grain = Math.min(4 * (Math.abs(run.events_time - began) / 500), 1e-07 * Math.abs(run.h));
+    run.events_slow_scans = v19 ? run.events_slow_scans + 1 : 0;
+    if (run.events_slow_scans > 50) {
+        // No piece of a guard that is all rounding is clear, so force longer ones.
+        run.events_least_piece = Math.min(4 * (Math.abs(run.events_time - began) / 500), 1e-07 * Math.abs(run.h));
     }
     return found;
 }
 
 const handle_events_dydt = new Float64Array(4);
 const handle_events_after = new Float64Array(4);
-// Fire the events at the time found; true if that ends the step.
+// Fire the events found; true if that ends the step.
 function handle_events(run) {
     const dydt = handle_events_dydt;
     const after = handle_events_after;
@@ -445,51 +449,50 @@ function handle_events(run) {
     for (let i = 0; i < 4; i++) {
         after[i] = run.before_event[i];
     }
-    let interrupts = false;
+    let ends_step = false;
     const step_end = run.t_new;
     run.t_new = run.events_time;
-    const side = run.side[0];
-    const v1 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) * Math.abs(run.events_slope[0]);
-    const v2 = 8 * (2.220446049250313e-16 * run.events_noise[0] + v1);
+    const side = run.crossing_side[0];
+    const v1 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) * Math.abs(run.crossing_slope[0]);
+    const v2 = 8 * (2.220446049250313e-16 * run.crossing_size[0] + v1);
     const near = v2 < Infinity ? v2 : 0;
-    const v3 = run.events_value[0] < run.events_low[0] || run.events_value[0] > run.events_high[0];
-    const v4 = near >= Math.abs(run.events_value[0]) && side * run.direction * run.events_slope[0] < 0;
+    const v3 = run.crossing_value[0] < run.crossing_low[0] || run.crossing_value[0] > run.crossing_high[0];
+    const v4 = near >= Math.abs(run.crossing_value[0]) && side * run.direction * run.crossing_slope[0] < 0;
     const crosses = side !== 0 && (v3 || v4);
     const fires = crosses && side <= 0;
     if (crosses) {
-        const v5 = Math.abs(run.events_value[0]);
-        const v6 = side * run.direction * run.events_slope[0] > 0 && v5 > 1;
+        const v5 = Math.abs(run.crossing_value[0]);
+        const v6 = side * run.direction * run.crossing_slope[0] > 0 && v5 > 1;
         const v7 = v5 <= 4 * near + 2.2250738585072014e-308 && !v6;
-        run.side[0] = v7 ? 0 : -side;
-        run.came_from[0] = fires ? side : 0;
-        run.band[0] = (v7 ? 2 * v5 : 0) + (v6 ? 0 : near);
+        run.crossing_side[0] = v7 ? 0 : -side;
+        run.crossing_band[0] = (v7 ? 2 * v5 : 0) + (v6 ? 0 : near);
+        run.crossing_came_from[0] = fires ? side : 0;
     } else {
-        if (run.events_value[0] < run.events_low[0] || run.events_value[0] > run.events_high[0]) {
-            if (run.came_from[0] * run.events_value[0] < 0) {
-                // A reset turned it back, yet it came out on the far side.
+        if (run.crossing_value[0] < run.crossing_low[0] || run.crossing_value[0] > run.crossing_high[0]) {
+            if (run.crossing_came_from[0] * run.crossing_value[0] < 0) {
+                // A reset turned it back, yet it came out on the far side: Zeno's limit.
                 run.status = -5;
                 run.event = 1;
             }
-            run.side[0] = Math.sign(run.events_value[0]);
-            run.came_from[0] = 0;
-            run.band[0] = 0;
+            run.crossing_side[0] = Math.sign(run.crossing_value[0]);
+            run.crossing_came_from[0] = 0;
+            run.crossing_band[0] = 0;
         }
     }
-    const v8 = run.side[0] > 0;
-    const v9 = run.side[0] < 0;
-    run.events_low[0] = v8 ? 2.2250738585072014e-308 : (v9 ? -Infinity : -run.band[0]);
-    run.events_high[0] = v9 ? -2.2250738585072014e-308 : (v8 ? Infinity : run.band[0]);
+    const v8 = run.crossing_side[0] > 0;
+    const v9 = run.crossing_side[0] < 0;
+    run.crossing_low[0] = v8 ? 2.2250738585072014e-308 : (v9 ? -Infinity : -run.crossing_band[0]);
+    run.crossing_high[0] = v9 ? -2.2250738585072014e-308 : (v8 ? Infinity : run.crossing_band[0]);
     if (fires) {
         run.fired[0] = 1;
-        run.came_from[0] = 0;
+        run.crossing_came_from[0] = 0;
     }
-    if (interrupts || !(run.status === 0)) {
+    if (ends_step || !(run.status === 0)) {
         const progress = Math.abs(run.t_new - run.t);
-        const v10 = Math.abs(run.h);
-        const v11 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) + 4.930380657631324e-32 * v10;
-        run.stalls = progress <= 1000 * v11 ? run.stalls + 1 : 0;
-        run.chatter = progress <= 2e-07 * v10 ? run.chatter + 1 : 0;
-        run.events_grain = 0;
+        const v10 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) + 4.930380657631324e-32 * Math.abs(run.h);
+        run.stalls = progress <= 1000 * v10 ? run.stalls + 1 : 0;
+        run.chatter = progress <= 2e-07 * Math.abs(run.h) ? run.chatter + 1 : 0;
+        run.events_least_piece = 0;
         if (run.stalls > 200 || run.chatter > 300000) {
             run.status = -5;
         }
@@ -506,11 +509,11 @@ function handle_events(run) {
         for (let i = 0; i < 4; i++) {
             run.y_new[i] = after[i];
         }
-        interrupts = true;
+        ends_step = true;
     } else {
         run.t_new = step_end;
     }
-    return interrupts;
+    return ends_step;
 }
 
 const resume_k2 = new Float64Array(4);
@@ -559,8 +562,8 @@ function resume(run) {
             for (let i = 0; i < 4; i++) {
                 finite = finite && Math.abs(run.y_new[i]) < Infinity;
             }
-            const trouble = finite ? 0 : -1;
-            run.status = trouble;
+            const failure = finite ? 0 : -1;
+            run.status = failure;
             run.is_scanning = run.status === 0;
             if (run.is_scanning) {
                 fit_interpolant(run);
@@ -603,7 +606,7 @@ function resume(run) {
                         }
                     }
                 }
-                run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+                run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
             }
         }
     }
@@ -654,22 +657,21 @@ const run = {
     grid_index: 0,
     grid_count: 0,
     grid_time: 0,
-    band: new Float64Array(1),
-    struck: new Float64Array(1),
+    fired: new Float64Array(1),
+    before_event: new Float64Array(4),
+    crossing_value: new Float64Array(1),
+    crossing_slope: new Float64Array(1),
+    crossing_size: new Float64Array(1),
+    crossing_low: new Float64Array(1),
+    crossing_high: new Float64Array(1),
+    crossing_band: new Float64Array(1),
+    crossing_side: new Float64Array(1),
+    crossing_came_from: new Float64Array(1),
     events_time: 0,
     events_clear_until: 0,
     events_piece: 0,
-    events_crawls: 0,
-    events_grain: 0,
-    events_value: new Float64Array(1),
-    events_slope: new Float64Array(1),
-    events_noise: new Float64Array(1),
-    events_low: new Float64Array(1),
-    events_high: new Float64Array(1),
-    side: new Float64Array(1),
-    came_from: new Float64Array(1),
-    fired: new Float64Array(1),
-    before_event: new Float64Array(4),
+    events_slow_scans: 0,
+    events_least_piece: 0,
     stalls: 0,
     chatter: 0,
     is_scanning: false,

@@ -7,6 +7,7 @@
  * Parameters: GM = 1, a = 1, e = 0.5
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       12 operations in the right-hand side
+ * Stack:      up to about 1.0 KiB a call
  *
  *     double t = 0, y[KEPLER_NSTATES];
  *     kepler_initial(NULL, y);
@@ -14,6 +15,7 @@
  */
 #include "kepler.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -118,7 +120,7 @@ static inline void declared_state(const double *p, double *y) {
     y[3] = sqrt(GM * (1.0 + e) / v1);
 }
 
-// Solve for the initial values that constraints decide, if any.
+// Solve for any initial values that constraints decide.
 static inline int complete_state(double t, const double *p, double *y) {
     (void)t; (void)p; (void)y;
     return 0;
@@ -149,20 +151,21 @@ static inline void start(Run *run) {
     run->has_slope = 0;
     run->t_start = run->t;
     run->t_new = run->t;
+    run->h = 0.0;
     run->direction = run->t_end < run->t ? -1.0 : 1.0;
-    if (run->dt > 8.881784197001252e-16 * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < HUGE_VAL) {
-        const double v1 = maximum(1e-09, 4.440892098500626e-16 * maximum(fabs(run->t), fabs(run->t_end)) / run->dt);
+    if (run->dt > 4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < INFINITY) {
+        const double v1 = 0.5 * (4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end))) / run->dt;
         run->grid_index = 1;
-        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - v1)));
+        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - maximum(1e-09, v1))));
     } else {
         run->status = -8;
     }
-    if (!(fabs(run->t_end - run->t) < HUGE_VAL)) {
+    if (!(fabs(run->t_end - run->t) < INFINITY)) {
         run->status = -8;
     }
     int finite = 1;
     for (int i = 0; i < 4; i++) {
-        finite = finite && fabs(run->y[i]) < HUGE_VAL;
+        finite = finite && fabs(run->y[i]) < INFINITY;
     }
     if (!finite) {
         run->status = -1;
@@ -170,7 +173,7 @@ static inline void start(Run *run) {
     if (run->status == 0) {
         run->has_slope = 0;
     }
-    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
 }
 
 // Go on until the run ends or the budget is spent.
@@ -189,7 +192,7 @@ static inline void resume(Run *run) {
         run->has_new_slope = 0;
         const double v1 = run->t_new - run->t;
         const double v2 = run->direction * run->dt;
-        const int v3 = fabs(v1 - v2) <= 4.440892098500626e-16 * (fabs(run->t) + fabs(run->t_start) + run->dt);
+        const int v3 = fabs(v1 - v2) <= 2.0 * DBL_EPSILON * (fabs(run->t) + fabs(run->t_start) + run->dt);
         run->h = v3 ? v2 : v1;
         for (int i = 0; i < 4; i++) {
             stage[i] = run->y[i] + 0.5 * run->h * run->slope[i];
@@ -209,10 +212,10 @@ static inline void resume(Run *run) {
         run->evaluations = run->evaluations + 3;
         int finite = 1;
         for (int i = 0; i < 4; i++) {
-            finite = finite && fabs(run->y_new[i]) < HUGE_VAL;
+            finite = finite && fabs(run->y_new[i]) < INFINITY;
         }
-        const long long trouble = finite ? 0 : -1;
-        run->status = trouble;
+        const long long failure = finite ? 0 : -1;
+        run->status = failure;
         if (run->status == 0) {
             for (int i = 0; i < 4; i++) {
                 run->y[i] = run->y_new[i];
@@ -226,7 +229,7 @@ static inline void resume(Run *run) {
                 }
             }
             run->grid_index = run->grid_index + (run->t == run->grid_time ? 1 : 0);
-            run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+            run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
         }
     }
 }
@@ -236,16 +239,16 @@ static inline const double *or_defaults(const double *params) {
     return params ? params : defaults;
 }
 
+int kepler_default_params(double *params) {
+    for (int i = 0; i < 3; i++) params[i] = or_defaults(NULL)[i];
+    return 0;
+}
+
 static inline int checked(int status, const double *values, int count) {
     for (int i = 0; i < count; i++) {
         if (status == 0 && !(values[i] - values[i] == 0.0)) status = KEPLER_NONFINITE;
     }
     return status;
-}
-
-int kepler_default_params(double *params) {
-    for (int i = 0; i < 3; i++) params[i] = or_defaults(NULL)[i];
-    return 0;
 }
 
 int kepler_initial(const double *params, double *y) {

@@ -153,7 +153,7 @@ def _declared_state(p, y):
 
 
 def _complete_state(t, p, y):
-    """Solve for the initial values that constraints decide, if any."""
+    """Solve for any initial values that constraints decide."""
     return 0
 
 
@@ -180,6 +180,7 @@ def _start(run):
     run.has_slope = False
     run.t_start = run.t
     run.t_new = run.t
+    run.h = 0.0
     run.direction = -1.0 if run.t_end < run.t else 1.0
     if run.dt > 8.881784197001252e-16 * np.maximum(abs(run.t), abs(run.t_end)) and abs(run.dt) < math.inf:
         v1 = np.divide(4.440892098500626e-16 * np.maximum(abs(run.t), abs(run.t_end)), run.dt)
@@ -197,7 +198,8 @@ def _start(run):
         run.status = -1
     if run.status == 0:
         run.has_slope = False
-    run.status = (1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else 0)) if run.status == 0 else run.status
+    v3 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
+    run.status = v3 if run.status == 0 else run.status
 
 
 def _resume(run):
@@ -235,8 +237,8 @@ def _resume(run):
         finite = True
         for i in range(4):
             finite = finite and abs(run.y_new[i]) < math.inf
-        trouble = 0 if finite else -1
-        run.status = trouble
+        failure = 0 if finite else -1
+        run.status = failure
         if run.status == 0:
             for i in range(4):
                 run.y[i] = run.y_new[i]
@@ -247,7 +249,8 @@ def _resume(run):
                 for i in range(4):
                     run.slope[i] = run.slope_new[i]
             run.grid_index = run.grid_index + (1 if run.t == run.grid_time else 0)
-            run.status = (1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else 0)) if run.status == 0 else run.status
+            v4 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
+            run.status = v4 if run.status == 0 else run.status
 
 
 # Arguments and failures.

@@ -6,6 +6,7 @@
  * Parameters: m = 1, l = 1, g = 9.81
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       3 operations in the right-hand side
+ * Stack:      up to about 0.9 KiB a call
  *
  *     double t = 0, y[PENDULUM_NSTATES];
  *     pendulum_initial(NULL, y);
@@ -13,6 +14,7 @@
  */
 #include "pendulum.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -67,10 +69,19 @@ static HOT void derivative(double t, const double *y, const double *p, double *d
     dydt[1] = -g / l * sin(theta);
 }
 
+// Whether a mass is zero.
+static inline int lacks_inertia(double t, const double *y, const double *p) {
+    (void)t; (void)y;
+    const double m = p[0];
+    const double l = p[1];
+    return m == 0.0 || l == 0.0;
+}
+
 // dy/dt. Returns 0, or a failure.
 static inline int evaluate_rhs(double t, const double *y, const double *p, double *dydt) {
     derivative(t, y, p, dydt);
-    return 0;
+    const int is_massless = lacks_inertia(t, y, p);
+    return is_massless ? -2 : 0;
 }
 
 // One step of the classical Runge-Kutta method, in place.
@@ -93,7 +104,8 @@ static inline int take_step(double t, double *y, double dt, const double *p) {
     for (int i = 0; i < 2; i++) {
         y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
     }
-    return 0;
+    const int is_massless = lacks_inertia(t, y, p);
+    return is_massless ? -2 : 0;
 }
 
 // The initial values, as declared.
@@ -103,7 +115,7 @@ static inline void declared_state(const double *p, double *y) {
     y[1] = 0.0;
 }
 
-// Solve for the initial values that constraints decide, if any.
+// Solve for any initial values that constraints decide.
 static inline int complete_state(double t, const double *p, double *y) {
     (void)t; (void)p; (void)y;
     return 0;
@@ -125,14 +137,6 @@ static inline void compute_points(double t, const double *y, const double *p, do
     out[3] = -l * cos(theta);
 }
 
-// Whether no mass is zero.
-static inline int has_inertia(double t, const double *y, const double *p) {
-    (void)t; (void)y;
-    const double m = p[0];
-    const double l = p[1];
-    return !(m * (l * l) == 0.0);
-}
-
 // Begin a run from the time, state and settings in the record.
 static inline void start(Run *run) {
     run->status = 0;
@@ -142,32 +146,33 @@ static inline void start(Run *run) {
     run->has_slope = 0;
     run->t_start = run->t;
     run->t_new = run->t;
+    run->h = 0.0;
     run->direction = run->t_end < run->t ? -1.0 : 1.0;
-    if (run->dt > 8.881784197001252e-16 * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < HUGE_VAL) {
-        const double v1 = maximum(1e-09, 4.440892098500626e-16 * maximum(fabs(run->t), fabs(run->t_end)) / run->dt);
+    if (run->dt > 4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < INFINITY) {
+        const double v1 = 0.5 * (4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end))) / run->dt;
         run->grid_index = 1;
-        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - v1)));
+        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - maximum(1e-09, v1))));
     } else {
         run->status = -8;
     }
-    if (!(fabs(run->t_end - run->t) < HUGE_VAL)) {
+    if (!(fabs(run->t_end - run->t) < INFINITY)) {
         run->status = -8;
     }
     int finite = 1;
     for (int i = 0; i < 2; i++) {
-        finite = finite && fabs(run->y[i]) < HUGE_VAL;
+        finite = finite && fabs(run->y[i]) < INFINITY;
     }
     if (!finite) {
         run->status = -1;
     }
-    const int moves = has_inertia(run->t, run->y, run->p);
-    if (!moves) {
+    const int is_massless = lacks_inertia(run->t, run->y, run->p);
+    if (is_massless) {
         run->status = -2;
     }
     if (run->status == 0) {
         run->has_slope = 0;
     }
-    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
 }
 
 // Go on until the run ends or the budget is spent.
@@ -186,7 +191,7 @@ static inline void resume(Run *run) {
         run->has_new_slope = 0;
         const double v1 = run->t_new - run->t;
         const double v2 = run->direction * run->dt;
-        const int v3 = fabs(v1 - v2) <= 4.440892098500626e-16 * (fabs(run->t) + fabs(run->t_start) + run->dt);
+        const int v3 = fabs(v1 - v2) <= 2.0 * DBL_EPSILON * (fabs(run->t) + fabs(run->t_start) + run->dt);
         run->h = v3 ? v2 : v1;
         for (int i = 0; i < 2; i++) {
             stage[i] = run->y[i] + 0.5 * run->h * run->slope[i];
@@ -206,10 +211,10 @@ static inline void resume(Run *run) {
         run->evaluations = run->evaluations + 3;
         int finite = 1;
         for (int i = 0; i < 2; i++) {
-            finite = finite && fabs(run->y_new[i]) < HUGE_VAL;
+            finite = finite && fabs(run->y_new[i]) < INFINITY;
         }
-        const long long trouble = finite ? 0 : -1;
-        run->status = trouble;
+        const long long failure = finite ? 0 : -1;
+        run->status = failure;
         if (run->status == 0) {
             for (int i = 0; i < 2; i++) {
                 run->y[i] = run->y_new[i];
@@ -223,7 +228,7 @@ static inline void resume(Run *run) {
                 }
             }
             run->grid_index = run->grid_index + (run->t == run->grid_time ? 1 : 0);
-            run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+            run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
         }
     }
 }
@@ -233,16 +238,16 @@ static inline const double *or_defaults(const double *params) {
     return params ? params : defaults;
 }
 
+int pendulum_default_params(double *params) {
+    for (int i = 0; i < 3; i++) params[i] = or_defaults(NULL)[i];
+    return 0;
+}
+
 static inline int checked(int status, const double *values, int count) {
     for (int i = 0; i < count; i++) {
         if (status == 0 && !(values[i] - values[i] == 0.0)) status = PENDULUM_NONFINITE;
     }
     return status;
-}
-
-int pendulum_default_params(double *params) {
-    for (int i = 0; i < 3; i++) params[i] = or_defaults(NULL)[i];
-    return 0;
 }
 
 int pendulum_initial(const double *params, double *y) {

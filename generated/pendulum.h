@@ -6,6 +6,7 @@
  * Parameters: m = 1, l = 1, g = 9.81
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       3 operations in the right-hand side
+ * Stack:      up to about 0.9 KiB a call
  *
  *     double t = 0, y[PENDULUM_NSTATES];
  *     pendulum_initial(NULL, y);
@@ -15,6 +16,9 @@
 #define MODELC_PENDULUM_H
 
 #include <stddef.h>
+
+// Every working array is on the stack. A thread that calls these functions needs this much more.
+#define PENDULUM_STACK_BYTES 944L
 
 #ifdef __cplusplus
 extern "C" {

@@ -8,6 +8,7 @@
  * Events:     landing
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
+ * Stack:      up to about 2.7 KiB a call
  *
  *     double t = 0, y[PROJECTILE_NSTATES];
  *     projectile_initial(NULL, y);
@@ -17,6 +18,9 @@
 #define MODELC_PROJECTILE_H
 
 #include <stddef.h>
+
+// Every working array is on the stack. A thread that calls these functions needs this much more.
+#define PROJECTILE_STACK_BYTES 2760L
 
 #ifdef __cplusplus
 extern "C" {

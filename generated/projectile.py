@@ -104,10 +104,17 @@ def _derivative(t, y, p, dydt):
     dydt[3] = -g
 
 
+def _lacks_inertia(t, y, p):
+    """Whether a mass is zero."""
+    m = p[0]
+    return m == 0.0
+
+
 def _evaluate_rhs(t, y, p, dydt):
     """dy/dt. Returns 0, or a failure."""
     _derivative(t, y, p, dydt)
-    return 0
+    is_massless = _lacks_inertia(t, y, p)
+    return -2 if is_massless else 0
 
 
 def _take_step(t, y, dt, p):
@@ -130,7 +137,8 @@ def _take_step(t, y, dt, p):
     _derivative(t + dt, stage, p, k4)
     for i in range(4):
         y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i])
-    return 0
+    is_massless = _lacks_inertia(t, y, p)
+    return -2 if is_massless else 0
 
 
 def _declared_state(p, y):
@@ -144,7 +152,7 @@ def _declared_state(p, y):
 
 
 def _complete_state(t, p, y):
-    """Solve for the initial values that constraints decide, if any."""
+    """Solve for any initial values that constraints decide."""
     return 0
 
 
@@ -160,43 +168,38 @@ def _compute_points(t, y, p, out):
     out[1] = y_2
 
 
-def _has_inertia(t, y, p):
-    """Whether no mass is zero."""
-    m = p[0]
-    return not (m == 0.0)
-
-
-def _guards(t, y, dydt, p, value, slope, noise):
+def _measure_crossing(t, y, dydt, p, value, slope, size):
     """Each guard's value, slope and size."""
     y_2 = y[1]
     value[0] = y_2
     slope[0] = dydt[1]
-    noise[0] = abs(y_2)
+    size[0] = abs(y_2)
 
 
-def _measure(run, time, y, dydt, value, slope, noise):
-    """The values, slopes and sizes of what is being watched."""
-    _guards(time, y, dydt, run.p, value, slope, noise)
+def _watch(run, time, y, dydt, crossing_value, crossing_slope, crossing_size):
+    """Each guard, or for one that is held, the load that holds it."""
+    _measure_crossing(time, y, dydt, run.p, crossing_value, crossing_slope, crossing_size)
 
 
 def _restart(run):
-    """Begin to watch the guards from a new state."""
+    """Settle the modes at a new state, and watch the guards from there."""
     _derivative(run.t, run.y, run.p, run.slope)
-    _measure(run, run.t, run.y, run.slope, run.events_value, run.events_slope, run.events_noise)
+    _watch(run, run.t, run.y, run.slope, run.crossing_value, run.crossing_slope, run.crossing_size)
     run.events_time = run.t
     run.events_piece = math.inf
     for i in range(1):
-        v1 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) * abs(run.direction * run.events_slope[i])
-        v2 = 8.0 * (2.220446049250313e-16 * run.events_noise[i] + v1)
-        run.band[i] = np.maximum(run.band[i], v2 if v2 < math.inf else 0.0)
-        v3 = abs(run.events_value[i]) <= run.band[i] and run.side[i] * run.events_value[i] <= 0.0
-        run.side[i] = 0.0 if v3 or run.events_value[i] != run.events_value[i] else np.sign(run.events_value[i])
-        v4 = abs(run.events_value[i]) <= run.band[i] and run.side[i] * run.events_value[i] <= 0.0
-        run.came_from[i] = run.came_from[i] if v4 and run.came_from[i] * (run.direction * run.events_slope[i]) >= 0.0 else 0.0
-        v5 = run.side[i] > 0.0
-        v6 = run.side[i] < 0.0
-        run.events_low[i] = 2.2250738585072014e-308 if v5 else (-math.inf if v6 else -run.band[i])
-        run.events_high[i] = -2.2250738585072014e-308 if v6 else (math.inf if v5 else run.band[i])
+        v1 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) * abs(run.crossing_slope[i])
+        v2 = 8.0 * (2.220446049250313e-16 * run.crossing_size[i] + v1)
+        run.crossing_band[i] = np.maximum(run.crossing_band[i], v2 if v2 < math.inf else 0.0)
+        v3 = abs(run.crossing_value[i]) <= run.crossing_band[i] and run.crossing_side[i] * run.crossing_value[i] <= 0.0
+        run.crossing_side[i] = 0.0 if v3 or run.crossing_value[i] != run.crossing_value[i] else np.sign(run.crossing_value[i])
+        v4 = abs(run.crossing_value[i]) <= run.crossing_band[i] and run.crossing_side[i] * run.crossing_value[i] <= 0.0
+        v5 = v4 and run.crossing_came_from[i] * (run.direction * run.crossing_slope[i]) >= 0.0
+        run.crossing_came_from[i] = run.crossing_came_from[i] if v5 else 0.0
+        v6 = run.crossing_side[i] > 0.0
+        v7 = run.crossing_side[i] < 0.0
+        run.crossing_low[i] = 2.2250738585072014e-308 if v6 else (-math.inf if v7 else -run.crossing_band[i])
+        run.crossing_high[i] = -2.2250738585072014e-308 if v7 else (math.inf if v6 else run.crossing_band[i])
 
 
 def _start(run):
@@ -208,6 +211,7 @@ def _start(run):
     run.has_slope = False
     run.t_start = run.t
     run.t_new = run.t
+    run.h = 0.0
     run.direction = -1.0 if run.t_end < run.t else 1.0
     if run.dt > 8.881784197001252e-16 * np.maximum(abs(run.t), abs(run.t_end)) and abs(run.dt) < math.inf:
         v1 = np.divide(4.440892098500626e-16 * np.maximum(abs(run.t), abs(run.t_end)), run.dt)
@@ -223,20 +227,22 @@ def _start(run):
         finite = finite and abs(run.y[i]) < math.inf
     if not finite:
         run.status = -1
-    moves = _has_inertia(run.t, run.y, run.p)
-    if not moves:
+    is_massless = _lacks_inertia(run.t, run.y, run.p)
+    if is_massless:
         run.status = -2
     for i in range(1):
-        run.side[i] = 0.0
+        run.crossing_band[i] = 0.0
     for i in range(1):
-        run.came_from[i] = 0.0
+        run.crossing_side[i] = 0.0
+    for i in range(1):
+        run.crossing_came_from[i] = 0.0
     for i in range(1):
         run.fired[i] = 0.0
-    for i in range(1):
-        run.band[i] = 0.0
+    run.events_slow_scans = 0
+    run.events_least_piece = 0.0
+    run.events_piece = math.inf
     run.stalls = 0
     run.chatter = 0
-    run.events_piece = math.inf
     run.is_scanning = False
     if run.status == 0:
         run.has_slope = False
@@ -244,7 +250,8 @@ def _start(run):
         for number in range(1):
             if run.fired[number] != 0.0:
                 run.fired[number] = 0.0
-    run.status = (1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else 0)) if run.status == 0 else run.status
+    v3 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
+    run.status = v3 if run.status == 0 else run.status
 
 
 def _fit_interpolant(run):
@@ -276,143 +283,141 @@ def _interpolate(run, time, y, dydt):
             y[i] = run.y_new[i]
 
 
-def _probe(run, time, value, slope, noise):
-    """What is being watched, at a time within the step."""
-    y = np.empty(4)
-    dydt = np.empty(4)
-    _interpolate(run, time, y, dydt)
-    _measure(run, time, y, dydt, value, slope, noise)
-
-
 def _scan_events(run, until):
     """Look ahead until a guard leaves its interval."""
-    value = np.empty(1)
-    slope = np.empty(1)
-    noise = np.empty(1)
-    middle = np.empty(1)
+    end_value = np.empty(1)
+    end_slope = np.empty(1)
+    end_size = np.empty(1)
+    middle_value = np.empty(1)
     middle_slope = np.empty(1)
-    middle_noise = np.empty(1)
+    middle_size = np.empty(1)
+    y = np.empty(4)
+    dydt = np.empty(4)
+    y_2 = np.empty(4)
+    dydt_2 = np.empty(4)
     stop = until
     began = run.events_time
     found = False
     pieces = 0
-    reach = math.inf
+    aim = math.inf
     caution = 0.001
-    coarseness = 1.0
+    roundings = 1.0
     while not found and run.direction * run.events_time < run.direction * stop and pieces < 500:
         v1 = np.maximum(abs(run.events_time), abs(run.t)) + 2.220446049250313e-13 * abs(run.t_new - run.t)
-        finest = 2.220446049250313e-16 * coarseness * v1 + 2.2250738585072014e-308 + run.events_grain
-        length = np.minimum(np.maximum(np.minimum(run.events_piece, reach), finest), abs(stop - run.events_time))
+        finest = 2.220446049250313e-16 * roundings * v1 + 2.2250738585072014e-308 + run.events_least_piece
+        length = np.minimum(np.maximum(np.minimum(run.events_piece, aim), finest), abs(stop - run.events_time))
         end = stop if length >= abs(stop - run.events_time) else run.events_time + run.direction * length
         width = end - run.events_time
-        _probe(run, end, value, slope, noise)
-        _probe(run, run.events_time + 0.41421356237309515 * width, middle, middle_slope, middle_noise)
+        _interpolate(run, end, y, dydt)
+        _watch(run, end, y, dydt, end_value, end_slope, end_size)
+        _interpolate(run, run.events_time + 0.41421356237309515 * width, y_2, dydt_2)
+        _watch(run, run.events_time + 0.41421356237309515 * width, y_2, dydt_2, middle_value, middle_slope, middle_size)
         is_clear = True
         share = 2.0
         for i in range(1):
-            v2 = np.minimum(abs(run.events_value[i] - run.events_low[i]), abs(run.events_value[i] - run.events_high[i]))
-            v3 = run.events_value[i] + 0.3333333333333333 * (width * run.events_slope[i])
-            v4 = value[i] - run.events_value[i]
-            v5 = v2 + abs(v3 - run.events_value[i]) <= 1e-06 * abs(v4)
-            v6 = middle[i] + 0.3 * v4
-            v7 = value[i] - 0.3333333333333333 * (width * slope[i])
-            v8 = 0.2010101267766692 * run.events_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7
-            v9 = 4.0 * abs(middle[i] - (v8 + 0.0710678118654753 * value[i])) - 3.552713678800501e-15 * (noise[i] + abs(run.events_value[i]))
-            v10 = np.minimum(v3, v7) - v9 < run.events_low[i] or np.maximum(v3, v7) + v9 > run.events_high[i]
-            v11 = (v5 and (v6 < run.events_low[i] or v6 > run.events_high[i])) or (not v5 and v10)
-            v12 = run.events_value[i] == run.events_value[i]
-            v13 = middle[i] == middle[i]
-            v14 = value[i] == value[i]
+            v2 = np.minimum(abs(run.crossing_value[i] - run.crossing_low[i]), abs(run.crossing_value[i] - run.crossing_high[i]))
+            v3 = run.crossing_value[i] + 0.3333333333333333 * (width * run.crossing_slope[i])
+            v4 = end_value[i] - run.crossing_value[i]
+            v5 = v2 + abs(v3 - run.crossing_value[i]) <= 1e-06 * abs(v4)
+            v6 = middle_value[i] + 0.3 * v4
+            v7 = end_value[i] - 0.3333333333333333 * (width * end_slope[i])
+            v8 = 0.2010101267766692 * run.crossing_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7
+            v9 = 4.0 * abs(middle_value[i] - (v8 + 0.0710678118654753 * end_value[i])) - 3.552713678800501e-15 * (end_size[i] + abs(run.crossing_value[i]))
+            v10 = np.minimum(v3, v7) - v9 < run.crossing_low[i] or np.maximum(v3, v7) + v9 > run.crossing_high[i]
+            v11 = (v5 and (v6 < run.crossing_low[i] or v6 > run.crossing_high[i])) or (not v5 and v10)
+            v12 = run.crossing_value[i] == run.crossing_value[i]
+            v13 = middle_value[i] == middle_value[i]
+            v14 = end_value[i] == end_value[i]
             v15 = is_clear and not (v11 or ((v12 or v13 or v14) and not (v12 and v13 and v14)))
-            v16 = value[i] < run.events_low[i]
-            v17 = v16 or value[i] > run.events_high[i]
-            v18 = ((run.events_low[i] if v16 else run.events_high[i]) - run.events_value[i]) / v4
-            v19 = 0.5 if v5 else (np.minimum(np.maximum(v18, 1e-06), 1.0) if v18 > 0.0 else 0.001)
+            v16 = end_value[i] < run.crossing_low[i]
+            v17 = v16 or end_value[i] > run.crossing_high[i]
+            v18 = (run.crossing_low[i] if v16 else run.crossing_high[i]) - run.crossing_value[i]
+            v19 = v18 / v4
+            v20 = 0.5 if v5 else (np.minimum(np.maximum(v19, 1e-06), 1.0) if v19 > 0.0 else 0.001)
             is_clear = v15 and not v17
-            share = np.minimum(share, v19) if v17 else share
+            share = np.minimum(share, v20) if v17 else share
         crosses = share <= 1.0
         pieces = pieces + 1
         if is_clear or length <= finest:
             run.events_clear_until = run.events_time
             run.events_time = end
             found = crosses
-            reach = math.inf
+            aim = math.inf
             caution = 0.001
             run.events_piece = np.maximum(run.events_piece, 2.0 * length)
-            coarseness = 1.0 if is_clear else 2.0 * coarseness
-            run.events_grain = 0.0 if length > 1000.0 * run.events_grain else run.events_grain
+            roundings = 1.0 if is_clear else 2.0 * roundings
+            run.events_least_piece = 0.0 if length > 1000.0 * run.events_least_piece else run.events_least_piece
             for i in range(1):
-                run.events_value[i] = value[i]
+                run.crossing_value[i] = end_value[i]
             for i in range(1):
-                run.events_slope[i] = slope[i]
+                run.crossing_slope[i] = end_slope[i]
             for i in range(1):
-                run.events_noise[i] = noise[i]
+                run.crossing_size[i] = end_size[i]
         else:
             if crosses:
-                # Aim just short of the crossing, and shorter each time that this fails.
+                # Aim just short of the crossing, and shorter each time this fails.
                 stop = end
-                reach = length * share * (1.0 - caution)
+                aim = length * share * (1.0 - caution)
                 caution = np.minimum(8.0 * caution, 0.5)
             else:
                 run.events_piece = 0.5 * length
-    run.events_crawls = run.events_crawls + 1 if pieces == 500 and abs(run.events_time - began) / 500.0 < 1e-07 * abs(run.h) else 0
-    if run.events_crawls > 50:
-        # A guard that is all rounding error holds it to a crawl.
-        run.events_grain = np.minimum(4.0 * (abs(run.events_time - began) / 500.0), 1e-07 * abs(run.h))
+    run.events_slow_scans = run.events_slow_scans + 1 if pieces == 500 and abs(run.events_time - began) / 500.0 < 1e-07 * abs(run.h) else 0
+    if run.events_slow_scans > 50:
+        # No piece of a guard that is all rounding is clear, so force longer ones.
+        run.events_least_piece = np.minimum(4.0 * (abs(run.events_time - began) / 500.0), 1e-07 * abs(run.h))
     return found
 
 
 def _handle_events(run):
-    """Fire the events at the time found; true if that ends the step."""
+    """Fire the events found; true if that ends the step."""
     dydt = np.empty(4)
     after = np.empty(4)
     _interpolate(run, run.events_time, run.before_event, dydt)
     for i in range(4):
         after[i] = run.before_event[i]
-    interrupts = False
+    ends_step = False
     step_end = run.t_new
     run.t_new = run.events_time
-    side = run.side[0]
-    v1 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) * abs(run.events_slope[0])
-    v2 = 8.0 * (2.220446049250313e-16 * run.events_noise[0] + v1)
+    side = run.crossing_side[0]
+    v1 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) * abs(run.crossing_slope[0])
+    v2 = 8.0 * (2.220446049250313e-16 * run.crossing_size[0] + v1)
     near = v2 if v2 < math.inf else 0.0
-    v3 = run.events_value[0] < run.events_low[0] or run.events_value[0] > run.events_high[0]
-    v4 = near >= abs(run.events_value[0]) and side * run.direction * run.events_slope[0] < 0.0
+    v3 = run.crossing_value[0] < run.crossing_low[0] or run.crossing_value[0] > run.crossing_high[0]
+    v4 = near >= abs(run.crossing_value[0]) and side * run.direction * run.crossing_slope[0] < 0.0
     crosses = side != 0.0 and (v3 or v4)
     fires = crosses and -side <= 0.0
     if crosses:
-        v5 = abs(run.events_value[0])
-        v6 = side * run.direction * run.events_slope[0] > 0.0 and v5 > 1.0
+        v5 = abs(run.crossing_value[0])
+        v6 = side * run.direction * run.crossing_slope[0] > 0.0 and v5 > 1.0
         v7 = v5 <= 4.0 * near + 2.2250738585072014e-308 and not v6
-        run.side[0] = 0.0 if v7 else -side
-        run.came_from[0] = side if fires else 0.0
-        run.band[0] = (2.0 * v5 if v7 else 0.0) + (0.0 if v6 else near)
+        run.crossing_side[0] = 0.0 if v7 else -side
+        run.crossing_band[0] = (2.0 * v5 if v7 else 0.0) + (0.0 if v6 else near)
+        run.crossing_came_from[0] = side if fires else 0.0
     else:
-        if run.events_value[0] < run.events_low[0] or run.events_value[0] > run.events_high[0]:
-            if run.came_from[0] * run.events_value[0] < 0.0:
-                # A reset turned it back, yet it came out on the far side.
+        if run.crossing_value[0] < run.crossing_low[0] or run.crossing_value[0] > run.crossing_high[0]:
+            if run.crossing_came_from[0] * run.crossing_value[0] < 0.0:
+                # A reset turned it back, yet it came out on the far side: Zeno's limit.
                 run.status = -5
                 run.event = 1
-            run.side[0] = np.sign(run.events_value[0])
-            run.came_from[0] = 0.0
-            run.band[0] = 0.0
-    v8 = run.side[0] > 0.0
-    v9 = run.side[0] < 0.0
-    run.events_low[0] = 2.2250738585072014e-308 if v8 else (-math.inf if v9 else -run.band[0])
-    run.events_high[0] = -2.2250738585072014e-308 if v9 else (math.inf if v8 else run.band[0])
+            run.crossing_side[0] = np.sign(run.crossing_value[0])
+            run.crossing_came_from[0] = 0.0
+            run.crossing_band[0] = 0.0
+    v8 = run.crossing_side[0] > 0.0
+    v9 = run.crossing_side[0] < 0.0
+    run.crossing_low[0] = 2.2250738585072014e-308 if v8 else (-math.inf if v9 else -run.crossing_band[0])
+    run.crossing_high[0] = -2.2250738585072014e-308 if v9 else (math.inf if v8 else run.crossing_band[0])
     if fires:
         run.fired[0] = 1.0
-        run.came_from[0] = 0.0
+        run.crossing_came_from[0] = 0.0
         if run.status == 0:
             run.status = 2
             run.event = 1
-    if interrupts or not (run.status == 0):
+    if ends_step or not (run.status == 0):
         progress = abs(run.t_new - run.t)
-        v10 = abs(run.h)
-        v11 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) + 4.930380657631324e-32 * v10
-        run.stalls = run.stalls + 1 if progress <= 1000.0 * v11 else 0
-        run.chatter = run.chatter + 1 if progress <= 2e-07 * v10 else 0
-        run.events_grain = 0.0
+        v10 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) + 4.930380657631324e-32 * abs(run.h)
+        run.stalls = run.stalls + 1 if progress <= 1000.0 * v10 else 0
+        run.chatter = run.chatter + 1 if progress <= 2e-07 * abs(run.h) else 0
+        run.events_least_piece = 0.0
         if run.stalls > 200 or run.chatter > 300000:
             run.status = -5
         finite = True
@@ -424,10 +429,10 @@ def _handle_events(run):
                 after[i] = run.before_event[i]
         for i in range(4):
             run.y_new[i] = after[i]
-        interrupts = True
+        ends_step = True
     else:
         run.t_new = step_end
-    return interrupts
+    return ends_step
 
 
 def _resume(run):
@@ -466,8 +471,8 @@ def _resume(run):
             finite = True
             for i in range(4):
                 finite = finite and abs(run.y_new[i]) < math.inf
-            trouble = 0 if finite else -1
-            run.status = trouble
+            failure = 0 if finite else -1
+            run.status = failure
             run.is_scanning = run.status == 0
             if run.is_scanning:
                 _fit_interpolant(run)
@@ -498,7 +503,8 @@ def _resume(run):
                     for number in range(1):
                         if run.fired[number] != 0.0:
                             run.fired[number] = 0.0
-                run.status = (1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else 0)) if run.status == 0 else run.status
+                v4 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
+                run.status = v4 if run.status == 0 else run.status
 
 
 # Arguments and failures.
@@ -545,22 +551,21 @@ class _Run:
         self.grid_index = 0
         self.grid_count = 0
         self.grid_time = 0.0
-        self.band = np.zeros(1)
-        self.struck = np.zeros(1)
+        self.fired = np.zeros(1)
+        self.before_event = np.zeros(4)
+        self.crossing_value = np.zeros(1)
+        self.crossing_slope = np.zeros(1)
+        self.crossing_size = np.zeros(1)
+        self.crossing_low = np.zeros(1)
+        self.crossing_high = np.zeros(1)
+        self.crossing_band = np.zeros(1)
+        self.crossing_side = np.zeros(1)
+        self.crossing_came_from = np.zeros(1)
         self.events_time = 0.0
         self.events_clear_until = 0.0
         self.events_piece = 0.0
-        self.events_crawls = 0
-        self.events_grain = 0.0
-        self.events_value = np.zeros(1)
-        self.events_slope = np.zeros(1)
-        self.events_noise = np.zeros(1)
-        self.events_low = np.zeros(1)
-        self.events_high = np.zeros(1)
-        self.side = np.zeros(1)
-        self.came_from = np.zeros(1)
-        self.fired = np.zeros(1)
-        self.before_event = np.zeros(4)
+        self.events_slow_scans = 0
+        self.events_least_piece = 0.0
         self.stalls = 0
         self.chatter = 0
         self.is_scanning = False

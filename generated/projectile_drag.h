@@ -8,6 +8,7 @@
  * Events:     landing
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       12 operations in the right-hand side
+ * Stack:      up to about 2.7 KiB a call
  *
  *     double t = 0, y[PROJECTILE_DRAG_NSTATES];
  *     projectile_drag_initial(NULL, y);
@@ -17,6 +18,9 @@
 #define MODELC_PROJECTILE_DRAG_H
 
 #include <stddef.h>
+
+// Every working array is on the stack. A thread that calls these functions needs this much more.
+#define PROJECTILE_DRAG_STACK_BYTES 2800L
 
 #ifdef __cplusplus
 extern "C" {

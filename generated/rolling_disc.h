@@ -11,6 +11,7 @@
  * Parameters: m = 1, r = 0.3, g = 9.81, slope = 0.2
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side, some of them in loops
+ * Stack:      up to about 2.7 KiB a call
  *
  *     double t = 0, y[ROLLING_DISC_NSTATES];
  *     rolling_disc_initial(NULL, y);
@@ -20,6 +21,9 @@
 #define MODELC_ROLLING_DISC_H
 
 #include <stddef.h>
+
+// Every working array is on the stack. A thread that calls these functions needs this much more.
+#define ROLLING_DISC_STACK_BYTES 2776L
 
 #ifdef __cplusplus
 extern "C" {

@@ -145,8 +145,8 @@ const free_states = new Float64Array([
     1, 1, 1, 1, 1, 1, 0, 0
 ]);
 
-// dy/dt, then the multipliers and the guards' rates.
-function motion(t, y, p, mode, dydt) {
+// dy/dt, the multipliers, and the rates of the guards.
+function motion(t, y, p, unmet, dydt, multipliers) {
     const heading = y[2];
     const x_dot = y[4];
     const y_dot = y[5];
@@ -161,93 +161,91 @@ function motion(t, y, p, mode, dydt) {
     const cos_heading = Math.cos(heading);
     const v3 = x_dot - v2 * cos_heading;
     const v4 = r * cos_heading;
-    const v5 = m * (r * r);
-    const v6 = 0.5 * v5;
-    const v7 = 1 / v6;
-    const v8 = v4 * v7;
-    const v9 = v1 + v4 * v8;
-    const v10 = 1 / (v9 === 0 ? 1 : 1.0000000000958786 * v9);
+    const v5 = 1 / (0.5 * (m * (r * r)));
+    const v6 = v4 * v5;
+    const v7 = v1 + v4 * v6;
+    const v8 = 1 / (v7 === 0 ? 1 : 1.0000000000958786 * v7);
     const sin_heading = Math.sin(heading);
-    const v11 = r * sin_heading;
-    const v12 = v11 * v8;
-    const v13 = v12 * v10;
-    const v14 = y_dot - v2 * sin_heading;
-    const v15 = v11 * v7;
-    const v16 = v1 + v11 * v15;
-    const v17 = 1 / ((v16 === 0 ? 1 : 1.0000000000958786 * v16) - v13 * v12);
-    const v18 = (v14 - v13 * v3) * v17;
-    const v19 = v3 * v10 - v13 * v18;
-    const v20 = v1 * v19;
-    const v21 = v8 * v19 + v15 * v18;
-    const v22 = v3 - (v20 + v4 * v21);
-    const v23 = v1 * v18;
-    const v24 = (v14 - (v23 + v11 * v21) - v13 * v22) * v17;
-    const v25 = v22 * v10 - v13 * v24;
-    const v26 = v20 + v1 * v25;
-    const v27 = v21 + v8 * v25 + v15 * v24;
-    const v28 = v3 - (v26 + v4 * v27);
-    const v29 = v23 + v1 * v24;
-    const v30 = (v14 - (v29 + v11 * v27) - v13 * v28) * v17;
-    const v31 = v28 * v10 - v13 * v30;
-    const v32 = spin_dot + (v27 + v8 * v31 + v15 * v30);
-    const v33 = r * v32;
-    const v34 = v33 * (heading_dot * sin_heading);
-    const v35 = m * g * Math.sin(slope) * v1;
-    const v36 = v35 + v33 * (heading_dot * cos_heading);
-    const v37 = (v36 + v13 * v34) * v17;
-    const v38 = v34 * v10 + v13 * v37;
-    const v39 = v1 * v38;
-    const v40 = v8 * v38 - v15 * v37;
-    const v41 = v34 - (v39 + v4 * v40);
-    const v42 = v1 * v37;
-    const v43 = (v42 - v11 * v40 - v36 - v13 * v41) * v17;
-    const v44 = v41 * v10 - v13 * v43;
-    const v45 = v39 + v1 * v44;
-    const v46 = v40 + v8 * v44 + v15 * v43;
-    const v47 = v34 - (v45 + v4 * v46);
-    const v48 = v42 - v1 * v43;
-    const v49 = (v48 - v11 * v46 - v36 - v13 * v47) * v17;
-    const v50 = v47 * v10 - v13 * v49;
-    dydt[0] = x_dot - (v26 + v1 * v31);
-    dydt[1] = y_dot - (v29 + v1 * v30);
+    const v9 = r * sin_heading;
+    const v10 = v9 * v6;
+    const v11 = v10 * v8;
+    const v12 = y_dot - v2 * sin_heading;
+    const v13 = v9 * v5;
+    const v14 = v1 + v9 * v13;
+    const v15 = 1 / ((v14 === 0 ? 1 : 1.0000000000958786 * v14) - v11 * v10);
+    const v16 = (v12 - v11 * v3) * v15;
+    const v17 = v3 * v8 - v11 * v16;
+    const v18 = v1 * v17;
+    const v19 = v6 * v17 + v13 * v16;
+    const v20 = v3 - (v18 + v4 * v19);
+    const v21 = v1 * v16;
+    const v22 = (v12 - (v21 + v9 * v19) - v11 * v20) * v15;
+    const v23 = v20 * v8 - v11 * v22;
+    const v24 = v18 + v1 * v23;
+    const v25 = v19 + v6 * v23 + v13 * v22;
+    const v26 = v3 - (v24 + v4 * v25);
+    const v27 = v21 + v1 * v22;
+    const v28 = (v12 - (v27 + v9 * v25) - v11 * v26) * v15;
+    const v29 = v26 * v8 - v11 * v28;
+    const v30 = spin_dot + (v25 + v6 * v29 + v13 * v28);
+    const v31 = r * v30;
+    const v32 = v31 * (heading_dot * sin_heading);
+    const v33 = m * g * Math.sin(slope) * v1;
+    const v34 = v33 + v31 * (heading_dot * cos_heading);
+    const v35 = (v34 + v11 * v32) * v15;
+    const v36 = v32 * v8 + v11 * v35;
+    const v37 = v1 * v36;
+    const v38 = v6 * v36 - v13 * v35;
+    const v39 = v32 - (v37 + v4 * v38);
+    const v40 = v1 * v35;
+    const v41 = (v40 - v9 * v38 - v34 - v11 * v39) * v15;
+    const v42 = v39 * v8 - v11 * v41;
+    const v43 = v37 + v1 * v42;
+    const v44 = v38 + v6 * v42 + v13 * v41;
+    const v45 = v32 - (v43 + v4 * v44);
+    const v46 = v40 - v1 * v41;
+    const v47 = (v46 - v9 * v44 - v34 - v11 * v45) * v15;
+    const v48 = v45 * v8 - v11 * v47;
+    dydt[0] = x_dot - (v24 + v1 * v29);
+    dydt[1] = y_dot - (v27 + v1 * v28);
     dydt[2] = heading_dot;
-    dydt[3] = v32;
-    dydt[4] = -(v45 + v1 * v50);
-    dydt[5] = v48 - v1 * v49 - v35;
+    dydt[3] = v30;
+    dydt[4] = -(v43 + v1 * v48);
+    dydt[5] = v46 - v1 * v47 - v33;
     dydt[6] = 0;
-    dydt[7] = v46 + v8 * v50 + v15 * v49;
-    dydt[8] = -(v38 + v44 + v50);
-    dydt[9] = v37 - v43 - v49;
-    const v51 = 0.25 * v5;
-    const v52 = m < 0;
-    const v53 = v52 ? -1 : 1;
-    const v54 = v52 ? -v53 : v53;
-    const v55 = v51 < 0 ? -v54 : v54;
-    const v56 = m === 0 || v51 === 0 || v6 === 0 ? 0 : (v6 < 0 ? -v55 : v55);
-    mode[0] = v56 === mode[0] || mode[0] === 2 ? v56 : 0;
+    dydt[7] = v44 + v6 * v48 + v13 * v47;
+    multipliers[0] = -(v36 + v42 + v48);
+    multipliers[1] = v35 - v41 - v47;
 }
 
-const derivative_observed = new Float64Array(10);
+const derivative_multipliers = new Float64Array(2);
 // The right-hand side, dy/dt.
-function derivative(t, y, p, mode, dydt) {
-    const observed = derivative_observed;
-    motion(t, y, p, mode, observed);
-    for (let i = 0; i < 8; i++) {
-        dydt[i] = observed[i];
-    }
+function derivative(t, y, p, unmet, dydt) {
+    const multipliers = derivative_multipliers;
+    motion(t, y, p, unmet, dydt, multipliers);
 }
 
-const evaluate_rhs_mode = new Float64Array(1);
+// Whether a mass is zero.
+function lacks_inertia(t, y, p, unmet) {
+    const m = p[0];
+    const r = p[1];
+    const v1 = m === 0;
+    const v2 = v1 || r === 0;
+    return v1 || v2 || v2;
+}
+
+const evaluate_rhs_unmet = new Float64Array(1);
 // dy/dt. Returns 0, or a failure.
 function evaluate_rhs(t, y, p, dydt) {
-    const mode = evaluate_rhs_mode;
-    mode[0] = 2;
-    derivative(t, y, p, mode, dydt);
-    return mode[0] !== 0 ? 0 : -2;
+    const unmet = evaluate_rhs_unmet;
+    unmet[0] = 0;
+    derivative(t, y, p, unmet, dydt);
+    const is_massless = lacks_inertia(t, y, p, unmet);
+    return is_massless ? -2 : (unmet[0] !== 0 ? -2 : 0);
 }
 
-// The change that meets them, then the relative error left.
-function correct_velocities(t, y, p, mode, change) {
+// Their change, and the relative error after it.
+function correct_velocities(t, y, p, unmet, change, error) {
     const heading = y[2];
     const x_dot = y[4];
     const y_dot = y[5];
@@ -303,31 +301,29 @@ function correct_velocities(t, y, p, mode, change) {
     const v44 = v14 - (v33 + v10 * v34);
     const v45 = Math.abs(v38 * sin_heading) + Math.abs(v2 * (Math.abs(sin_heading) + Math.abs(v39 * cos_heading)));
     const v46 = v44 === 0 ? 0 : Math.abs(v44) / (v41 + (Math.abs(v13) + v45) + v42 * (1 + Math.abs(-v10)));
-    change[0] = 0;
-    change[1] = 0;
+    change[0] = -v32;
+    change[1] = -v33;
     change[2] = 0;
-    change[3] = 0;
-    change[4] = -v32;
-    change[5] = -v33;
-    change[6] = 0;
-    change[7] = v34;
-    change[8] = Math.max(Math.max(0, v43), v46);
+    change[3] = v34;
+    error[0] = Math.max(Math.max(0, v43), v46);
 }
 
-const project_change = new Float64Array(9);
+const project_change = new Float64Array(8);
+const project_error = new Float64Array(1);
 // Move the state onto the constraints: positions, then velocities.
-function project(t, y, p, mode) {
+function project(t, y, p, unmet) {
     const change = project_change;
-    correct_velocities(t, y, p, mode, change);
-    for (let i = 0; i < 8; i++) {
-        y[i] = y[i] + change[i];
+    const error = project_error;
+    correct_velocities(t, y, p, unmet, change, error);
+    for (let i = 0; i < 4; i++) {
+        y[4 + i] = y[4 + i] + change[i];
     }
-    if (change[8] > 0.0001) {
-        mode[0] = 0;
+    if (error[0] > 0.0001) {
+        unmet[0] = 1;
     }
 }
 
-const take_step_mode = new Float64Array(1);
+const take_step_unmet = new Float64Array(1);
 const take_step_k1 = new Float64Array(8);
 const take_step_k2 = new Float64Array(8);
 const take_step_k3 = new Float64Array(8);
@@ -335,32 +331,33 @@ const take_step_k4 = new Float64Array(8);
 const take_step_stage = new Float64Array(8);
 // One step of the classical Runge-Kutta method, in place.
 function take_step(t, y, dt, p) {
-    const mode = take_step_mode;
+    const unmet = take_step_unmet;
     const k1 = take_step_k1;
     const k2 = take_step_k2;
     const k3 = take_step_k3;
     const k4 = take_step_k4;
     const stage = take_step_stage;
-    mode[0] = 2;
-    derivative(t, y, p, mode, k1);
+    unmet[0] = 0;
+    derivative(t, y, p, unmet, k1);
     for (let i = 0; i < 8; i++) {
         stage[i] = y[i] + 0.5 * dt * k1[i];
     }
     const v1 = t + 0.5 * dt;
-    derivative(v1, stage, p, mode, k2);
+    derivative(v1, stage, p, unmet, k2);
     for (let i = 0; i < 8; i++) {
         stage[i] = y[i] + 0.5 * dt * k2[i];
     }
-    derivative(v1, stage, p, mode, k3);
+    derivative(v1, stage, p, unmet, k3);
     for (let i = 0; i < 8; i++) {
         stage[i] = y[i] + dt * k3[i];
     }
-    derivative(t + dt, stage, p, mode, k4);
+    derivative(t + dt, stage, p, unmet, k4);
     for (let i = 0; i < 8; i++) {
         y[i] = y[i] + dt / 6 * (k1[i] + 2 * k2[i] + 2 * k3[i] + k4[i]);
     }
-    project(t + dt, y, p, mode);
-    return mode[0] !== 0 ? 0 : -2;
+    project(t + dt, y, p, unmet);
+    const is_massless = lacks_inertia(t, y, p, unmet);
+    return is_massless ? -2 : (unmet[0] !== 0 ? -2 : 0);
 }
 
 // The initial values, as declared.
@@ -375,8 +372,8 @@ function declared_state(p, y) {
     y[7] = 2;
 }
 
-// A Newton step; the misses, their weights and sizes.
-function assembly_step(t, y, p, mode, free, change, report) {
+// A Newton step, and the residuals before it.
+function start_step(t, y, p, unmet, free, change, values, weights, allowed) {
     change[0] = 0;
     change[1] = 0;
     change[2] = 0;
@@ -385,16 +382,16 @@ function assembly_step(t, y, p, mode, free, change, report) {
     change[5] = 0;
     change[6] = 0;
     change[7] = 0;
-    report[0] = 0;
-    report[1] = 0;
-    report[2] = 1;
-    report[3] = 1;
-    report[4] = 0;
-    report[5] = 0;
+    values[0] = 0;
+    weights[0] = 1;
+    allowed[0] = 1e-30;
+    values[1] = 0;
+    weights[1] = 1;
+    allowed[1] = 1e-30;
 }
 
-// A Newton step; the misses, their weights and sizes.
-function assembly_step_2(t, y, p, mode, free, change, report) {
+// A Newton step, and the residuals before it.
+function start_step_2(t, y, p, unmet, free, change, values, weights, allowed) {
     const heading = y[2];
     const x_dot = y[4];
     const y_dot = y[5];
@@ -432,15 +429,15 @@ function assembly_step_2(t, y, p, mode, free, change, report) {
     const v28 = (v13 - (free[5] * v27 + v9 * v25) - v11 * v26) * v15;
     const v29 = v26 * v7 - v11 * v28;
     const v30 = 1 + Math.abs(-v4);
-    const v31 = 1 + Math.abs(-v8);
-    const v32 = Math.abs(x_dot);
-    const v33 = Math.abs(spin_dot);
-    const v34 = Math.abs(v1) + (Math.abs(Math.abs(r) * spin_dot) + Math.abs(r * v33));
-    const v35 = Math.abs(heading);
-    const v36 = Math.abs(v34 * cos_heading) + Math.abs(v1 * (Math.abs(cos_heading) + Math.abs(-v35 * sin_heading)));
-    const v37 = Math.abs(y_dot);
-    const v38 = Math.max(Math.max(Math.max(0, v32), v37), v33);
-    const v39 = Math.abs(v34 * sin_heading) + Math.abs(v1 * (Math.abs(sin_heading) + Math.abs(v35 * cos_heading)));
+    const v31 = Math.abs(x_dot);
+    const v32 = Math.abs(spin_dot);
+    const v33 = Math.abs(v1) + (Math.abs(Math.abs(r) * spin_dot) + Math.abs(r * v32));
+    const v34 = Math.abs(heading);
+    const v35 = Math.abs(v33 * cos_heading) + Math.abs(v1 * (Math.abs(cos_heading) + Math.abs(-v34 * sin_heading)));
+    const v36 = Math.abs(y_dot);
+    const v37 = Math.max(Math.max(Math.max(0, v31), v36), v32);
+    const v38 = 1 + Math.abs(-v8);
+    const v39 = Math.abs(v33 * sin_heading) + Math.abs(v1 * (Math.abs(sin_heading) + Math.abs(v34 * cos_heading)));
     change[0] = 0;
     change[1] = 0;
     change[2] = 0;
@@ -449,47 +446,63 @@ function assembly_step_2(t, y, p, mode, free, change, report) {
     change[5] = -(v27 + free[5] * v28);
     change[6] = 0;
     change[7] = v25 + v5 * v29 + v9 * v28;
-    report[0] = v3;
-    report[1] = v13;
-    report[2] = v30 > 0 ? 1 / v30 : 1;
-    report[3] = v31 > 0 ? 1 / v31 : 1;
-    report[4] = v32 + (Math.abs(v2) + v36) + v38 * v30;
-    report[5] = v37 + (Math.abs(v12) + v39) + v38 * v31;
+    values[0] = v3;
+    weights[0] = v30 > 0 ? 1 / v30 : 1;
+    allowed[0] = 1.4901161193847656e-08 * (v31 + (Math.abs(v2) + v35) + v37 * v30) + 1e-30;
+    values[1] = v13;
+    weights[1] = v38 > 0 ? 1 / v38 : 1;
+    allowed[1] = 1.4901161193847656e-08 * (v36 + (Math.abs(v12) + v39) + v37 * v38) + 1e-30;
 }
 
-const assemble_mode = new Float64Array(1);
-const assemble_guess = new Float64Array(8);
-const assemble_now = new Float64Array(8);
-const assemble_trial = new Float64Array(8);
-const assemble_change = new Float64Array(8);
-const assemble_other = new Float64Array(8);
-const assemble_report = new Float64Array(6);
-const assemble_tried = new Float64Array(6);
-const assemble_guess_2 = new Float64Array(8);
-const assemble_now_2 = new Float64Array(8);
-const assemble_trial_2 = new Float64Array(8);
-const assemble_change_2 = new Float64Array(8);
-const assemble_other_2 = new Float64Array(8);
-const assemble_report_2 = new Float64Array(6);
-const assemble_tried_2 = new Float64Array(6);
-// Change the free initial values as little as meets the constraints.
-function assemble(t, y, free, p, gaps) {
-    const mode = assemble_mode;
-    const guess = assemble_guess;
-    const now = assemble_now;
-    const trial = assemble_trial;
-    const change = assemble_change;
-    const other = assemble_other;
-    const report = assemble_report;
-    const tried = assemble_tried;
-    const guess_2 = assemble_guess_2;
-    const now_2 = assemble_now_2;
-    const trial_2 = assemble_trial_2;
-    const change_2 = assemble_change_2;
-    const other_2 = assemble_other_2;
-    const report_2 = assemble_report_2;
-    const tried_2 = assemble_tried_2;
-    mode[0] = 2;
+const make_consistent_unmet = new Float64Array(1);
+const make_consistent_guess = new Float64Array(8);
+const make_consistent_now = new Float64Array(8);
+const make_consistent_trial = new Float64Array(8);
+const make_consistent_change = new Float64Array(8);
+const make_consistent_unused = new Float64Array(8);
+const make_consistent_values = new Float64Array(2);
+const make_consistent_weights = new Float64Array(2);
+const make_consistent_allowed = new Float64Array(2);
+const make_consistent_tried_values = new Float64Array(2);
+const make_consistent_tried_weights = new Float64Array(2);
+const make_consistent_tried_allowed = new Float64Array(2);
+const make_consistent_guess_2 = new Float64Array(8);
+const make_consistent_now_2 = new Float64Array(8);
+const make_consistent_trial_2 = new Float64Array(8);
+const make_consistent_change_2 = new Float64Array(8);
+const make_consistent_unused_2 = new Float64Array(8);
+const make_consistent_values_2 = new Float64Array(2);
+const make_consistent_weights_2 = new Float64Array(2);
+const make_consistent_allowed_2 = new Float64Array(2);
+const make_consistent_tried_values_2 = new Float64Array(2);
+const make_consistent_tried_weights_2 = new Float64Array(2);
+const make_consistent_tried_allowed_2 = new Float64Array(2);
+// Change the free initial values as little as is needed.
+function make_consistent(t, y, free, p, missed_positions, missed_velocities) {
+    const unmet = make_consistent_unmet;
+    const guess = make_consistent_guess;
+    const now = make_consistent_now;
+    const trial = make_consistent_trial;
+    const change = make_consistent_change;
+    const unused = make_consistent_unused;
+    const values = make_consistent_values;
+    const weights = make_consistent_weights;
+    const allowed = make_consistent_allowed;
+    const tried_values = make_consistent_tried_values;
+    const tried_weights = make_consistent_tried_weights;
+    const tried_allowed = make_consistent_tried_allowed;
+    const guess_2 = make_consistent_guess_2;
+    const now_2 = make_consistent_now_2;
+    const trial_2 = make_consistent_trial_2;
+    const change_2 = make_consistent_change_2;
+    const unused_2 = make_consistent_unused_2;
+    const values_2 = make_consistent_values_2;
+    const weights_2 = make_consistent_weights_2;
+    const allowed_2 = make_consistent_allowed_2;
+    const tried_values_2 = make_consistent_tried_values_2;
+    const tried_weights_2 = make_consistent_tried_weights_2;
+    const tried_allowed_2 = make_consistent_tried_allowed_2;
+    unmet[0] = 0;
     for (let i = 0; i < 8; i++) {
         guess[i] = y[i];
     }
@@ -507,10 +520,10 @@ function assemble(t, y, free, p, gaps) {
         let iteration = 0;
         let improves = true;
         while (improves && iteration < 60) {
-            assembly_step(t, now, p, mode, free, change, report);
+            start_step(t, now, p, unmet, free, change, values, weights, allowed);
             let merit = 0;
             for (let i = 0; i < 2; i++) {
-                const v1 = report[i] * report[2 + i];
+                const v1 = values[i] * weights[i];
                 merit = merit + v1 * v1;
             }
             let share = 1;
@@ -520,13 +533,13 @@ function assemble(t, y, free, p, gaps) {
                 for (let i = 0; i < 8; i++) {
                     trial[i] = now[i] + share * change[i];
                 }
-                assembly_step(t, trial, p, mode, free, other, tried);
-                let new_merit = 0;
+                start_step(t, trial, p, unmet, free, unused, tried_values, tried_weights, tried_allowed);
+                let merit_2 = 0;
                 for (let i = 0; i < 2; i++) {
-                    const v2 = tried[i] * report[2 + i];
-                    new_merit = new_merit + v2 * v2;
+                    const v2 = tried_values[i] * weights[i];
+                    merit_2 = merit_2 + v2 * v2;
                 }
-                improves = new_merit < (1 - 0.1 * share) * merit;
+                improves = merit_2 < (1 - 0.1 * share) * merit;
                 share = 0.5 * share;
             }
             if (improves) {
@@ -535,21 +548,21 @@ function assemble(t, y, free, p, gaps) {
                 }
             }
         }
-        assembly_step(t, now, p, mode, free, change, report);
-        for (let k = 0; k < 2; k++) {
-            report[k] = Math.abs(report[k]) <= 1.4901161193847656e-08 * report[4 + k] + 1e-30 ? 0 : report[k];
-        }
-        let misses = 0;
+        start_step(t, now, p, unmet, free, change, values, weights, allowed);
         for (let i = 0; i < 2; i++) {
-            misses = misses + Math.abs(report[i]);
+            values[i] = Math.abs(values[i]) <= allowed[i] ? 0 : values[i];
         }
-        is_met = misses === 0;
+        let missed = 0;
+        for (let i = 0; i < 2; i++) {
+            missed = missed + Math.abs(values[i]);
+        }
+        is_met = missed === 0;
         if (is_met || attempt === 0) {
             for (let i = 0; i < 8; i++) {
                 y[i] = now[i];
             }
-            for (let k = 0; k < 2; k++) {
-                gaps[k] = report[k];
+            for (let i = 0; i < 2; i++) {
+                missed_positions[i] = values[i];
             }
         }
         const v3 = attempt === 0 ? 0.05 * (extent > 0 ? extent : 1) : -1.7 * nudge;
@@ -573,10 +586,10 @@ function assemble(t, y, free, p, gaps) {
         let iteration = 0;
         let improves = true;
         while (improves && iteration < 60) {
-            assembly_step_2(t, now_2, p, mode, free, change_2, report_2);
+            start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2);
             let merit = 0;
             for (let i = 0; i < 2; i++) {
-                const v4 = report_2[i] * report_2[2 + i];
+                const v4 = values_2[i] * weights_2[i];
                 merit = merit + v4 * v4;
             }
             let share = 1;
@@ -586,13 +599,13 @@ function assemble(t, y, free, p, gaps) {
                 for (let i = 0; i < 8; i++) {
                     trial_2[i] = now_2[i] + share * change_2[i];
                 }
-                assembly_step_2(t, trial_2, p, mode, free, other_2, tried_2);
-                let new_merit = 0;
+                start_step_2(t, trial_2, p, unmet, free, unused_2, tried_values_2, tried_weights_2, tried_allowed_2);
+                let merit_2 = 0;
                 for (let i = 0; i < 2; i++) {
-                    const v5 = tried_2[i] * report_2[2 + i];
-                    new_merit = new_merit + v5 * v5;
+                    const v5 = tried_values_2[i] * weights_2[i];
+                    merit_2 = merit_2 + v5 * v5;
                 }
-                improves = new_merit < (1 - 0.1 * share) * merit;
+                improves = merit_2 < (1 - 0.1 * share) * merit;
                 share = 0.5 * share;
             }
             if (improves) {
@@ -601,39 +614,45 @@ function assemble(t, y, free, p, gaps) {
                 }
             }
         }
-        assembly_step_2(t, now_2, p, mode, free, change_2, report_2);
-        for (let k = 0; k < 2; k++) {
-            report_2[k] = Math.abs(report_2[k]) <= 1.4901161193847656e-08 * report_2[4 + k] + 1e-30 ? 0 : report_2[k];
-        }
-        let misses = 0;
+        start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2);
         for (let i = 0; i < 2; i++) {
-            misses = misses + Math.abs(report_2[i]);
+            values_2[i] = Math.abs(values_2[i]) <= allowed_2[i] ? 0 : values_2[i];
         }
-        is_met_2 = misses === 0;
+        let missed = 0;
+        for (let i = 0; i < 2; i++) {
+            missed = missed + Math.abs(values_2[i]);
+        }
+        is_met_2 = missed === 0;
         if (is_met_2 || attempt_2 === 0) {
             for (let i = 0; i < 8; i++) {
                 y[i] = now_2[i];
             }
-            for (let k = 0; k < 2; k++) {
-                gaps[2 + k] = report_2[k];
+            for (let i = 0; i < 2; i++) {
+                missed_velocities[i] = values_2[i];
             }
         }
         const v6 = attempt_2 === 0 ? 0.05 * (extent_2 > 0 ? extent_2 : 1) : -1.7 * nudge_2;
         attempt_2 = attempt_2 + 1;
         nudge_2 = v6;
     }
-    let misses = 0;
-    for (let i = 0; i < 4; i++) {
-        misses = misses + Math.abs(gaps[i]);
+    let missed = 0;
+    for (let i = 0; i < 2; i++) {
+        missed = missed + Math.abs(missed_positions[i]);
     }
-    return misses === 0;
+    let missed_2 = 0;
+    for (let i = 0; i < 2; i++) {
+        missed_2 = missed_2 + Math.abs(missed_velocities[i]);
+    }
+    return missed + missed_2 === 0;
 }
 
-const complete_state_gaps = new Float64Array(4);
-// Solve for the initial values that constraints decide, if any.
+const complete_state_missed_positions = new Float64Array(2);
+const complete_state_missed_velocities = new Float64Array(2);
+// Solve for any initial values that constraints decide.
 function complete_state(t, p, y) {
-    const gaps = complete_state_gaps;
-    const is_met = assemble(t, y, free_states, p, gaps);
+    const missed_positions = complete_state_missed_positions;
+    const missed_velocities = complete_state_missed_velocities;
+    const is_met = make_consistent(t, y, free_states, p, missed_positions, missed_velocities);
     return is_met ? 0 : -7;
 }
 
@@ -664,8 +683,9 @@ function start(run) {
     run.has_slope = false;
     run.t_start = run.t;
     run.t_new = run.t;
+    run.h = 0;
     run.direction = run.t_end < run.t ? -1 : 1;
-    run.mode[0] = 2;
+    run.unmet[0] = 0;
     const v1 = run.dt > 8.881784197001252e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end));
     if (v1 && Math.abs(run.dt) < Infinity) {
         const v2 = 4.440892098500626e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end)) / run.dt;
@@ -684,11 +704,15 @@ function start(run) {
     if (!finite) {
         run.status = -1;
     }
+    const is_massless = lacks_inertia(run.t, run.y, run.p, run.unmet);
+    if (is_massless) {
+        run.status = -2;
+    }
     if (run.status === 0) {
         run.has_slope = false;
-        project(run.t, run.y, run.p, run.mode);
+        project(run.t, run.y, run.p, run.unmet);
     }
-    run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+    run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
 }
 
 const resume_k2 = new Float64Array(8);
@@ -705,7 +729,7 @@ function resume(run) {
     while (run.status === 0 && work < run.budget) {
         work = work + 1;
         if (!run.has_slope) {
-            derivative(run.t, run.y, run.p, run.mode, run.slope);
+            derivative(run.t, run.y, run.p, run.unmet, run.slope);
             run.evaluations = run.evaluations + 1;
             run.has_slope = true;
         }
@@ -719,28 +743,28 @@ function resume(run) {
         for (let i = 0; i < 8; i++) {
             stage[i] = run.y[i] + 0.5 * run.h * run.slope[i];
         }
-        derivative(run.t + 0.5 * run.h, stage, run.p, run.mode, k2);
+        derivative(run.t + 0.5 * run.h, stage, run.p, run.unmet, k2);
         for (let i = 0; i < 8; i++) {
             stage[i] = run.y[i] + 0.5 * run.h * k2[i];
         }
-        derivative(run.t + 0.5 * run.h, stage, run.p, run.mode, k3);
+        derivative(run.t + 0.5 * run.h, stage, run.p, run.unmet, k3);
         for (let i = 0; i < 8; i++) {
             stage[i] = run.y[i] + run.h * k3[i];
         }
-        derivative(run.t_new, stage, run.p, run.mode, k4);
+        derivative(run.t_new, stage, run.p, run.unmet, k4);
         for (let i = 0; i < 8; i++) {
             run.y_new[i] = run.y[i] + run.h / 6 * (run.slope[i] + 2 * k2[i] + 2 * k3[i] + k4[i]);
         }
         run.evaluations = run.evaluations + 3;
         if (run.status === 0) {
-            project(run.t_new, run.y_new, run.p, run.mode);
+            project(run.t_new, run.y_new, run.p, run.unmet);
         }
         let finite = true;
         for (let i = 0; i < 8; i++) {
             finite = finite && Math.abs(run.y_new[i]) < Infinity;
         }
-        const trouble = run.mode[0] !== 0 ? (finite ? 0 : -1) : -2;
-        run.status = trouble;
+        const failure = run.unmet[0] !== 0 ? -2 : (finite ? 0 : -1);
+        run.status = failure;
         if (run.status === 0) {
             for (let i = 0; i < 8; i++) {
                 run.y[i] = run.y_new[i];
@@ -754,14 +778,7 @@ function resume(run) {
                 }
             }
             run.grid_index = run.grid_index + (run.t === run.grid_time ? 1 : 0);
-            run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
-        }
-    }
-    if (run.status === -1) {
-        // Not every method evaluates the start of a step, where the cause may lie.
-        derivative(run.t, run.y, run.p, run.mode, run.slope);
-        if (!(run.mode[0] !== 0)) {
-            run.status = -2;
+            run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
         }
     }
 }
@@ -803,7 +820,7 @@ const run = {
     slope_new: new Float64Array(8),
     has_slope: false,
     has_new_slope: false,
-    mode: new Float64Array(1),
+    unmet: new Float64Array(1),
     max_steps: 0,
     budget: 0,
     term1: new Float64Array(8),

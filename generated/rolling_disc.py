@@ -111,8 +111,8 @@ _free_states = np.array([
 ])
 
 
-def _motion(t, y, p, mode, dydt):
-    """dy/dt, then the multipliers and the guards' rates."""
+def _motion(t, y, p, unmet, dydt, multipliers):
+    """dy/dt, the multipliers, and the rates of the guards."""
     heading = y[2]
     x_dot = y[4]
     y_dot = y[5]
@@ -127,90 +127,89 @@ def _motion(t, y, p, mode, dydt):
     cos_heading = np.cos(heading)
     v3 = x_dot - v2 * cos_heading
     v4 = r * cos_heading
-    v5 = m * (r * r)
-    v6 = 0.5 * v5
-    v7 = 1.0 / v6
-    v8 = v4 * v7
-    v9 = v1 + v4 * v8
-    v10 = np.divide(1.0, 1.0 if v9 == 0.0 else 1.0000000000958786 * v9)
+    v5 = 1.0 / (0.5 * (m * (r * r)))
+    v6 = v4 * v5
+    v7 = v1 + v4 * v6
+    v8 = np.divide(1.0, 1.0 if v7 == 0.0 else 1.0000000000958786 * v7)
     sin_heading = np.sin(heading)
-    v11 = r * sin_heading
-    v12 = v11 * v8
-    v13 = v12 * v10
-    v14 = y_dot - v2 * sin_heading
-    v15 = v11 * v7
-    v16 = v1 + v11 * v15
-    v17 = 1.0 / ((1.0 if v16 == 0.0 else 1.0000000000958786 * v16) - v13 * v12)
-    v18 = (v14 - v13 * v3) * v17
-    v19 = v3 * v10 - v13 * v18
-    v20 = v1 * v19
-    v21 = v8 * v19 + v15 * v18
-    v22 = v3 - (v20 + v4 * v21)
-    v23 = v1 * v18
-    v24 = (v14 - (v23 + v11 * v21) - v13 * v22) * v17
-    v25 = v22 * v10 - v13 * v24
-    v26 = v20 + v1 * v25
-    v27 = v21 + v8 * v25 + v15 * v24
-    v28 = v3 - (v26 + v4 * v27)
-    v29 = v23 + v1 * v24
-    v30 = (v14 - (v29 + v11 * v27) - v13 * v28) * v17
-    v31 = v28 * v10 - v13 * v30
-    v32 = spin_dot + (v27 + v8 * v31 + v15 * v30)
-    v33 = r * v32
-    v34 = v33 * (heading_dot * sin_heading)
-    v35 = m * g * np.sin(slope) * v1
-    v36 = v35 + v33 * (heading_dot * cos_heading)
-    v37 = (v36 + v13 * v34) * v17
-    v38 = v34 * v10 + v13 * v37
-    v39 = v1 * v38
-    v40 = v8 * v38 - v15 * v37
-    v41 = v34 - (v39 + v4 * v40)
-    v42 = v1 * v37
-    v43 = (v42 - v11 * v40 - v36 - v13 * v41) * v17
-    v44 = v41 * v10 - v13 * v43
-    v45 = v39 + v1 * v44
-    v46 = v40 + v8 * v44 + v15 * v43
-    v47 = v34 - (v45 + v4 * v46)
-    v48 = v42 - v1 * v43
-    v49 = (v48 - v11 * v46 - v36 - v13 * v47) * v17
-    v50 = v47 * v10 - v13 * v49
-    dydt[0] = x_dot - (v26 + v1 * v31)
-    dydt[1] = y_dot - (v29 + v1 * v30)
+    v9 = r * sin_heading
+    v10 = v9 * v6
+    v11 = v10 * v8
+    v12 = y_dot - v2 * sin_heading
+    v13 = v9 * v5
+    v14 = v1 + v9 * v13
+    v15 = 1.0 / ((1.0 if v14 == 0.0 else 1.0000000000958786 * v14) - v11 * v10)
+    v16 = (v12 - v11 * v3) * v15
+    v17 = v3 * v8 - v11 * v16
+    v18 = v1 * v17
+    v19 = v6 * v17 + v13 * v16
+    v20 = v3 - (v18 + v4 * v19)
+    v21 = v1 * v16
+    v22 = (v12 - (v21 + v9 * v19) - v11 * v20) * v15
+    v23 = v20 * v8 - v11 * v22
+    v24 = v18 + v1 * v23
+    v25 = v19 + v6 * v23 + v13 * v22
+    v26 = v3 - (v24 + v4 * v25)
+    v27 = v21 + v1 * v22
+    v28 = (v12 - (v27 + v9 * v25) - v11 * v26) * v15
+    v29 = v26 * v8 - v11 * v28
+    v30 = spin_dot + (v25 + v6 * v29 + v13 * v28)
+    v31 = r * v30
+    v32 = v31 * (heading_dot * sin_heading)
+    v33 = m * g * np.sin(slope) * v1
+    v34 = v33 + v31 * (heading_dot * cos_heading)
+    v35 = (v34 + v11 * v32) * v15
+    v36 = v32 * v8 + v11 * v35
+    v37 = v1 * v36
+    v38 = v6 * v36 - v13 * v35
+    v39 = v32 - (v37 + v4 * v38)
+    v40 = v1 * v35
+    v41 = (v40 - v9 * v38 - v34 - v11 * v39) * v15
+    v42 = v39 * v8 - v11 * v41
+    v43 = v37 + v1 * v42
+    v44 = v38 + v6 * v42 + v13 * v41
+    v45 = v32 - (v43 + v4 * v44)
+    v46 = v40 - v1 * v41
+    v47 = (v46 - v9 * v44 - v34 - v11 * v45) * v15
+    v48 = v45 * v8 - v11 * v47
+    dydt[0] = x_dot - (v24 + v1 * v29)
+    dydt[1] = y_dot - (v27 + v1 * v28)
     dydt[2] = heading_dot
-    dydt[3] = v32
-    dydt[4] = -(v45 + v1 * v50)
-    dydt[5] = v48 - v1 * v49 - v35
+    dydt[3] = v30
+    dydt[4] = -(v43 + v1 * v48)
+    dydt[5] = v46 - v1 * v47 - v33
     dydt[6] = 0.0
-    dydt[7] = v46 + v8 * v50 + v15 * v49
-    dydt[8] = -(v38 + v44 + v50)
-    dydt[9] = v37 - v43 - v49
-    v51 = 0.25 * v5
-    v52 = m < 0.0
-    v53 = -1.0 if v52 else 1.0
-    v54 = -v53 if v52 else v53
-    v55 = -v54 if v51 < 0.0 else v54
-    v56 = 0.0 if m == 0.0 or v51 == 0.0 or v6 == 0.0 else (-v55 if v6 < 0.0 else v55)
-    mode[0] = v56 if v56 == mode[0] or mode[0] == 2.0 else 0.0
+    dydt[7] = v44 + v6 * v48 + v13 * v47
+    multipliers[0] = -(v36 + v42 + v48)
+    multipliers[1] = v35 - v41 - v47
 
 
-def _derivative(t, y, p, mode, dydt):
+def _derivative(t, y, p, unmet, dydt):
     """The right-hand side, dy/dt."""
-    observed = np.empty(10)
-    _motion(t, y, p, mode, observed)
-    for i in range(8):
-        dydt[i] = observed[i]
+    multipliers = np.empty(2)
+    _motion(t, y, p, unmet, dydt, multipliers)
+
+
+def _lacks_inertia(t, y, p, unmet):
+    """Whether a mass is zero."""
+    m = p[0]
+    r = p[1]
+    v1 = m == 0.0
+    v2 = v1 or r == 0.0
+    return v1 or v2 or v2
 
 
 def _evaluate_rhs(t, y, p, dydt):
     """dy/dt. Returns 0, or a failure."""
-    mode = np.empty(1)
-    mode[0] = 2.0
-    _derivative(t, y, p, mode, dydt)
-    return 0 if mode[0] != 0.0 else -2
+    unmet = np.empty(1)
+    unmet[0] = 0.0
+    _derivative(t, y, p, unmet, dydt)
+    is_massless = _lacks_inertia(t, y, p, unmet)
+    return -2 if is_massless else (-2 if unmet[0] != 0.0 else 0)
 
 
-def _correct_velocities(t, y, p, mode, change):
-    """The change that meets them, then the relative error left."""
+def _correct_velocities(t, y, p, unmet, change, error):
+    """Their change, and the relative error after it."""
     heading = y[2]
     x_dot = y[4]
     y_dot = y[5]
@@ -266,51 +265,49 @@ def _correct_velocities(t, y, p, mode, change):
     v44 = v14 - (v33 + v10 * v34)
     v45 = abs(v38 * sin_heading) + abs(v2 * (abs(sin_heading) + abs(v39 * cos_heading)))
     v46 = 0.0 if v44 == 0.0 else np.divide(abs(v44), v41 + (abs(v13) + v45) + v42 * (1.0 + abs(-v10)))
-    change[0] = 0.0
-    change[1] = 0.0
+    change[0] = -v32
+    change[1] = -v33
     change[2] = 0.0
-    change[3] = 0.0
-    change[4] = -v32
-    change[5] = -v33
-    change[6] = 0.0
-    change[7] = v34
-    change[8] = np.maximum(np.maximum(0.0, v43), v46)
+    change[3] = v34
+    error[0] = np.maximum(np.maximum(0.0, v43), v46)
 
 
-def _project(t, y, p, mode):
+def _project(t, y, p, unmet):
     """Move the state onto the constraints: positions, then velocities."""
-    change = np.empty(9)
-    _correct_velocities(t, y, p, mode, change)
-    for i in range(8):
-        y[i] = y[i] + change[i]
-    if change[8] > 0.0001:
-        mode[0] = 0.0
+    change = np.empty(8)
+    error = np.empty(1)
+    _correct_velocities(t, y, p, unmet, change, error)
+    for i in range(4):
+        y[4 + i] = y[4 + i] + change[i]
+    if error[0] > 0.0001:
+        unmet[0] = 1.0
 
 
 def _take_step(t, y, dt, p):
     """One step of the classical Runge-Kutta method, in place."""
-    mode = np.empty(1)
+    unmet = np.empty(1)
     k1 = np.empty(8)
     k2 = np.empty(8)
     k3 = np.empty(8)
     k4 = np.empty(8)
     stage = np.empty(8)
-    mode[0] = 2.0
-    _derivative(t, y, p, mode, k1)
+    unmet[0] = 0.0
+    _derivative(t, y, p, unmet, k1)
     for i in range(8):
         stage[i] = y[i] + 0.5 * dt * k1[i]
     v1 = t + 0.5 * dt
-    _derivative(v1, stage, p, mode, k2)
+    _derivative(v1, stage, p, unmet, k2)
     for i in range(8):
         stage[i] = y[i] + 0.5 * dt * k2[i]
-    _derivative(v1, stage, p, mode, k3)
+    _derivative(v1, stage, p, unmet, k3)
     for i in range(8):
         stage[i] = y[i] + dt * k3[i]
-    _derivative(t + dt, stage, p, mode, k4)
+    _derivative(t + dt, stage, p, unmet, k4)
     for i in range(8):
         y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i])
-    _project(t + dt, y, p, mode)
-    return 0 if mode[0] != 0.0 else -2
+    _project(t + dt, y, p, unmet)
+    is_massless = _lacks_inertia(t, y, p, unmet)
+    return -2 if is_massless else (-2 if unmet[0] != 0.0 else 0)
 
 
 def _declared_state(p, y):
@@ -325,8 +322,8 @@ def _declared_state(p, y):
     y[7] = 2.0
 
 
-def _assembly_step(t, y, p, mode, free, change, report):
-    """A Newton step; the misses, their weights and sizes."""
+def _start_step(t, y, p, unmet, free, change, values, weights, allowed):
+    """A Newton step, and the residuals before it."""
     change[0] = 0.0
     change[1] = 0.0
     change[2] = 0.0
@@ -335,16 +332,16 @@ def _assembly_step(t, y, p, mode, free, change, report):
     change[5] = 0.0
     change[6] = 0.0
     change[7] = 0.0
-    report[0] = 0.0
-    report[1] = 0.0
-    report[2] = 1.0
-    report[3] = 1.0
-    report[4] = 0.0
-    report[5] = 0.0
+    values[0] = 0.0
+    weights[0] = 1.0
+    allowed[0] = 1e-30
+    values[1] = 0.0
+    weights[1] = 1.0
+    allowed[1] = 1e-30
 
 
-def _assembly_step_2(t, y, p, mode, free, change, report):
-    """A Newton step; the misses, their weights and sizes."""
+def _start_step_2(t, y, p, unmet, free, change, values, weights, allowed):
+    """A Newton step, and the residuals before it."""
     heading = y[2]
     x_dot = y[4]
     y_dot = y[5]
@@ -382,15 +379,15 @@ def _assembly_step_2(t, y, p, mode, free, change, report):
     v28 = (v13 - (free[5] * v27 + v9 * v25) - v11 * v26) * v15
     v29 = v26 * v7 - v11 * v28
     v30 = 1.0 + abs(-v4)
-    v31 = 1.0 + abs(-v8)
-    v32 = abs(x_dot)
-    v33 = abs(spin_dot)
-    v34 = abs(v1) + (abs(abs(r) * spin_dot) + abs(r * v33))
-    v35 = abs(heading)
-    v36 = abs(v34 * cos_heading) + abs(v1 * (abs(cos_heading) + abs(-v35 * sin_heading)))
-    v37 = abs(y_dot)
-    v38 = np.maximum(np.maximum(np.maximum(0.0, v32), v37), v33)
-    v39 = abs(v34 * sin_heading) + abs(v1 * (abs(sin_heading) + abs(v35 * cos_heading)))
+    v31 = abs(x_dot)
+    v32 = abs(spin_dot)
+    v33 = abs(v1) + (abs(abs(r) * spin_dot) + abs(r * v32))
+    v34 = abs(heading)
+    v35 = abs(v33 * cos_heading) + abs(v1 * (abs(cos_heading) + abs(-v34 * sin_heading)))
+    v36 = abs(y_dot)
+    v37 = np.maximum(np.maximum(np.maximum(0.0, v31), v36), v32)
+    v38 = 1.0 + abs(-v8)
+    v39 = abs(v33 * sin_heading) + abs(v1 * (abs(sin_heading) + abs(v34 * cos_heading)))
     change[0] = 0.0
     change[1] = 0.0
     change[2] = 0.0
@@ -399,32 +396,40 @@ def _assembly_step_2(t, y, p, mode, free, change, report):
     change[5] = -(v27 + free[5] * v28)
     change[6] = 0.0
     change[7] = v25 + v5 * v29 + v9 * v28
-    report[0] = v3
-    report[1] = v13
-    report[2] = np.divide(1.0, v30) if v30 > 0.0 else 1.0
-    report[3] = np.divide(1.0, v31) if v31 > 0.0 else 1.0
-    report[4] = v32 + (abs(v2) + v36) + v38 * v30
-    report[5] = v37 + (abs(v12) + v39) + v38 * v31
+    values[0] = v3
+    weights[0] = np.divide(1.0, v30) if v30 > 0.0 else 1.0
+    allowed[0] = 1.4901161193847656e-08 * (v31 + (abs(v2) + v35) + v37 * v30) + 1e-30
+    values[1] = v13
+    weights[1] = np.divide(1.0, v38) if v38 > 0.0 else 1.0
+    allowed[1] = 1.4901161193847656e-08 * (v36 + (abs(v12) + v39) + v37 * v38) + 1e-30
 
 
-def _assemble(t, y, free, p, gaps):
-    """Change the free initial values as little as meets the constraints."""
-    mode = np.empty(1)
+def _make_consistent(t, y, free, p, missed_positions, missed_velocities):
+    """Change the free initial values as little as is needed."""
+    unmet = np.empty(1)
     guess = np.empty(8)
     now = np.empty(8)
     trial = np.empty(8)
     change = np.empty(8)
-    other = np.empty(8)
-    report = np.empty(6)
-    tried = np.empty(6)
+    unused = np.empty(8)
+    values = np.empty(2)
+    weights = np.empty(2)
+    allowed = np.empty(2)
+    tried_values = np.empty(2)
+    tried_weights = np.empty(2)
+    tried_allowed = np.empty(2)
     guess_2 = np.empty(8)
     now_2 = np.empty(8)
     trial_2 = np.empty(8)
     change_2 = np.empty(8)
-    other_2 = np.empty(8)
-    report_2 = np.empty(6)
-    tried_2 = np.empty(6)
-    mode[0] = 2.0
+    unused_2 = np.empty(8)
+    values_2 = np.empty(2)
+    weights_2 = np.empty(2)
+    allowed_2 = np.empty(2)
+    tried_values_2 = np.empty(2)
+    tried_weights_2 = np.empty(2)
+    tried_allowed_2 = np.empty(2)
+    unmet[0] = 0.0
     for i in range(8):
         guess[i] = y[i]
     extent = 0.0
@@ -439,10 +444,10 @@ def _assemble(t, y, free, p, gaps):
         iteration = 0
         improves = True
         while improves and iteration < 60:
-            _assembly_step(t, now, p, mode, free, change, report)
+            _start_step(t, now, p, unmet, free, change, values, weights, allowed)
             merit = 0.0
             for i in range(2):
-                v1 = report[i] * report[2 + i]
+                v1 = values[i] * weights[i]
                 merit = merit + v1 * v1
             share = 1.0
             improves = False
@@ -450,28 +455,28 @@ def _assemble(t, y, free, p, gaps):
             while not improves and merit > 0.0 and share > 9.313225746154785e-10:
                 for i in range(8):
                     trial[i] = now[i] + share * change[i]
-                _assembly_step(t, trial, p, mode, free, other, tried)
-                new_merit = 0.0
+                _start_step(t, trial, p, unmet, free, unused, tried_values, tried_weights, tried_allowed)
+                merit_2 = 0.0
                 for i in range(2):
-                    v2 = tried[i] * report[2 + i]
-                    new_merit = new_merit + v2 * v2
-                improves = new_merit < (1.0 - 0.1 * share) * merit
+                    v2 = tried_values[i] * weights[i]
+                    merit_2 = merit_2 + v2 * v2
+                improves = merit_2 < (1.0 - 0.1 * share) * merit
                 share = 0.5 * share
             if improves:
                 for i in range(8):
                     now[i] = trial[i]
-        _assembly_step(t, now, p, mode, free, change, report)
-        for k in range(2):
-            report[k] = 0.0 if abs(report[k]) <= 1.4901161193847656e-08 * report[4 + k] + 1e-30 else report[k]
-        misses = 0.0
+        _start_step(t, now, p, unmet, free, change, values, weights, allowed)
         for i in range(2):
-            misses = misses + abs(report[i])
-        is_met = misses == 0.0
+            values[i] = 0.0 if abs(values[i]) <= allowed[i] else values[i]
+        missed = 0.0
+        for i in range(2):
+            missed = missed + abs(values[i])
+        is_met = missed == 0.0
         if is_met or attempt == 0:
             for i in range(8):
                 y[i] = now[i]
-            for k in range(2):
-                gaps[k] = report[k]
+            for i in range(2):
+                missed_positions[i] = values[i]
         v3 = 0.05 * (extent if extent > 0.0 else 1.0) if attempt == 0 else -1.7 * nudge
         attempt = attempt + 1
         nudge = v3
@@ -489,10 +494,10 @@ def _assemble(t, y, free, p, gaps):
         iteration = 0
         improves = True
         while improves and iteration < 60:
-            _assembly_step_2(t, now_2, p, mode, free, change_2, report_2)
+            _start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2)
             merit = 0.0
             for i in range(2):
-                v4 = report_2[i] * report_2[2 + i]
+                v4 = values_2[i] * weights_2[i]
                 merit = merit + v4 * v4
             share = 1.0
             improves = False
@@ -500,41 +505,45 @@ def _assemble(t, y, free, p, gaps):
             while not improves and merit > 0.0 and share > 9.313225746154785e-10:
                 for i in range(8):
                     trial_2[i] = now_2[i] + share * change_2[i]
-                _assembly_step_2(t, trial_2, p, mode, free, other_2, tried_2)
-                new_merit = 0.0
+                _start_step_2(t, trial_2, p, unmet, free, unused_2, tried_values_2, tried_weights_2, tried_allowed_2)
+                merit_2 = 0.0
                 for i in range(2):
-                    v5 = tried_2[i] * report_2[2 + i]
-                    new_merit = new_merit + v5 * v5
-                improves = new_merit < (1.0 - 0.1 * share) * merit
+                    v5 = tried_values_2[i] * weights_2[i]
+                    merit_2 = merit_2 + v5 * v5
+                improves = merit_2 < (1.0 - 0.1 * share) * merit
                 share = 0.5 * share
             if improves:
                 for i in range(8):
                     now_2[i] = trial_2[i]
-        _assembly_step_2(t, now_2, p, mode, free, change_2, report_2)
-        for k in range(2):
-            report_2[k] = 0.0 if abs(report_2[k]) <= 1.4901161193847656e-08 * report_2[4 + k] + 1e-30 else report_2[k]
-        misses = 0.0
+        _start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2)
         for i in range(2):
-            misses = misses + abs(report_2[i])
-        is_met_2 = misses == 0.0
+            values_2[i] = 0.0 if abs(values_2[i]) <= allowed_2[i] else values_2[i]
+        missed = 0.0
+        for i in range(2):
+            missed = missed + abs(values_2[i])
+        is_met_2 = missed == 0.0
         if is_met_2 or attempt_2 == 0:
             for i in range(8):
                 y[i] = now_2[i]
-            for k in range(2):
-                gaps[2 + k] = report_2[k]
+            for i in range(2):
+                missed_velocities[i] = values_2[i]
         v6 = 0.05 * (extent_2 if extent_2 > 0.0 else 1.0) if attempt_2 == 0 else -1.7 * nudge_2
         attempt_2 = attempt_2 + 1
         nudge_2 = v6
-    misses = 0.0
-    for i in range(4):
-        misses = misses + abs(gaps[i])
-    return misses == 0.0
+    missed = 0.0
+    for i in range(2):
+        missed = missed + abs(missed_positions[i])
+    missed_2 = 0.0
+    for i in range(2):
+        missed_2 = missed_2 + abs(missed_velocities[i])
+    return missed + missed_2 == 0.0
 
 
 def _complete_state(t, p, y):
-    """Solve for the initial values that constraints decide, if any."""
-    gaps = np.empty(4)
-    is_met = _assemble(t, y, _free_states, p, gaps)
+    """Solve for any initial values that constraints decide."""
+    missed_positions = np.empty(2)
+    missed_velocities = np.empty(2)
+    is_met = _make_consistent(t, y, _free_states, p, missed_positions, missed_velocities)
     return 0 if is_met else -7
 
 
@@ -565,8 +574,9 @@ def _start(run):
     run.has_slope = False
     run.t_start = run.t
     run.t_new = run.t
+    run.h = 0.0
     run.direction = -1.0 if run.t_end < run.t else 1.0
-    run.mode[0] = 2.0
+    run.unmet[0] = 0.0
     if run.dt > 8.881784197001252e-16 * np.maximum(abs(run.t), abs(run.t_end)) and abs(run.dt) < math.inf:
         v1 = np.divide(4.440892098500626e-16 * np.maximum(abs(run.t), abs(run.t_end)), run.dt)
         v2 = np.floor(-(np.divide(abs(run.t_end - run.t), run.dt) - np.maximum(1e-09, v1)))
@@ -581,10 +591,14 @@ def _start(run):
         finite = finite and abs(run.y[i]) < math.inf
     if not finite:
         run.status = -1
+    is_massless = _lacks_inertia(run.t, run.y, run.p, run.unmet)
+    if is_massless:
+        run.status = -2
     if run.status == 0:
         run.has_slope = False
-        _project(run.t, run.y, run.p, run.mode)
-    run.status = (1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else 0)) if run.status == 0 else run.status
+        _project(run.t, run.y, run.p, run.unmet)
+    v3 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
+    run.status = v3 if run.status == 0 else run.status
 
 
 def _resume(run):
@@ -597,7 +611,7 @@ def _resume(run):
     while run.status == 0 and work < run.budget:
         work = work + 1
         if not run.has_slope:
-            _derivative(run.t, run.y, run.p, run.mode, run.slope)
+            _derivative(run.t, run.y, run.p, run.unmet, run.slope)
             run.evaluations = run.evaluations + 1
             run.has_slope = True
         run.grid_time = run.t_end if run.grid_index >= run.grid_count else run.t_start + float(run.grid_index) * (run.direction * run.dt)
@@ -609,23 +623,23 @@ def _resume(run):
         run.h = v2 if v3 else v1
         for i in range(8):
             stage[i] = run.y[i] + 0.5 * run.h * run.slope[i]
-        _derivative(run.t + 0.5 * run.h, stage, run.p, run.mode, k2)
+        _derivative(run.t + 0.5 * run.h, stage, run.p, run.unmet, k2)
         for i in range(8):
             stage[i] = run.y[i] + 0.5 * run.h * k2[i]
-        _derivative(run.t + 0.5 * run.h, stage, run.p, run.mode, k3)
+        _derivative(run.t + 0.5 * run.h, stage, run.p, run.unmet, k3)
         for i in range(8):
             stage[i] = run.y[i] + run.h * k3[i]
-        _derivative(run.t_new, stage, run.p, run.mode, k4)
+        _derivative(run.t_new, stage, run.p, run.unmet, k4)
         for i in range(8):
             run.y_new[i] = run.y[i] + run.h / 6.0 * (run.slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i])
         run.evaluations = run.evaluations + 3
         if run.status == 0:
-            _project(run.t_new, run.y_new, run.p, run.mode)
+            _project(run.t_new, run.y_new, run.p, run.unmet)
         finite = True
         for i in range(8):
             finite = finite and abs(run.y_new[i]) < math.inf
-        trouble = (0 if finite else -1) if run.mode[0] != 0.0 else -2
-        run.status = trouble
+        failure = -2 if run.unmet[0] != 0.0 else (0 if finite else -1)
+        run.status = failure
         if run.status == 0:
             for i in range(8):
                 run.y[i] = run.y_new[i]
@@ -636,12 +650,8 @@ def _resume(run):
                 for i in range(8):
                     run.slope[i] = run.slope_new[i]
             run.grid_index = run.grid_index + (1 if run.t == run.grid_time else 0)
-            run.status = (1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else 0)) if run.status == 0 else run.status
-    if run.status == -1:
-        # Not every method evaluates the start of a step, where the cause may lie.
-        _derivative(run.t, run.y, run.p, run.mode, run.slope)
-        if not (run.mode[0] != 0.0):
-            run.status = -2
+            v4 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
+            run.status = v4 if run.status == 0 else run.status
 
 
 # Arguments and failures.
@@ -680,7 +690,7 @@ class _Run:
         self.slope_new = np.zeros(8)
         self.has_slope = False
         self.has_new_slope = False
-        self.mode = np.zeros(1)
+        self.unmet = np.zeros(1)
         self.max_steps = 0
         self.budget = 0
         self.term1 = np.zeros(8)

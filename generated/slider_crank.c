@@ -8,6 +8,7 @@
  * Parameters: J = 0.1, m = 1, r = 0.3, l = 1
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side, some of them in loops
+ * Stack:      up to about 2.3 KiB a call
  *
  *     double t = 0, y[SLIDER_CRANK_NSTATES];
  *     slider_crank_initial(NULL, y);
@@ -15,6 +16,7 @@
  */
 #include "slider_crank.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -44,7 +46,7 @@ typedef struct {
     double slope_new[4];
     int has_slope;
     int has_new_slope;
-    double mode[1];
+    double unmet[1];
     long long max_steps;
     long long budget;
     double term1[4];
@@ -65,9 +67,9 @@ static inline double maximum(double a, double b) {
     return a > b || a != a ? a : b;
 }
 
-// dy/dt, then the multipliers and the guards' rates.
-static HOT void motion(double t, const double *y, const double *p, double *mode, double *dydt) {
-    (void)t;
+// dy/dt, the multipliers, and the rates of the guards.
+static HOT void motion(double t, const double *y, const double *p, double *unmet, double *dydt, double *multipliers) {
+    (void)t; (void)unmet;
     const double theta = y[0];
     const double x = y[1];
     const double theta_dot = y[2];
@@ -85,7 +87,7 @@ static HOT void motion(double t, const double *y, const double *p, double *mode,
     const double v6 = (x_dot + r * (theta_dot * sin_theta)) * v1 + v2 * (theta_dot * cos_theta * v3);
     const double v7 = v1 * (1.0 / m);
     const double v8 = v4 * v5 + v1 * v7;
-    const double v9 = 1.0 / (v8 == 0.0 ? 1.0 : 1.0000000000958786 * v8);
+    const double v9 = 1.0 / (v8 == 0.0 ? 1.0 : v8 * (1.0 + pow(DBL_EPSILON, 0.64)));
     const double v10 = v6 * v9;
     const double v11 = v5 * v10;
     const double v12 = v7 * v10;
@@ -110,32 +112,35 @@ static HOT void motion(double t, const double *y, const double *p, double *mode,
     dydt[1] = v18;
     dydt[2] = -(v27 + v5 * v29);
     dydt[3] = -(v28 + v7 * v29);
-    dydt[4] = -(v23 + v26 + v29);
-    const double v30 = J < 0.0 ? -1.0 : 1.0;
-    const double v31 = J == 0.0 || m == 0.0 ? 0.0 : (m < 0.0 ? -v30 : v30);
-    mode[0] = v31 == mode[0] || mode[0] == 2.0 ? v31 : 0.0;
+    multipliers[0] = -(v23 + v26 + v29);
 }
 
 // The right-hand side, dy/dt.
-static HOT void derivative(double t, const double *y, const double *p, double *mode, double *dydt) {
-    double observed[5];
-    motion(t, y, p, mode, observed);
-    for (int i = 0; i < 4; i++) {
-        dydt[i] = observed[i];
-    }
+static HOT void derivative(double t, const double *y, const double *p, double *unmet, double *dydt) {
+    double multipliers[1];
+    motion(t, y, p, unmet, dydt, multipliers);
+}
+
+// Whether a mass is zero.
+static inline int lacks_inertia(double t, const double *y, const double *p, double *unmet) {
+    (void)t; (void)y; (void)unmet;
+    const double J = p[0];
+    const double m = p[1];
+    return J == 0.0 || m == 0.0;
 }
 
 // dy/dt. Returns 0, or a failure.
 static inline int evaluate_rhs(double t, const double *y, const double *p, double *dydt) {
-    double mode[1];
-    mode[0] = 2.0;
-    derivative(t, y, p, mode, dydt);
-    return mode[0] != 0.0 ? 0 : -2;
+    double unmet[1];
+    unmet[0] = 0.0;
+    derivative(t, y, p, unmet, dydt);
+    const int is_massless = lacks_inertia(t, y, p, unmet);
+    return is_massless ? -2 : (unmet[0] != 0.0 ? -2 : 0);
 }
 
-// A Newton step, then the relative error before it.
-static inline void correct_positions(double t, const double *y, const double *p, double *mode, double size, double *change) {
-    (void)t; (void)mode;
+// A Newton step, and the relative error before it.
+static inline void correct_positions(double t, const double *y, const double *p, double *unmet, double size, double *change, double *error) {
+    (void)t; (void)unmet;
     const double theta = y[0];
     const double x = y[1];
     const double J = p[0];
@@ -158,7 +163,7 @@ static inline void correct_positions(double t, const double *y, const double *p,
     const double v12 = v8 - v9 + v11;
     const double v13 = v3 * (1.0 / m);
     const double v14 = v6 * v7 + v3 * v13;
-    const double v15 = 1.0 / (v14 == 0.0 ? 1.0 : 1.0000000000958786 * v14);
+    const double v15 = 1.0 / (v14 == 0.0 ? 1.0 : v14 * (1.0 + pow(DBL_EPSILON, 0.64)));
     const double v16 = v12 * v15;
     const double v17 = v7 * v16;
     const double v18 = v13 * v16;
@@ -174,14 +179,12 @@ static inline void correct_positions(double t, const double *y, const double *p,
     const double v28 = v26 + (fabs(v11) + (fabs((fabs(v4) + fabs(v23 * (2.0 * r))) * v10) + v27)) + size * (fabs(v6) + fabs(v3));
     change[0] = -(v20 + v7 * v22);
     change[1] = -(v21 + v13 * v22);
-    change[2] = 0.0;
-    change[3] = 0.0;
-    change[4] = maximum(0.0, v12 == 0.0 ? 0.0 : fabs(v12) / v28);
+    error[0] = maximum(0.0, v12 == 0.0 ? 0.0 : fabs(v12) / v28);
 }
 
-// The change that meets them, then the relative error left.
-static inline void correct_velocities(double t, const double *y, const double *p, double *mode, double *change) {
-    (void)t; (void)mode;
+// Their change, and the relative error after it.
+static inline void correct_velocities(double t, const double *y, const double *p, double *unmet, double *change, double *error) {
+    (void)t; (void)unmet;
     const double theta = y[0];
     const double x = y[1];
     const double theta_dot = y[2];
@@ -199,7 +202,7 @@ static inline void correct_velocities(double t, const double *y, const double *p
     const double v6 = (x_dot + r * (theta_dot * sin_theta)) * v1 + v2 * (theta_dot * cos_theta * v3);
     const double v7 = v1 * (1.0 / m);
     const double v8 = v4 * v5 + v1 * v7;
-    const double v9 = 1.0 / (v8 == 0.0 ? 1.0 : 1.0000000000958786 * v8);
+    const double v9 = 1.0 / (v8 == 0.0 ? 1.0 : v8 * (1.0 + pow(DBL_EPSILON, 0.64)));
     const double v10 = v6 * v9;
     const double v11 = v5 * v10;
     const double v12 = v7 * v10;
@@ -207,62 +210,60 @@ static inline void correct_velocities(double t, const double *y, const double *p
     const double v14 = v11 + v5 * v13;
     const double v15 = v12 + v7 * v13;
     const double v16 = (v6 - (v4 * v14 + v1 * v15)) * v9;
-    change[0] = 0.0;
-    change[1] = 0.0;
-    change[2] = -(v14 + v5 * v16);
-    change[3] = -(v15 + v7 * v16);
-    change[4] = 0.0;
+    change[0] = -(v14 + v5 * v16);
+    change[1] = -(v15 + v7 * v16);
+    error[0] = 0.0;
 }
 
 // Move the state onto the constraints: positions, then velocities.
-static inline void project(double t, double *y, const double *p, double *mode) {
-    double change[5] = {0};
+static inline void project(double t, double *y, const double *p, double *unmet) {
+    double change[4] = {0}, error[1] = {0};
     double size = 0.0;
     for (int i = 0; i < 2; i++) {
         size = maximum(size, fabs(y[i]));
     }
     long long count = 0;
-    double error = HUGE_VAL;
-    while ((count < 2 || error > 2.220446049250313e-14) && count < 12) {
-        correct_positions(t, y, p, mode, size, change);
-        for (int i = 0; i < 4; i++) {
+    error[0] = INFINITY;
+    while ((count < 2 || error[0] > 100.0 * DBL_EPSILON) && count < 12) {
+        correct_positions(t, y, p, unmet, size, change, error);
+        for (int i = 0; i < 2; i++) {
             y[i] = y[i] + change[i];
         }
         count = count + 1;
-        error = change[4];
     }
-    if (error > 1.4901161193847656e-08) {
-        mode[0] = 0.0;
+    if (error[0] > sqrt(DBL_EPSILON)) {
+        unmet[0] = 1.0;
     }
-    correct_velocities(t, y, p, mode, change);
-    for (int i = 0; i < 4; i++) {
-        y[i] = y[i] + change[i];
+    correct_velocities(t, y, p, unmet, change, error);
+    for (int i = 0; i < 2; i++) {
+        y[2 + i] = y[2 + i] + change[i];
     }
 }
 
 // One step of the classical Runge-Kutta method, in place.
 static inline int take_step(double t, double *y, double dt, const double *p) {
-    double mode[1], k1[4], k2[4], k3[4], k4[4], stage[4];
-    mode[0] = 2.0;
-    derivative(t, y, p, mode, k1);
+    double unmet[1], k1[4], k2[4], k3[4], k4[4], stage[4];
+    unmet[0] = 0.0;
+    derivative(t, y, p, unmet, k1);
     for (int i = 0; i < 4; i++) {
         stage[i] = y[i] + 0.5 * dt * k1[i];
     }
     const double v1 = t + 0.5 * dt;
-    derivative(v1, stage, p, mode, k2);
+    derivative(v1, stage, p, unmet, k2);
     for (int i = 0; i < 4; i++) {
         stage[i] = y[i] + 0.5 * dt * k2[i];
     }
-    derivative(v1, stage, p, mode, k3);
+    derivative(v1, stage, p, unmet, k3);
     for (int i = 0; i < 4; i++) {
         stage[i] = y[i] + dt * k3[i];
     }
-    derivative(t + dt, stage, p, mode, k4);
+    derivative(t + dt, stage, p, unmet, k4);
     for (int i = 0; i < 4; i++) {
         y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
     }
-    project(t + dt, y, p, mode);
-    return mode[0] != 0.0 ? 0 : -2;
+    project(t + dt, y, p, unmet);
+    const int is_massless = lacks_inertia(t, y, p, unmet);
+    return is_massless ? -2 : (unmet[0] != 0.0 ? -2 : 0);
 }
 
 // The initial values, as declared.
@@ -275,9 +276,9 @@ static inline void declared_state(const double *p, double *y) {
     y[3] = 0.0;
 }
 
-// A Newton step; the misses, their weights and sizes.
-static inline void assembly_step(double t, const double *y, const double *p, double *mode, const double *free, double *change, double *report) {
-    (void)t; (void)mode;
+// A Newton step, and the residuals before it.
+static inline void start_step(double t, const double *y, const double *p, double *unmet, const double *free, double *change, double *values, double *weights, double *allowed) {
+    (void)t; (void)unmet;
     const double theta = y[0];
     const double x = y[1];
     const double r = p[2];
@@ -298,7 +299,7 @@ static inline void assembly_step(double t, const double *y, const double *p, dou
     const double v12 = v8 - v9 + v11;
     const double v13 = v3 * free[1];
     const double v14 = v7 * v7 + v13 * v13;
-    const double v15 = 1.0 / (v14 == 0.0 ? 1.0 : 1.0000000000958786 * v14);
+    const double v15 = 1.0 / (v14 == 0.0 ? 1.0 : v14 * (1.0 + pow(DBL_EPSILON, 0.64)));
     const double v16 = v12 * v15;
     const double v17 = v7 * v16;
     const double v18 = v13 * v16;
@@ -317,14 +318,14 @@ static inline void assembly_step(double t, const double *y, const double *p, dou
     change[1] = -(v21 + v13 * v22);
     change[2] = 0.0;
     change[3] = 0.0;
-    report[0] = v12;
-    report[1] = v23 > 0.0 ? 1.0 / v23 : 1.0;
-    report[2] = v29 + maximum(maximum(0.0, v26), v24) * v23;
+    values[0] = v12;
+    weights[0] = v23 > 0.0 ? 1.0 / v23 : 1.0;
+    allowed[0] = sqrt(DBL_EPSILON) * (v29 + maximum(maximum(0.0, v26), v24) * v23) + 1e-30;
 }
 
-// A Newton step; the misses, their weights and sizes.
-static inline void assembly_step_2(double t, const double *y, const double *p, double *mode, const double *free, double *change, double *report) {
-    (void)t; (void)mode;
+// A Newton step, and the residuals before it.
+static inline void start_step_2(double t, const double *y, const double *p, double *unmet, const double *free, double *change, double *values, double *weights, double *allowed) {
+    (void)t; (void)unmet;
     const double theta = y[0];
     const double x = y[1];
     const double theta_dot = y[2];
@@ -348,7 +349,7 @@ static inline void assembly_step_2(double t, const double *y, const double *p, d
     const double v14 = v10 + v13;
     const double v15 = v2 * free[3];
     const double v16 = v6 * v6 + v15 * v15;
-    const double v17 = 1.0 / (v16 == 0.0 ? 1.0 : 1.0000000000958786 * v16);
+    const double v17 = 1.0 / (v16 == 0.0 ? 1.0 : v16 * (1.0 + pow(DBL_EPSILON, 0.64)));
     const double v18 = v14 * v17;
     const double v19 = v6 * v18;
     const double v20 = v15 * v18;
@@ -373,18 +374,20 @@ static inline void assembly_step_2(double t, const double *y, const double *p, d
     change[1] = 0.0;
     change[2] = -(v22 + v6 * v24);
     change[3] = -(v23 + v15 * v24);
-    report[0] = v14;
-    report[1] = v26 > 0.0 ? 1.0 / v26 : 1.0;
-    report[2] = v37 + maximum(maximum(0.0, v29), v27) * v26;
+    values[0] = v14;
+    weights[0] = v26 > 0.0 ? 1.0 / v26 : 1.0;
+    allowed[0] = sqrt(DBL_EPSILON) * (v37 + maximum(maximum(0.0, v29), v27) * v26) + 1e-30;
 }
 
-// Change the free initial values as little as meets the constraints.
-static inline int assemble(double t, double *y, const double *free, const double *p, double *gaps) {
-    double mode[1] = {0}, guess[4] = {0}, now[4] = {0}, trial[4] = {0}, change[4] = {0};
-    double other[4] = {0}, report[3] = {0}, tried[3] = {0}, guess_2[4] = {0}, now_2[4] = {0};
-    double trial_2[4] = {0}, change_2[4] = {0}, other_2[4] = {0}, report_2[3] = {0};
-    double tried_2[3] = {0};
-    mode[0] = 2.0;
+// Change the free initial values as little as is needed.
+static inline int make_consistent(double t, double *y, const double *free, const double *p, double *missed_positions, double *missed_velocities) {
+    double unmet[1] = {0}, guess[4] = {0}, now[4] = {0}, trial[4] = {0}, change[4] = {0};
+    double unused[4] = {0}, values[1] = {0}, weights[1] = {0}, allowed[1] = {0};
+    double tried_values[1] = {0}, tried_weights[1] = {0}, tried_allowed[1] = {0};
+    double guess_2[4] = {0}, now_2[4] = {0}, trial_2[4] = {0}, change_2[4] = {0};
+    double unused_2[4] = {0}, values_2[1] = {0}, weights_2[1] = {0}, allowed_2[1] = {0};
+    double tried_values_2[1] = {0}, tried_weights_2[1] = {0}, tried_allowed_2[1] = {0};
+    unmet[0] = 0.0;
     for (int i = 0; i < 4; i++) {
         guess[i] = y[i];
     }
@@ -402,10 +405,10 @@ static inline int assemble(double t, double *y, const double *free, const double
         long long iteration = 0;
         int improves = 1;
         while (improves && iteration < 60) {
-            assembly_step(t, now, p, mode, free, change, report);
+            start_step(t, now, p, unmet, free, change, values, weights, allowed);
             double merit = 0.0;
             for (int i = 0; i < 1; i++) {
-                const double v1 = report[i] * report[1 + i];
+                const double v1 = values[i] * weights[i];
                 merit = merit + v1 * v1;
             }
             double share = 1.0;
@@ -415,13 +418,13 @@ static inline int assemble(double t, double *y, const double *free, const double
                 for (int i = 0; i < 4; i++) {
                     trial[i] = now[i] + share * change[i];
                 }
-                assembly_step(t, trial, p, mode, free, other, tried);
-                double new_merit = 0.0;
+                start_step(t, trial, p, unmet, free, unused, tried_values, tried_weights, tried_allowed);
+                double merit_2 = 0.0;
                 for (int i = 0; i < 1; i++) {
-                    const double v2 = tried[i] * report[1 + i];
-                    new_merit = new_merit + v2 * v2;
+                    const double v2 = tried_values[i] * weights[i];
+                    merit_2 = merit_2 + v2 * v2;
                 }
-                improves = new_merit < (1.0 - 0.1 * share) * merit;
+                improves = merit_2 < (1.0 - 0.1 * share) * merit;
                 share = 0.5 * share;
             }
             if (improves) {
@@ -430,21 +433,21 @@ static inline int assemble(double t, double *y, const double *free, const double
                 }
             }
         }
-        assembly_step(t, now, p, mode, free, change, report);
-        for (int k = 0; k < 1; k++) {
-            report[k] = fabs(report[k]) <= 1.4901161193847656e-08 * report[2 + k] + 1e-30 ? 0.0 : report[k];
-        }
-        double misses = 0.0;
+        start_step(t, now, p, unmet, free, change, values, weights, allowed);
         for (int i = 0; i < 1; i++) {
-            misses = misses + fabs(report[i]);
+            values[i] = fabs(values[i]) <= allowed[i] ? 0.0 : values[i];
         }
-        is_met = misses == 0.0;
+        double missed = 0.0;
+        for (int i = 0; i < 1; i++) {
+            missed = missed + fabs(values[i]);
+        }
+        is_met = missed == 0.0;
         if (is_met || attempt == 0) {
             for (int i = 0; i < 4; i++) {
                 y[i] = now[i];
             }
-            for (int k = 0; k < 1; k++) {
-                gaps[k] = report[k];
+            for (int i = 0; i < 1; i++) {
+                missed_positions[i] = values[i];
             }
         }
         const double v3 = attempt == 0 ? 0.05 * (extent > 0.0 ? extent : 1.0) : -1.7 * nudge;
@@ -468,10 +471,10 @@ static inline int assemble(double t, double *y, const double *free, const double
         long long iteration = 0;
         int improves = 1;
         while (improves && iteration < 60) {
-            assembly_step_2(t, now_2, p, mode, free, change_2, report_2);
+            start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2);
             double merit = 0.0;
             for (int i = 0; i < 1; i++) {
-                const double v4 = report_2[i] * report_2[1 + i];
+                const double v4 = values_2[i] * weights_2[i];
                 merit = merit + v4 * v4;
             }
             double share = 1.0;
@@ -481,13 +484,13 @@ static inline int assemble(double t, double *y, const double *free, const double
                 for (int i = 0; i < 4; i++) {
                     trial_2[i] = now_2[i] + share * change_2[i];
                 }
-                assembly_step_2(t, trial_2, p, mode, free, other_2, tried_2);
-                double new_merit = 0.0;
+                start_step_2(t, trial_2, p, unmet, free, unused_2, tried_values_2, tried_weights_2, tried_allowed_2);
+                double merit_2 = 0.0;
                 for (int i = 0; i < 1; i++) {
-                    const double v5 = tried_2[i] * report_2[1 + i];
-                    new_merit = new_merit + v5 * v5;
+                    const double v5 = tried_values_2[i] * weights_2[i];
+                    merit_2 = merit_2 + v5 * v5;
                 }
-                improves = new_merit < (1.0 - 0.1 * share) * merit;
+                improves = merit_2 < (1.0 - 0.1 * share) * merit;
                 share = 0.5 * share;
             }
             if (improves) {
@@ -496,38 +499,42 @@ static inline int assemble(double t, double *y, const double *free, const double
                 }
             }
         }
-        assembly_step_2(t, now_2, p, mode, free, change_2, report_2);
-        for (int k = 0; k < 1; k++) {
-            report_2[k] = fabs(report_2[k]) <= 1.4901161193847656e-08 * report_2[2 + k] + 1e-30 ? 0.0 : report_2[k];
-        }
-        double misses = 0.0;
+        start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2);
         for (int i = 0; i < 1; i++) {
-            misses = misses + fabs(report_2[i]);
+            values_2[i] = fabs(values_2[i]) <= allowed_2[i] ? 0.0 : values_2[i];
         }
-        is_met_2 = misses == 0.0;
+        double missed = 0.0;
+        for (int i = 0; i < 1; i++) {
+            missed = missed + fabs(values_2[i]);
+        }
+        is_met_2 = missed == 0.0;
         if (is_met_2 || attempt_2 == 0) {
             for (int i = 0; i < 4; i++) {
                 y[i] = now_2[i];
             }
-            for (int k = 0; k < 1; k++) {
-                gaps[1 + k] = report_2[k];
+            for (int i = 0; i < 1; i++) {
+                missed_velocities[i] = values_2[i];
             }
         }
         const double v6 = attempt_2 == 0 ? 0.05 * (extent_2 > 0.0 ? extent_2 : 1.0) : -1.7 * nudge_2;
         attempt_2 = attempt_2 + 1;
         nudge_2 = v6;
     }
-    double misses = 0.0;
-    for (int i = 0; i < 2; i++) {
-        misses = misses + fabs(gaps[i]);
+    double missed = 0.0;
+    for (int i = 0; i < 1; i++) {
+        missed = missed + fabs(missed_positions[i]);
     }
-    return misses == 0.0;
+    double missed_2 = 0.0;
+    for (int i = 0; i < 1; i++) {
+        missed_2 = missed_2 + fabs(missed_velocities[i]);
+    }
+    return missed + missed_2 == 0.0;
 }
 
-// Solve for the initial values that constraints decide, if any.
+// Solve for any initial values that constraints decide.
 static inline int complete_state(double t, const double *p, double *y) {
-    double gaps[2] = {0};
-    const int is_met = assemble(t, y, free_states, p, gaps);
+    double missed_positions[1] = {0}, missed_velocities[1] = {0};
+    const int is_met = make_consistent(t, y, free_states, p, missed_positions, missed_velocities);
     return is_met ? 0 : -7;
 }
 
@@ -559,30 +566,35 @@ static inline void start(Run *run) {
     run->has_slope = 0;
     run->t_start = run->t;
     run->t_new = run->t;
+    run->h = 0.0;
     run->direction = run->t_end < run->t ? -1.0 : 1.0;
-    run->mode[0] = 2.0;
-    if (run->dt > 8.881784197001252e-16 * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < HUGE_VAL) {
-        const double v1 = maximum(1e-09, 4.440892098500626e-16 * maximum(fabs(run->t), fabs(run->t_end)) / run->dt);
+    run->unmet[0] = 0.0;
+    if (run->dt > 4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < INFINITY) {
+        const double v1 = 0.5 * (4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end))) / run->dt;
         run->grid_index = 1;
-        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - v1)));
+        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - maximum(1e-09, v1))));
     } else {
         run->status = -8;
     }
-    if (!(fabs(run->t_end - run->t) < HUGE_VAL)) {
+    if (!(fabs(run->t_end - run->t) < INFINITY)) {
         run->status = -8;
     }
     int finite = 1;
     for (int i = 0; i < 4; i++) {
-        finite = finite && fabs(run->y[i]) < HUGE_VAL;
+        finite = finite && fabs(run->y[i]) < INFINITY;
     }
     if (!finite) {
         run->status = -1;
     }
+    const int is_massless = lacks_inertia(run->t, run->y, run->p, run->unmet);
+    if (is_massless) {
+        run->status = -2;
+    }
     if (run->status == 0) {
         run->has_slope = 0;
-        project(run->t, run->y, run->p, run->mode);
+        project(run->t, run->y, run->p, run->unmet);
     }
-    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
 }
 
 // Go on until the run ends or the budget is spent.
@@ -592,7 +604,7 @@ static inline void resume(Run *run) {
     while (run->status == 0 && work < run->budget) {
         work = work + 1;
         if (!run->has_slope) {
-            derivative(run->t, run->y, run->p, run->mode, run->slope);
+            derivative(run->t, run->y, run->p, run->unmet, run->slope);
             run->evaluations = run->evaluations + 1;
             run->has_slope = 1;
         }
@@ -601,33 +613,33 @@ static inline void resume(Run *run) {
         run->has_new_slope = 0;
         const double v1 = run->t_new - run->t;
         const double v2 = run->direction * run->dt;
-        const int v3 = fabs(v1 - v2) <= 4.440892098500626e-16 * (fabs(run->t) + fabs(run->t_start) + run->dt);
+        const int v3 = fabs(v1 - v2) <= 2.0 * DBL_EPSILON * (fabs(run->t) + fabs(run->t_start) + run->dt);
         run->h = v3 ? v2 : v1;
         for (int i = 0; i < 4; i++) {
             stage[i] = run->y[i] + 0.5 * run->h * run->slope[i];
         }
-        derivative(run->t + 0.5 * run->h, stage, run->p, run->mode, k2);
+        derivative(run->t + 0.5 * run->h, stage, run->p, run->unmet, k2);
         for (int i = 0; i < 4; i++) {
             stage[i] = run->y[i] + 0.5 * run->h * k2[i];
         }
-        derivative(run->t + 0.5 * run->h, stage, run->p, run->mode, k3);
+        derivative(run->t + 0.5 * run->h, stage, run->p, run->unmet, k3);
         for (int i = 0; i < 4; i++) {
             stage[i] = run->y[i] + run->h * k3[i];
         }
-        derivative(run->t_new, stage, run->p, run->mode, k4);
+        derivative(run->t_new, stage, run->p, run->unmet, k4);
         for (int i = 0; i < 4; i++) {
             run->y_new[i] = run->y[i] + run->h / 6.0 * (run->slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
         }
         run->evaluations = run->evaluations + 3;
         if (run->status == 0) {
-            project(run->t_new, run->y_new, run->p, run->mode);
+            project(run->t_new, run->y_new, run->p, run->unmet);
         }
         int finite = 1;
         for (int i = 0; i < 4; i++) {
-            finite = finite && fabs(run->y_new[i]) < HUGE_VAL;
+            finite = finite && fabs(run->y_new[i]) < INFINITY;
         }
-        const long long trouble = run->mode[0] != 0.0 ? (finite ? 0 : -1) : -2;
-        run->status = trouble;
+        const long long failure = run->unmet[0] != 0.0 ? -2 : (finite ? 0 : -1);
+        run->status = failure;
         if (run->status == 0) {
             for (int i = 0; i < 4; i++) {
                 run->y[i] = run->y_new[i];
@@ -641,14 +653,7 @@ static inline void resume(Run *run) {
                 }
             }
             run->grid_index = run->grid_index + (run->t == run->grid_time ? 1 : 0);
-            run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
-        }
-    }
-    if (run->status == -1) {
-        // Not every method evaluates the start of a step, where the cause may lie.
-        derivative(run->t, run->y, run->p, run->mode, run->slope);
-        if (!(run->mode[0] != 0.0)) {
-            run->status = -2;
+            run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
         }
     }
 }
@@ -658,16 +663,16 @@ static inline const double *or_defaults(const double *params) {
     return params ? params : defaults;
 }
 
+int slider_crank_default_params(double *params) {
+    for (int i = 0; i < 4; i++) params[i] = or_defaults(NULL)[i];
+    return 0;
+}
+
 static inline int checked(int status, const double *values, int count) {
     for (int i = 0; i < count; i++) {
         if (status == 0 && !(values[i] - values[i] == 0.0)) status = SLIDER_CRANK_NONFINITE;
     }
     return status;
-}
-
-int slider_crank_default_params(double *params) {
-    for (int i = 0; i < 4; i++) params[i] = or_defaults(NULL)[i];
-    return 0;
 }
 
 int slider_crank_initial(const double *params, double *y) {

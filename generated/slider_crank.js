@@ -142,8 +142,8 @@ const free_states = new Float64Array([
     0, 1, 0, 1
 ]);
 
-// dy/dt, then the multipliers and the guards' rates.
-function motion(t, y, p, mode, dydt) {
+// dy/dt, the multipliers, and the rates of the guards.
+function motion(t, y, p, unmet, dydt, multipliers) {
     const theta = y[0];
     const x = y[1];
     const theta_dot = y[2];
@@ -186,33 +186,35 @@ function motion(t, y, p, mode, dydt) {
     dydt[1] = v18;
     dydt[2] = -(v27 + v5 * v29);
     dydt[3] = -(v28 + v7 * v29);
-    dydt[4] = -(v23 + v26 + v29);
-    const v30 = J < 0 ? -1 : 1;
-    const v31 = J === 0 || m === 0 ? 0 : (m < 0 ? -v30 : v30);
-    mode[0] = v31 === mode[0] || mode[0] === 2 ? v31 : 0;
+    multipliers[0] = -(v23 + v26 + v29);
 }
 
-const derivative_observed = new Float64Array(5);
+const derivative_multipliers = new Float64Array(1);
 // The right-hand side, dy/dt.
-function derivative(t, y, p, mode, dydt) {
-    const observed = derivative_observed;
-    motion(t, y, p, mode, observed);
-    for (let i = 0; i < 4; i++) {
-        dydt[i] = observed[i];
-    }
+function derivative(t, y, p, unmet, dydt) {
+    const multipliers = derivative_multipliers;
+    motion(t, y, p, unmet, dydt, multipliers);
 }
 
-const evaluate_rhs_mode = new Float64Array(1);
+// Whether a mass is zero.
+function lacks_inertia(t, y, p, unmet) {
+    const J = p[0];
+    const m = p[1];
+    return J === 0 || m === 0;
+}
+
+const evaluate_rhs_unmet = new Float64Array(1);
 // dy/dt. Returns 0, or a failure.
 function evaluate_rhs(t, y, p, dydt) {
-    const mode = evaluate_rhs_mode;
-    mode[0] = 2;
-    derivative(t, y, p, mode, dydt);
-    return mode[0] !== 0 ? 0 : -2;
+    const unmet = evaluate_rhs_unmet;
+    unmet[0] = 0;
+    derivative(t, y, p, unmet, dydt);
+    const is_massless = lacks_inertia(t, y, p, unmet);
+    return is_massless ? -2 : (unmet[0] !== 0 ? -2 : 0);
 }
 
-// A Newton step, then the relative error before it.
-function correct_positions(t, y, p, mode, size, change) {
+// A Newton step, and the relative error before it.
+function correct_positions(t, y, p, unmet, size, change, error) {
     const theta = y[0];
     const x = y[1];
     const J = p[0];
@@ -252,13 +254,11 @@ function correct_positions(t, y, p, mode, size, change) {
     const v29 = Math.abs(v12) / (v26 + (Math.abs(v11) + v28) + size * (Math.abs(v6) + Math.abs(v3)));
     change[0] = -(v20 + v7 * v22);
     change[1] = -(v21 + v13 * v22);
-    change[2] = 0;
-    change[3] = 0;
-    change[4] = Math.max(0, v12 === 0 ? 0 : v29);
+    error[0] = Math.max(0, v12 === 0 ? 0 : v29);
 }
 
-// The change that meets them, then the relative error left.
-function correct_velocities(t, y, p, mode, change) {
+// Their change, and the relative error after it.
+function correct_velocities(t, y, p, unmet, change, error) {
     const theta = y[0];
     const x = y[1];
     const theta_dot = y[2];
@@ -284,41 +284,40 @@ function correct_velocities(t, y, p, mode, change) {
     const v14 = v11 + v5 * v13;
     const v15 = v12 + v7 * v13;
     const v16 = (v6 - (v4 * v14 + v1 * v15)) * v9;
-    change[0] = 0;
-    change[1] = 0;
-    change[2] = -(v14 + v5 * v16);
-    change[3] = -(v15 + v7 * v16);
-    change[4] = 0;
+    change[0] = -(v14 + v5 * v16);
+    change[1] = -(v15 + v7 * v16);
+    error[0] = 0;
 }
 
-const project_change = new Float64Array(5);
+const project_change = new Float64Array(4);
+const project_error = new Float64Array(1);
 // Move the state onto the constraints: positions, then velocities.
-function project(t, y, p, mode) {
+function project(t, y, p, unmet) {
     const change = project_change;
+    const error = project_error;
     let size = 0;
     for (let i = 0; i < 2; i++) {
         size = Math.max(size, Math.abs(y[i]));
     }
     let count = 0;
-    let error = Infinity;
-    while ((count < 2 || error > 2.220446049250313e-14) && count < 12) {
-        correct_positions(t, y, p, mode, size, change);
-        for (let i = 0; i < 4; i++) {
+    error[0] = Infinity;
+    while ((count < 2 || error[0] > 2.220446049250313e-14) && count < 12) {
+        correct_positions(t, y, p, unmet, size, change, error);
+        for (let i = 0; i < 2; i++) {
             y[i] = y[i] + change[i];
         }
         count = count + 1;
-        error = change[4];
     }
-    if (error > 1.4901161193847656e-08) {
-        mode[0] = 0;
+    if (error[0] > 1.4901161193847656e-08) {
+        unmet[0] = 1;
     }
-    correct_velocities(t, y, p, mode, change);
-    for (let i = 0; i < 4; i++) {
-        y[i] = y[i] + change[i];
+    correct_velocities(t, y, p, unmet, change, error);
+    for (let i = 0; i < 2; i++) {
+        y[2 + i] = y[2 + i] + change[i];
     }
 }
 
-const take_step_mode = new Float64Array(1);
+const take_step_unmet = new Float64Array(1);
 const take_step_k1 = new Float64Array(4);
 const take_step_k2 = new Float64Array(4);
 const take_step_k3 = new Float64Array(4);
@@ -326,32 +325,33 @@ const take_step_k4 = new Float64Array(4);
 const take_step_stage = new Float64Array(4);
 // One step of the classical Runge-Kutta method, in place.
 function take_step(t, y, dt, p) {
-    const mode = take_step_mode;
+    const unmet = take_step_unmet;
     const k1 = take_step_k1;
     const k2 = take_step_k2;
     const k3 = take_step_k3;
     const k4 = take_step_k4;
     const stage = take_step_stage;
-    mode[0] = 2;
-    derivative(t, y, p, mode, k1);
+    unmet[0] = 0;
+    derivative(t, y, p, unmet, k1);
     for (let i = 0; i < 4; i++) {
         stage[i] = y[i] + 0.5 * dt * k1[i];
     }
     const v1 = t + 0.5 * dt;
-    derivative(v1, stage, p, mode, k2);
+    derivative(v1, stage, p, unmet, k2);
     for (let i = 0; i < 4; i++) {
         stage[i] = y[i] + 0.5 * dt * k2[i];
     }
-    derivative(v1, stage, p, mode, k3);
+    derivative(v1, stage, p, unmet, k3);
     for (let i = 0; i < 4; i++) {
         stage[i] = y[i] + dt * k3[i];
     }
-    derivative(t + dt, stage, p, mode, k4);
+    derivative(t + dt, stage, p, unmet, k4);
     for (let i = 0; i < 4; i++) {
         y[i] = y[i] + dt / 6 * (k1[i] + 2 * k2[i] + 2 * k3[i] + k4[i]);
     }
-    project(t + dt, y, p, mode);
-    return mode[0] !== 0 ? 0 : -2;
+    project(t + dt, y, p, unmet);
+    const is_massless = lacks_inertia(t, y, p, unmet);
+    return is_massless ? -2 : (unmet[0] !== 0 ? -2 : 0);
 }
 
 // The initial values, as declared.
@@ -364,8 +364,8 @@ function declared_state(p, y) {
     y[3] = 0;
 }
 
-// A Newton step; the misses, their weights and sizes.
-function assembly_step(t, y, p, mode, free, change, report) {
+// A Newton step, and the residuals before it.
+function start_step(t, y, p, unmet, free, change, values, weights, allowed) {
     const theta = y[0];
     const x = y[1];
     const r = p[2];
@@ -402,17 +402,18 @@ function assembly_step(t, y, p, mode, free, change, report) {
     const v28 = Math.abs(v8) + Math.abs((v24 + (Math.abs(v1) + v27)) * v3) + (Math.abs(v9) + Math.abs(Math.abs(l) * (2 * l)));
     const v29 = Math.abs(v10) + Math.abs((Math.abs(sin_theta) + Math.abs(v26 * cos_theta)) * v5);
     const v30 = Math.abs((Math.abs(v4) + Math.abs(v25 * (2 * r))) * v10) + Math.abs(v4 * v29);
+    const v31 = 1.4901161193847656e-08 * (v28 + (Math.abs(v11) + v30) + Math.max(Math.max(0, v26), v24) * v23);
     change[0] = -(v20 + v7 * v22);
     change[1] = -(v21 + v13 * v22);
     change[2] = 0;
     change[3] = 0;
-    report[0] = v12;
-    report[1] = v23 > 0 ? 1 / v23 : 1;
-    report[2] = v28 + (Math.abs(v11) + v30) + Math.max(Math.max(0, v26), v24) * v23;
+    values[0] = v12;
+    weights[0] = v23 > 0 ? 1 / v23 : 1;
+    allowed[0] = v31 + 1e-30;
 }
 
-// A Newton step; the misses, their weights and sizes.
-function assembly_step_2(t, y, p, mode, free, change, report) {
+// A Newton step, and the residuals before it.
+function start_step_2(t, y, p, unmet, free, change, values, weights, allowed) {
     const theta = y[0];
     const x = y[1];
     const theta_dot = y[2];
@@ -458,48 +459,65 @@ function assembly_step_2(t, y, p, mode, free, change, report) {
     const v36 = (Math.abs(v11) + (Math.abs(v29 * cos_theta) + Math.abs(theta_dot * v33))) * v4;
     const v37 = Math.abs(v12) + (Math.abs(v36) + Math.abs(v11 * (Math.abs(v4) + Math.abs(2 * v31))));
     const v38 = Math.abs((Math.abs(v3) + Math.abs(v28 * (2 * r))) * v12) + Math.abs(v3 * v37);
+    const v39 = Math.abs(v10) + v35 + (Math.abs(v13) + v38) + Math.max(Math.max(0, v29), v27) * v26;
     change[0] = 0;
     change[1] = 0;
     change[2] = -(v22 + v6 * v24);
     change[3] = -(v23 + v15 * v24);
-    report[0] = v14;
-    report[1] = v26 > 0 ? 1 / v26 : 1;
-    report[2] = Math.abs(v10) + v35 + (Math.abs(v13) + v38) + Math.max(Math.max(0, v29), v27) * v26;
+    values[0] = v14;
+    weights[0] = v26 > 0 ? 1 / v26 : 1;
+    allowed[0] = 1.4901161193847656e-08 * v39 + 1e-30;
 }
 
-const assemble_mode = new Float64Array(1);
-const assemble_guess = new Float64Array(4);
-const assemble_now = new Float64Array(4);
-const assemble_trial = new Float64Array(4);
-const assemble_change = new Float64Array(4);
-const assemble_other = new Float64Array(4);
-const assemble_report = new Float64Array(3);
-const assemble_tried = new Float64Array(3);
-const assemble_guess_2 = new Float64Array(4);
-const assemble_now_2 = new Float64Array(4);
-const assemble_trial_2 = new Float64Array(4);
-const assemble_change_2 = new Float64Array(4);
-const assemble_other_2 = new Float64Array(4);
-const assemble_report_2 = new Float64Array(3);
-const assemble_tried_2 = new Float64Array(3);
-// Change the free initial values as little as meets the constraints.
-function assemble(t, y, free, p, gaps) {
-    const mode = assemble_mode;
-    const guess = assemble_guess;
-    const now = assemble_now;
-    const trial = assemble_trial;
-    const change = assemble_change;
-    const other = assemble_other;
-    const report = assemble_report;
-    const tried = assemble_tried;
-    const guess_2 = assemble_guess_2;
-    const now_2 = assemble_now_2;
-    const trial_2 = assemble_trial_2;
-    const change_2 = assemble_change_2;
-    const other_2 = assemble_other_2;
-    const report_2 = assemble_report_2;
-    const tried_2 = assemble_tried_2;
-    mode[0] = 2;
+const make_consistent_unmet = new Float64Array(1);
+const make_consistent_guess = new Float64Array(4);
+const make_consistent_now = new Float64Array(4);
+const make_consistent_trial = new Float64Array(4);
+const make_consistent_change = new Float64Array(4);
+const make_consistent_unused = new Float64Array(4);
+const make_consistent_values = new Float64Array(1);
+const make_consistent_weights = new Float64Array(1);
+const make_consistent_allowed = new Float64Array(1);
+const make_consistent_tried_values = new Float64Array(1);
+const make_consistent_tried_weights = new Float64Array(1);
+const make_consistent_tried_allowed = new Float64Array(1);
+const make_consistent_guess_2 = new Float64Array(4);
+const make_consistent_now_2 = new Float64Array(4);
+const make_consistent_trial_2 = new Float64Array(4);
+const make_consistent_change_2 = new Float64Array(4);
+const make_consistent_unused_2 = new Float64Array(4);
+const make_consistent_values_2 = new Float64Array(1);
+const make_consistent_weights_2 = new Float64Array(1);
+const make_consistent_allowed_2 = new Float64Array(1);
+const make_consistent_tried_values_2 = new Float64Array(1);
+const make_consistent_tried_weights_2 = new Float64Array(1);
+const make_consistent_tried_allowed_2 = new Float64Array(1);
+// Change the free initial values as little as is needed.
+function make_consistent(t, y, free, p, missed_positions, missed_velocities) {
+    const unmet = make_consistent_unmet;
+    const guess = make_consistent_guess;
+    const now = make_consistent_now;
+    const trial = make_consistent_trial;
+    const change = make_consistent_change;
+    const unused = make_consistent_unused;
+    const values = make_consistent_values;
+    const weights = make_consistent_weights;
+    const allowed = make_consistent_allowed;
+    const tried_values = make_consistent_tried_values;
+    const tried_weights = make_consistent_tried_weights;
+    const tried_allowed = make_consistent_tried_allowed;
+    const guess_2 = make_consistent_guess_2;
+    const now_2 = make_consistent_now_2;
+    const trial_2 = make_consistent_trial_2;
+    const change_2 = make_consistent_change_2;
+    const unused_2 = make_consistent_unused_2;
+    const values_2 = make_consistent_values_2;
+    const weights_2 = make_consistent_weights_2;
+    const allowed_2 = make_consistent_allowed_2;
+    const tried_values_2 = make_consistent_tried_values_2;
+    const tried_weights_2 = make_consistent_tried_weights_2;
+    const tried_allowed_2 = make_consistent_tried_allowed_2;
+    unmet[0] = 0;
     for (let i = 0; i < 4; i++) {
         guess[i] = y[i];
     }
@@ -517,10 +535,10 @@ function assemble(t, y, free, p, gaps) {
         let iteration = 0;
         let improves = true;
         while (improves && iteration < 60) {
-            assembly_step(t, now, p, mode, free, change, report);
+            start_step(t, now, p, unmet, free, change, values, weights, allowed);
             let merit = 0;
             for (let i = 0; i < 1; i++) {
-                const v1 = report[i] * report[1 + i];
+                const v1 = values[i] * weights[i];
                 merit = merit + v1 * v1;
             }
             let share = 1;
@@ -530,13 +548,13 @@ function assemble(t, y, free, p, gaps) {
                 for (let i = 0; i < 4; i++) {
                     trial[i] = now[i] + share * change[i];
                 }
-                assembly_step(t, trial, p, mode, free, other, tried);
-                let new_merit = 0;
+                start_step(t, trial, p, unmet, free, unused, tried_values, tried_weights, tried_allowed);
+                let merit_2 = 0;
                 for (let i = 0; i < 1; i++) {
-                    const v2 = tried[i] * report[1 + i];
-                    new_merit = new_merit + v2 * v2;
+                    const v2 = tried_values[i] * weights[i];
+                    merit_2 = merit_2 + v2 * v2;
                 }
-                improves = new_merit < (1 - 0.1 * share) * merit;
+                improves = merit_2 < (1 - 0.1 * share) * merit;
                 share = 0.5 * share;
             }
             if (improves) {
@@ -545,21 +563,21 @@ function assemble(t, y, free, p, gaps) {
                 }
             }
         }
-        assembly_step(t, now, p, mode, free, change, report);
-        for (let k = 0; k < 1; k++) {
-            report[k] = Math.abs(report[k]) <= 1.4901161193847656e-08 * report[2 + k] + 1e-30 ? 0 : report[k];
-        }
-        let misses = 0;
+        start_step(t, now, p, unmet, free, change, values, weights, allowed);
         for (let i = 0; i < 1; i++) {
-            misses = misses + Math.abs(report[i]);
+            values[i] = Math.abs(values[i]) <= allowed[i] ? 0 : values[i];
         }
-        is_met = misses === 0;
+        let missed = 0;
+        for (let i = 0; i < 1; i++) {
+            missed = missed + Math.abs(values[i]);
+        }
+        is_met = missed === 0;
         if (is_met || attempt === 0) {
             for (let i = 0; i < 4; i++) {
                 y[i] = now[i];
             }
-            for (let k = 0; k < 1; k++) {
-                gaps[k] = report[k];
+            for (let i = 0; i < 1; i++) {
+                missed_positions[i] = values[i];
             }
         }
         const v3 = attempt === 0 ? 0.05 * (extent > 0 ? extent : 1) : -1.7 * nudge;
@@ -583,10 +601,10 @@ function assemble(t, y, free, p, gaps) {
         let iteration = 0;
         let improves = true;
         while (improves && iteration < 60) {
-            assembly_step_2(t, now_2, p, mode, free, change_2, report_2);
+            start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2);
             let merit = 0;
             for (let i = 0; i < 1; i++) {
-                const v4 = report_2[i] * report_2[1 + i];
+                const v4 = values_2[i] * weights_2[i];
                 merit = merit + v4 * v4;
             }
             let share = 1;
@@ -596,13 +614,13 @@ function assemble(t, y, free, p, gaps) {
                 for (let i = 0; i < 4; i++) {
                     trial_2[i] = now_2[i] + share * change_2[i];
                 }
-                assembly_step_2(t, trial_2, p, mode, free, other_2, tried_2);
-                let new_merit = 0;
+                start_step_2(t, trial_2, p, unmet, free, unused_2, tried_values_2, tried_weights_2, tried_allowed_2);
+                let merit_2 = 0;
                 for (let i = 0; i < 1; i++) {
-                    const v5 = tried_2[i] * report_2[1 + i];
-                    new_merit = new_merit + v5 * v5;
+                    const v5 = tried_values_2[i] * weights_2[i];
+                    merit_2 = merit_2 + v5 * v5;
                 }
-                improves = new_merit < (1 - 0.1 * share) * merit;
+                improves = merit_2 < (1 - 0.1 * share) * merit;
                 share = 0.5 * share;
             }
             if (improves) {
@@ -611,39 +629,45 @@ function assemble(t, y, free, p, gaps) {
                 }
             }
         }
-        assembly_step_2(t, now_2, p, mode, free, change_2, report_2);
-        for (let k = 0; k < 1; k++) {
-            report_2[k] = Math.abs(report_2[k]) <= 1.4901161193847656e-08 * report_2[2 + k] + 1e-30 ? 0 : report_2[k];
-        }
-        let misses = 0;
+        start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2);
         for (let i = 0; i < 1; i++) {
-            misses = misses + Math.abs(report_2[i]);
+            values_2[i] = Math.abs(values_2[i]) <= allowed_2[i] ? 0 : values_2[i];
         }
-        is_met_2 = misses === 0;
+        let missed = 0;
+        for (let i = 0; i < 1; i++) {
+            missed = missed + Math.abs(values_2[i]);
+        }
+        is_met_2 = missed === 0;
         if (is_met_2 || attempt_2 === 0) {
             for (let i = 0; i < 4; i++) {
                 y[i] = now_2[i];
             }
-            for (let k = 0; k < 1; k++) {
-                gaps[1 + k] = report_2[k];
+            for (let i = 0; i < 1; i++) {
+                missed_velocities[i] = values_2[i];
             }
         }
         const v6 = attempt_2 === 0 ? 0.05 * (extent_2 > 0 ? extent_2 : 1) : -1.7 * nudge_2;
         attempt_2 = attempt_2 + 1;
         nudge_2 = v6;
     }
-    let misses = 0;
-    for (let i = 0; i < 2; i++) {
-        misses = misses + Math.abs(gaps[i]);
+    let missed = 0;
+    for (let i = 0; i < 1; i++) {
+        missed = missed + Math.abs(missed_positions[i]);
     }
-    return misses === 0;
+    let missed_2 = 0;
+    for (let i = 0; i < 1; i++) {
+        missed_2 = missed_2 + Math.abs(missed_velocities[i]);
+    }
+    return missed + missed_2 === 0;
 }
 
-const complete_state_gaps = new Float64Array(2);
-// Solve for the initial values that constraints decide, if any.
+const complete_state_missed_positions = new Float64Array(1);
+const complete_state_missed_velocities = new Float64Array(1);
+// Solve for any initial values that constraints decide.
 function complete_state(t, p, y) {
-    const gaps = complete_state_gaps;
-    const is_met = assemble(t, y, free_states, p, gaps);
+    const missed_positions = complete_state_missed_positions;
+    const missed_velocities = complete_state_missed_velocities;
+    const is_met = make_consistent(t, y, free_states, p, missed_positions, missed_velocities);
     return is_met ? 0 : -7;
 }
 
@@ -673,8 +697,9 @@ function start(run) {
     run.has_slope = false;
     run.t_start = run.t;
     run.t_new = run.t;
+    run.h = 0;
     run.direction = run.t_end < run.t ? -1 : 1;
-    run.mode[0] = 2;
+    run.unmet[0] = 0;
     const v1 = run.dt > 8.881784197001252e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end));
     if (v1 && Math.abs(run.dt) < Infinity) {
         const v2 = 4.440892098500626e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end)) / run.dt;
@@ -693,11 +718,15 @@ function start(run) {
     if (!finite) {
         run.status = -1;
     }
+    const is_massless = lacks_inertia(run.t, run.y, run.p, run.unmet);
+    if (is_massless) {
+        run.status = -2;
+    }
     if (run.status === 0) {
         run.has_slope = false;
-        project(run.t, run.y, run.p, run.mode);
+        project(run.t, run.y, run.p, run.unmet);
     }
-    run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+    run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
 }
 
 const resume_k2 = new Float64Array(4);
@@ -714,7 +743,7 @@ function resume(run) {
     while (run.status === 0 && work < run.budget) {
         work = work + 1;
         if (!run.has_slope) {
-            derivative(run.t, run.y, run.p, run.mode, run.slope);
+            derivative(run.t, run.y, run.p, run.unmet, run.slope);
             run.evaluations = run.evaluations + 1;
             run.has_slope = true;
         }
@@ -728,28 +757,28 @@ function resume(run) {
         for (let i = 0; i < 4; i++) {
             stage[i] = run.y[i] + 0.5 * run.h * run.slope[i];
         }
-        derivative(run.t + 0.5 * run.h, stage, run.p, run.mode, k2);
+        derivative(run.t + 0.5 * run.h, stage, run.p, run.unmet, k2);
         for (let i = 0; i < 4; i++) {
             stage[i] = run.y[i] + 0.5 * run.h * k2[i];
         }
-        derivative(run.t + 0.5 * run.h, stage, run.p, run.mode, k3);
+        derivative(run.t + 0.5 * run.h, stage, run.p, run.unmet, k3);
         for (let i = 0; i < 4; i++) {
             stage[i] = run.y[i] + run.h * k3[i];
         }
-        derivative(run.t_new, stage, run.p, run.mode, k4);
+        derivative(run.t_new, stage, run.p, run.unmet, k4);
         for (let i = 0; i < 4; i++) {
             run.y_new[i] = run.y[i] + run.h / 6 * (run.slope[i] + 2 * k2[i] + 2 * k3[i] + k4[i]);
         }
         run.evaluations = run.evaluations + 3;
         if (run.status === 0) {
-            project(run.t_new, run.y_new, run.p, run.mode);
+            project(run.t_new, run.y_new, run.p, run.unmet);
         }
         let finite = true;
         for (let i = 0; i < 4; i++) {
             finite = finite && Math.abs(run.y_new[i]) < Infinity;
         }
-        const trouble = run.mode[0] !== 0 ? (finite ? 0 : -1) : -2;
-        run.status = trouble;
+        const failure = run.unmet[0] !== 0 ? -2 : (finite ? 0 : -1);
+        run.status = failure;
         if (run.status === 0) {
             for (let i = 0; i < 4; i++) {
                 run.y[i] = run.y_new[i];
@@ -763,14 +792,7 @@ function resume(run) {
                 }
             }
             run.grid_index = run.grid_index + (run.t === run.grid_time ? 1 : 0);
-            run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
-        }
-    }
-    if (run.status === -1) {
-        // Not every method evaluates the start of a step, where the cause may lie.
-        derivative(run.t, run.y, run.p, run.mode, run.slope);
-        if (!(run.mode[0] !== 0)) {
-            run.status = -2;
+            run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
         }
     }
 }
@@ -812,7 +834,7 @@ const run = {
     slope_new: new Float64Array(4),
     has_slope: false,
     has_new_slope: false,
-    mode: new Float64Array(1),
+    unmet: new Float64Array(1),
     max_steps: 0,
     budget: 0,
     term1: new Float64Array(4),

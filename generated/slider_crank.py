@@ -108,8 +108,8 @@ _free_states = np.array([
 ])
 
 
-def _motion(t, y, p, mode, dydt):
-    """dy/dt, then the multipliers and the guards' rates."""
+def _motion(t, y, p, unmet, dydt, multipliers):
+    """dy/dt, the multipliers, and the rates of the guards."""
     theta = y[0]
     x = y[1]
     theta_dot = y[2]
@@ -152,30 +152,33 @@ def _motion(t, y, p, mode, dydt):
     dydt[1] = v18
     dydt[2] = -(v27 + v5 * v29)
     dydt[3] = -(v28 + v7 * v29)
-    dydt[4] = -(v23 + v26 + v29)
-    v30 = -1.0 if J < 0.0 else 1.0
-    v31 = 0.0 if J == 0.0 or m == 0.0 else (-v30 if m < 0.0 else v30)
-    mode[0] = v31 if v31 == mode[0] or mode[0] == 2.0 else 0.0
+    multipliers[0] = -(v23 + v26 + v29)
 
 
-def _derivative(t, y, p, mode, dydt):
+def _derivative(t, y, p, unmet, dydt):
     """The right-hand side, dy/dt."""
-    observed = np.empty(5)
-    _motion(t, y, p, mode, observed)
-    for i in range(4):
-        dydt[i] = observed[i]
+    multipliers = np.empty(1)
+    _motion(t, y, p, unmet, dydt, multipliers)
+
+
+def _lacks_inertia(t, y, p, unmet):
+    """Whether a mass is zero."""
+    J = p[0]
+    m = p[1]
+    return J == 0.0 or m == 0.0
 
 
 def _evaluate_rhs(t, y, p, dydt):
     """dy/dt. Returns 0, or a failure."""
-    mode = np.empty(1)
-    mode[0] = 2.0
-    _derivative(t, y, p, mode, dydt)
-    return 0 if mode[0] != 0.0 else -2
+    unmet = np.empty(1)
+    unmet[0] = 0.0
+    _derivative(t, y, p, unmet, dydt)
+    is_massless = _lacks_inertia(t, y, p, unmet)
+    return -2 if is_massless else (-2 if unmet[0] != 0.0 else 0)
 
 
-def _correct_positions(t, y, p, mode, size, change):
-    """A Newton step, then the relative error before it."""
+def _correct_positions(t, y, p, unmet, size, change, error):
+    """A Newton step, and the relative error before it."""
     theta = y[0]
     x = y[1]
     J = p[0]
@@ -213,13 +216,11 @@ def _correct_positions(t, y, p, mode, size, change):
     v27 = abs(v8) + abs((abs(x) + v25) * v3) + (abs(v9) + abs(abs(l) * (2.0 * l))) + (abs(v11) + v26)
     change[0] = -(v20 + v7 * v22)
     change[1] = -(v21 + v13 * v22)
-    change[2] = 0.0
-    change[3] = 0.0
-    change[4] = np.maximum(0.0, 0.0 if v12 == 0.0 else np.divide(abs(v12), v27 + size * (abs(v6) + abs(v3))))
+    error[0] = np.maximum(0.0, 0.0 if v12 == 0.0 else np.divide(abs(v12), v27 + size * (abs(v6) + abs(v3))))
 
 
-def _correct_velocities(t, y, p, mode, change):
-    """The change that meets them, then the relative error left."""
+def _correct_velocities(t, y, p, unmet, change, error):
+    """Their change, and the relative error after it."""
     theta = y[0]
     x = y[1]
     theta_dot = y[2]
@@ -245,58 +246,57 @@ def _correct_velocities(t, y, p, mode, change):
     v14 = v11 + v5 * v13
     v15 = v12 + v7 * v13
     v16 = (v6 - (v4 * v14 + v1 * v15)) * v9
-    change[0] = 0.0
-    change[1] = 0.0
-    change[2] = -(v14 + v5 * v16)
-    change[3] = -(v15 + v7 * v16)
-    change[4] = 0.0
+    change[0] = -(v14 + v5 * v16)
+    change[1] = -(v15 + v7 * v16)
+    error[0] = 0.0
 
 
-def _project(t, y, p, mode):
+def _project(t, y, p, unmet):
     """Move the state onto the constraints: positions, then velocities."""
-    change = np.empty(5)
+    change = np.empty(4)
+    error = np.empty(1)
     size = 0.0
     for i in range(2):
         size = np.maximum(size, abs(y[i]))
     count = 0
-    error = math.inf
-    while (count < 2 or error > 2.220446049250313e-14) and count < 12:
-        _correct_positions(t, y, p, mode, size, change)
-        for i in range(4):
+    error[0] = math.inf
+    while (count < 2 or error[0] > 2.220446049250313e-14) and count < 12:
+        _correct_positions(t, y, p, unmet, size, change, error)
+        for i in range(2):
             y[i] = y[i] + change[i]
         count = count + 1
-        error = change[4]
-    if error > 1.4901161193847656e-08:
-        mode[0] = 0.0
-    _correct_velocities(t, y, p, mode, change)
-    for i in range(4):
-        y[i] = y[i] + change[i]
+    if error[0] > 1.4901161193847656e-08:
+        unmet[0] = 1.0
+    _correct_velocities(t, y, p, unmet, change, error)
+    for i in range(2):
+        y[2 + i] = y[2 + i] + change[i]
 
 
 def _take_step(t, y, dt, p):
     """One step of the classical Runge-Kutta method, in place."""
-    mode = np.empty(1)
+    unmet = np.empty(1)
     k1 = np.empty(4)
     k2 = np.empty(4)
     k3 = np.empty(4)
     k4 = np.empty(4)
     stage = np.empty(4)
-    mode[0] = 2.0
-    _derivative(t, y, p, mode, k1)
+    unmet[0] = 0.0
+    _derivative(t, y, p, unmet, k1)
     for i in range(4):
         stage[i] = y[i] + 0.5 * dt * k1[i]
     v1 = t + 0.5 * dt
-    _derivative(v1, stage, p, mode, k2)
+    _derivative(v1, stage, p, unmet, k2)
     for i in range(4):
         stage[i] = y[i] + 0.5 * dt * k2[i]
-    _derivative(v1, stage, p, mode, k3)
+    _derivative(v1, stage, p, unmet, k3)
     for i in range(4):
         stage[i] = y[i] + dt * k3[i]
-    _derivative(t + dt, stage, p, mode, k4)
+    _derivative(t + dt, stage, p, unmet, k4)
     for i in range(4):
         y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i])
-    _project(t + dt, y, p, mode)
-    return 0 if mode[0] != 0.0 else -2
+    _project(t + dt, y, p, unmet)
+    is_massless = _lacks_inertia(t, y, p, unmet)
+    return -2 if is_massless else (-2 if unmet[0] != 0.0 else 0)
 
 
 def _declared_state(p, y):
@@ -309,8 +309,8 @@ def _declared_state(p, y):
     y[3] = 0.0
 
 
-def _assembly_step(t, y, p, mode, free, change, report):
-    """A Newton step; the misses, their weights and sizes."""
+def _start_step(t, y, p, unmet, free, change, values, weights, allowed):
+    """A Newton step, and the residuals before it."""
     theta = y[0]
     x = y[1]
     r = p[2]
@@ -350,13 +350,13 @@ def _assembly_step(t, y, p, mode, free, change, report):
     change[1] = -(v21 + v13 * v22)
     change[2] = 0.0
     change[3] = 0.0
-    report[0] = v12
-    report[1] = np.divide(1.0, v23) if v23 > 0.0 else 1.0
-    report[2] = v29 + np.maximum(np.maximum(0.0, v26), v24) * v23
+    values[0] = v12
+    weights[0] = np.divide(1.0, v23) if v23 > 0.0 else 1.0
+    allowed[0] = 1.4901161193847656e-08 * (v29 + np.maximum(np.maximum(0.0, v26), v24) * v23) + 1e-30
 
 
-def _assembly_step_2(t, y, p, mode, free, change, report):
-    """A Newton step; the misses, their weights and sizes."""
+def _start_step_2(t, y, p, unmet, free, change, values, weights, allowed):
+    """A Newton step, and the residuals before it."""
     theta = y[0]
     x = y[1]
     theta_dot = y[2]
@@ -400,33 +400,42 @@ def _assembly_step_2(t, y, p, mode, free, change, report):
     v34 = v25 + abs(2.0 * (abs(x) + (abs(v1) + (abs(v28 * cos_theta) + abs(r * v33)))))
     v35 = abs((abs(v11) + (abs(v29 * cos_theta) + abs(theta_dot * v33))) * v4) + abs(v11 * (abs(v4) + abs(2.0 * v31)))
     v36 = abs(v13) + (abs((abs(v3) + abs(v28 * (2.0 * r))) * v12) + abs(v3 * (abs(v12) + v35)))
+    v37 = abs(v10) + (abs((v27 + (abs(v8) + v32)) * v2) + abs(v9 * v34)) + v36 + np.maximum(np.maximum(0.0, v29), v27) * v26
     change[0] = 0.0
     change[1] = 0.0
     change[2] = -(v22 + v6 * v24)
     change[3] = -(v23 + v15 * v24)
-    report[0] = v14
-    report[1] = np.divide(1.0, v26) if v26 > 0.0 else 1.0
-    report[2] = abs(v10) + (abs((v27 + (abs(v8) + v32)) * v2) + abs(v9 * v34)) + v36 + np.maximum(np.maximum(0.0, v29), v27) * v26
+    values[0] = v14
+    weights[0] = np.divide(1.0, v26) if v26 > 0.0 else 1.0
+    allowed[0] = 1.4901161193847656e-08 * v37 + 1e-30
 
 
-def _assemble(t, y, free, p, gaps):
-    """Change the free initial values as little as meets the constraints."""
-    mode = np.empty(1)
+def _make_consistent(t, y, free, p, missed_positions, missed_velocities):
+    """Change the free initial values as little as is needed."""
+    unmet = np.empty(1)
     guess = np.empty(4)
     now = np.empty(4)
     trial = np.empty(4)
     change = np.empty(4)
-    other = np.empty(4)
-    report = np.empty(3)
-    tried = np.empty(3)
+    unused = np.empty(4)
+    values = np.empty(1)
+    weights = np.empty(1)
+    allowed = np.empty(1)
+    tried_values = np.empty(1)
+    tried_weights = np.empty(1)
+    tried_allowed = np.empty(1)
     guess_2 = np.empty(4)
     now_2 = np.empty(4)
     trial_2 = np.empty(4)
     change_2 = np.empty(4)
-    other_2 = np.empty(4)
-    report_2 = np.empty(3)
-    tried_2 = np.empty(3)
-    mode[0] = 2.0
+    unused_2 = np.empty(4)
+    values_2 = np.empty(1)
+    weights_2 = np.empty(1)
+    allowed_2 = np.empty(1)
+    tried_values_2 = np.empty(1)
+    tried_weights_2 = np.empty(1)
+    tried_allowed_2 = np.empty(1)
+    unmet[0] = 0.0
     for i in range(4):
         guess[i] = y[i]
     extent = 0.0
@@ -441,10 +450,10 @@ def _assemble(t, y, free, p, gaps):
         iteration = 0
         improves = True
         while improves and iteration < 60:
-            _assembly_step(t, now, p, mode, free, change, report)
+            _start_step(t, now, p, unmet, free, change, values, weights, allowed)
             merit = 0.0
             for i in range(1):
-                v1 = report[i] * report[1 + i]
+                v1 = values[i] * weights[i]
                 merit = merit + v1 * v1
             share = 1.0
             improves = False
@@ -452,28 +461,28 @@ def _assemble(t, y, free, p, gaps):
             while not improves and merit > 0.0 and share > 9.313225746154785e-10:
                 for i in range(4):
                     trial[i] = now[i] + share * change[i]
-                _assembly_step(t, trial, p, mode, free, other, tried)
-                new_merit = 0.0
+                _start_step(t, trial, p, unmet, free, unused, tried_values, tried_weights, tried_allowed)
+                merit_2 = 0.0
                 for i in range(1):
-                    v2 = tried[i] * report[1 + i]
-                    new_merit = new_merit + v2 * v2
-                improves = new_merit < (1.0 - 0.1 * share) * merit
+                    v2 = tried_values[i] * weights[i]
+                    merit_2 = merit_2 + v2 * v2
+                improves = merit_2 < (1.0 - 0.1 * share) * merit
                 share = 0.5 * share
             if improves:
                 for i in range(4):
                     now[i] = trial[i]
-        _assembly_step(t, now, p, mode, free, change, report)
-        for k in range(1):
-            report[k] = 0.0 if abs(report[k]) <= 1.4901161193847656e-08 * report[2 + k] + 1e-30 else report[k]
-        misses = 0.0
+        _start_step(t, now, p, unmet, free, change, values, weights, allowed)
         for i in range(1):
-            misses = misses + abs(report[i])
-        is_met = misses == 0.0
+            values[i] = 0.0 if abs(values[i]) <= allowed[i] else values[i]
+        missed = 0.0
+        for i in range(1):
+            missed = missed + abs(values[i])
+        is_met = missed == 0.0
         if is_met or attempt == 0:
             for i in range(4):
                 y[i] = now[i]
-            for k in range(1):
-                gaps[k] = report[k]
+            for i in range(1):
+                missed_positions[i] = values[i]
         v3 = 0.05 * (extent if extent > 0.0 else 1.0) if attempt == 0 else -1.7 * nudge
         attempt = attempt + 1
         nudge = v3
@@ -491,10 +500,10 @@ def _assemble(t, y, free, p, gaps):
         iteration = 0
         improves = True
         while improves and iteration < 60:
-            _assembly_step_2(t, now_2, p, mode, free, change_2, report_2)
+            _start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2)
             merit = 0.0
             for i in range(1):
-                v4 = report_2[i] * report_2[1 + i]
+                v4 = values_2[i] * weights_2[i]
                 merit = merit + v4 * v4
             share = 1.0
             improves = False
@@ -502,41 +511,45 @@ def _assemble(t, y, free, p, gaps):
             while not improves and merit > 0.0 and share > 9.313225746154785e-10:
                 for i in range(4):
                     trial_2[i] = now_2[i] + share * change_2[i]
-                _assembly_step_2(t, trial_2, p, mode, free, other_2, tried_2)
-                new_merit = 0.0
+                _start_step_2(t, trial_2, p, unmet, free, unused_2, tried_values_2, tried_weights_2, tried_allowed_2)
+                merit_2 = 0.0
                 for i in range(1):
-                    v5 = tried_2[i] * report_2[1 + i]
-                    new_merit = new_merit + v5 * v5
-                improves = new_merit < (1.0 - 0.1 * share) * merit
+                    v5 = tried_values_2[i] * weights_2[i]
+                    merit_2 = merit_2 + v5 * v5
+                improves = merit_2 < (1.0 - 0.1 * share) * merit
                 share = 0.5 * share
             if improves:
                 for i in range(4):
                     now_2[i] = trial_2[i]
-        _assembly_step_2(t, now_2, p, mode, free, change_2, report_2)
-        for k in range(1):
-            report_2[k] = 0.0 if abs(report_2[k]) <= 1.4901161193847656e-08 * report_2[2 + k] + 1e-30 else report_2[k]
-        misses = 0.0
+        _start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2)
         for i in range(1):
-            misses = misses + abs(report_2[i])
-        is_met_2 = misses == 0.0
+            values_2[i] = 0.0 if abs(values_2[i]) <= allowed_2[i] else values_2[i]
+        missed = 0.0
+        for i in range(1):
+            missed = missed + abs(values_2[i])
+        is_met_2 = missed == 0.0
         if is_met_2 or attempt_2 == 0:
             for i in range(4):
                 y[i] = now_2[i]
-            for k in range(1):
-                gaps[1 + k] = report_2[k]
+            for i in range(1):
+                missed_velocities[i] = values_2[i]
         v6 = 0.05 * (extent_2 if extent_2 > 0.0 else 1.0) if attempt_2 == 0 else -1.7 * nudge_2
         attempt_2 = attempt_2 + 1
         nudge_2 = v6
-    misses = 0.0
-    for i in range(2):
-        misses = misses + abs(gaps[i])
-    return misses == 0.0
+    missed = 0.0
+    for i in range(1):
+        missed = missed + abs(missed_positions[i])
+    missed_2 = 0.0
+    for i in range(1):
+        missed_2 = missed_2 + abs(missed_velocities[i])
+    return missed + missed_2 == 0.0
 
 
 def _complete_state(t, p, y):
-    """Solve for the initial values that constraints decide, if any."""
-    gaps = np.empty(2)
-    is_met = _assemble(t, y, _free_states, p, gaps)
+    """Solve for any initial values that constraints decide."""
+    missed_positions = np.empty(1)
+    missed_velocities = np.empty(1)
+    is_met = _make_consistent(t, y, _free_states, p, missed_positions, missed_velocities)
     return 0 if is_met else -7
 
 
@@ -566,8 +579,9 @@ def _start(run):
     run.has_slope = False
     run.t_start = run.t
     run.t_new = run.t
+    run.h = 0.0
     run.direction = -1.0 if run.t_end < run.t else 1.0
-    run.mode[0] = 2.0
+    run.unmet[0] = 0.0
     if run.dt > 8.881784197001252e-16 * np.maximum(abs(run.t), abs(run.t_end)) and abs(run.dt) < math.inf:
         v1 = np.divide(4.440892098500626e-16 * np.maximum(abs(run.t), abs(run.t_end)), run.dt)
         v2 = np.floor(-(np.divide(abs(run.t_end - run.t), run.dt) - np.maximum(1e-09, v1)))
@@ -582,10 +596,14 @@ def _start(run):
         finite = finite and abs(run.y[i]) < math.inf
     if not finite:
         run.status = -1
+    is_massless = _lacks_inertia(run.t, run.y, run.p, run.unmet)
+    if is_massless:
+        run.status = -2
     if run.status == 0:
         run.has_slope = False
-        _project(run.t, run.y, run.p, run.mode)
-    run.status = (1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else 0)) if run.status == 0 else run.status
+        _project(run.t, run.y, run.p, run.unmet)
+    v3 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
+    run.status = v3 if run.status == 0 else run.status
 
 
 def _resume(run):
@@ -598,7 +616,7 @@ def _resume(run):
     while run.status == 0 and work < run.budget:
         work = work + 1
         if not run.has_slope:
-            _derivative(run.t, run.y, run.p, run.mode, run.slope)
+            _derivative(run.t, run.y, run.p, run.unmet, run.slope)
             run.evaluations = run.evaluations + 1
             run.has_slope = True
         run.grid_time = run.t_end if run.grid_index >= run.grid_count else run.t_start + float(run.grid_index) * (run.direction * run.dt)
@@ -610,23 +628,23 @@ def _resume(run):
         run.h = v2 if v3 else v1
         for i in range(4):
             stage[i] = run.y[i] + 0.5 * run.h * run.slope[i]
-        _derivative(run.t + 0.5 * run.h, stage, run.p, run.mode, k2)
+        _derivative(run.t + 0.5 * run.h, stage, run.p, run.unmet, k2)
         for i in range(4):
             stage[i] = run.y[i] + 0.5 * run.h * k2[i]
-        _derivative(run.t + 0.5 * run.h, stage, run.p, run.mode, k3)
+        _derivative(run.t + 0.5 * run.h, stage, run.p, run.unmet, k3)
         for i in range(4):
             stage[i] = run.y[i] + run.h * k3[i]
-        _derivative(run.t_new, stage, run.p, run.mode, k4)
+        _derivative(run.t_new, stage, run.p, run.unmet, k4)
         for i in range(4):
             run.y_new[i] = run.y[i] + run.h / 6.0 * (run.slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i])
         run.evaluations = run.evaluations + 3
         if run.status == 0:
-            _project(run.t_new, run.y_new, run.p, run.mode)
+            _project(run.t_new, run.y_new, run.p, run.unmet)
         finite = True
         for i in range(4):
             finite = finite and abs(run.y_new[i]) < math.inf
-        trouble = (0 if finite else -1) if run.mode[0] != 0.0 else -2
-        run.status = trouble
+        failure = -2 if run.unmet[0] != 0.0 else (0 if finite else -1)
+        run.status = failure
         if run.status == 0:
             for i in range(4):
                 run.y[i] = run.y_new[i]
@@ -637,12 +655,8 @@ def _resume(run):
                 for i in range(4):
                     run.slope[i] = run.slope_new[i]
             run.grid_index = run.grid_index + (1 if run.t == run.grid_time else 0)
-            run.status = (1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else 0)) if run.status == 0 else run.status
-    if run.status == -1:
-        # Not every method evaluates the start of a step, where the cause may lie.
-        _derivative(run.t, run.y, run.p, run.mode, run.slope)
-        if not (run.mode[0] != 0.0):
-            run.status = -2
+            v4 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
+            run.status = v4 if run.status == 0 else run.status
 
 
 # Arguments and failures.
@@ -681,7 +695,7 @@ class _Run:
         self.slope_new = np.zeros(4)
         self.has_slope = False
         self.has_new_slope = False
-        self.mode = np.zeros(1)
+        self.unmet = np.zeros(1)
         self.max_steps = 0
         self.budget = 0
         self.term1 = np.zeros(4)

@@ -9,7 +9,8 @@
  * States:     phi, theta, psi, phi_dot, theta_dot, psi_dot
  * Parameters: I1 = 0.3, I3 = 0.1, m = 1, g = 9.81, l = 0.5
  * Method:     rk4 (the classical Runge-Kutta method)
- * Cost:       64 operations in the right-hand side
+ * Cost:       65 operations in the right-hand side
+ * Stack:      up to about 1.3 KiB a call
  *
  *     double t = 0, y[SPINNING_TOP_NSTATES];
  *     spinning_top_initial(NULL, y);
@@ -17,6 +18,7 @@
  */
 #include "spinning_top.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -46,7 +48,7 @@ typedef struct {
     double slope_new[6];
     int has_slope;
     int has_new_slope;
-    double mode[1];
+    double mass_sign[1];
     long long max_steps;
     long long budget;
     double term1[6];
@@ -62,7 +64,7 @@ static inline double maximum(double a, double b) {
 }
 
 // The right-hand side, dy/dt.
-static HOT void derivative(double t, const double *y, const double *p, double *mode, double *dydt) {
+static HOT void derivative(double t, const double *y, const double *p, double *mass_sign, double *dydt) {
     (void)t;
     const double theta = y[1];
     const double phi_dot = y[3];
@@ -95,40 +97,40 @@ static HOT void derivative(double t, const double *y, const double *p, double *m
     dydt[5] = v11;
     const double v13 = v6 < 0.0 ? -1.0 : 1.0;
     const double v14 = I1 < 0.0 ? -v13 : v13;
-    const double v15 = v6 == 0.0 || I1 == 0.0 || fabs(v10) <= 3.552713678800501e-15 * fabs(I3) ? 0.0 : (v10 < 0.0 ? -v14 : v14);
-    mode[0] = v15 == mode[0] || mode[0] == 2.0 ? v15 : 0.0;
+    const double v15 = v6 == 0.0 || I1 == 0.0 || fabs(v10) <= 16.0 * DBL_EPSILON * fabs(I3) ? 0.0 : (v10 < 0.0 ? -v14 : v14);
+    mass_sign[0] = v15 == mass_sign[0] || mass_sign[0] == 2.0 ? v15 : 0.0;
 }
 
 // dy/dt. Returns 0, or a failure.
 static inline int evaluate_rhs(double t, const double *y, const double *p, double *dydt) {
-    double mode[1];
-    mode[0] = 2.0;
-    derivative(t, y, p, mode, dydt);
-    return mode[0] != 0.0 ? 0 : -2;
+    double mass_sign[1];
+    mass_sign[0] = 2.0;
+    derivative(t, y, p, mass_sign, dydt);
+    return mass_sign[0] == 0.0 ? -2 : 0;
 }
 
 // One step of the classical Runge-Kutta method, in place.
 static inline int take_step(double t, double *y, double dt, const double *p) {
-    double mode[1], k1[6], k2[6], k3[6], k4[6], stage[6];
-    mode[0] = 2.0;
-    derivative(t, y, p, mode, k1);
+    double mass_sign[1], k1[6], k2[6], k3[6], k4[6], stage[6];
+    mass_sign[0] = 2.0;
+    derivative(t, y, p, mass_sign, k1);
     for (int i = 0; i < 6; i++) {
         stage[i] = y[i] + 0.5 * dt * k1[i];
     }
     const double v1 = t + 0.5 * dt;
-    derivative(v1, stage, p, mode, k2);
+    derivative(v1, stage, p, mass_sign, k2);
     for (int i = 0; i < 6; i++) {
         stage[i] = y[i] + 0.5 * dt * k2[i];
     }
-    derivative(v1, stage, p, mode, k3);
+    derivative(v1, stage, p, mass_sign, k3);
     for (int i = 0; i < 6; i++) {
         stage[i] = y[i] + dt * k3[i];
     }
-    derivative(t + dt, stage, p, mode, k4);
+    derivative(t + dt, stage, p, mass_sign, k4);
     for (int i = 0; i < 6; i++) {
         y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
     }
-    return mode[0] != 0.0 ? 0 : -2;
+    return mass_sign[0] == 0.0 ? -2 : 0;
 }
 
 // The initial values, as declared.
@@ -142,7 +144,7 @@ static inline void declared_state(const double *p, double *y) {
     y[5] = 35.0;
 }
 
-// Solve for the initial values that constraints decide, if any.
+// Solve for any initial values that constraints decide.
 static inline int complete_state(double t, const double *p, double *y) {
     (void)t; (void)p; (void)y;
     return 0;
@@ -177,21 +179,22 @@ static inline void start(Run *run) {
     run->has_slope = 0;
     run->t_start = run->t;
     run->t_new = run->t;
+    run->h = 0.0;
     run->direction = run->t_end < run->t ? -1.0 : 1.0;
-    run->mode[0] = 2.0;
-    if (run->dt > 8.881784197001252e-16 * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < HUGE_VAL) {
-        const double v1 = maximum(1e-09, 4.440892098500626e-16 * maximum(fabs(run->t), fabs(run->t_end)) / run->dt);
+    run->mass_sign[0] = 2.0;
+    if (run->dt > 4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < INFINITY) {
+        const double v1 = 0.5 * (4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end))) / run->dt;
         run->grid_index = 1;
-        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - v1)));
+        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - maximum(1e-09, v1))));
     } else {
         run->status = -8;
     }
-    if (!(fabs(run->t_end - run->t) < HUGE_VAL)) {
+    if (!(fabs(run->t_end - run->t) < INFINITY)) {
         run->status = -8;
     }
     int finite = 1;
     for (int i = 0; i < 6; i++) {
-        finite = finite && fabs(run->y[i]) < HUGE_VAL;
+        finite = finite && fabs(run->y[i]) < INFINITY;
     }
     if (!finite) {
         run->status = -1;
@@ -199,7 +202,7 @@ static inline void start(Run *run) {
     if (run->status == 0) {
         run->has_slope = 0;
     }
-    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
 }
 
 // Go on until the run ends or the budget is spent.
@@ -209,7 +212,7 @@ static inline void resume(Run *run) {
     while (run->status == 0 && work < run->budget) {
         work = work + 1;
         if (!run->has_slope) {
-            derivative(run->t, run->y, run->p, run->mode, run->slope);
+            derivative(run->t, run->y, run->p, run->mass_sign, run->slope);
             run->evaluations = run->evaluations + 1;
             run->has_slope = 1;
         }
@@ -218,30 +221,30 @@ static inline void resume(Run *run) {
         run->has_new_slope = 0;
         const double v1 = run->t_new - run->t;
         const double v2 = run->direction * run->dt;
-        const int v3 = fabs(v1 - v2) <= 4.440892098500626e-16 * (fabs(run->t) + fabs(run->t_start) + run->dt);
+        const int v3 = fabs(v1 - v2) <= 2.0 * DBL_EPSILON * (fabs(run->t) + fabs(run->t_start) + run->dt);
         run->h = v3 ? v2 : v1;
         for (int i = 0; i < 6; i++) {
             stage[i] = run->y[i] + 0.5 * run->h * run->slope[i];
         }
-        derivative(run->t + 0.5 * run->h, stage, run->p, run->mode, k2);
+        derivative(run->t + 0.5 * run->h, stage, run->p, run->mass_sign, k2);
         for (int i = 0; i < 6; i++) {
             stage[i] = run->y[i] + 0.5 * run->h * k2[i];
         }
-        derivative(run->t + 0.5 * run->h, stage, run->p, run->mode, k3);
+        derivative(run->t + 0.5 * run->h, stage, run->p, run->mass_sign, k3);
         for (int i = 0; i < 6; i++) {
             stage[i] = run->y[i] + run->h * k3[i];
         }
-        derivative(run->t_new, stage, run->p, run->mode, k4);
+        derivative(run->t_new, stage, run->p, run->mass_sign, k4);
         for (int i = 0; i < 6; i++) {
             run->y_new[i] = run->y[i] + run->h / 6.0 * (run->slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
         }
         run->evaluations = run->evaluations + 3;
         int finite = 1;
         for (int i = 0; i < 6; i++) {
-            finite = finite && fabs(run->y_new[i]) < HUGE_VAL;
+            finite = finite && fabs(run->y_new[i]) < INFINITY;
         }
-        const long long trouble = run->mode[0] != 0.0 ? (finite ? 0 : -1) : -2;
-        run->status = trouble;
+        const long long failure = run->mass_sign[0] == 0.0 ? -2 : (finite ? 0 : -1);
+        run->status = failure;
         if (run->status == 0) {
             for (int i = 0; i < 6; i++) {
                 run->y[i] = run->y_new[i];
@@ -255,15 +258,13 @@ static inline void resume(Run *run) {
                 }
             }
             run->grid_index = run->grid_index + (run->t == run->grid_time ? 1 : 0);
-            run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+            run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
         }
     }
     if (run->status == -1) {
-        // Not every method evaluates the start of a step, where the cause may lie.
-        derivative(run->t, run->y, run->p, run->mode, run->slope);
-        if (!(run->mode[0] != 0.0)) {
-            run->status = -2;
-        }
+        // Not every method evaluates a step's start, where the cause may lie.
+        derivative(run->t, run->y, run->p, run->mass_sign, run->slope);
+        run->status = run->mass_sign[0] == 0.0 ? -2 : run->status;
     }
 }
 
@@ -272,16 +273,16 @@ static inline const double *or_defaults(const double *params) {
     return params ? params : defaults;
 }
 
+int spinning_top_default_params(double *params) {
+    for (int i = 0; i < 5; i++) params[i] = or_defaults(NULL)[i];
+    return 0;
+}
+
 static inline int checked(int status, const double *values, int count) {
     for (int i = 0; i < count; i++) {
         if (status == 0 && !(values[i] - values[i] == 0.0)) status = SPINNING_TOP_NONFINITE;
     }
     return status;
-}
-
-int spinning_top_default_params(double *params) {
-    for (int i = 0; i < 5; i++) params[i] = or_defaults(NULL)[i];
-    return 0;
 }
 
 int spinning_top_initial(const double *params, double *y) {

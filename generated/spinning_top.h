@@ -9,7 +9,8 @@
  * States:     phi, theta, psi, phi_dot, theta_dot, psi_dot
  * Parameters: I1 = 0.3, I3 = 0.1, m = 1, g = 9.81, l = 0.5
  * Method:     rk4 (the classical Runge-Kutta method)
- * Cost:       64 operations in the right-hand side
+ * Cost:       65 operations in the right-hand side
+ * Stack:      up to about 1.3 KiB a call
  *
  *     double t = 0, y[SPINNING_TOP_NSTATES];
  *     spinning_top_initial(NULL, y);
@@ -19,6 +20,9 @@
 #define MODELC_SPINNING_TOP_H
 
 #include <stddef.h>
+
+// Every working array is on the stack. A thread that calls these functions needs this much more.
+#define SPINNING_TOP_STACK_BYTES 1376L
 
 #ifdef __cplusplus
 extern "C" {

@@ -133,7 +133,7 @@ export function points(t, y, params) {
 // The model and its method.
 
 // The right-hand side, dy/dt.
-function derivative(t, y, p, mode, dydt) {
+function derivative(t, y, p, mass_sign, dydt) {
     const theta = y[1];
     const phi_dot = y[3];
     const theta_dot = y[4];
@@ -167,19 +167,19 @@ function derivative(t, y, p, mode, dydt) {
     const v14 = v6 < 0 ? -1 : 1;
     const v15 = I1 < 0 ? -v14 : v14;
     const v16 = v13 ? 0 : (v10 < 0 ? -v15 : v15);
-    mode[0] = v16 === mode[0] || mode[0] === 2 ? v16 : 0;
+    mass_sign[0] = v16 === mass_sign[0] || mass_sign[0] === 2 ? v16 : 0;
 }
 
-const evaluate_rhs_mode = new Float64Array(1);
+const evaluate_rhs_mass_sign = new Float64Array(1);
 // dy/dt. Returns 0, or a failure.
 function evaluate_rhs(t, y, p, dydt) {
-    const mode = evaluate_rhs_mode;
-    mode[0] = 2;
-    derivative(t, y, p, mode, dydt);
-    return mode[0] !== 0 ? 0 : -2;
+    const mass_sign = evaluate_rhs_mass_sign;
+    mass_sign[0] = 2;
+    derivative(t, y, p, mass_sign, dydt);
+    return mass_sign[0] === 0 ? -2 : 0;
 }
 
-const take_step_mode = new Float64Array(1);
+const take_step_mass_sign = new Float64Array(1);
 const take_step_k1 = new Float64Array(6);
 const take_step_k2 = new Float64Array(6);
 const take_step_k3 = new Float64Array(6);
@@ -187,31 +187,31 @@ const take_step_k4 = new Float64Array(6);
 const take_step_stage = new Float64Array(6);
 // One step of the classical Runge-Kutta method, in place.
 function take_step(t, y, dt, p) {
-    const mode = take_step_mode;
+    const mass_sign = take_step_mass_sign;
     const k1 = take_step_k1;
     const k2 = take_step_k2;
     const k3 = take_step_k3;
     const k4 = take_step_k4;
     const stage = take_step_stage;
-    mode[0] = 2;
-    derivative(t, y, p, mode, k1);
+    mass_sign[0] = 2;
+    derivative(t, y, p, mass_sign, k1);
     for (let i = 0; i < 6; i++) {
         stage[i] = y[i] + 0.5 * dt * k1[i];
     }
     const v1 = t + 0.5 * dt;
-    derivative(v1, stage, p, mode, k2);
+    derivative(v1, stage, p, mass_sign, k2);
     for (let i = 0; i < 6; i++) {
         stage[i] = y[i] + 0.5 * dt * k2[i];
     }
-    derivative(v1, stage, p, mode, k3);
+    derivative(v1, stage, p, mass_sign, k3);
     for (let i = 0; i < 6; i++) {
         stage[i] = y[i] + dt * k3[i];
     }
-    derivative(t + dt, stage, p, mode, k4);
+    derivative(t + dt, stage, p, mass_sign, k4);
     for (let i = 0; i < 6; i++) {
         y[i] = y[i] + dt / 6 * (k1[i] + 2 * k2[i] + 2 * k3[i] + k4[i]);
     }
-    return mode[0] !== 0 ? 0 : -2;
+    return mass_sign[0] === 0 ? -2 : 0;
 }
 
 // The initial values, as declared.
@@ -224,7 +224,7 @@ function declared_state(p, y) {
     y[5] = 35;
 }
 
-// Solve for the initial values that constraints decide, if any.
+// Solve for any initial values that constraints decide.
 function complete_state(t, p, y) {
     return 0;
 }
@@ -256,8 +256,9 @@ function start(run) {
     run.has_slope = false;
     run.t_start = run.t;
     run.t_new = run.t;
+    run.h = 0;
     run.direction = run.t_end < run.t ? -1 : 1;
-    run.mode[0] = 2;
+    run.mass_sign[0] = 2;
     const v1 = run.dt > 8.881784197001252e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end));
     if (v1 && Math.abs(run.dt) < Infinity) {
         const v2 = 4.440892098500626e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end)) / run.dt;
@@ -279,7 +280,7 @@ function start(run) {
     if (run.status === 0) {
         run.has_slope = false;
     }
-    run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+    run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
 }
 
 const resume_k2 = new Float64Array(6);
@@ -296,7 +297,7 @@ function resume(run) {
     while (run.status === 0 && work < run.budget) {
         work = work + 1;
         if (!run.has_slope) {
-            derivative(run.t, run.y, run.p, run.mode, run.slope);
+            derivative(run.t, run.y, run.p, run.mass_sign, run.slope);
             run.evaluations = run.evaluations + 1;
             run.has_slope = true;
         }
@@ -310,15 +311,15 @@ function resume(run) {
         for (let i = 0; i < 6; i++) {
             stage[i] = run.y[i] + 0.5 * run.h * run.slope[i];
         }
-        derivative(run.t + 0.5 * run.h, stage, run.p, run.mode, k2);
+        derivative(run.t + 0.5 * run.h, stage, run.p, run.mass_sign, k2);
         for (let i = 0; i < 6; i++) {
             stage[i] = run.y[i] + 0.5 * run.h * k2[i];
         }
-        derivative(run.t + 0.5 * run.h, stage, run.p, run.mode, k3);
+        derivative(run.t + 0.5 * run.h, stage, run.p, run.mass_sign, k3);
         for (let i = 0; i < 6; i++) {
             stage[i] = run.y[i] + run.h * k3[i];
         }
-        derivative(run.t_new, stage, run.p, run.mode, k4);
+        derivative(run.t_new, stage, run.p, run.mass_sign, k4);
         for (let i = 0; i < 6; i++) {
             run.y_new[i] = run.y[i] + run.h / 6 * (run.slope[i] + 2 * k2[i] + 2 * k3[i] + k4[i]);
         }
@@ -327,8 +328,8 @@ function resume(run) {
         for (let i = 0; i < 6; i++) {
             finite = finite && Math.abs(run.y_new[i]) < Infinity;
         }
-        const trouble = run.mode[0] !== 0 ? (finite ? 0 : -1) : -2;
-        run.status = trouble;
+        const failure = run.mass_sign[0] === 0 ? -2 : (finite ? 0 : -1);
+        run.status = failure;
         if (run.status === 0) {
             for (let i = 0; i < 6; i++) {
                 run.y[i] = run.y_new[i];
@@ -342,15 +343,13 @@ function resume(run) {
                 }
             }
             run.grid_index = run.grid_index + (run.t === run.grid_time ? 1 : 0);
-            run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+            run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
         }
     }
     if (run.status === -1) {
-        // Not every method evaluates the start of a step, where the cause may lie.
-        derivative(run.t, run.y, run.p, run.mode, run.slope);
-        if (!(run.mode[0] !== 0)) {
-            run.status = -2;
-        }
+        // Not every method evaluates a step's start, where the cause may lie.
+        derivative(run.t, run.y, run.p, run.mass_sign, run.slope);
+        run.status = run.mass_sign[0] === 0 ? -2 : run.status;
     }
 }
 
@@ -391,7 +390,7 @@ const run = {
     slope_new: new Float64Array(6),
     has_slope: false,
     has_new_slope: false,
-    mode: new Float64Array(1),
+    mass_sign: new Float64Array(1),
     max_steps: 0,
     budget: 0,
     term1: new Float64Array(6),

@@ -6,6 +6,7 @@
  * Parameters: m = 1, k = 400, c = 0.25
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       5 operations in the right-hand side
+ * Stack:      up to about 0.9 KiB a call
  *
  *     double t = 0, y[SPRING_NSTATES];
  *     spring_initial(NULL, y);
@@ -15,6 +16,9 @@
 #define MODELC_SPRING_H
 
 #include <stddef.h>
+
+// Every working array is on the stack. A thread that calls these functions needs this much more.
+#define SPRING_STACK_BYTES 944L
 
 #ifdef __cplusplus
 extern "C" {

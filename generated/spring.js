@@ -139,10 +139,17 @@ function derivative(t, y, p, dydt) {
     dydt[1] = -(c / m * x_dot + k / m * x);
 }
 
+// Whether a mass is zero.
+function lacks_inertia(t, y, p) {
+    const m = p[0];
+    return m === 0;
+}
+
 // dy/dt. Returns 0, or a failure.
 function evaluate_rhs(t, y, p, dydt) {
     derivative(t, y, p, dydt);
-    return 0;
+    const is_massless = lacks_inertia(t, y, p);
+    return is_massless ? -2 : 0;
 }
 
 const take_step_k1 = new Float64Array(2);
@@ -174,7 +181,8 @@ function take_step(t, y, dt, p) {
     for (let i = 0; i < 2; i++) {
         y[i] = y[i] + dt / 6 * (k1[i] + 2 * k2[i] + 2 * k3[i] + k4[i]);
     }
-    return 0;
+    const is_massless = lacks_inertia(t, y, p);
+    return is_massless ? -2 : 0;
 }
 
 // The initial values, as declared.
@@ -183,7 +191,7 @@ function declared_state(p, y) {
     y[1] = 0;
 }
 
-// Solve for the initial values that constraints decide, if any.
+// Solve for any initial values that constraints decide.
 function complete_state(t, p, y) {
     return 0;
 }
@@ -201,12 +209,6 @@ function compute_points(t, y, p, out) {
     out[3] = 0;
 }
 
-// Whether no mass is zero.
-function has_inertia(t, y, p) {
-    const m = p[0];
-    return !(m === 0);
-}
-
 // Begin a run from the time, state and settings in the record.
 function start(run) {
     run.status = 0;
@@ -216,6 +218,7 @@ function start(run) {
     run.has_slope = false;
     run.t_start = run.t;
     run.t_new = run.t;
+    run.h = 0;
     run.direction = run.t_end < run.t ? -1 : 1;
     const v1 = run.dt > 8.881784197001252e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end));
     if (v1 && Math.abs(run.dt) < Infinity) {
@@ -235,14 +238,14 @@ function start(run) {
     if (!finite) {
         run.status = -1;
     }
-    const moves = has_inertia(run.t, run.y, run.p);
-    if (!moves) {
+    const is_massless = lacks_inertia(run.t, run.y, run.p);
+    if (is_massless) {
         run.status = -2;
     }
     if (run.status === 0) {
         run.has_slope = false;
     }
-    run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+    run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
 }
 
 const resume_k2 = new Float64Array(2);
@@ -290,8 +293,8 @@ function resume(run) {
         for (let i = 0; i < 2; i++) {
             finite = finite && Math.abs(run.y_new[i]) < Infinity;
         }
-        const trouble = finite ? 0 : -1;
-        run.status = trouble;
+        const failure = finite ? 0 : -1;
+        run.status = failure;
         if (run.status === 0) {
             for (let i = 0; i < 2; i++) {
                 run.y[i] = run.y_new[i];
@@ -305,7 +308,7 @@ function resume(run) {
                 }
             }
             run.grid_index = run.grid_index + (run.t === run.grid_time ? 1 : 0);
-            run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+            run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
         }
     }
 }

@@ -102,10 +102,17 @@ def _derivative(t, y, p, dydt):
     dydt[1] = -(c / m * x_dot + k / m * x)
 
 
+def _lacks_inertia(t, y, p):
+    """Whether a mass is zero."""
+    m = p[0]
+    return m == 0.0
+
+
 def _evaluate_rhs(t, y, p, dydt):
     """dy/dt. Returns 0, or a failure."""
     _derivative(t, y, p, dydt)
-    return 0
+    is_massless = _lacks_inertia(t, y, p)
+    return -2 if is_massless else 0
 
 
 def _take_step(t, y, dt, p):
@@ -128,7 +135,8 @@ def _take_step(t, y, dt, p):
     _derivative(t + dt, stage, p, k4)
     for i in range(2):
         y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i])
-    return 0
+    is_massless = _lacks_inertia(t, y, p)
+    return -2 if is_massless else 0
 
 
 def _declared_state(p, y):
@@ -138,7 +146,7 @@ def _declared_state(p, y):
 
 
 def _complete_state(t, p, y):
-    """Solve for the initial values that constraints decide, if any."""
+    """Solve for any initial values that constraints decide."""
     return 0
 
 
@@ -155,12 +163,6 @@ def _compute_points(t, y, p, out):
     out[3] = 0.0
 
 
-def _has_inertia(t, y, p):
-    """Whether no mass is zero."""
-    m = p[0]
-    return not (m == 0.0)
-
-
 def _start(run):
     """Begin a run from the time, state and settings in the record."""
     run.status = 0
@@ -170,6 +172,7 @@ def _start(run):
     run.has_slope = False
     run.t_start = run.t
     run.t_new = run.t
+    run.h = 0.0
     run.direction = -1.0 if run.t_end < run.t else 1.0
     if run.dt > 8.881784197001252e-16 * np.maximum(abs(run.t), abs(run.t_end)) and abs(run.dt) < math.inf:
         v1 = np.divide(4.440892098500626e-16 * np.maximum(abs(run.t), abs(run.t_end)), run.dt)
@@ -185,12 +188,13 @@ def _start(run):
         finite = finite and abs(run.y[i]) < math.inf
     if not finite:
         run.status = -1
-    moves = _has_inertia(run.t, run.y, run.p)
-    if not moves:
+    is_massless = _lacks_inertia(run.t, run.y, run.p)
+    if is_massless:
         run.status = -2
     if run.status == 0:
         run.has_slope = False
-    run.status = (1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else 0)) if run.status == 0 else run.status
+    v3 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
+    run.status = v3 if run.status == 0 else run.status
 
 
 def _resume(run):
@@ -228,8 +232,8 @@ def _resume(run):
         finite = True
         for i in range(2):
             finite = finite and abs(run.y_new[i]) < math.inf
-        trouble = 0 if finite else -1
-        run.status = trouble
+        failure = 0 if finite else -1
+        run.status = failure
         if run.status == 0:
             for i in range(2):
                 run.y[i] = run.y_new[i]
@@ -240,7 +244,8 @@ def _resume(run):
                 for i in range(2):
                     run.slope[i] = run.slope_new[i]
             run.grid_index = run.grid_index + (1 if run.t == run.grid_time else 0)
-            run.status = (1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else 0)) if run.status == 0 else run.status
+            v4 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
+            run.status = v4 if run.status == 0 else run.status
 
 
 # Arguments and failures.

@@ -7,6 +7,7 @@
  *             0.000295912208286
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       39 operations in the right-hand side, some of them in loops
+ * Stack:      up to about 2.4 KiB a call
  *
  *     double t = 0, y[SUN_EARTH_MOON_NSTATES];
  *     sun_earth_moon_initial(NULL, y);
@@ -14,6 +15,7 @@
  */
 #include "sun_earth_moon.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -153,7 +155,7 @@ static inline void declared_state(const double *p, double *y) {
     y[17] = 0.0006736803541840011;
 }
 
-// Solve for the initial values that constraints decide, if any.
+// Solve for any initial values that constraints decide.
 static inline int complete_state(double t, const double *p, double *y) {
     (void)t; (void)p; (void)y;
     return 0;
@@ -193,20 +195,21 @@ static inline void start(Run *run) {
     run->has_slope = 0;
     run->t_start = run->t;
     run->t_new = run->t;
+    run->h = 0.0;
     run->direction = run->t_end < run->t ? -1.0 : 1.0;
-    if (run->dt > 8.881784197001252e-16 * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < HUGE_VAL) {
-        const double v1 = maximum(1e-09, 4.440892098500626e-16 * maximum(fabs(run->t), fabs(run->t_end)) / run->dt);
+    if (run->dt > 4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < INFINITY) {
+        const double v1 = 0.5 * (4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end))) / run->dt;
         run->grid_index = 1;
-        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - v1)));
+        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - maximum(1e-09, v1))));
     } else {
         run->status = -8;
     }
-    if (!(fabs(run->t_end - run->t) < HUGE_VAL)) {
+    if (!(fabs(run->t_end - run->t) < INFINITY)) {
         run->status = -8;
     }
     int finite = 1;
     for (int i = 0; i < 18; i++) {
-        finite = finite && fabs(run->y[i]) < HUGE_VAL;
+        finite = finite && fabs(run->y[i]) < INFINITY;
     }
     if (!finite) {
         run->status = -1;
@@ -214,7 +217,7 @@ static inline void start(Run *run) {
     if (run->status == 0) {
         run->has_slope = 0;
     }
-    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
 }
 
 // Go on until the run ends or the budget is spent.
@@ -233,7 +236,7 @@ static inline void resume(Run *run) {
         run->has_new_slope = 0;
         const double v1 = run->t_new - run->t;
         const double v2 = run->direction * run->dt;
-        const int v3 = fabs(v1 - v2) <= 4.440892098500626e-16 * (fabs(run->t) + fabs(run->t_start) + run->dt);
+        const int v3 = fabs(v1 - v2) <= 2.0 * DBL_EPSILON * (fabs(run->t) + fabs(run->t_start) + run->dt);
         run->h = v3 ? v2 : v1;
         for (int i = 0; i < 18; i++) {
             stage[i] = run->y[i] + 0.5 * run->h * run->slope[i];
@@ -253,10 +256,10 @@ static inline void resume(Run *run) {
         run->evaluations = run->evaluations + 3;
         int finite = 1;
         for (int i = 0; i < 18; i++) {
-            finite = finite && fabs(run->y_new[i]) < HUGE_VAL;
+            finite = finite && fabs(run->y_new[i]) < INFINITY;
         }
-        const long long trouble = finite ? 0 : -1;
-        run->status = trouble;
+        const long long failure = finite ? 0 : -1;
+        run->status = failure;
         if (run->status == 0) {
             for (int i = 0; i < 18; i++) {
                 run->y[i] = run->y_new[i];
@@ -270,7 +273,7 @@ static inline void resume(Run *run) {
                 }
             }
             run->grid_index = run->grid_index + (run->t == run->grid_time ? 1 : 0);
-            run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : 0)) : run->status;
+            run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
         }
     }
 }
@@ -280,16 +283,16 @@ static inline const double *or_defaults(const double *params) {
     return params ? params : defaults;
 }
 
+int sun_earth_moon_default_params(double *params) {
+    for (int i = 0; i < 4; i++) params[i] = or_defaults(NULL)[i];
+    return 0;
+}
+
 static inline int checked(int status, const double *values, int count) {
     for (int i = 0; i < count; i++) {
         if (status == 0 && !(values[i] - values[i] == 0.0)) status = SUN_EARTH_MOON_NONFINITE;
     }
     return status;
-}
-
-int sun_earth_moon_default_params(double *params) {
-    for (int i = 0; i < 4; i++) params[i] = or_defaults(NULL)[i];
-    return 0;
 }
 
 int sun_earth_moon_initial(const double *params, double *y) {

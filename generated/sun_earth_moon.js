@@ -243,7 +243,7 @@ function declared_state(p, y) {
     y[17] = 0.0006736803541840011;
 }
 
-// Solve for the initial values that constraints decide, if any.
+// Solve for any initial values that constraints decide.
 function complete_state(t, p, y) {
     return 0;
 }
@@ -280,6 +280,7 @@ function start(run) {
     run.has_slope = false;
     run.t_start = run.t;
     run.t_new = run.t;
+    run.h = 0;
     run.direction = run.t_end < run.t ? -1 : 1;
     const v1 = run.dt > 8.881784197001252e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end));
     if (v1 && Math.abs(run.dt) < Infinity) {
@@ -302,7 +303,7 @@ function start(run) {
     if (run.status === 0) {
         run.has_slope = false;
     }
-    run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+    run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
 }
 
 const resume_k2 = new Float64Array(18);
@@ -350,8 +351,8 @@ function resume(run) {
         for (let i = 0; i < 18; i++) {
             finite = finite && Math.abs(run.y_new[i]) < Infinity;
         }
-        const trouble = finite ? 0 : -1;
-        run.status = trouble;
+        const failure = finite ? 0 : -1;
+        run.status = failure;
         if (run.status === 0) {
             for (let i = 0; i < 18; i++) {
                 run.y[i] = run.y_new[i];
@@ -365,7 +366,7 @@ function resume(run) {
                 }
             }
             run.grid_index = run.grid_index + (run.t === run.grid_time ? 1 : 0);
-            run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : 0)) : run.status;
+            run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
         }
     }
 }

@@ -8,6 +8,7 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from modelc.errors import IntegrationError, ModelcError, ModelError
+from modelc.threads import COMPILING as _COMPILING
 
 __version__ = "0.1.0"
 
@@ -64,7 +65,8 @@ else:
     def __getattr__(name: str) -> object:
         if name not in _HOME_OF:
             raise AttributeError(f"module 'modelc' has no attribute '{name}'")
-        value = globals()[name] = getattr(_import_module(f"modelc.{_HOME_OF[name]}"), name)
+        with _COMPILING:  # a fork in the middle of an import would leave the module locked
+            value = globals()[name] = getattr(_import_module(f"modelc.{_HOME_OF[name]}"), name)
         return value
 
     def __dir__() -> list[str]:

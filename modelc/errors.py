@@ -24,6 +24,10 @@ class IntegrationError(ModelcError):
         self.trajectory = trajectory
 
 
+class StiffError(IntegrationError):
+    """A run that failed because stability held an explicit method to short steps."""
+
+
 class UnknownName(ModelError, KeyError):
     """A name that is not there. It is a KeyError too, so that mappings can raise it."""
 

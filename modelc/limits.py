@@ -1,4 +1,7 @@
-"""The sizes beyond which modelc refuses a job. docs/limits.md explains each."""
+"""The default tolerances, and the sizes beyond which modelc refuses a job (docs/limits.md)."""
+
+RTOL, ATOL = 1e-9, 1e-12
+SINGLE_RTOL, SINGLE_ATOL = 1e-5, 1e-7  # in exports that compute in single precision
 
 COORDINATES = 1_000
 COUPLED_COORDINATES = 200

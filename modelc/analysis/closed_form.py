@@ -234,7 +234,7 @@ def _first_order_form(model: Model) -> tuple[sp.Matrix, sp.Matrix, Derivation]:
             or (node.op == "div" and not operands[1])
         )
         if (
-            dynamics.pairs
+            compiled.motion.bodies
             or (any(operands) and not is_linear)
             or not moving.isdisjoint(dynamics.mass.values())
         ):

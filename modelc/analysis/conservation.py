@@ -18,14 +18,15 @@ import sympy as sp
 from modelc.analysis.formulas import Formulas
 from modelc.ir.differentiate import along, jacobian, magnitudes
 from modelc.ir.dynamics import TIME, Crossing, state
-from modelc.ir.graph import ONE, Node, compare, select, substitute, symbol, transform, walk
-from modelc.ir.ops import evaluate
+from modelc.ir.graph import ONE, Node, substitute, symbol, transform, walk
+from modelc.ir.ops import Hazard, edge_of, evaluate, hazards_of
 from modelc.mechanics.systems import Hamiltonian, Lagrangian, Particles, name_of
 from modelc.mechanics.trees import refusing_too_deep
-from modelc.native.kernel import Floats, Invocation
+from modelc.motion.projector import constrained_inverse
+from modelc.native.kernel import Floats
 from modelc.native.pipeline import Compiled
 from modelc.runtime.model import Model, compiled_of
-from modelc.runtime.values import parameter_values
+from modelc.runtime.values import make_consistent, parameter_values
 from modelc.textbook.derivation import Derivation
 
 _SAMPLES = 300
@@ -62,12 +63,8 @@ class _Samples:
         )
         self.t = self.random.uniform(0, 10, _SAMPLES)
         if dynamics.constraints:
-            gaps = np.zeros((_SAMPLES, 2 * len(dynamics.constraints) + len(dynamics.contacts)))
-            arrays = [self.t, y, np.ones((1, y.shape[1])), self.p.T.copy(), gaps]
-            Invocation(
-                compiled.members("euler", "assemble", hoists=False), "assemble", _SAMPLES, arrays
-            )()
-            y[gaps[:, : 2 * len(dynamics.constraints)].any(axis=1)] = np.nan
+            missed = make_consistent(compiled, self.t, y, np.ones(y.shape[1]), self.p.T.copy())
+            y[np.hstack([missed.positions, missed.velocities]).any(axis=1)] = np.nan
         self.y = y.T
         self._drawn: dict[object, Node] = {}
         self._draws: list[Floats] = []
@@ -79,25 +76,15 @@ class _Samples:
             self._draws.append(np.sign(values - 0.5) if is_sign else values)
         return self._drawn[key]
 
-    def _side(self, a: Node, b: Node) -> Node:
-        return -self._drawn[b, a] if (b, a) in self._drawn else self._draw((a, b), is_sign=True)
-
     def _randomised(self, node: Node) -> Node:
-        if node.op in ("lt", "le", "gt", "ge"):
-            return compare(node.op, self._side(*node.args), 0)
-        if node.op in ("max", "min"):
-            return select(
-                compare("gt" if node.op == "max" else "lt", self._side(*node.args), 0), *node.args
-            )
-        if node.op in ("sign", "abs"):
-            return self._draw(node.args[0], is_sign=True) * (
-                node.args[0] if node.op == "abs" else ONE
-            )
-        return (
-            self._draw((node.op, node), is_sign=False)
-            if node.op in ("exp", "tanh", "erf", "erfc", "floor")
-            else node
-        )
+        edge = edge_of(node)
+        if edge and edge.guard and edge.on_side:
+            guard, mirrored = edge.guard(*node.args), edge.guard(*node.args[::-1])
+            if mirrored is not guard and mirrored in self._drawn:
+                return edge.on_side(-self._drawn[mirrored], *node.args)
+            return edge.on_side(self._draw(guard, is_sign=True), *node.args)
+        is_local = Hazard.FLAT in hazards_of(node) or (edge and edge.repeats)
+        return self._draw((node.op, node), is_sign=False) if is_local else node
 
     def __call__(self, nodes: Sequence[Node], *, randomised: bool = True) -> Floats:
         """One column for each node."""
@@ -144,15 +131,7 @@ def _changes(compiled: Compiled, sample: _Samples, watched: Sequence[Node]) -> l
         [{j: m for (i, j), m in dynamics.mass.items() if i == row} for row in range(size)], size
     )
     rows = sample.matrix([c.row for c in constraints], size)
-    system = np.block(
-        [
-            [mass, rows.transpose(0, 2, 1)],
-            [rows, np.zeros((_SAMPLES, len(constraints), len(constraints)))],
-        ]
-    )
-    scales = 1 / np.sqrt(np.nan_to_num(np.abs(system).max(axis=2, keepdims=True), nan=1.0) + 1e-300)
-    scales = scales * scales.transpose(0, 2, 1)
-    inverse = np.linalg.pinv(np.nan_to_num(system * scales, posinf=0, neginf=0), 1e-13) * scales
+    system, inverse = constrained_inverse(mass, rows)
     values, slopes = (
         sample(watched),
         sample.matrix(jacobian(watched, [state(i) for i in range(n)]), n),
@@ -179,8 +158,9 @@ def _changes(compiled: Compiled, sample: _Samples, watched: Sequence[Node]) -> l
             changes.append(
                 response([event.gap.row.get(j, 0 * ONE) for j in range(len(loads))], [], 0 * values)
             )
-            gap = [g for g in (event.gap.velocity, event.gap.position) if g is not None]
-            is_elastic = (sample([event.restitution]) == 1).all() and TIME not in walk(gap)
+            is_elastic = (sample([event.restitution]) == 1).all() and TIME not in walk(
+                event.gap.graphs
+            )
             changes[-1].change[:, 0] = 0 if is_elastic else 1 + changes[-1].noise[:, 0]
         elif event.resets and not event.terminal:
             resets = {state(i): value for i, value in event.resets.items()}

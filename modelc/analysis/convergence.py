@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from html import escape
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 
-from modelc.errors import IntegrationError, ModelError, unknown_name
+from modelc.errors import IntegrationError, ModelError, StiffError, unknown_name
 from modelc.mechanics.trees import as_list
 from modelc.methods.catalogue import METHODS
 from modelc.native.kernel import Floats
@@ -189,7 +190,7 @@ def check(
     trial = _Halving(model, plan, plan.dt, options)
     drift = (
         float(np.abs((energy := trial.coarse.energy) - energy[0]).max())
-        if compiled.has_energy
+        if compiled.motion.has_energy
         else None
     )
     ok, holds = trial.error <= tol, trial.holds_until(tol)
@@ -306,28 +307,12 @@ def compare(
         raise ModelError('compare needs at least one method, such as ["euler", "rk4"].')
 
     def reference(times: Floats) -> Trajectory:
-        exact, failure = _attempt(
-            model,
-            t,
-            method="dop853",
-            rtol=1e-13,
-            atol=1e-15,
-            t_eval=times,
-            max_steps=150_000,
-            **options,
-        )
-        if failure is None:
-            return exact
-        stiff = "is stiff" in failure
-        return simulate(
-            model,
-            t,
-            method="radau" if stiff else "dop853",
-            rtol=1e-12,
-            atol=1e-14,
-            t_eval=times,
-            **options,
-        )
+        run = partial(simulate, model, t, t_eval=times, **options)
+        try:
+            return run(method="dop853", rtol=1e-13, atol=1e-15, max_steps=150_000)
+        except IntegrationError as error:
+            method = "radau" if isinstance(error, StiffError) else "dop853"
+        return run(method=method, rtol=1e-12, atol=1e-14)
 
     entries = {}
     for plan in plans:

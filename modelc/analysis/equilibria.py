@@ -15,7 +15,7 @@ from modelc.ir.graph import Node, walk
 from modelc.ir.ops import evaluate
 from modelc.native.kernel import Floats
 from modelc.runtime.model import Model, Named, compiled_of
-from modelc.runtime.stepper import Stepper
+from modelc.runtime.stepper import Arguments
 from modelc.runtime.values import Start
 
 _TOLERANCE = 1e-8
@@ -29,7 +29,6 @@ class Balance:
         self.model, self.params = model, params
         self.compiled = compiled_of(model)
         self.p = np.array(Start(self.compiled, None, params).params, dtype=float)
-        self.stepper = Stepper(model, "euler")
         constraints = self.compiled.dynamics.constraints
         held = [
             (c.name, node)
@@ -57,7 +56,7 @@ class Balance:
                 for key, value in (values or {}).items()
             }
             values = {name: given.get(i, 0.0) for i, name in enumerate(self.model.states)}
-        return Start(self.compiled, values, self.params).unassembled(slice(0, 1))[1].ravel()
+        return Start(self.compiled, values, self.params).as_given(slice(0, 1))[1].ravel()
 
     def _evaluate(self, nodes: Sequence[Node], y: Floats, t: float = 0.0) -> Floats:
         return np.array(
@@ -65,9 +64,11 @@ class Balance:
         )
 
     def residual(self, y: Floats, t: float = 0.0) -> Floats:
-        return np.concatenate(
-            [self.stepper.rhs(t, y, self.params), self._evaluate(self._constraints, y, t)]
-        )
+        rates = Arguments(self.model, t, y, 0.0, self.params).rates()
+        return np.concatenate([rates, self._evaluate(self._constraints, y, t)])
+
+    def jacobian(self, y: Floats, t: float = 0.0, *, wrt: Any = None, params: Any = None) -> Floats:
+        return Arguments(self.model, t, y, 0.0, params or self.params).jacobian(wrt)
 
     def constraint_matrix(self, y: Floats) -> Floats:
         matrix = np.zeros((len(self._rows), len(y)))
@@ -76,7 +77,7 @@ class Balance:
         return matrix
 
     def matrix(self, y: Floats) -> Floats:
-        return np.vstack([self.stepper.jacobian(0.0, y, self.params), self.constraint_matrix(y)])
+        return np.vstack([self.jacobian(y), self.constraint_matrix(y)])
 
     @property
     def times(self) -> tuple[float, ...]:
@@ -91,15 +92,12 @@ class Balance:
             solved = list(self.compiled.dynamics.solved)
             sizes[solved] = sizes[solved].max()
         allowed = _TOLERANCE * slopes @ np.abs(y) + 1e-14 * sizes
-        by_params = self.stepper.jacobian(0.0, y, self.params, wrt=list(self.model.params))
+        by_params = self.jacobian(y, wrt=list(self.model.params))
         allowed[: len(y)] += (
             _TOLERANCE * np.abs(np.nan_to_num(by_params, posinf=0, neginf=0)) @ np.abs(self.p)
         )
         for contact in self.compiled.dynamics.contacts:
-            assert contact.gap.position is not None
-            gap, size = self._evaluate(
-                [contact.gap.position, *magnitudes([contact.gap.position])], y
-            )
+            gap, size = self._evaluate([contact.guard, *magnitudes([contact.guard])], y)
             if gap < -_TOLERANCE * size:
                 return (
                     f"the {contact.gap.name} is {gap:.3g}, and rest on a contact needs a constraint"

@@ -9,8 +9,7 @@ import sympy as sp
 
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.options import Options
-from modelc.mechanics.systems import name_of, split_derivative
-from modelc.mechanics.trees import leaves
+from modelc.mechanics.systems import name_of, names_in
 from modelc.runtime.model import Named
 from modelc.textbook.equations import aligned_latex, as_text
 
@@ -36,10 +35,6 @@ class Formulas(Named[sp.Expr]):
 
     def _repr_latex_(self) -> str | None:
         return f"$${aligned_latex(self.equations())}$$" if self else None
-
-
-def names_in(exprs: Sequence[sp.Expr]) -> set[str]:
-    return {split_derivative(leaf)[0].name for leaf in leaves(exprs)}
 
 
 def surviving_values(

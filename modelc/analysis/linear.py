@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from html import escape
 from typing import Any
 
@@ -18,12 +17,13 @@ from modelc.analysis.modes import Spectrum
 from modelc.errors import IntegrationError, ModelError, listing, unknown_name
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.options import Options
-from modelc.mechanics.systems import Equations, Particles, name_of
+from modelc.mechanics.systems import Equations, name_of
 from modelc.mechanics.trees import as_list, refusing_too_deep, replace_leaves
 from modelc.native.kernel import Floats
 from modelc.runtime.model import Model
 from modelc.textbook.calculus import differentiate
 from modelc.textbook.derivation import Derivation
+from modelc.threads import cached_property
 
 _MOST_MODES_SHOWN = 24
 
@@ -43,7 +43,7 @@ class Linearization:
         self._values = dict(zip(balance.model.params, balance.p.tolist(), strict=True))
         self.at = dict(zip(balance.model.states, y.tolist(), strict=True))
         self.A = _cleaned_jacobian(balance, y)
-        self.B = balance.stepper.jacobian(0.0, y, balance.params, wrt=list(inputs))
+        self.B = balance.jacobian(y, wrt=list(inputs))
         spectrum = Spectrum(
             self.A, balance.constraint_matrix(y), balance.compiled.declared.coordinate_count
         )
@@ -100,7 +100,7 @@ class Linearization:
             declared.unknowns,
             list(residuals),
             rates,
-            declared.is_mechanical or isinstance(declared.system, Particles),
+            declared.is_mechanical or bool(self._balance.compiled.motion.bodies),
         )
         constraints = first_order(
             [speed if gap is None else gap for gap, speed in derived.constraints]
@@ -129,7 +129,7 @@ class Linearization:
         balance, y, values = self._balance, self._y, self._values
         if any(value.free_symbols for value in self._exact.values()):
             return
-        nearby = balance.stepper.jacobian(0.0, y * (1 + 1e-3), balance.params)
+        nearby = balance.jacobian(y * (1 + 1e-3))
         if np.allclose(nearby, self.A, 1e-9, 1e-12 * np.abs(self.A).max()):
             return
         moving = [
@@ -207,16 +207,14 @@ def _recognised(value: float) -> sp.Expr:
 
 def _cleaned_jacobian(balance: Balance, y: Floats) -> Floats:
     """A, in which an entry that rounding of the inputs explains is zero."""
-    stepper, names = balance.stepper, list(balance.model.params)
-    a = stepper.jacobian(0.0, y, balance.params)
+    names, a = list(balance.model.params), balance.jacobian(y)
     if not np.isfinite(a).all():
         raise ModelError(
             "The equations have no finite derivative at this state, so they cannot be linearised "
             "there."
         )
     if any(
-        not np.allclose(stepper.jacobian(t, y, balance.params), a, rtol=1e-9, atol=0)
-        for t in balance.times[1:]
+        not np.allclose(balance.jacobian(y, t), a, rtol=1e-9, atol=0) for t in balance.times[1:]
     ):
         raise ModelError(
             "The linearised equations change with time, so they have no eigenvalues. Set the "
@@ -230,11 +228,8 @@ def _cleaned_jacobian(balance: Balance, y: Floats) -> Floats:
             for name, value in zip(names, p, strict=True)
             if not _is_whole(balance, name)
         }
-        moved = stepper.jacobian(
-            0.0,
-            y * (1 + 1e-9 * random.normal(size=len(y))),
-            {**dict(zip(names, balance.p, strict=True)), **params},
-        )
+        params = dict(zip(names, balance.p, strict=True)) | params
+        moved = balance.jacobian(y * (1 + 1e-9 * random.normal(size=len(y))), params=params)
         noise = np.fmax(noise, np.abs(moved - a) * (2e-15 / 1e-9))
     return np.where(np.abs(a) <= noise, 0.0, a)
 

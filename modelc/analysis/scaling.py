@@ -8,12 +8,19 @@ from typing import Any
 
 import sympy as sp
 
-from modelc.analysis.formulas import names_in, surviving_values
+from modelc.analysis.formulas import surviving_values
 from modelc.errors import ModelError, unknown_name
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.elements import Event, Impact
 from modelc.mechanics.options import Options
-from modelc.mechanics.systems import Equations, Lagrangian, System, name_of, split_derivative
+from modelc.mechanics.systems import (
+    Equations,
+    Lagrangian,
+    System,
+    name_of,
+    names_in,
+    split_derivative,
+)
 from modelc.mechanics.trees import as_expression, leaves, refusing_too_deep, replace_leaves
 from modelc.runtime.model import Model, compiled_of
 from modelc.textbook.derivation import Derivation

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from modelc import __version__
+from modelc import __version__, limits
 from modelc.errors import IntegrationError, ModelError
 
 app = typer.Typer(
@@ -95,7 +95,9 @@ def run(
         Path | None,
         typer.Option("-o", "--output", help=".csv, .npz, .png, .svg, .pdf, .gif or .mp4"),
     ] = None,
-    rtol: Annotated[float, typer.Option(help="Relative tolerance of an adaptive method.")] = 1e-9,
+    rtol: Annotated[
+        float, typer.Option(help="Relative tolerance of an adaptive method.")
+    ] = limits.RTOL,
     samples: Annotated[
         int | None,
         typer.Option(min=2, help="Keep this many evenly spaced samples, not every step."),

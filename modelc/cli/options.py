@@ -12,10 +12,10 @@ import sympy as sp
 from modelc import loading
 from modelc.errors import ModelError, unknown_name
 from modelc.mechanics.options import as_number
+from modelc.runtime.machine import allocating
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.plan import whole_number
 from modelc.runtime.quantities import graph_of
-from modelc.runtime.values import check_memory
 
 
 def split(option: str, text: str, form: str) -> tuple[str, str]:
@@ -83,6 +83,7 @@ def grid(axes: Sequence[str]) -> dict[str, Any]:
             _number(part, f"Each part of --vary {axis}") for part in text.split(":")
         )
         count = whole_number(number, f"The count in --vary {axis}", 1)
-        check_memory(16 * count, f"--vary {axis}", "Use a smaller count.")
-        values[name] = np.linspace(low, high, count).reshape(-1, *[1] * (len(axes) - 1 - position))
+        with allocating(16 * count, f"--vary {axis}", "Use a smaller count."):
+            spaced = np.linspace(low, high, count)
+        values[name] = spaced.reshape(-1, *[1] * (len(axes) - 1 - position))
     return values

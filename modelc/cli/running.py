@@ -57,13 +57,9 @@ def run(
     end = options.end_time(model, end)
     if output:
         checked_path(output, (*DATA_SUFFIXES, *PICTURE_SUFFIXES, *FILM_SUFFIXES))
-    pairs = compiled_of(model).dynamics.pairs
     if not (samples or output):
-        samples = (
-            max(2, min(_SUMMARY_SAMPLES, _MOST_PAIR_TERMS // pairs.count**2))
-            if pairs
-            else _SUMMARY_SAMPLES
-        )
+        pairs = max(compiled_of(model).motion.bodies, 1) ** 2
+        samples = max(2, min(_SUMMARY_SAMPLES, _MOST_PAIR_TERMS // pairs))
     times = np.linspace(0, end, samples) if samples and np.isfinite(end) else None
     began = perf_counter()
     try:
@@ -93,7 +89,7 @@ def _summarise(result: Trajectory, seconds: float) -> None:
     )
     if counts := [f"{name}: {len(found.t):,}" for name, found in result.events.items()]:
         print("  events:      ", listing(counts))
-    if compiled_of(model).has_energy:
+    if compiled_of(model).motion.has_energy:
         energy = result.energy
         drift = float(np.abs(energy - energy[0]).max())
         print(f"  energy drift: {drift:.3g} at most, from {energy[0]:.9g} to {energy[-1]:.9g}")

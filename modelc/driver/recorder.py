@@ -15,30 +15,30 @@ class Recorder:
     """
 
     def __init__(self, run: Run) -> None:
-        self.run, self.width = run, run.system.n + 1
+        self.run, self.width = run, run.flow.n + 1
         record = run.record
         self.times = Array("times", 0, writable=False, uniform=True)
         self.samples, self.log = Array("samples", 0), Array("log", 0)
-        self.step_rows = record.scalar("step_rows", Kind.INT, uniform=True)  # 0 keeps no steps
+        self.step_rows = record.scalar("step_rows", Kind.INT, uniform=True)
+        self.keeps_steps = self.step_rows > 0
         self.log_rows = record.scalar("log_rows", Kind.INT, uniform=True)
         self.drains_log = record.scalar("drains_log", Kind.BOOL, uniform=True)
         self.rows = record.scalar("rows", Kind.INT)
         self.next_time = record.scalar("next_time")
-        self.logged = record.array("logged", len(run.system.dynamics.events))
+        self.logged = record.array("logged", len(run.flow.dynamics.events))
 
     def accept_buffers(self, f: Builder) -> list[Array]:
         return [f.accept(buffer) for buffer in (self.times, self.samples, self.log)]
 
     def start(self, f: Builder) -> None:
         f.assign([self.rows, self.next_time], [0, self.times[0]])
-        f.fill(self.logged, lambda _: 0.0)
+        f.clear(self.logged)
 
     @property
     def has_room(self) -> Node:
         log_is_full = any_of(count >= self.log_rows for count in self.logged)
-        return (self.step_rows.eq(0) | (self.rows < self.step_rows)) & ~(
-            self.drains_log & log_is_full
-        )
+        samples_fit = ~self.keeps_steps | (self.rows < self.step_rows)
+        return samples_fit & ~(self.drains_log & log_is_full)
 
     def is_due(self, time: Node) -> Node:
         return self.run.direction * self.next_time <= self.run.direction * time
@@ -54,7 +54,7 @@ class Recorder:
         f.assign([self.rows, self.next_time], [self.rows + 1, self.times[self.rows + 1]])
 
     def keep_step(self, f: Builder) -> None:
-        with f.when(self.step_rows > 0):
+        with f.when(self.keeps_steps):
             self.write(f, self.samples, self.rows, self.run.t, self.run.y)
             f.set(self.rows, self.rows + 1)
 

@@ -1,95 +1,89 @@
-"""Make each switch that depends on time alone the boundary of a step."""
+"""Jumps and kinks in time alone. They are found before a step is taken, and it ends on them."""
 
 from __future__ import annotations
 
 import math
-from functools import cached_property
+from collections.abc import Sequence
 
-from modelc.events.locator import Scanner
+from modelc.events import tolerances as tol
+from modelc.events.guards import Guards, Instant, Reading
+from modelc.events.locator import Locator
 from modelc.ir.builder import Builder
-from modelc.ir.differentiate import along, magnitudes
-from modelc.ir.dynamics import TIME
-from modelc.ir.graph import ONE, Kind, Node, apply, maximum, select
-from modelc.ir.program import Array, Function
+from modelc.ir.graph import Kind, Node, apply, maximum, select
+from modelc.ir.program import Function
 from modelc.motion.run import Run
+from modelc.threads import cached_property
 
-_MARGIN = 4  # in floating-point spacings, between a window and the switches at its ends
+_JUST_BELOW = 0.6  # of a rounding: over a half, so that the result is the next number down
 
 
-class Windows:
-    """The right-hand side sees time clamped into the window between two switches.
-
-    So a stage that falls on a switch gets the value from the side of its own step.
-    """
+class Clocks(Guards):
+    """The time between two switches is a window, and the equations see no time outside it."""
 
     def __init__(self, run: Run) -> None:
-        self.run, self.system = run, run.system
-        self.scanner = Scanner(
-            run, "switches", [s.guard for s in run.system.time_switches], self._probe
-        )
-        self.found = run.record.scalar("switch_found", Kind.BOOL)
-        self.is_due = run.record.scalar("switch_is_due", Kind.BOOL)  # at the end of this step
-        self.opened = run.record.scalar("window_opened")
+        self._clocks = run.flow.surfaces.clocks
+        super().__init__(run, "clock", [clock.guard for clock in self._clocks])
+        self._locator = Locator(run, "clocks", [self], self._probe)
+        self._opened = run.record.scalar("window_opened")
+        self._is_found = run.record.scalar("clock_is_found", Kind.BOOL)  # the next switch
+        self._is_due = run.record.scalar("clock_is_due", Kind.BOOL)  # at the end of this step
 
-    @cached_property
-    def _guards(self) -> Function:
-        f = Builder("time_guards", "The guards of the switches in time, their slopes and sizes.")
-        t, _ = f.scalar("t"), f.accept(self.system.constants.array)
-        guards = [switch.guard for switch in self.system.time_switches]
-        outputs = [f.output(name, len(guards)) for name in ("value", "slope", "noise")]
-        values = [*guards, *along(guards, {TIME: ONE}), *magnitudes(guards)]
-        f.assign([entry for array in outputs for entry in array], values)
-        return self.system.constants.bind(f.finish(), t, {})
+    def _probe(self, f: Builder, time: Node, readings: Sequence[Reading]) -> None:
+        self.measure(f, Instant(time, self.run.y, self.run.slope), readings[0])
 
-    def _probe(self, f: Builder, time: Node, *outputs: Array) -> None:
-        f.call(self._guards, time, self.run.p, *outputs)
+    def start(self, f: Builder) -> None:
+        self._locator.start(f)
+        f.call(self._open, self.run.t)
+
+    @property
+    def has_arrived(self) -> Node:
+        """Whether the step just taken has ended on a switch."""
+        short = self.run.direction * (self._locator.time - self.run.t)
+        return self._is_due & (short <= 2 * tol.CLOCK_REACH * self.run.time_rounding)
+
+    def cross(self, f: Builder) -> None:
+        f.call(self._open, self._locator.time)
 
     def _set_window(self, f: Builder, until: Node) -> None:
-        mode, forward = self.run.context[1], self.run.direction > 0
-        ends = [select(forward, self.opened, until), select(forward, until, self.opened)]
-        f.assign([mode[self.system.window], mode[self.system.window + 1]], ends)
+        forward, opened = self.run.direction > 0, self._opened
+        ends = [select(forward, opened, until), select(forward, until, opened)]
+        f.assign(self.run.modes.window, ends)
 
     @cached_property
-    def open(self) -> Function:
-        """(after): begin a window just beyond that time."""
-        run, scanner = self.run, self.scanner
-        f = Builder("open_window", "Note on which side of each switch the time now is.")
+    def _open(self) -> Function:
+        run = self.run
+        f = Builder("open_window", "Begin a window just after a time, and note each clock's side.")
         after = f.scalar("after")
-        spacing = run.epsilon * (abs(after) + 1e3 * run.epsilon * abs(run.t_end - run.t_start))
-        f.set(self.opened, after + run.direction * _MARGIN * spacing)
-        f.assign(
-            [scanner.time, scanner.piece, self.found, self.is_due],
-            [self.opened, math.inf, False, False],
-        )
+        rounding = run.epsilon * (abs(after) + tol.MANY_ROUNDINGS * run.epsilon * run.span)
+        f.set(self._opened, after + run.direction * tol.CLOCK_MARGIN * rounding)
+        f.update({self._is_found: False, self._is_due: False})
         self._set_window(f, run.direction * math.inf)
-        self._probe(f, self.opened, scanner.value, scanner.slope, scanner.noise)
-        for i, switch in enumerate(self.system.time_switches):
-            value = scanner.value[i]
-            if switch.at_every_integer:
+        self._probe(f, self._opened, [self.now])
+        self._locator.look_from(f, self._opened)
+        for i, clock in enumerate(self._clocks):
+            value = self.now.value[i]
+            if clock.repeats:
                 low = apply("floor", value)
-                high = low + 1 - 0.6 * run.epsilon * abs(low + 1) - self.system.target.tiny
-                f.assign([scanner.low[i], scanner.high[i]], [low, maximum(high, value)])
+                high = low + 1 - _JUST_BELOW * run.epsilon * abs(low + 1) - run.tiny
+                self.confine(f, i, low, maximum(high, value))
             else:
-                is_zero = abs(value) < self.system.target.tiny
-                scanner.confine(f, i, select(is_zero, 0.0, value), self.system.target.tiny)
+                self.confine_to_side(f, i, select(abs(value) < run.tiny, 0.0, value), run.tiny)
         return f.finish()
 
     @cached_property
-    def cut(self) -> Function:
-        """Shorten the step that is aimed at, so that it ends on the next switch."""
-        run, scanner = self.run, self.scanner
-        f = Builder("cut_at_switch", "End the coming step at the next switch in time, if any.")
-        with f.when(~self.found):
-            f.set(
-                self.found,
-                f.result_of("found", scanner.scan, run.t_new + run.direction * _MARGIN * run.tick),
-            )
-            with f.when(self.found):
-                margin = run.direction * _MARGIN * run.epsilon * abs(scanner.time)
-                until = scanner.clear_until - margin
-                self._set_window(f, select(run.is_before(until, self.opened), self.opened, until))
-        overshoot = f.let("overshoot", run.direction * (run.t_new - scanner.time))
-        f.set(self.is_due, self.found & (overshoot >= -4 * _MARGIN * run.tick))
-        with f.when(overshoot > 4 * _MARGIN * run.tick):
-            f.set(run.t_new, scanner.time)
+    def cut_step(self) -> Function:
+        run, locator = self.run, self._locator
+        f = Builder("cut_at_clock", "End the coming step at the next switch in time, if any.")
+        with f.when(~self._is_found):
+            until = run.t_new + run.direction * tol.CLOCK_MARGIN * run.time_rounding
+            f.set(self._is_found, f.result_of("found", locator.scan, until))
+            with f.when(self._is_found):
+                margin = run.direction * tol.CLOCK_MARGIN * run.epsilon * abs(locator.time)
+                until = locator.clear_until - margin
+                self._set_window(f, select(run.is_before(until, self._opened), self._opened, until))
+        overshoot = f.let("overshoot", run.direction * (run.t_new - locator.time))
+        reach = tol.CLOCK_REACH * run.time_rounding
+        f.set(self._is_due, self._is_found & (overshoot >= -reach))
+        with f.when(overshoot > reach):
+            f.set(run.t_new, locator.time)
         return f.finish()

@@ -1,46 +1,176 @@
-"""The functions whose zeros interrupt a run: users' events, gaps, and switches in the state."""
+"""What every kind of event has: guards, each with an interval that it must stay in."""
 
 from __future__ import annotations
 
-from functools import cached_property
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+from modelc.events import tolerances as tol
 from modelc.ir.builder import Builder
-from modelc.ir.differentiate import forward, magnitudes
-from modelc.ir.dynamics import TIME, Crossing, group_of, rate
-from modelc.ir.graph import ONE, ZERO, Node
-from modelc.ir.program import Function
-from modelc.motion.flow import System
+from modelc.ir.differentiate import magnitudes
+from modelc.ir.dynamics import rates_of_change
+from modelc.ir.graph import FALSE, Node, Operand, any_of, maximum, minimum, select
+from modelc.ir.program import Array, Bundle, Function
+from modelc.motion.binding import Observation
+from modelc.motion.run import Run
+from modelc.threads import cached_property
+
+
+@dataclass(frozen=True)
+class Reading(Bundle):
+    """Some guards at one time. Epsilon times `size` is the rounding error of `value`."""
+
+    value: Array
+    slope: Array
+    size: Array
+
+
+@dataclass(frozen=True)
+class Instant:
+    """A time within a step, with the state there and its rate."""
+
+    t: Node
+    y: Array
+    dydt: Array
 
 
 class Guards:
-    """Numbered in that order: the crossings, then from `gaps` on, then from `switches` on."""
+    """Those of one kind. `now` is their reading at the time up to which the locator has looked."""
 
-    def __init__(self, system: System) -> None:
-        self.system = system
-        events = list(enumerate(system.dynamics.events))
-        self.crossings = [(number, e) for number, e in events if isinstance(e, Crossing)]
-        self.contact_numbers = [number for number, e in events if not isinstance(e, Crossing)]
-        self.nodes = [event.guard for _, event in self.crossings]
-        self.gaps = len(self.nodes)
-        self.nodes += [c.gap.position for c in system.contacts if c.gap.position is not None]
-        self.switches = len(self.nodes)
-        self.nodes += system.guards
-        self.count = len(self.nodes)
+    def __init__(self, run: Run, name: str, nodes: Sequence[Node]) -> None:
+        self.run, self.name, self.nodes, self.count = run, name, nodes, len(nodes)
+        sizes = Reading.sized(value=self.count, slope=self.count, size=self.count)
+        self.now = sizes.remade(run.record.array, f"{name}_")
+        self.low, self.high = self.field("low"), self.field("high")
+
+    def field(self, name: str) -> Array:
+        """A number in the record for each guard."""
+        return self.run.record.array(f"{self.name}_{name}", self.count)
 
     @cached_property
-    def measure(self) -> Function:
-        """(t, y, dydt, p, value, slope, noise); noise times epsilon is the rounding error."""
-        system = self.system
-        f = Builder("guards", "Each guard's value, slope and size.")
-        t, y = f.scalar("t"), f.input("y", system.n, system.dynamics.states)
-        dydt, _ = f.input("dydt", system.n), f.accept(system.constants.array)
-        outputs = [f.output(name, self.count) for name in ("value", "slope", "noise")]
-        values = [*self.nodes, *forward(self.nodes, _change_of), *magnitudes(self.nodes)]
-        f.assign([entry for array in outputs for entry in array], values)
-        return system.bind(f.finish(), t, y, rate=dydt)
+    def _measure(self) -> Function:
+        flow = self.run.flow
+        f = Builder(f"measure_{self.name}", "Each guard's value, slope and size.")
+        t, y = f.scalar("t"), f.input("y", flow.n, flow.dynamics.states)
+        dydt, _ = f.input("dydt", flow.n), f.accept(flow.p)
+        values = [*self.nodes, *rates_of_change(self.nodes), *magnitudes(self.nodes)]
+        f.assign([entry for array in self.now.remade(f.output) for entry in array], values)
+        return flow.bind(f.finish(), t, state=y, rate=dydt)
+
+    def measure(self, f: Builder, at: Instant, out: Reading) -> None:
+        f.call(self._measure, at.t, at.y, at.dydt, self.run.p, *out)
+
+    def band_of(self, reading: Reading, i: Operand) -> Node:
+        """How far from zero rounding alone can put a guard, that of the time included."""
+        run = self.run
+        rounding = run.epsilon * reading.size[i] + run.time_rounding * abs(reading.slope[i])
+        band = tol.BAND_ROUNDINGS * rounding
+        return select(band < math.inf, band, 0.0)
+
+    def is_outside(self, i: Operand, value: Node | None = None) -> Node:
+        value = self.now.value[i] if value is None else value
+        return (value < self.low[i]) | (value > self.high[i])
+
+    @property
+    def any_outside(self) -> Node:
+        return any_of(self.is_outside(i) for i in range(self.count))
+
+    def confine(self, f: Builder, i: Operand, low: Operand, high: Operand) -> None:
+        f.update({self.low[i]: low, self.high[i]: high})
+
+    def confine_to_side(self, f: Builder, i: Operand, side: Node, band: Operand) -> None:
+        """To one side of zero, or for side 0 to a band around it."""
+        low = select(side > 0, self.run.tiny, select(side < 0, -math.inf, -band))
+        high = select(side < 0, -self.run.tiny, select(side > 0, math.inf, band))
+        self.confine(f, i, low, high)
 
 
-def _change_of(leaf: Node) -> Node:
-    if group_of(leaf) == "state":
-        return rate(leaf.value[1])
-    return ONE if leaf is TIME else ZERO
+class StateGuards(Guards, ABC):
+    """Guards in the state. `band` is how far from zero each may be and still be on its surface."""
+
+    def __init__(self, run: Run, name: str, nodes: Sequence[Node]) -> None:
+        super().__init__(run, name, nodes)
+        self.band = self.field("band")
+        # Whether any is held on its surface, so that something else is watched in its place.
+        self.any_held = FALSE
+
+    def start(self, f: Builder) -> None:
+        f.clear(self.band)
+
+    def watch(self, f: Builder, at: Instant, out: Reading) -> None:
+        """The reading that the locator goes by."""
+        self.measure(f, at, out)
+
+    def watch_held(
+        self, f: Builder, now: Observation, soon: Observation, wait: Node, out: Reading
+    ) -> None:
+        """Replace the readings of those that are held, given the motion now and a moment later."""
+
+    @abstractmethod
+    def arm(self, f: Builder) -> None:
+        """Give each guard its interval, at a state from which the run starts afresh."""
+
+
+class ModeGuards(StateGuards):
+    """Guards whose side is a mode of the equations. One that leaves its interval ends the step."""
+
+    def __init__(self, run: Run, name: str, nodes: Sequence[Node], held: Array | None) -> None:
+        super().__init__(run, name, nodes)
+        self.held = held or Array("held", 0)
+        self.any_held = any_of(flag.ne(0) for flag in self.held)
+
+    @abstractmethod
+    def choose(self, f: Builder, i: Node, changed: Node) -> None:
+        """Set the mode of one that is on its surface, given the others', and note a change."""
+
+    def load(self, observation: Observation) -> Array:
+        """What keeps each held guard on its surface. A kind that holds none has none."""
+        return self.held
+
+    def watch_held(
+        self, f: Builder, now: Observation, soon: Observation, wait: Node, out: Reading
+    ) -> None:
+        for i in f.range(self.held.size):
+            with f.when(self.held[i].ne(0)):
+                load, later = self.load(now)[i], self.load(soon)[i]
+                slope = (later - load) / wait
+                f.update({out.value[i]: load, out.slope[i]: slope, out.size[i]: abs(load)})
+
+    def note_arrival(self, f: Builder, at: Instant) -> None:
+        """Widen the bands of those that ended the step or were held, so that they count as on."""
+        here = self.now.remade(f.scratch)
+        self.measure(f, at, here)
+        for i in f.range(self.count):
+            is_on = self.is_outside(i) | (self.held[i].ne(0) if self.held.size else FALSE)
+            overshoot = select(is_on, tol.OVERSHOOT * abs(here.value[i]), 0.0)
+            f.set(self.band[i], overshoot + self.band_of(here, i))
+
+    def fit_bands(self, f: Builder) -> dict[int, Node]:
+        """Cover rounding. Returns how far each guard that can jump may be from zero without one.
+
+        A guard that has jumped is not on its surface, though it has only just left its side.
+        """
+        for i in f.range(self.count):
+            f.set(self.band[i], maximum(self.band[i], self.band_of(self.now, i)))
+        epsilon, jumping = self.run.epsilon, self.run.flow.surfaces.jumping_guards
+        reach: dict[int, Node] = {}
+        for j in (j for j, guard in enumerate(self.nodes) if guard in jumping):
+            size = (
+                epsilon**tol.RELATIVE_JUMP_EXPONENT * self.now.size[j] + epsilon**tol.JUMP_EXPONENT
+            )
+            reach[j] = f.let("reach", size + tol.MANY_ROUNDINGS * self.band_of(self.now, j))
+            f.set(self.band[j], minimum(self.band[j], reach[j]))
+        return reach
+
+    def is_on_surface(self, i: Node) -> Node:
+        return abs(self.now.value[i]) <= self.band[i]
+
+    def confine_to_mode(self, f: Builder, i: Node, side: Node, slack: Operand = 0.0) -> None:
+        """To its side, and as far beyond as it is now or as rounding could put it."""
+        value = self.now.value[i]
+        slack = tol.BAND_ROUNDINGS * self.run.epsilon * self.now.size[i] + slack
+        low = select(side < 0, -math.inf, minimum(value, 0.0) - slack)
+        self.confine(f, i, low, select(side > 0, math.inf, maximum(value, 0.0) + slack))
+        f.set(self.band[i], 0.0)

@@ -1,28 +1,24 @@
-"""Find the first time at which any of several guards leaves its interval."""
+"""Find the first time at which any guard leaves its interval."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
+from modelc.events import tolerances as tol
+from modelc.events.guards import Guards, Reading
 from modelc.ir.builder import Builder
-from modelc.ir.dynamics import varies
-from modelc.ir.graph import Kind, Node, any_of, clamp, dependents, maximum, minimum, select
-from modelc.ir.ops import FADING
+from modelc.ir.graph import Kind, Node, any_of, clamp, maximum, minimum, select
 from modelc.ir.program import Array, Function
 from modelc.motion.run import Run
+from modelc.threads import cached_property
 
-Probe = Callable[[Builder, Node, Array, Array, Array], None]  # time -> values, slopes, noise
+Probe = Callable[[Builder, Node, Sequence[Reading]], None]  # reads each kind of guard at a time
 
-SLIGHT = 1e-7  # of the step attempted: the coarsest that anything is ever located
-_MOST_PIECES = 500  # in one call, so that the driver can return in between
-_FEWEST_PIECES = 256  # in a run, for guards that can be flat beside a bump
-_MOST_CRAWLS = 50
-_CHECKPOINT = math.sqrt(2) - 1  # irrational, so that no periodic guard hides from it
+_NO_CROSSING = 2.0  # as a share of a piece
 
 
-class Scanner:
+class Locator:
     """Signs at the ends of a step miss double crossings, and so does any fixed set of samples.
 
     So it advances piece by piece. A piece is clear if the cubic through its ends' values and
@@ -30,138 +26,115 @@ class Scanner:
     Otherwise it is shortened, which also homes in on a crossing.
     """
 
-    def __init__(self, run: Run, name: str, guards: Sequence[Node], probe: Probe) -> None:
-        self.run, self._name, self.count, self.probe = run, name, len(guards), probe
-        moving = dependents(guards, varies)
-        self._can_hide = any(node.op in (*FADING, "max", "min") for node in moving)
+    def __init__(self, run: Run, name: str, kinds: Sequence[Guards], probe: Probe) -> None:
+        self._run, self._name, self._kinds, self._probe = run, name, kinds, probe
         record = run.record
         self.time = record.scalar(f"{name}_time")  # how far it has looked
-        self.clear_until = record.scalar(f"{name}_clear_until")
-        self.piece = record.scalar(f"{name}_piece")
-        self.crawls = record.scalar(f"{name}_crawls", Kind.INT)  # calls in a row
-        # No piece is shorter. It is 0 unless rounding holds the run up.
-        self.grain = record.scalar(f"{name}_grain")
-        self.value, self.slope, self.noise, self.low, self.high = (
-            record.array(f"{name}_{part}", self.count)
-            for part in ("value", "slope", "noise", "low", "high")
-        )
+        self.clear_until = record.scalar(f"{name}_clear_until")  # where its last piece began
+        self.piece = record.scalar(f"{name}_piece")  # the length to try next
+        self._slow_scans = record.scalar(f"{name}_slow_scans", Kind.INT)  # in a row
+        self._least_piece = record.scalar(f"{name}_least_piece")  # 0 unless rounding holds it up
+        self._coarsest = tol.COARSEST_LOCATION * abs(run.h)
 
-    def is_outside(self, i: Node | int, value: Node | None = None) -> Node:
-        value = self.value[i] if value is None else value
-        return (value < self.low[i]) | (value > self.high[i])
+    def start(self, f: Builder) -> None:
+        f.update({self._slow_scans: 0, self._least_piece: 0.0, self.piece: math.inf})
 
-    def confine(self, f: Builder, i: Node | int, side: Node, band: Node | float) -> None:
-        """To one side of zero, or for side 0 to a band around it."""
-        tiny = self.run.system.target.tiny
-        low = select(side > 0, tiny, select(side < 0, -math.inf, -band))
-        high = select(side < 0, -tiny, select(side > 0, math.inf, band))
-        f.assign([self.low[i], self.high[i]], [low, high])
+    def look_from(self, f: Builder, time: Node) -> None:
+        """The guards' readings `now` must be those at that time."""
+        f.update({self.time: time, self.piece: math.inf})
+
+    def coarsen(self, f: Builder, condition: Node, progress: Node) -> None:
+        """Locate less exactly than before while the condition holds, and else to rounding."""
+        coarser = minimum(2 * maximum(progress, self._least_piece), self._coarsest)
+        f.set(self._least_piece, select(condition, coarser, 0.0))
 
     @cached_property
     def scan(self) -> Function:
-        """(stop) -> whether a guard is outside at `time`, which is `stop` if all was clear."""
-        run = self.run
+        """(until) -> whether a guard is outside at `time`. If none is, it may stop short."""
+        run, time = self._run, self.time
         f = Builder(f"scan_{self._name}", "Look ahead until a guard leaves its interval.")
-        stop = f.variable("stop", f.scalar("until"))
-        began = f.let("began", self.time)
-        ends = [f.scratch(name, self.count) for name in ("value", "slope", "noise")]
-        middles = [
-            f.scratch(name, self.count) for name in ("middle", "middle_slope", "middle_noise")
-        ]
+        stop, began = f.variable("stop", f.scalar("until")), f.let("began", time)
+        ends = [kind.now.remade(f.scratch, "end_") for kind in self._kinds]
+        middles = [kind.now.remade(f.scratch, "middle_") for kind in self._kinds]
         found, pieces = f.variable("found", False), f.variable("pieces", 0)
-        reach, caution, coarseness = (
-            f.variable(*v) for v in (("reach", math.inf), ("caution", 1e-3), ("coarseness", 1.0))
-        )
-        with f.repeat_while(~found & run.is_before(self.time, stop) & (pieces < _MOST_PIECES)):
-            spacing = maximum(abs(self.time), abs(run.t)) + 1e3 * run.epsilon * abs(
-                run.t_new - run.t
-            )
-            resolution = coarseness * run.epsilon * spacing + run.system.target.tiny
-            finest = f.let("finest", resolution + self.grain)
-            wanted = minimum(self.piece, reach)
-            if self._can_hide:
-                wanted = minimum(wanted, abs(run.t_end - run.t_start) / _FEWEST_PIECES)
-            length = f.let("length", minimum(maximum(wanted, finest), abs(stop - self.time)))
-            end = f.let(
-                "end",
-                select(length >= abs(stop - self.time), stop, self.time + run.direction * length),
-            )
-            width = f.let("width", end - self.time)
-            self.probe(f, end, *ends)
-            self.probe(f, self.time + _CHECKPOINT * width, *middles)
-            is_clear, share = self._judge(f, width, ends, middles[0])
+        aim, caution = f.variable("aim", math.inf), f.variable("caution", tol.FIRST_CAUTION)
+        roundings = f.variable("roundings", 1.0)  # of the time, in the shortest piece
+        with f.repeat_while(~found & run.is_before(time, stop) & (pieces < tol.PIECES_PER_SCAN)):
+            # Near t = 0, times are spaced far more finely than anything in the step is known.
+            size = maximum(abs(time), abs(run.t))
+            size += tol.MANY_ROUNDINGS * run.epsilon * abs(run.t_new - run.t)
+            finest = f.let("finest", roundings * run.epsilon * size + run.tiny + self._least_piece)
+            wanted, left = minimum(self.piece, aim), abs(stop - time)
+            if any(not run.flow.surfaces.flat_guards.isdisjoint(k.nodes) for k in self._kinds):
+                wanted = minimum(wanted, run.span / tol.PIECES_FOR_FLAT_GUARDS)
+            length = f.let("length", minimum(maximum(wanted, finest), left))
+            end = f.let("end", select(length >= left, stop, time + run.direction * length))
+            width = f.let("width", end - time)
+            self._probe(f, end, ends)
+            self._probe(f, time + tol.CHECKPOINT * width, middles)
+            is_clear, share = f.variable("is_clear", True), f.variable("share", _NO_CROSSING)
+            for kind, last, middle in zip(self._kinds, ends, middles, strict=True):
+                self._judge(f, kind, width, last, middle.value, is_clear, share)
             crosses = f.let("crosses", share <= 1)
             f.set(pieces, pieces + 1)
             with f.when(is_clear | (length <= finest)):
-                f.assign(
-                    [self.clear_until, self.time, found, reach, caution, self.piece, coarseness],
-                    [
-                        self.time,
-                        end,
-                        crosses,
-                        math.inf,
-                        1e-3,
-                        maximum(self.piece, 2 * length),
-                        select(is_clear, 1.0, 2 * coarseness),
-                    ],
-                )
-                f.set(self.grain, select(length > 1e3 * self.grain, 0.0, self.grain))
-                for kept, new in zip((self.value, self.slope, self.noise), ends, strict=True):
-                    f.copy(kept, new)
+                f.update({self.clear_until: time, time: end, found: crosses})
+                f.update({aim: math.inf, caution: tol.FIRST_CAUTION})
+                f.set(self.piece, maximum(self.piece, 2 * length))
+                f.set(roundings, select(is_clear, 1.0, 2 * roundings))
+                is_free = length > tol.MANY_ROUNDINGS * self._least_piece
+                f.set(self._least_piece, select(is_free, 0.0, self._least_piece))
+                for kind, last in zip(self._kinds, ends, strict=True):
+                    for kept, new in zip(kind.now, last, strict=True):
+                        f.copy(kept, new)
             with f.otherwise():
                 with f.when(crosses):
-                    f.comment(
-                        "Aim just short of the crossing, and shorter each time that this fails."
-                    )
-                    f.assign(
-                        [stop, reach, caution],
-                        [end, length * share * (1 - caution), minimum(8 * caution, 0.5)],
-                    )
+                    f.comment("Aim just short of the crossing, and shorter each time this fails.")
+                    f.update({stop: end, aim: length * share * (1 - caution)})
+                    f.set(caution, minimum(tol.CAUTION_GROWTH * caution, tol.MOST_CAUTION))
                 with f.otherwise():
                     f.set(self.piece, 0.5 * length)
-        pace, slight = abs(self.time - began) / _MOST_PIECES, SLIGHT * abs(run.h)
-        is_slow = pieces.eq(_MOST_PIECES) & (pace < slight)
-        f.set(self.crawls, select(is_slow, self.crawls + 1, 0))
-        with f.when(self.crawls > _MOST_CRAWLS):
-            f.comment("A guard that is all rounding error holds it to a crawl.")
-            f.set(self.grain, minimum(4 * pace, slight))
+        pace = abs(time - began) / tol.PIECES_PER_SCAN
+        is_slow = pieces.eq(tol.PIECES_PER_SCAN) & (pace < self._coarsest)
+        f.set(self._slow_scans, select(is_slow, self._slow_scans + 1, 0))
+        with f.when(self._slow_scans > tol.SLOW_SCANS):
+            f.comment("No piece of a guard that is all rounding is clear, so force longer ones.")
+            f.set(self._least_piece, minimum(tol.PACE_GROWTH * pace, self._coarsest))
         return f.finish(found)
 
     def _judge(
-        self, f: Builder, width: Node, ends: list[Array], middle: Array
-    ) -> tuple[Node, Node]:
-        """Whether the piece is clear, and the share of it before a crossing, or 2 for none."""
-        value, slope, noise = ends
-        is_clear, share = f.variable("is_clear", True), f.variable("share", 2.0)
-        u, v = _CHECKPOINT, 1 - _CHECKPOINT
-        for i in f.range(self.count):
-            first, last = self.value[i], value[i]
+        self,
+        f: Builder,
+        guards: Guards,
+        width: Node,
+        end: Reading,
+        middle: Array,
+        is_clear: Node,
+        share: Node,
+    ) -> None:
+        """Update whether the piece is clear, and the share of it that comes before a crossing."""
+        u, v, now = tol.CHECKPOINT, 1 - tol.CHECKPOINT, guards.now
+        for i in f.range(guards.count):
+            first, last, low, high = now.value[i], end.value[i], guards.low[i], guards.high[i]
             # The cubic lies within the hull of its ends and these two Bézier points.
-            second, third = (
-                first + width * self.slope[i] * (1 / 3),
-                last - width * slope[i] * (1 / 3),
-            )
+            second = first + width * now.slope[i] * (1 / 3)
+            third = last - width * end.slope[i] * (1 / 3)
             cubic = v**3 * first + 3 * u * v * v * second + 3 * u * u * v * third + u**3 * last
-            margin = 4 * abs(middle[i] - cubic) - 16 * self.run.epsilon * (noise[i] + abs(first))
-            may_leave = (minimum(second, third) - margin < self.low[i]) | (
-                maximum(second, third) + margin > self.high[i]
-            )
-            leaves = self.is_outside(i, last)
-            bound = select(last < self.low[i], self.low[i], self.high[i])
-            secant = (bound - first) / (last - first)
-            # A guard that peels off its bound, as a contact that lets go, starts more gently than
-            # any cubic, and so close to the bound that the interpolant's own error would cross it.
-            clearance = minimum(abs(first - self.low[i]), abs(first - self.high[i]))
-            peels = clearance + abs(second - first) <= 1e-6 * abs(last - first)
-            may_leave = (peels & self.is_outside(i, middle[i] + 0.3 * (last - first))) | (
-                ~peels & may_leave
-            )
+            rounding = tol.CUBIC_ROUNDINGS * self._run.epsilon * (end.size[i] + abs(first))
+            margin = tol.CUBIC_SAFETY * abs(middle[i] - cubic) - rounding
+            lowest, highest = minimum(second, third) - margin, maximum(second, third) + margin
+            # A guard that leaves its bound tangentially, as when a contact lets go, starts more
+            # gently than any cubic. Its hull always crosses the bound, so its middle decides.
+            clearance = minimum(abs(first - low), abs(first - high))
+            is_tangent = clearance + abs(second - first) <= tol.TANGENT_SHARE * abs(last - first)
+            dips = guards.is_outside(i, middle[i] + tol.TANGENT_LAG * (last - first))
+            may_leave = (is_tangent & dips) | (~is_tangent & ((lowest < low) | (highest > high)))
             # A crossing may lie before the edge of a guard's domain, so that is homed in on too.
             exist = [x.eq(x) for x in (first, middle[i], last)]
             may_leave |= any_of(exist) & ~(exist[0] & exist[1] & exist[2])
-            own = select(peels, 0.5, select(secant > 0, clamp(secant, 1e-6, 1.0), 1e-3))
-            f.assign(
-                [is_clear, share],
-                [is_clear & ~may_leave & ~leaves, select(leaves, minimum(share, own), share)],
-            )
-        return is_clear, share
+            leaves = guards.is_outside(i, last)
+            secant = (select(last < low, low, high) - first) / (last - first)
+            estimate = select(secant > 0, clamp(secant, tol.SHORTEST_AIM, 1.0), tol.FIRST_CAUTION)
+            nearest = minimum(share, select(is_tangent, 0.5, estimate))
+            stays = is_clear & ~may_leave & ~leaves
+            f.update({is_clear: stays, share: select(leaves, nearest, share)})

@@ -2,30 +2,30 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from modelc.driver.entry_points import EntryPoints
 from modelc.driver.programs import export_program
 from modelc.errors import ModelError
-from modelc.exporting.page import page_energy, page_settings
+from modelc.exporting.page import page_settings
 from modelc.files import PathLike, checked_path, replacing
-from modelc.ir.graph import Node
+from modelc.ir.program import Function
 from modelc.motion.binding import Target
-from modelc.motion.status import MEANINGS
+from modelc.motion.status import EXPORTED_MEANINGS
 from modelc.runtime.model import Model, compiled_of, short_equations
-from modelc.targets.c import c_files, cuda_file
-from modelc.targets.description import Description
-from modelc.targets.javascript import javascript_module
-from modelc.targets.python import python_module
+from modelc.targets.description import SIGNATURE, Description
+from modelc.targets.languages import LANGUAGES, Language
 from modelc.textbook.equations import as_text
 from modelc.view.page import web_page
 
-SUFFIXES = (".py", ".c", ".js", ".mjs", ".html", ".cu")
+_PAGE = ".html"  # which is wrapped around the JavaScript
+SUFFIXES = (*LANGUAGES, _PAGE)
 _LONGEST_EQUATIONS_IN_HEADER = 1_500  # characters
 
 
@@ -46,70 +46,85 @@ def export(
     take `dtype="float32"`. The page takes its step `dt`, its `speed` in model time per second,
     and `sliders` as {name: (low, high)}.
     """
-    compiled, target = compiled_of(model), checked_path(path, SUFFIXES)
-    suffix = target.suffix.lower()
-    if suffix != ".html" and any(option is not None for option in (dt, speed, sliders)):
+    compiled, file = compiled_of(model), checked_path(path, SUFFIXES)
+    is_page = file.suffix.lower() == _PAGE
+    if not is_page and any(option is not None for option in (dt, speed, sliders)):
         raise ModelError(
             "dt, speed and sliders are options of an .html page. Other exports take dt when they "
             "run."
         )
-    chosen, is_single = compiled.methods.named(method), _is_single(dtype, suffix)
-    lowering, declared = compiled.lowering, compiled.declared
-    values: dict[str, list[Node]] = {"outputs": list(compiled.dynamics.outputs.values())}
-    if lowering.points:
-        values["points"] = [axis for point in lowering.points.values() for axis in point]
-    if suffix == ".html":
-        values |= page_energy(compiled)
-    free = [i not in declared.initial for i in range(len(model.states))]
-    initial = (lowering.initial_numbers, lowering.initial_formulas, free)
-    program = export_program(
-        compiled.dynamics, chosen, Target(False, is_single), initial, values, jacobians=jacobians
+    language = LANGUAGES[".js" if is_page else file.suffix.lower()]
+    files = [file, *(_companion(file, suffix) for suffix in language.companions)]
+    chosen, dtype = compiled.methods.named(method), _dtype_name(dtype, language, file.suffix)
+    epsilon, tiny = language.dtypes[dtype]
+    target = Target(is_export=True, epsilon=epsilon, tiny=tiny)
+    more = ["energy"] * (is_page and compiled.motion.has_energy)
+    more += ["jacobian", "step_jacobian"] * bool(jacobians)
+    program = export_program(compiled.dynamics, chosen, target, partial(_entries, model, more))
+    texts = language.write(program, _description(model, file.stem, method, dtype))
+    if is_page:
+        texts = [web_page(texts[0], page_settings(model, method, dt, speed, sliders))]
+    with ExitStack() as written:
+        for name, text in zip(files, texts, strict=True):
+            written.enter_context(replacing(name)).write_bytes(text.encode())
+    return file
+
+
+def _companion(file: Path, suffix: str) -> Path:
+    """The user did not name this file, so it is replaced only if an export wrote it."""
+    path = checked_path(file.with_suffix(suffix), [suffix])
+    with suppress(OSError):
+        if not path.exists() or SIGNATURE.encode() in path.read_bytes().partition(b"\n")[0]:
+            return path
+    raise ModelError(
+        f"Exporting '{file.name}' would overwrite '{path}', which modelc did not write. Export "
+        "under another name, or move that file."
     )
 
-    equations = [as_text(equation) for equation in short_equations(model)]
-    about = Description(
-        name=model.name,
-        stem=target.stem,
-        equations=equations if sum(map(len, equations)) <= _LONGEST_EQUATIONS_IN_HEADER else [],
-        states=model.states,
-        params=declared.params,
-        outputs=list(compiled.dynamics.outputs),
-        points={name: len(point) for name, point in lowering.points.items()},
-        events=[event.name for event in compiled.dynamics.events],
-        failures={int(status): (status.name, meaning) for status, meaning in MEANINGS.items()},
-        method=f"{method} ({chosen.title})",
-        is_adaptive=chosen.adaptive,
-        single_precision=is_single,
-    )
-    if suffix == ".c":
-        if re.search(r"[\"'\\\x00-\x1f]|\?\?", target.stem):
-            raise ModelError(
-                f"C cannot include a header named {target.stem!r}. Choose a plainer file name."
-            )
-        header = checked_path(target.with_suffix(".h"), [".h"])
-        texts = dict(zip((target, header), c_files(program, about), strict=True))
-    elif suffix == ".html":
-        texts = {
-            target: web_page(
-                javascript_module(program, about), page_settings(model, method, dt, speed, sliders)
-            )
-        }
-    else:
-        writer = {".py": python_module, ".cu": cuda_file}.get(suffix, javascript_module)
-        texts = {target: writer(program, about)}
-    with ExitStack() as files:
-        for file, text in texts.items():
-            files.enter_context(replacing(file)).write_bytes(text.encode())
-    return target
 
-
-def _is_single(dtype: Any, suffix: str) -> bool:
+def _dtype_name(dtype: Any, language: Language, suffix: str) -> str:
     try:
         name: str = np.dtype(dtype).name
     except TypeError:
         name = str(dtype)
     if name not in ("float64", "float32"):
         raise ModelError(f'dtype is "float64" or "float32", not {name!r}.')
-    if name == "float32" and suffix not in (".c", ".cu"):
+    if name not in language.dtypes:
         raise ModelError(f"float32 is for .c and .cu files; a {suffix} export computes in float64.")
-    return name == "float32"
+    return name
+
+
+def _entries(model: Model, more: list[str], points: EntryPoints) -> dict[str, Function]:
+    lowering, given = compiled_of(model).lowering, compiled_of(model).declared.initial
+    entries = {
+        "rhs": points.rhs,
+        "step": points.step,
+        "declared_state": points.declared_state(
+            lowering.initial_numbers, lowering.initial_formulas
+        ),
+        "complete_state": points.complete_state(i not in given for i in range(len(model.states))),
+        "outputs": points.values("outputs", lambda _: list(lowering.dynamics.outputs.values())),
+    }
+    if axes := [axis for point in lowering.points.values() for axis in point]:
+        entries["points"] = points.values("points", lambda _: axes)
+    return entries | {name: getattr(points, name) for name in more}
+
+
+def _description(model: Model, stem: str, method: str, dtype: str) -> Description:
+    compiled = compiled_of(model)
+    chosen, equations = compiled.methods.named(method), list(map(as_text, short_equations(model)))
+    return Description(
+        name=model.name,
+        stem=stem,
+        equations=equations if sum(map(len, equations)) <= _LONGEST_EQUATIONS_IN_HEADER else [],
+        states=model.states,
+        params=compiled.declared.params,
+        outputs=list(compiled.dynamics.outputs),
+        points={name: len(point) for name, point in compiled.lowering.points.items()},
+        events=[event.name for event in compiled.dynamics.events],
+        failures={int(status): status.name for status in EXPORTED_MEANINGS},
+        meanings={int(status): meaning for status, meaning in EXPORTED_MEANINGS.items()},
+        method=f"{method} ({chosen.title})",
+        is_adaptive=chosen.adaptive,
+        single_precision=dtype == "float32",
+    )

@@ -8,13 +8,10 @@ from typing import Any
 import numpy as np
 
 from modelc.errors import IntegrationError, ModelError, unknown_name
-from modelc.ir.graph import Node
 from modelc.mechanics.options import as_number
 from modelc.mechanics.systems import name_of
 from modelc.mechanics.trees import as_list
 from modelc.methods.catalogue import METHODS
-from modelc.motion.pairs import energy_graph
-from modelc.native.pipeline import Compiled
 from modelc.runtime.model import Model, compiled_of, short_equations
 from modelc.runtime.plan import positive, round_down
 from modelc.runtime.simulate import simulate
@@ -22,17 +19,9 @@ from modelc.runtime.values import Start
 from modelc.textbook.mathml import breakable_parts
 from modelc.view.page import PageSettings, Slider
 
-_MOST_BODIES_WITH_ENERGY = 30
 _MOST_SLIDERS_OF_A_KIND = 12
 _MOST_STEPS = 200_000  # over the model's duration
 _STEPS_FOR_ONE_OF_DOP853 = {1: 400, 2: 60}  # by order; 10 for higher ones
-
-
-def page_energy(compiled: Compiled) -> dict[str, list[Node]]:
-    pairs, energy = compiled.dynamics.pairs, compiled.lowering.energy
-    if pairs and pairs.count <= _MOST_BODIES_WITH_ENERGY:
-        energy = energy_graph(pairs)
-    return {} if energy is None else {"energy": [energy]}
 
 
 def _default_step(model: Model, method: str, duration: float) -> float:

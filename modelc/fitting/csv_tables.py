@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import csv
 import io
 import math
@@ -11,16 +10,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from charset_normalizer import from_bytes
+
 from modelc.errors import ModelError
 
 _DELIMITERS = ",;\t| "
 _MOST_TITLE_ROWS = 200
 _MISSING = {"", "-", "--", "–", "—", "nan", "na", "n/a", "#n/a", "null", "none"}
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
 _SPACES = "[ \u00a0\u202f\u2009'’]"
 
 Row = tuple[int, list[str]]  # the line's number, and its cells
@@ -43,15 +40,8 @@ def _read_text(path: Path) -> str:
         raise ModelError(f"Cannot read '{path}': {error.strerror}. Check the path.") from error
     if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise ModelError(f"'{path}' is a workbook or an archive, not text. Save it as CSV.")
-    encoding = next(
-        (name for mark, name in _BYTE_ORDER_MARKS.items() if raw.startswith(mark)), "utf-8-sig"
-    )
-    if encoding == "utf-8-sig" and raw[:200].count(0) > len(raw[:200]) // 3:
-        encoding = "utf-16-be" if raw[0] == 0 else "utf-16-le"
-    try:
-        text = raw.decode(encoding)
-    except UnicodeDecodeError:
-        text = raw.decode("cp1252", errors="replace")
+    # A table is no prose, so no amount of "mess" rules an encoding out.
+    text = str(from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf).best())
     return text.replace("\ufeff", "").rstrip("\x1a\0")
 
 

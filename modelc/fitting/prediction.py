@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from modelc import limits
 from modelc.errors import IntegrationError
 from modelc.fitting.measurements import Measurements
 from modelc.ir.differentiate import along, forward
@@ -55,13 +56,8 @@ class Predictor:
         self.compiled = compiled = compiled_of(self.model)
         self.nodes = [graph_of(compiled, quantity) for quantity in data.quantities]
         # Clock times such as 1.7e9 would cost digits, and matter only to a model that holds time.
-        rows = [c.position for c in compiled.dynamics.constraints if c.position is not None]
-        events = [
-            e.guard if isinstance(e, Crossing) else e.gap.position for e in compiled.dynamics.events
-        ]
-        timed = TIME in walk(
-            [*compiled.dynamics.roots, *self.nodes, *rows, *(e for e in events if e is not None)]
-        )
+        guards = [event.guard for event in compiled.dynamics.events]
+        timed = TIME in walk([*compiled.dynamics.roots, *self.nodes, *guards])
         self.origin = 0.0 if timed else float(data.t[0])
         self.t0 = float(data.t[0]) - self.origin
         self._directions = tuple(compiled.declared.param_index.get(name, -1) for name in free)
@@ -84,13 +80,13 @@ class Predictor:
         self, times: Floats, p: Floats, y: Floats, directions: tuple[int, ...] | None
     ) -> Floats:
         span, most = (self.t0, times[-1]), _STEPS_PER_SAMPLE * len(times) + _SPARE_STEPS
-        plan = Plan(self.compiled, span, None, self.method, _RTOL, 1e-12, times, max_steps=most)
+        plan = Plan(
+            self.compiled, span, None, self.method, _RTOL, limits.ATOL, times, max_steps=most
+        )
         if directions is None:
             return SingleRun(self.model, plan, p, y).finish().y
-        plan.atol = np.full(len(y), 1e-12)
-        run = SingleRun(
-            self.model, plan, p, y, self.compiled.sensitivities(self.method, directions)
-        )
+        plan.atol = np.full(len(y), limits.ATOL)
+        run = SingleRun(self.model, plan, p, y, self.compiled.run(self.method, 1, directions))
         while run.batch.is_running:
             run.batch.resume()
         if run.batch.first("status") < 0:
@@ -123,7 +119,7 @@ class Predictor:
             tables["rate"] = np.empty(extended.shape)
             arrays = [times, np.ascontiguousarray(extended), p[None], tables["rate"]]
             Invocation(
-                self.compiled.sensitivities(None, self._directions), "rhs", len(times), arrays
+                self.compiled.sensitivity_rates(self._directions), "rhs", len(times), arrays
             )()
         symbols: dict[str, Any] = {
             "time": [times],

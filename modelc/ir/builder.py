@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 
-from modelc.ir.graph import FALSE, TRUE, Kind, Node, Operand, constant, is_finite, real
+from modelc.ir.graph import FALSE, TRUE, Kind, Node, Operand, constant, is_finite, maximum, real
 from modelc.ir.program import (
     Array,
     Assign,
@@ -79,6 +79,9 @@ class Builder:
     def set(self, target: Node, value: Operand) -> None:
         self.assign([target], [value])
 
+    def update(self, changes: Mapping[Node, Operand]) -> None:
+        self.assign(changes, changes.values())
+
     def assign(self, targets: Iterable[Node], values: Iterable[Operand]) -> None:
         """Store several values at once: all are evaluated before any is stored."""
         places = list(targets)
@@ -92,6 +95,10 @@ class Builder:
         for i in self.range(array.size if size is None else size, parallel=True):
             self.set(array[i], value(i))
 
+    def clear(self, *arrays: Array) -> None:
+        for array in arrays:
+            self.fill(array, lambda _: 0.0)
+
     def copy(self, target: Array, source: Array) -> None:
         self.fill(target, source.__getitem__, min(target.size, source.size))
 
@@ -99,6 +106,13 @@ class Builder:
         result = self.variable(name, 0.0)
         for i in self.range(size):
             self.set(result, result + term(i))
+        return result
+
+    def largest(self, name: str, size: int, term: Callable[[Node], Node]) -> Variable:
+        """Of terms that are not negative."""
+        result = self.variable(name, 0.0)
+        for i in self.range(size):
+            self.set(result, maximum(result, term(i)))
         return result
 
     def all_finite(self, array: Array) -> Variable:
@@ -111,6 +125,7 @@ class Builder:
         self._body.append(Comment(text))
 
     def call(self, function: Function, *args: Operand | Array, hot: bool = False) -> None:
+        """A `hot` call is on the path of every step, and so worth inlining."""
         self._body.append(Call(function, self._arguments(function, args), hot=hot))
 
     def result_of(self, name: str, function: Function, *args: Operand | Array) -> Variable:

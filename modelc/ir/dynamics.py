@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from modelc.ir.graph import Node, symbol, walk
+from modelc.ir.differentiate import forward
+from modelc.ir.graph import ONE, TRUE, ZERO, Node, symbol, walk
 from modelc.ir.linear import Matrix
+from modelc.ir.program import Array
 
 TIME = symbol("time")
 DISTANCE_SQUARED = symbol("pair", 0)
 FIRST_MASS = symbol("pair", 1)
 SECOND_MASS = symbol("pair", 2)
-TABLE_SLOPES = "slopes"  # the name of each array that a table's present segment indexes
+
+
+class BySegment(Array):
+    """A column of a look-up table, whose index is the segment that the argument lies in."""
 
 
 def state(index: int) -> Node:
@@ -41,6 +46,15 @@ def indices_in(roots: Iterable[Node], group: str) -> set[int]:
     return {node.value[1] for node in walk(roots) if group_of(node) == group}
 
 
+def rates_of_change(roots: Sequence[Node]) -> list[Node]:
+    """Their derivatives along the motion, in the `rate` of each state."""
+
+    def seed(leaf: Node) -> Node:
+        return rate(leaf.value[1]) if group_of(leaf) == "state" else ONE if leaf is TIME else ZERO
+
+    return forward(roots, seed)
+
+
 @dataclass(frozen=True)
 class Pairs:
     """Bodies under one pair potential. Body i has coordinates i·dimensions, ... and mass i."""
@@ -62,19 +76,27 @@ class Constraint:
     velocity: Node
     row: Mapping[int, Node]
     bias: Node
+    active: Node = TRUE  # a contact's gap is held only while the contact rests
 
-    def mapped(self, change: Callable[[list[Node]], list[Node]]) -> Constraint:
+    @property
+    def graphs(self) -> list[Node]:
         own = [] if self.position is None else [self.position]
-        velocity, bias, *rest = change([self.velocity, self.bias, *self.row.values(), *own])
-        position = rest.pop() if own else None
-        return Constraint(
-            self.name, position, velocity, dict(zip(self.row, rest, strict=True)), bias
+        return [self.velocity, self.bias, *self.row.values(), *own]
+
+    def with_graphs(self, new: Mapping[Node, Node]) -> Constraint:
+        position = None if self.position is None else new[self.position]
+        row = {j: new[entry] for j, entry in self.row.items()}
+        return replace(
+            self, position=position, velocity=new[self.velocity], row=row, bias=new[self.bias]
         )
 
 
 @dataclass(frozen=True)
 class Crossing:
+    """A user's event."""
+
     name: str | int
+    number: int  # its place among the model's events
     guard: Node
     direction: int
     resets: Mapping[int, Node]
@@ -84,8 +106,46 @@ class Crossing:
 @dataclass(frozen=True)
 class Contact:
     name: str | int
+    number: int
+    guard: Node  # the gap's size
     gap: Constraint
     restitution: Node
+
+
+@dataclass(frozen=True)
+class Clock:
+    """A jump or kink that depends on time alone."""
+
+    guard: Node
+    repeats: bool  # it is at every whole value of the guard, not only at zero
+
+
+@dataclass(frozen=True)
+class Surfaces:
+    """Every place where a step can miss something. A guard is a graph that is zero at one."""
+
+    crossings: Sequence[Crossing] = ()
+    contacts: Sequence[Contact] = ()
+    clocks: Sequence[Clock] = ()
+    # The guards of jumps that the motion can push into from both sides, as it does dry friction's.
+    sliding: Sequence[Node] = ()
+    switches: Sequence[Node] = ()  # of the other jumps in the state
+    kinks: Sequence[Node] = ()  # of the kinks behind which a whole force can hide
+    # For each op that has an edge on one of those or on a gap: that guard, and +1 if its own has
+    # the same sign, else -1.
+    governed: Mapping[Node, tuple[Node, float]] = field(default_factory=dict)
+    flat_guards: frozenset[Node] = frozenset()  # those that can be flat right beside a bump
+    jumping_guards: frozenset[Node] = frozenset()  # those that can jump over zero
+    segments: Sequence[Node] = ()  # the present one of each table that is not followed by clocks
+    rough_part: str | None = None  # the name of something in the equations that is not smooth
+    jumps_with_state: bool = False  # the equations do, whether that is located or not
+    may_act_locally: bool = False  # a force may be felt in only a part of the state space
+    has_flat_part: bool = False  # the equations have one
+    has_branch_point: bool = False
+
+    def located(self, *, adaptive: bool) -> Surfaces:
+        """What a run looks for. Only an adaptive step can grow long enough to miss a kink."""
+        return replace(self, switches=[*self.switches, *(self.kinks if adaptive else ())], kinks=())
 
 
 @dataclass(frozen=True)
@@ -99,7 +159,7 @@ class Dynamics:
     mass: Matrix
     force: Sequence[Node]
     symmetric: bool = True
-    pairs: Pairs | None = None  # if given, it stands in for the five fields above
+    pairs: Pairs | None = None  # if given, it stands in for `rates`, `mass` and `force`
     # For a Lagrangian whose momenta are not constant multiples of its velocities: those momenta,
     # then their time derivatives.
     canonical: Callable[[], tuple[list[Node], list[Node]]] | None = None
@@ -107,6 +167,8 @@ class Dynamics:
     constraints: Sequence[Constraint] = ()
     events: Sequence[Crossing | Contact] = ()
     outputs: Mapping[str, Node] = field(default_factory=dict)
+    energy: Callable[[], Node | None] = lambda: None  # derived when first asked for
+    surfaces: Surfaces = Surfaces()
 
     @property
     def contacts(self) -> list[Contact]:
@@ -122,6 +184,5 @@ class Dynamics:
         """Every graph that decides the motion."""
         rows = [*self.constraints, *(contact.gap for contact in self.contacts)]
         nodes = [*self.rates.values(), *self.mass.values(), *self.force, *self.momenta]
-        nodes += [node for c in rows for node in (c.velocity, c.bias, *c.row.values())]
-        nodes += [c.position for c in rows if c.position is not None]
+        nodes += [node for row in rows for node in row.graphs]
         return nodes if self.pairs is None else [self.pairs.potential]

@@ -7,11 +7,13 @@ address, so the same model always gives the same code.
 from __future__ import annotations
 
 import operator
-import threading
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from enum import Enum
+from functools import reduce
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
+
+from modelc.threads import INTERNING
 
 
 class Kind(Enum):
@@ -105,7 +107,6 @@ class Node:
 Operand: TypeAlias = Node | float
 
 _interned: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
-_interning = threading.Lock()
 
 
 def make(op: str, args: tuple[Node, ...], kind: Kind, value: Any = None) -> Node:
@@ -115,7 +116,7 @@ def make(op: str, args: tuple[Node, ...], kind: Kind, value: Any = None) -> Node
     node = _interned.get(key)
     if node is None:
         stable = all(arg.stable for arg in args) and (op != "load" or not value.writable)
-        with _interning:
+        with INTERNING:
             node = _interned.setdefault(key, Node(op, args, value, kind, stable))
     return node
 
@@ -292,11 +293,13 @@ def dot(a: Iterable[Operand], b: Iterable[Node]) -> Node:
     return total(real(x) * y for x, y in zip(a, b, strict=True))
 
 
+def largest(terms: Iterable[Node]) -> Node:
+    """Of terms that are not negative."""
+    return reduce(maximum, terms, ZERO)
+
+
 def any_of(conditions: Iterable[Node]) -> Node:
-    result = FALSE
-    for condition in conditions:
-        result |= condition
-    return result
+    return reduce(operator.or_, conditions, FALSE)
 
 
 _CONSTRUCTORS: dict[str, Callable[..., Node]] = {

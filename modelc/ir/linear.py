@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Protocol
 
 from modelc.ir.builder import Builder
-from modelc.ir.graph import FALSE, ONE, ZERO, Node, any_of, integer, select, total
+from modelc.ir.graph import FALSE, ONE, ZERO, Node, Operand, any_of, integer, select, total
 from modelc.ir.program import Array, Function
 
 Matrix = Mapping[tuple[int, int], Node]  # the nonzero entries, by row and column
@@ -19,7 +19,7 @@ _ROW_ALIGNMENT = 8
 class Factors(Protocol):
     def solve(self, rhs: Sequence[Node]) -> list[Node]: ...
 
-    def orientation(self, tolerance: float) -> Node:
+    def orientation(self, tolerance: Operand) -> Node:
         """The sign of the determinant, or 0 if a pivot was lost to rounding."""
 
 
@@ -56,7 +56,7 @@ def unrolls(matrix: Matrix, n: int, symmetric: bool) -> bool:
     return updates <= _MOST_UNROLLED_UPDATES + 4 * n
 
 
-def _orientation(pivots: Sequence[Node], sizes: Sequence[Node], tolerance: float) -> Node:
+def _orientation(pivots: Sequence[Node], sizes: Sequence[Node], tolerance: Operand) -> Node:
     lost = any_of(
         pivot.eq(0) if pivot is size else abs(pivot) <= tolerance * abs(size)
         for pivot, size in zip(pivots, sizes, strict=True)
@@ -78,7 +78,7 @@ class _TwoByTwo:
         (a, b, c, d), (x, y), inverse = self._entries, rhs, 1 / self._determinant
         return [(d * x - b * y) * inverse, (a * y - c * x) * inverse]
 
-    def orientation(self, tolerance: float) -> Node:
+    def orientation(self, tolerance: Operand) -> Node:
         return _orientation([self._determinant], [self._entries[0] * self._entries[3]], tolerance)
 
 
@@ -110,13 +110,13 @@ class UnrolledLDL:
             x[j] = x[j] * (1 / self._pivots[j]) - total(m * x[i] for i, m in column.items())
         return x
 
-    def orientation(self, tolerance: float) -> Node:
+    def orientation(self, tolerance: Operand) -> Node:
         return _orientation(self._pivots, self._diagonal, tolerance)
 
 
 def _store(f: Builder, matrix: Matrix, rows: int, stride: int) -> Array:
     array = f.scratch("matrix", rows * stride)
-    f.fill(array, lambda _: 0.0)
+    f.clear(array)
     f.assign([array[i * stride + j] for i, j in matrix], matrix.values())
     return array
 
@@ -144,7 +144,7 @@ class _LoopLDL:
     def solve(self, rhs: Sequence[Node]) -> list[Node]:
         return _solve_in_place(self._f, self._solve, (self._array, self._pivots), rhs)
 
-    def orientation(self, tolerance: float) -> Node:
+    def orientation(self, tolerance: Operand) -> Node:
         return _orientation(list(self._pivots), self._diagonal, tolerance)
 
 
@@ -196,7 +196,7 @@ class _LU:
     def solve(self, rhs: Sequence[Node]) -> list[Node]:
         return _solve_in_place(self._f, self._solve, (self._array, self._swaps), rhs)
 
-    def orientation(self, tolerance: float) -> Node:
+    def orientation(self, tolerance: Operand) -> Node:
         f, a, n = self._f, self._array, self._n
         sign, lost = f.variable("sign", 1.0), f.variable("lost", FALSE)
         for j in f.range(n, name="j"):

@@ -1,4 +1,4 @@
-"""The op table: what each operation means, and its derivative.
+"""The op table: what each operation means, its derivative, and where it is not smooth.
 
 All arithmetic is IEEE 754 and real. A negative base under a fractional power is NaN, `min` and
 `max` pass a NaN on, `sign(0)` is 0, and `mod` takes the sign of its divisor. At a kink the
@@ -10,11 +10,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Flag, auto
 from typing import Any
 
 import numpy as np
 
-from modelc.ir.graph import ONE, ZERO, Node, apply, make, scale, select, walk
+from modelc.ir.graph import ONE, ZERO, Node, apply, compare, make, scale, select, walk
 
 # A chain rule takes (tangent of one operand, result, *operands) to the result's tangent. It is
 # linear and scalar, so it carries an adjoint the other way as well.
@@ -22,30 +23,68 @@ ChainRule = Callable[..., Node]
 
 
 @dataclass(frozen=True)
+class Edge:
+    """Where an op is not smooth: its value `jumps` there, or else only its slope does.
+
+    That is where `guard(*operands)` is zero or, if it `repeats`, a whole number. An op without a
+    guard has no surface to find: it follows its operands, or differs only at single points.
+    `on_side(side, *operands)` continues one side of the surface across it.
+    """
+
+    jumps: bool
+    guard: Callable[..., Node] | None = None
+    on_side: Callable[..., Node] | None = None
+    repeats: bool = False
+
+
+class Hazard(Flag):
+    """What else a long step must beware of."""
+
+    NONE = 0
+    FLAT = auto()  # it can be flat to rounding right beside where it changes
+    PARTIAL = auto()  # it does not exist for every real operand
+    BRANCH_POINT = auto()  # it ends at a finite value, so nothing warns a series of the end
+
+
+SMOOTH = None
+_FOLLOWS = Edge(jumps=True)
+_ENDS = Hazard.PARTIAL | Hazard.BRANCH_POINT
+
+
+@dataclass(frozen=True)
 class Op:
     numpy: Callable[..., Any]
     chain: tuple[ChainRule | None, ...]
+    edge: Edge | None
+    hazards: Hazard = Hazard.NONE
     libm: bool = False  # the C library has it under the same name
     definition: Callable[..., Node] | None = None  # in simpler ops, for every target
-    smooth: bool = True
 
     @property
     def arity(self) -> int:
         return len(self.chain)
 
 
-def _libm(numpy: Callable[..., Any], slope: Callable[[Node, Node], Node]) -> Op:
-    """A function of x with result r, whose slope is finite wherever r is."""
-    return Op(numpy, (lambda d, r, x: d * slope(x, r),), libm=True)
+Slope = Callable[[Node, Node], Node]  # of the operand x and the result r
 
 
-def _steep(numpy: Callable[..., Any], slope: Callable[[Node, Node], Node]) -> Op:
+def _libm(numpy: Callable[..., Any], slope: Slope, hazards: Hazard = Hazard.NONE) -> Op:
+    """A function whose slope is finite wherever its value is."""
+    return Op(numpy, (lambda d, r, x: d * slope(x, r),), SMOOTH, hazards, libm=True)
+
+
+def _steep(numpy: Callable[..., Any], slope: Slope, hazards: Hazard) -> Op:
     """A function whose slope can be infinite, where a zero tangent must still give zero."""
-    return Op(numpy, (lambda d, r, x: scale(d, slope(x, r)),), libm=True)
+    return Op(numpy, (lambda d, r, x: scale(d, slope(x, r)),), SMOOTH, hazards, libm=True)
 
 
 def _discrete(numpy: Callable[..., Any], arity: int) -> Op:
-    return Op(numpy, (None,) * arity, smooth=False)
+    return Op(numpy, (None,) * arity, _FOLLOWS)
+
+
+def _ordering(numpy: Callable[..., Any], name: str) -> Op:
+    edge = Edge(True, lambda a, b: a - b, lambda side, a, b: compare(name, side, 0))
+    return Op(numpy, (None, None), edge)
 
 
 def may_overflow(node: Node, depth: int = 4) -> bool:
@@ -69,6 +108,10 @@ def _pow_by_base(d: Node, r: Node, x: Node, n: Node) -> Node:
     )
 
 
+def _pow_by_exponent(d: Node, r: Node, x: Node, n: Node) -> Node:
+    return scale(d, scale(r, apply("log", x)))
+
+
 def _if_larger(d: Node, a: Node, b: Node) -> Node:
     return select(a > b, d, select(a < b, ZERO, 0.5 * d))
 
@@ -87,73 +130,76 @@ def _elementwise(function: Callable[[float], float]) -> Callable[..., Any]:
 
 
 OPS: dict[str, Op] = {
-    "add": Op(np.add, (lambda d, r, a, b: d, lambda d, r, a, b: d)),
-    "sub": Op(np.subtract, (lambda d, r, a, b: d, lambda d, r, a, b: -d)),
-    "mul": Op(np.multiply, (lambda d, r, a, b: d * b, lambda d, r, a, b: a * d)),
-    "div": Op(np.divide, (lambda d, r, a, b: d / b, _div_by_divisor)),
-    "neg": Op(np.negative, (lambda d, r, a: -d,)),
+    "add": Op(np.add, (lambda d, r, a, b: d, lambda d, r, a, b: d), SMOOTH),
+    "sub": Op(np.subtract, (lambda d, r, a, b: d, lambda d, r, a, b: -d), SMOOTH),
+    "mul": Op(np.multiply, (lambda d, r, a, b: d * b, lambda d, r, a, b: a * d), SMOOTH),
+    "div": Op(np.divide, (lambda d, r, a, b: d / b, _div_by_divisor), SMOOTH),
+    "neg": Op(np.negative, (lambda d, r, a: -d,), SMOOTH),
     "scale": Op(
         lambda a, b: np.where(a == 0, 0.0, a * b),
         (lambda d, r, a, b: scale(d, b), lambda d, r, a, b: scale(a, d)),
+        SMOOTH,
         definition=lambda a, b: select(a.eq(0), ZERO, a * b),
     ),
-    "pow": Op(
-        np.power,
-        (_pow_by_base, lambda d, r, x, n: scale(d, scale(r, apply("log", x)))),
-        libm=True,
-    ),
-    "sqrt": _steep(np.sqrt, lambda x, r: 0.5 / r),
-    "exp": _libm(np.exp, lambda x, r: r),
-    "log": _steep(np.log, lambda x, r: 1 / x),
+    "pow": Op(np.power, (_pow_by_base, _pow_by_exponent), SMOOTH, _ENDS, libm=True),
+    "sqrt": _steep(np.sqrt, lambda x, r: 0.5 / r, _ENDS),
+    "exp": _libm(np.exp, lambda x, r: r, Hazard.FLAT),
+    "log": _steep(np.log, lambda x, r: 1 / x, Hazard.PARTIAL),
     "sin": _libm(np.sin, lambda x, r: apply("cos", x)),
     "cos": _libm(np.cos, lambda x, r: -apply("sin", x)),
     "tan": _libm(np.tan, lambda x, r: 1 + r**2),
-    "asin": _steep(np.arcsin, lambda x, r: ((1 - x) * (1 + x)) ** -0.5),
-    "acos": _steep(np.arccos, lambda x, r: -(((1 - x) * (1 + x)) ** -0.5)),
+    "asin": _steep(np.arcsin, lambda x, r: ((1 - x) * (1 + x)) ** -0.5, _ENDS),
+    "acos": _steep(np.arccos, lambda x, r: -(((1 - x) * (1 + x)) ** -0.5), _ENDS),
     "atan": _libm(np.arctan, lambda x, r: 1 / (1 + x**2)),
-    "sinh": _libm(np.sinh, lambda x, r: apply("cosh", x)),
-    "cosh": _libm(np.cosh, lambda x, r: apply("sinh", x)),
-    "tanh": _libm(np.tanh, lambda x, r: 1 - r**2),
+    "sinh": _libm(np.sinh, lambda x, r: apply("cosh", x), Hazard.FLAT),  # as a divisor
+    "cosh": _libm(np.cosh, lambda x, r: apply("sinh", x), Hazard.FLAT),
+    "tanh": _libm(np.tanh, lambda x, r: 1 - r**2, Hazard.FLAT),
     "asinh": _libm(np.arcsinh, lambda x, r: (x**2 + 1) ** -0.5),
-    "acosh": _steep(np.arccosh, lambda x, r: ((x - 1) * (x + 1)) ** -0.5),
-    "atanh": _steep(np.arctanh, lambda x, r: 1 / ((1 - x) * (1 + x))),
-    "erf": _libm(_elementwise(math.erf), lambda x, r: _gaussian(x)),
-    "erfc": _libm(_elementwise(math.erfc), lambda x, r: -_gaussian(x)),
+    "acosh": _steep(np.arccosh, lambda x, r: ((x - 1) * (x + 1)) ** -0.5, _ENDS),
+    "atanh": _steep(np.arctanh, lambda x, r: 1 / ((1 - x) * (1 + x)), Hazard.PARTIAL),
+    "erf": _libm(_elementwise(math.erf), lambda x, r: _gaussian(x), Hazard.FLAT),
+    "erfc": _libm(_elementwise(math.erfc), lambda x, r: -_gaussian(x), Hazard.FLAT),
     "atan2": Op(
         np.arctan2,
         (
             lambda d, r, y, x: scale(d, x / (x**2 + y**2)),
             lambda d, r, y, x: -scale(d, y / (x**2 + y**2)),
         ),
+        Edge(True, lambda y, x: y),
         libm=True,
-        smooth=False,
     ),
-    "abs": Op(np.abs, (lambda d, r, x: d * apply("sign", x),), smooth=False),
-    "floor": Op(np.floor, (None,), libm=True, smooth=False),
-    "fmod": Op(np.fmod, (None, None), libm=True, smooth=False),
+    "abs": Op(
+        np.abs,
+        (lambda d, r, x: d * apply("sign", x),),
+        Edge(False, lambda x: x, lambda side, x: select(side < 0, -x, x)),
+    ),
+    "floor": Op(np.floor, (None,), Edge(True, lambda x: x, repeats=True), libm=True),
+    "fmod": Op(np.fmod, (None, None), Edge(True, lambda a, b: a / b, repeats=True), libm=True),
     "mod": Op(
         np.mod,
         (lambda d, r, a, b: d, lambda d, r, a, b: -d * apply("floor", a / b)),
+        Edge(True, lambda a, b: a / b, repeats=True),
         definition=_mod,
-        smooth=False,
     ),
     "sign": Op(
         np.sign,
         (None,),
+        Edge(True, lambda x: x, lambda side, x: side),
         definition=lambda x: select(x > 0, ONE, select(x < 0, -ONE, x)),
-        smooth=False,
     ),
     "max": Op(
         np.maximum,
         (lambda d, r, a, b: _if_larger(d, a, b), lambda d, r, a, b: _if_larger(d, b, a)),
+        Edge(False, lambda a, b: a - b, lambda side, a, b: select(side > 0, a, b)),
+        Hazard.FLAT,
         definition=lambda a, b: select((a > b) | a.ne(a), a, b),
-        smooth=False,
     ),
     "min": Op(
         np.minimum,
         (lambda d, r, a, b: _if_larger(d, b, a), lambda d, r, a, b: _if_larger(d, a, b)),
+        Edge(False, lambda a, b: a - b, lambda side, a, b: select(side < 0, a, b)),
+        Hazard.FLAT,
         definition=lambda a, b: select((a < b) | a.ne(a), a, b),
-        smooth=False,
     ),
     "select": Op(
         np.where,
@@ -162,12 +208,12 @@ OPS: dict[str, Op] = {
             lambda d, r, condition, a, b: select(condition, d, ZERO),
             lambda d, r, condition, a, b: select(condition, ZERO, d),
         ),
-        smooth=False,
+        _FOLLOWS,
     ),
-    "lt": _discrete(np.less, 2),
-    "le": _discrete(np.less_equal, 2),
-    "gt": _discrete(np.greater, 2),
-    "ge": _discrete(np.greater_equal, 2),
+    "lt": _ordering(np.less, "lt"),
+    "le": _ordering(np.less_equal, "le"),
+    "gt": _ordering(np.greater, "gt"),
+    "ge": _ordering(np.greater_equal, "ge"),
     "eq": _discrete(np.equal, 2),
     "ne": _discrete(np.not_equal, 2),
     "and": _discrete(np.logical_and, 2),
@@ -177,9 +223,20 @@ OPS: dict[str, Op] = {
     "to_int": _discrete(lambda a: np.asarray(a).astype(int), 1),
 }
 
-JUMPING = ("select", "sign", "floor", "mod")
-# Functions that can be flat to rounding right beside where they change.
-FADING = ("exp", "sinh", "cosh", "tanh", "erf", "erfc")
+
+def edge_of(node: Node) -> Edge | None:
+    return OPS[node.op].edge if node.op in OPS else None
+
+
+def hazards_of(node: Node) -> Hazard:
+    if node.op not in OPS or is_whole_power(node):
+        return Hazard.NONE
+    return OPS[node.op].hazards
+
+
+def is_whole_power(node: Node) -> bool:
+    return node.op == "pow" and node.args[1].op == "const" and node.args[1].value % 1 == 0
+
 
 _LARGEST_MULTIPLIED_POWER = 16
 

@@ -8,9 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from typing import TypeVar
 
 from modelc.ir.graph import Kind, Node, Operand, constant, make, walk
+from modelc.threads import cached_property
 
 
 class Variable(Node):
@@ -44,9 +45,29 @@ class Array:
         return (self[i] for i in range(self.size))
 
 
-def table(name: str, values: Iterable[float]) -> Array:
+P = TypeVar("P", Variable, Array)
+B = TypeVar("B", bound="Bundle")
+
+
+def table(name: str, values: Iterable[float], kind: type[Array] = Array) -> Array:
     numbers = tuple(float(value) for value in values)
-    return Array(name, len(numbers), writable=False, values=numbers, uniform=True)
+    return kind(name, len(numbers), writable=False, values=numbers, uniform=True)
+
+
+class Bundle:
+    """A dataclass of named arrays that travel together. Iterating leaves out the empty ones."""
+
+    @classmethod
+    def sized(cls: type[B], **sizes: int) -> B:
+        return cls(**{name: Array(name, size) for name, size in sizes.items()})
+
+    def __iter__(self) -> Iterator[Array]:
+        return (array for array in vars(self).values() if array.size)
+
+    def remade(self: B, make: Callable[[str, int], Array], prefix: str = "") -> B:
+        """Another of the same sizes, as a function's scratch or outputs, or in the record."""
+        arrays = vars(self).items()
+        return type(self)(**{n: make(prefix + n, a.size) if a.size else a for n, a in arrays})
 
 
 @dataclass
@@ -204,18 +225,16 @@ class Record:
     def scalar(self, name: str, kind: Kind = Kind.REAL, *, uniform: bool = False) -> Variable:
         variable = Variable(name, kind)
         variable.uniform = uniform
-        self.add(variable)
-        return variable
+        return self._add(variable)
 
     def array(self, name: str, size: int) -> Array:
-        array = Array(name, size)
-        self.add(array)
-        return array
+        return self._add(Array(name, size))
 
-    def add(self, place: Variable | Array) -> None:
+    def _add(self, place: P) -> P:
         assert place.name not in self.fields, place.name
         place.in_record = True
         self.fields[place.name] = place
+        return place
 
 
 @dataclass

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
 from itertools import groupby, pairwise
 
 from modelc.ir.graph import (
@@ -22,6 +21,7 @@ from modelc.ir.graph import (
     transform,
     walk,
 )
+from modelc.threads import cached_property
 
 Monomial = tuple[int, ...]  # atom numbers in order, each as often as its power
 Polynomial = dict[Monomial, float]

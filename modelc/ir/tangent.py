@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from modelc.ir.builder import Builder
 from modelc.ir.differentiate import forward
 from modelc.ir.graph import ZERO, Kind, Node, constant
 from modelc.ir.program import (
@@ -42,6 +43,21 @@ class Tangents:
         if (function, active) not in self._made:
             self._made[function, active] = _Transformation(self, function, active).result
         return self._made[function, active]
+
+    def fill_matrix(
+        self, f: Builder, function: Function, args: Sequence[Node | Array], by: str, matrix: Array
+    ) -> None:
+        """With the square derivative of a function's last argument by the one named, row-major."""
+        out = function.params[-1]
+        assert isinstance(out, Array)
+        value, seed, column = (f.scratch(name, out.size) for name in ("value", "seed", "column"))
+        f.clear(seed)
+        for j in f.range(out.size, name="j"):
+            f.set(seed[j], 1.0)
+            f.call(self.of(function, [by, out.name]), *args, value, seed, column)
+            f.set(seed[j], 0.0)
+            for i in f.range(out.size):
+                f.set(matrix[i * out.size + j], column[i])
 
 
 def _shadow(place: Place) -> Place:

@@ -8,7 +8,7 @@ from functools import lru_cache, partial, reduce
 
 import sympy as sp
 
-from modelc.ir.dynamics import TABLE_SLOPES
+from modelc.ir.dynamics import BySegment
 from modelc.ir.graph import ONE, ZERO, Node, apply, constant, maximum, minimum, real, scale, select
 from modelc.ir.ops import OPS
 from modelc.ir.program import Array, table
@@ -17,7 +17,8 @@ from modelc.mechanics.elements import Table
 
 def _heaviside(x: Node, at_zero: Node) -> Node:
     sign = apply("sign", x)
-    return 0.5 * (1 + sign) + (at_zero - 0.5) * (1 - sign * sign)
+    step = 0.5 * (1 + sign)
+    return step if at_zero is real(0.5) else select(sign.eq(0), at_zero, step)
 
 
 def _sinc(x: Node) -> Node:
@@ -90,12 +91,11 @@ def _segments(points: Table) -> tuple[list[float], list[float], list[float]]:
 
 @lru_cache(maxsize=64)
 def _columns(points: Table) -> tuple[Array, Array, Array]:
-    size, names = 1 << len(points.xs).bit_length(), ("knots", "heights", TABLE_SLOPES)
-    knots, values, slopes = (
-        table(name, column + column[-1:] * (size - len(column)))
-        for name, column in zip(names, _segments(points), strict=True)
-    )
-    return knots, values, slopes
+    """Padded to a power of two, for the binary search."""
+    size = 1 << len(points.xs).bit_length()
+    knots, heights, slopes = (c + c[-1:] * (size - len(c)) for c in _segments(points))
+    by_segment = partial(table, kind=BySegment)
+    return table("knots", knots), by_segment("heights", heights), by_segment("slopes", slopes)
 
 
 def lookup(x: Node, points: Table) -> tuple[Node, Node]:

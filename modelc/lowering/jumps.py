@@ -3,50 +3,47 @@
 from __future__ import annotations
 
 import warnings
+from typing import Any
 
 import numpy as np
 
 from modelc.ir.differentiate import gradient
 from modelc.ir.dynamics import indices_in, state
-from modelc.ir.graph import COMPARISONS, Node, walk
+from modelc.ir.graph import Node, walk
 from modelc.ir.ops import evaluate
+from modelc.lowering.surfaces import edges
 from modelc.mechanics.declaration import Declaration
 
-_TRIALS = 8
-_MOST_GUARDS = 16
+_TRIALS, _NEWTON_STEPS, _MOST_GUARDS = 8, 20, 16  # which keep declaring a model quick
+# Across a surface, a continuous energy differs in proportion to the distance, and a jump does not.
+_NEAR, _NEARER, _KEPT_SHARE = 1e-7, 1e-10, 0.9
+_SMALLEST_JUMP = 1e-9  # below it, the difference may be rounding
 
 
 def warn_of_jumps(energy: Node, declared: Declaration) -> None:
     """Probe both sides of each switching surface in the states, at the default parameters."""
-    nodes = walk([energy])
-    guards = [node.args[0] for node in nodes if node.op == "sign"]
-    guards += [node.args[0] - node.args[1] for node in nodes if node.op in COMPARISONS]
-    guards += [node.args[0] - 1 for node in nodes if node.op == "floor"]
-    guards = [guard for guard in guards if indices_in([guard], "state")][:_MOST_GUARDS]
+    found = edges(walk([energy])).values()
+    guards = [guard - 1 if edge.repeats else guard for edge, guard in found if edge.jumps]
     params = [np.nan if value is None else value for value in declared.params.values()]
     states = [state(i) for i in range(len(declared.states))]
-    for guard in guards:
+
+    def at(y: Any, *nodes: Node) -> list[Any]:
+        return evaluate(nodes, {"state": y, "parameter": params, "time": [1.0]})
+
+    for guard in [guard for guard in guards if indices_in([guard], "state")][:_MOST_GUARDS]:
         graphs = [guard, *gradient(guard, states)]
         y = np.random.default_rng(0).uniform(0.1, 1, (len(states), _TRIALS))
         with np.errstate(all="ignore"):
-            for _ in range(20):
-                value, *slopes = evaluate(graphs, {"state": y, "parameter": params, "time": [1.0]})
+            for _ in range(_NEWTON_STEPS):
+                value, *slopes = at(y, *graphs)
                 normal = np.array([np.broadcast_to(slope, _TRIALS) for slope in slopes])
                 y = y - value * normal / (normal**2).sum(axis=0)
             offset = normal / np.linalg.norm(normal, axis=0) * (np.abs(y).max(axis=0) + 1)
             near, nearer = (
-                np.subtract(
-                    *(
-                        evaluate(
-                            [energy],
-                            {"state": y + side * offset, "parameter": params, "time": [1.0]},
-                        )[0]
-                        for side in (width, -width)
-                    )
-                )
-                for width in (1e-7, 1e-10)
+                abs(at(y + width * offset, energy)[0] - at(y - width * offset, energy)[0])
+                for width in (_NEAR, _NEARER)
             )
-        if np.any((np.abs(nearer) > 0.9 * np.abs(near)) & (np.abs(near) > 1e-9)):
+        if np.any((nearer > _KEPT_SHARE * near) & (near > _SMALLEST_JUMP)):
             name = declared.states[int(np.nanargmax(np.abs(np.nan_to_num(normal)).sum(axis=1)))]
             warnings.warn(
                 f"The model's energy jumps as {name} crosses a switch. A jump is an impulse, "

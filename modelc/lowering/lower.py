@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import sympy as sp
 
@@ -24,16 +23,19 @@ from modelc.ir.dynamics import (
     varies,
 )
 from modelc.ir.graph import ONE, ZERO, Node, dependents, dot, substitute, walk
-from modelc.ir.ops import JUMPING
 from modelc.ir.rewrite import cancel_terms, share_angles
 from modelc.lowering.convert import Converter
 from modelc.lowering.jumps import warn_of_jumps
+from modelc.lowering.surfaces import can_jump, classify, edges
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.elements import Event, Impact
 from modelc.mechanics.systems import Equations, Hamiltonian, Lagrangian, Particles
 from modelc.textbook.derivation import Derivation
+from modelc.threads import cached_property
 
 Entries = dict[tuple[int, int], Node]
+
+_MOST_DRAWN_BODIES = 2_000
 
 
 class Lowering:
@@ -49,15 +51,16 @@ class Lowering:
             dynamics = self._particles(system)
         else:
             dynamics = self._motion(system)
-        events = [self._event(name, event) for name, event in options.events.items()]
+        events = [self._event(i, *item) for i, item in enumerate(options.events.items())]
         outputs = dict(
             zip(options.outputs, self.graphs(list(options.outputs.values())), strict=True)
         )
         constraints = [
-            self._constraint(f"constraint {name!r}", expr)
+            self._constraint(f"constraint {name!r}", expr, is_kept=self._derivation.is_kept(name))
             for name, expr in options.constraints.items()
         ]
-        self.dynamics = replace(dynamics, events=events, outputs=outputs, constraints=constraints)
+        dynamics = replace(dynamics, events=events, outputs=outputs, constraints=constraints)
+        self.dynamics = replace(dynamics, energy=lambda: self.energy, surfaces=classify(dynamics))
         self.points = {
             name: self._without_rates(axes, f"The point {name!r}")
             for name, axes in options.points.items()
@@ -100,9 +103,9 @@ class Lowering:
                 "The pair potential may depend only on r, m1, m2, time and parameters."
             )
         pairs = Pairs(len(system.bodies), system.dimensions, potential)
-        return Dynamics(
-            self.declared.states, list(self.declared.params), {}, [], {}, [], pairs=pairs
-        )
+        states, params = self.declared.states, list(self.declared.params)
+        velocities = range(len(states) // 2, len(states))
+        return Dynamics(states, params, {}, velocities, {}, [], pairs=pairs)
 
     def _motion(self, system: Lagrangian | Hamiltonian | Equations) -> Dynamics:
         declared = self.declared
@@ -187,7 +190,7 @@ class Lowering:
     def _jumping_momenta(self) -> list[Node]:
         momenta = self._finished(self._momenta)
         timed = dependents(momenta, lambda node: node is TIME)
-        return momenta if any(node.op in JUMPING for node in timed) else []
+        return momenta if any(map(can_jump, timed)) else []
 
     def _canonical(self) -> tuple[list[Node], list[Node]]:
         pairs = zip(self._finished(self._pulls), self._applied, strict=True)
@@ -205,8 +208,10 @@ class Lowering:
         self._rates = dict(enumerate(slopes[n:]))
         return {(i, i): ONE for i in range(n)}, [-slope for slope in slopes[:n]]
 
-    def _constraint(self, name: str, expr: sp.Expr) -> Constraint:
+    def _constraint(self, name: str, expr: sp.Expr, *, is_kept: bool = False) -> Constraint:
         (node,) = self._without_rates([expr], f"The {name}")
+        if is_kept:
+            return Constraint(name, node, ZERO, {}, ZERO)
         holonomic = indices_in([node], "state").isdisjoint(self._solved)
         (velocity,) = self._drift([node]) if holonomic else [node]
         (row,) = jacobian([velocity], self._speeds)
@@ -226,7 +231,7 @@ class Lowering:
     def _drift(self, nodes: Sequence[Node]) -> list[Node]:
         return self._finished(self._converter.total_derivative(nodes, frozen=self._speeds))
 
-    def _event(self, name: str | int, event: Event | Impact) -> Crossing | Contact:
+    def _event(self, number: int, name: str | int, event: Event | Impact) -> Crossing | Contact:
         what = f"The event {name!r}"
         if isinstance(event, Impact):
             self._converter.in_gap = True
@@ -236,18 +241,18 @@ class Lowering:
                 raise ModelError(
                     f"The gap of impact {name!r} holds a velocity. Write it in positions."
                 )
-            steps = [node for node in walk([gap.position]) if node.op in ("floor", "mod")]
+            steps = [guard for edge, guard in edges(walk([gap.position])).values() if edge.repeats]
             if indices_in(steps, "state"):
                 raise ModelError(
                     f"The gap of impact {name!r} holds floor or Mod of a coordinate, whose edges "
                     "are not located. Write it with Piecewise or mc.interpolate."
                 )
-            return Contact(name, gap, self._without_rates([event.restitution], what)[0])
+            (restitution,) = self._without_rates([event.restitution], what)
+            return Contact(name, number, gap.position, gap, restitution)
         guard, *values = self._without_rates([event.expr, *event.reset.values()], what)
         states = [self.declared.state_number(key, "a reset") for key in event.reset]
-        return Crossing(
-            name, guard, event.direction, dict(zip(states, values, strict=True)), event.terminal
-        )
+        resets = dict(zip(states, values, strict=True))
+        return Crossing(name, number, guard, event.direction, resets, event.terminal)
 
     def _check_inertia(self) -> None:
         dynamics = self.dynamics
@@ -262,13 +267,26 @@ class Lowering:
                 )
 
     @cached_property
+    def _derivation(self) -> Derivation:
+        return Derivation(self.declared, tidied=False)
+
+    @cached_property
+    def drawn_points(self) -> dict[str, list[Node]]:
+        """The declared points, or without any the bodies, if they move in a plane or in space."""
+        system = self.declared.system
+        if self.points or not isinstance(system, Particles) or system.dimensions == 1:
+            return self.points
+        bodies = enumerate(system.bodies[:_MOST_DRAWN_BODIES])
+        return {body: [state(i * system.dimensions + k) for k in (0, 1)] for i, body in bodies}
+
+    @cached_property
     def energy(self) -> Node | None:
-        """None for particles too, whose energy is a sum over pairs."""
+        """None for particles too, whose motion sums it over the pairs."""
         system = self.declared.system
         if isinstance(system, Lagrangian):
             energy = dot(self._speeds, self._momenta) - self._lagrangian
             return self._finished(cancel_terms([energy], self._speeds, varies))[0]
         if isinstance(system, Particles):
             return None
-        expr = Derivation(self.declared, tidied=False).energy
+        expr = self._derivation.energy
         return None if expr is None else self.graphs([expr])[0]

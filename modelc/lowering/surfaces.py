@@ -1,136 +1,149 @@
-"""Find where a right-hand side is not smooth."""
+"""Find every switch, kink and guard of a model, once, from the rows of the op table."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from modelc.ir.dynamics import TIME, Dynamics, group_of, indices_in
-from modelc.ir.graph import (
-    Kind,
-    Node,
-    compare,
-    dependents,
-    rebuild,
-    select,
-    substitute,
-    symbol,
-    walk,
+from modelc.ir.dynamics import (
+    TIME,
+    BySegment,
+    Clock,
+    Crossing,
+    Dynamics,
+    Surfaces,
+    group_of,
+    indices_in,
+    varies,
 )
-from modelc.ir.ops import evaluate
+from modelc.ir.graph import Kind, Node, dependents, real, substitute, symbol, walk
+from modelc.ir.ops import Edge, Hazard, edge_of, evaluate, hazards_of, is_whole_power
 
-_ORDERINGS = ("lt", "le", "gt", "ge")
-_MOST_KINKS = 256
-_PARTIAL_FUNCTIONS = ("pow", "log", "asin", "acos", "acosh", "atanh")
+Guards = dict[Node, Node]  # of the ops that have an edge
 
-
-@dataclass(frozen=True)
-class TimeSwitch:
-    guard: Node
-    at_every_integer: bool  # else at zero only
+_MOST_KINKS = 256  # each costs a reading in every step, and a stop when it is crossed
+_SAMPLES = 16  # at which two guards must agree to count as one
+_AGREEING_DIGITS = 10  # which leaves room for the rounding of two spellings
 
 
-def time_switches(dynamics: Dynamics) -> list[TimeSwitch]:
-    """The jumps and kinks that depend on time alone."""
-    found = []
-    for node in walk(dynamics.roots):
-        if node.op in ("sign", "abs", "floor"):
-            found.append(TimeSwitch(node.args[0], node.op == "floor"))
-        elif node.op in (*_ORDERINGS, "min", "max"):
-            found.append(TimeSwitch(node.args[0] - node.args[1], False))
-        elif node.op == "mod":
-            found.append(TimeSwitch(node.args[0] / node.args[1], True))
-    guards = [switch.guard for switch in found]
-    timed = dependents(guards, lambda node: node is TIME)
-    others = dependents(guards, lambda node: group_of(node) in ("state", "pair"))
-    return list(dict.fromkeys(s for s in found if s.guard in timed and s.guard not in others))
+def edges(nodes: Iterable[Node]) -> dict[Node, tuple[Edge, Node]]:
+    """Each of the nodes that has a surface of its own, with its edge and its guard."""
+    found = ((node, edge_of(node)) for node in nodes)
+    return {node: (edge, edge.guard(*node.args)) for node, edge in found if edge and edge.guard}
 
 
-class StateSwitches:
-    """The surfaces in the state space across which the right-hand side may jump.
-
-    The first `sliding` of them can be pushed into from both sides, as dry friction is. A switch
-    on a contact's gap is not among them: the gap is 0 while the contact rests and else positive,
-    whatever rounding makes of it.
-
-    With `kinks`, Min and Max count too: an adaptive step could pass over all of a force that acts
-    only somewhere.
-    """
-
-    def __init__(self, dynamics: Dynamics, *, kinks: bool = False) -> None:
-        roots = [] if dynamics.pairs else dynamics.roots
-        jumps, bends = _jumps(roots), _bends(roots)
-        pushed = set(dynamics.solved)
-        if not jumps.keys().isdisjoint(walk(dynamics.rates.values())):
-            pushed |= dynamics.rates.keys()
-        slides = {g for g in jumps.values() if not pushed.isdisjoint(indices_in([g], "state"))}
-        extremes = [guard for node, guard in bends.items() if node.op != "abs"]
-        located = [*jumps.values(), *(extremes if kinks and len(extremes) <= _MOST_KINKS else [])]
-        guards = sorted(dict.fromkeys(located), key=lambda guard: guard not in slides)
-        gaps = [c.gap.position for c in dynamics.contacts if c.gap.position is not None]
-        surfaces = _same_surfaces([*gaps, *guards, *bends.values()] if guards else [])
-        firsts = dict.fromkeys(surfaces[guard][0] for guard in guards)
-        self.guards = [guard for guard in firsts if guard not in gaps]
-        self.sliding = len(slides.intersection(self.guards))
-        number = {guard: j for j, guard in enumerate([*self.guards, *gaps])}
-        self._uses = {
-            node: (number[surfaces[guard][0]], surfaces[guard][1])
-            for node, guard in (jumps | bends).items()
-            if guards and surfaces[guard][0] in (number if node in jumps else self.guards)
-        }
-
-    def freeze(self, roots: Sequence[Node], sides: Sequence[Node]) -> list[Node]:
-        """With each guard, then each gap, held on the given side, so that a step stays smooth."""
-        if not self._uses:
-            return list(roots)
-        done: dict[Node, Node] = {}
-        for node in walk(roots):
-            args = tuple(done[arg] for arg in node.args)
-            if node in self._uses:
-                j, sign = self._uses[node]
-                done[node] = _on_side(node.op, args, sign * sides[j])
-            else:
-                done[node] = rebuild(node, args)
-        frozen = [done[root] for root in roots]
-        if not any(node.op in _PARTIAL_FUNCTIONS for node in walk(roots)):
-            return frozen
-        # A branch such as (-x)**1.5 does not exist beyond its switch.
-        return [select(new.ne(new), old, new) for new, old in zip(frozen, roots, strict=True)]
+def can_jump(node: Node) -> bool:
+    edge = edge_of(node)
+    return edge is not None and edge.jumps
 
 
-def _on_side(op: str, args: Sequence[Node], side: Node) -> Node:
-    if op in ("sign", "abs"):
-        return side if op == "sign" else select(side < 0, -args[0], args[0])
-    if op in ("max", "min"):
-        return select(side < 0 if op == "min" else side > 0, *args)
-    return compare(op, side, 0)
+def _is_flat(node: Node) -> bool:
+    return Hazard.FLAT in hazards_of(node)
 
 
-def _bends(roots: Sequence[Node]) -> dict[Node, Node]:
-    """Each kink in the state, with its guard."""
-    moving = dependents(roots, lambda node: group_of(node) == "state")
-    return {
-        node: node.args[0] if node.op == "abs" else node.args[0] - node.args[1]
-        for node in walk(roots)
-        if node in moving and node.op in ("abs", "max", "min")
-    }
+def classify(dynamics: Dynamics) -> Surfaces:
+    crossings = [event for event in dynamics.events if isinstance(event, Crossing)]
+    watched = [crossing.guard for crossing in crossings]
+    changing = dependents([*dynamics.roots, *watched], varies)
+    nodes = [node for node in walk(dynamics.roots) if node in changing]
+    rough = [node for node in nodes if edge_of(node)]
+    flat = [node for node in nodes if _is_flat(node)]
+    breaks = edges(rough)
+    irregular = [*rough, *flat, *(guard for _, guard in breaks.values())]
+    in_state = dependents(irregular, lambda node: group_of(node) in ("state", "pair"))
+    timed = dependents(irregular, lambda node: node is TIME) - in_state
+    clocks = {Clock(guard, edge.repeats): None for edge, guard in breaks.values() if guard in timed}
+
+    # A comparison is located only if it chooses a real value, as a table's search does not.
+    choosing = _conditions(node for node in rough if node.kind is Kind.REAL)
+    jumps: Guards = {}
+    bends: Guards = {}
+    for node, (edge, guard) in {} if dynamics.pairs else breaks.items():
+        if node in in_state and edge.on_side and (node.kind is Kind.REAL or node in choosing):
+            (jumps if edge.jumps else bends)[node] = guard
+    found = _switches(dynamics, jumps, bends)
+
+    guards = [*(event.guard for event in dynamics.events), *(clock.guard for clock in clocks)]
+    guards += [*found.sliding, *found.switches, *found.kinks]
+    unclocked = [] if dynamics.pairs else [node for node in nodes if node.op == "load"]
+    unclocked = [node for node in unclocked if node.args[0] in in_state] + walk(watched)
+    lookups = [n for n in unclocked if isinstance(n.value, BySegment) and n in changing]
+    return replace(
+        found,
+        crossings=crossings,
+        contacts=dynamics.contacts,
+        clocks=list(clocks),
+        flat_guards=_holding(guards, lambda node: node in changing and _is_flat(node)),
+        jumping_guards=_holding(guards, can_jump),
+        segments=list({real(lookup.args[0]): None for lookup in lookups}),
+        rough_part=_name_of_first(rough) if rough else None,
+        jumps_with_state=any(map(can_jump, in_state)),
+        may_act_locally=not in_state.isdisjoint([*rough, *flat]),
+        has_flat_part=bool(flat),
+        has_branch_point=_has_branch_point(nodes),
+    )
 
 
-def _jumps(roots: Sequence[Node]) -> dict[Node, Node]:
-    """Each sign or comparison that makes a real value jump, with its guard."""
-    nodes = walk(roots)
-    deciding = {n.args[0] for n in nodes if n.op == "select" and n.kind is Kind.REAL}
-    for node in reversed(nodes):
-        if node in deciding and node.op in ("and", "or", "not"):
-            deciding.update(node.args)
-    moving = dependents(roots, lambda node: group_of(node) == "state")
-    return {
-        node: node.args[0] if node.op == "sign" else node.args[0] - node.args[1]
+def _switches(dynamics: Dynamics, jumps: Guards, bends: Guards) -> Surfaces:
+    """One guard for each distinct surface in the state, sorted by what can happen on it."""
+    kinks = [guard for node, guard in bends.items() if _is_flat(node)]
+    kinks = kinks if len(kinks) <= _MOST_KINKS else []
+    if not (jumps or kinks):
+        return Surfaces()
+    # The motion can slide along a surface only if the jump is in the rate of its guard.
+    pushed = set(dynamics.solved)
+    if not jumps.keys().isdisjoint(walk(dynamics.rates.values())):
+        pushed |= dynamics.rates.keys()
+    sliding = [guard for guard in jumps.values() if pushed & indices_in([guard], "state")]
+    gaps = [contact.guard for contact in dynamics.contacts]
+    same = _same_surfaces([*gaps, *sliding, *jumps.values(), *kinks, *bends.values()])
+    taken = set(gaps)
+
+    def distinct(guards: Iterable[Node]) -> list[Node]:
+        new = {same[guard][0]: None for guard in guards if same[guard][0] not in taken}
+        taken.update(new)
+        return list(new)
+
+    # A jump on a gap goes by whether the contact rests, whatever rounding makes of the gap.
+    off_gaps = {node: guard for node, guard in bends.items() if same[guard][0] not in gaps}
+    return Surfaces(
+        sliding=distinct(sliding),
+        switches=distinct(jumps.values()),
+        kinks=distinct(kinks),
+        governed={node: same[guard] for node, guard in (jumps | off_gaps).items()},
+    )
+
+
+def _conditions(nodes: Iterable[Node]) -> set[Node]:
+    """The truth values that the nodes read, and those that they in turn are made of."""
+    found: set[Node] = set()
+    while new := {arg for node in nodes for arg in node.args if arg.kind is Kind.BOOL} - found:
+        found |= new
+        nodes = new
+    return found
+
+
+def _holding(guards: Sequence[Node], is_part: Callable[[Node], bool]) -> frozenset[Node]:
+    return frozenset(dependents(guards, is_part).intersection(guards))
+
+
+def _name_of_first(rough: Sequence[Node]) -> str:
+    """As the user wrote it."""
+    if any(node.op == "load" for node in walk(rough)):
+        return "interpolate"
+    return rough[0].op if edges(rough[:1]) and rough[0].kind is Kind.REAL else "Piecewise"
+
+
+def _has_branch_point(nodes: Sequence[Node]) -> bool:
+    """A root of something that is also divided by does not count: the pole warns of it."""
+    powers = [node.args for node in nodes if node.op == "pow"]
+    poles = {base for base, exponent in powers if exponent.op == "const" and exponent.value < 0}
+    return any(
+        Hazard.BRANCH_POINT in hazards_of(node) and not (node.op == "pow" and node.args[0] in poles)
         for node in nodes
-        if node in moving and (node.op == "sign" or (node in deciding and node.op in _ORDERINGS))
-    }
+    )
 
 
 def _same_surfaces(guards: Sequence[Node]) -> dict[Node, tuple[Node, float]]:
@@ -138,23 +151,20 @@ def _same_surfaces(guards: Sequence[Node]) -> dict[Node, tuple[Node, float]]:
 
     All but arithmetic takes random values, so that only what is equal by algebra is found equal.
     """
-    opaque = [
-        node
-        for node in walk(guards)
-        if node.kind is Kind.REAL
-        and node.op not in ("const", "add", "sub", "mul", "div", "neg")
-        and not (node.op == "pow" and node.args[1].op == "const" and node.args[1].value % 1 == 0)
-    ]
+    arithmetic = ("const", "add", "sub", "mul", "div", "neg")
+    reals = [node for node in walk(guards) if node.kind is Kind.REAL]
+    opaque = [node for node in reals if node.op not in arithmetic and not is_whole_power(node)]
     plain = substitute(guards, {node: symbol("sample", i) for i, node in enumerate(opaque)})
-    sample = np.random.default_rng(0).normal(size=(len(opaque), 16)) * np.logspace(-4, 4, 16)
+    # Of many sizes, so that a small constant term tells two guards apart.
+    sizes = np.logspace(-4, 4, _SAMPLES)
+    sample = np.random.default_rng(0).normal(size=(len(opaque), _SAMPLES)) * sizes
     firsts: dict[tuple[str, ...], tuple[Node, float]] = {}
     result = {}
     with np.errstate(all="ignore"):
         for guard, values in zip(guards, evaluate(plain, {"sample": sample}), strict=True):
-            values = np.broadcast_to(values, 16)
-            shape = values / values[0]
-            own = (guard, float(np.sign(values[0])))
-            key = tuple(f"{x:.10e}" for x in shape)
+            values = np.broadcast_to(values, _SAMPLES)
+            shape, own = values / values[0], (guard, float(np.sign(values[0])))
+            key = tuple(f"{x:.{_AGREEING_DIGITS}e}" for x in shape)
             first, sign = firsts.setdefault(key, own) if np.isfinite(shape).all() else own
             result[guard] = (first, 1.0 if first is guard else sign * own[1])
     return result

@@ -34,6 +34,10 @@ def split_derivative(leaf: sp.Basic) -> tuple[sp.Basic, int]:
     return leaf, 0
 
 
+def names_in(exprs: Sequence[sp.Expr]) -> set[str]:
+    return {split_derivative(leaf)[0].name for leaf in leaves(exprs)}
+
+
 def name_of(key: object) -> str:
     """The name of a state or parameter given as a string or a SymPy object."""
     base, order = split_derivative(key)

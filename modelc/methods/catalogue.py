@@ -4,25 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 from modelc import limits
 from modelc.errors import ModelError, unknown_name
-from modelc.ir.dynamics import Dynamics
 from modelc.methods import splitting, tableaus, taylor
 from modelc.methods.explicit import Embedded, Explicit
 from modelc.methods.implicit import Gauss, Radau
 from modelc.methods.scheme import Scheme
-from modelc.motion.flow import System
+from modelc.motion.flow import Flow
+from modelc.motion.protocol import Motion
+from modelc.threads import cached_property
 
-Objection = Callable[[Dynamics], str | None]
+Objection = Callable[[Motion], str | None]
+
+_LOOSE_RTOL = 1e-5  # from here up, a fifth-order method does the least work
 
 
 @dataclass(frozen=True)
 class Method:
     title: str
     order: int
-    scheme: Callable[[System], Scheme]
+    scheme: Callable[[Flow], Scheme]
     adaptive: bool = False
     objections: tuple[Objection, ...] = ()
     tableau: tableaus.Tableau | None = None  # of an explicit method
@@ -35,16 +38,13 @@ def _explicit(title: str, tableau: tableaus.Tableau) -> Method:
     )
 
 
-def _has_constraints(dynamics: Dynamics) -> str | None:
-    return (
-        "it has constraints, and projecting onto them is not symplectic"
-        if dynamics.constraints
-        else None
-    )
+def _has_constraints(motion: Motion) -> str | None:
+    reason = "it has constraints, and projecting onto them is not symplectic"
+    return reason if motion.rows else None
 
 
-def _is_too_large(dynamics: Dynamics) -> str | None:
-    count = len(dynamics.states)
+def _is_too_large(motion: Motion) -> str | None:
+    count = len(motion.dynamics.states)
     if count <= limits.IMPLICIT_STATES:
         return None
     return f"it has {count:,} states, and implicit methods take up to {limits.IMPLICIT_STATES:,}"
@@ -76,39 +76,36 @@ METHODS = {
 _FOR_SCIPYS = {"RK45": "dopri5", "RK23": "dopri5", "BDF": "radau", "LSODA": "radau"}
 
 
-def objection_to(name: str, dynamics: Dynamics) -> str | None:
-    return next(filter(None, (objection(dynamics) for objection in METHODS[name].objections)), None)
+class SuitableMethods:
+    """Those that one model allows. Finding out walks its graphs, so the answers are kept."""
 
+    def __init__(self, motion: Motion) -> None:
+        self._motion = motion
+        self._objections: dict[str, str | None] = {}
 
-def _method_for(name: object, dynamics: Dynamics) -> Method:
-    """The method of that name, or an error that names one which suits the model."""
-    if isinstance(name, str) and name.upper() in _FOR_SCIPYS:
-        raise ModelError(f"'{name}' is SciPy's. Did you mean '{_FOR_SCIPYS[name.upper()]}'?")
-    if not isinstance(name, str) or name not in METHODS:
-        raise unknown_name("method", name, METHODS)
-    reason = objection_to(name, dynamics)
-    if reason:
-        choices = ("dop853",) if METHODS[name].adaptive else ("gauss4", "rk4")
-        valid = next(other for other in choices if not objection_to(other, dynamics))
-        raise ModelError(f"The method {name} cannot integrate this model: {reason}. Use {valid}.")
-    return METHODS[name]
+    def _objection_to(self, name: str) -> str | None:
+        if name not in self._objections:
+            reasons = (objection(self._motion) for objection in METHODS[name].objections)
+            self._objections[name] = next(filter(None, reasons), None)
+        return self._objections[name]
 
-
-class Choices:
-    """Which methods suit one model. Finding out walks its graphs, so the answers are kept."""
-
-    def __init__(self, dynamics: Dynamics) -> None:
-        self._dynamics = dynamics
-        self._allowed: dict[str, Method] = {}
-
-    def named(self, name: str) -> Method:
-        if not isinstance(name, str) or name not in self._allowed:
-            self._allowed[name] = _method_for(name, self._dynamics)
-        return self._allowed[name]
+    def named(self, name: object) -> Method:
+        """The method of that name, or an error that names one which suits the model."""
+        if not isinstance(name, str) or name not in METHODS:
+            if ours := _FOR_SCIPYS.get(str(name).upper()):
+                raise ModelError(f"'{name}' is SciPy's. Did you mean '{ours}'?")
+            raise unknown_name("method", name, METHODS)
+        if reason := self._objection_to(name):
+            choices = ("dop853",) if METHODS[name].adaptive else ("gauss4", "rk4")
+            good = next(other for other in choices if not self._objection_to(other))
+            raise ModelError(
+                f"The method {name} cannot integrate this model: {reason}. Use {good}."
+            )
+        return METHODS[name]
 
     @cached_property
     def _for_tight_tolerances(self) -> str:
-        return "taylor" if taylor.is_preferred(self._dynamics) else "dop853"
+        return "taylor" if taylor.is_preferred(self._motion) else "dop853"
 
     def default_adaptive(self, rtol: float) -> str:
-        return "dopri5" if rtol >= 1e-5 else self._for_tight_tolerances
+        return "dopri5" if rtol >= _LOOSE_RTOL else self._for_tight_tolerances

@@ -4,47 +4,49 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 
-from modelc.driver.control import AdaptiveScheme, ErrorControl
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import state
 from modelc.ir.graph import Node, dot, maximum, minimum, select, sqrt
 from modelc.ir.linear import lu_functions
 from modelc.ir.program import Array, Function, Variable
 from modelc.methods.explicit import stage_time, weighted
-from modelc.methods.scheme import Scheme
+from modelc.methods.scheme import AdaptiveScheme, Scheme
 from modelc.methods.tableaus import GAUSS4, RADAU, ROOT_3, ROOT_6, Tableau
-from modelc.motion.flow import System, tangent_columns
+from modelc.motion.binding import Context, Formula
+from modelc.motion.flow import Flow
 from modelc.motion.run import Run, Step
+from modelc.threads import cached_property
 
-_MOST_ITERATIONS = 50
-_MOST_ADAPTIVE_ITERATIONS = 8
+_MOST_ITERATIONS = 50  # for a step that cannot be shortened
+_MOST_ADAPTIVE_ITERATIONS = 8  # past this, a shorter step is cheaper
+_SLOW_CONTRACTION = 0.05  # an iteration that keeps more of its error gets a new Jacobian
+_CONVERGED = 1 / 8  # of a rounding, so that what is left over cannot build up into a drift
+# Hairer and Wanner's bounds on the iteration's error, as a share of the step's tolerance.
+_LOOSEST_ITERATION, _ROUNDINGS = 0.03, 10
+_DIVERGED = 10.0  # the error given to a step whose iteration failed, which about halves it
 
 
 def _solve(
-    f: Builder, system: System, residual: Function, args: Sequence[Node | Array], y: Array, z: Array
+    f: Builder, flow: Flow, residual: Function, args: Sequence[Node | Array], y: Array, z: Array
 ) -> Node:
     """Newton's method for residual(*args, z, r) = 0, to round-off. Returns its iterations.
 
     `z` holds changes of `y`, and becomes NaN if the iteration fails.
     """
-    size, epsilon = z.size, system.target.epsilon
+    size, epsilon = z.size, flow.target.epsilon
     factor, solve = lu_functions(size)
     g = Builder(f"factor_{residual.name}", "Factor the derivative of the residual.")
     inputs = [
         g.accept(p) if isinstance(p, Array) else g.scalar(p.name) for p in residual.params[:-1]
     ]
     matrix, swaps = g.output("matrix", size * size), g.output("swaps", size)
-    tangent_columns(g, system.tangents, residual, inputs, "z", matrix)
+    flow.tangents.fill_matrix(g, residual, inputs, "z", matrix)
     g.call(factor, matrix, swaps)
     linearise = g.finish(constant_slope=True)
 
-    matrix, swaps, r = (
-        f.scratch("matrix", size * size),
-        f.scratch("swaps", size),
-        f.scratch("r", size),
-    )
+    matrix, swaps = f.scratch("matrix", size * size), f.scratch("swaps", size)
+    r = f.scratch("r", size)
     count, last = f.variable("count", 0), f.variable("last", math.inf)
     is_slow, is_done = f.variable("is_slow", True), f.variable("is_done", False)
     with f.repeat_while(~is_done & (count < _MOST_ITERATIONS)):
@@ -54,22 +56,14 @@ def _solve(
         f.call(solve, matrix, swaps, r)
         change, scale = f.variable("change", 0.0), f.variable("scale", 0.0)
         for i in f.range(size):
-            f.assign(
-                [z[i], change, scale],
-                [z[i] - r[i], maximum(change, abs(r[i])), maximum(scale, abs(z[i] - r[i]))],
-            )
+            f.set(z[i], z[i] - r[i])
+            f.update({change: maximum(change, abs(r[i])), scale: maximum(scale, abs(z[i]))})
         for i in f.range(y.size):
             f.set(scale, maximum(scale, abs(y[i])))
-        is_close = change <= math.sqrt(epsilon) * scale
-        f.assign(
-            [is_done, is_slow, last, count],
-            [
-                (change <= epsilon / 8 * scale) | (is_close & (change >= last)),
-                ~is_close & (change > 0.05 * last),
-                change,
-                count + 1,
-            ],
-        )
+        is_close = change <= epsilon**0.5 * scale
+        f.set(is_done, (change <= _CONVERGED * epsilon * scale) | (is_close & (change >= last)))
+        f.set(is_slow, ~is_close & (change > _SLOW_CONTRACTION * last))
+        f.update({last: change, count: count + 1})
     with f.when(~is_done):
         f.fill(z, lambda _: math.nan)
     return count
@@ -84,38 +78,39 @@ class Collocation(Scheme):
     tableau: Tableau
     is_explicit = False
 
-    def _flow(self, f: Builder, t: Node, y: Array, context: Sequence[Array]) -> tuple[Array, Array]:
+    def _balance(self, f: Builder, t: Node, y: Array, context: Context) -> tuple[Array, Array]:
         """P and F."""
-        slope = f.scratch("slope", self.system.n)
-        f.call(self.system.derivative, t, y, *context, slope)
+        slope = f.scratch("slope", self.flow.n)
+        f.call(self.flow.derivative, t, y, *context, slope)
         return y, slope
 
     @cached_property
     def residual(self) -> Function:
-        n, tableau = self.system.n, self.tableau
+        n, tableau = self.flow.n, self.tableau
         f = Builder("stage_equations", "How far the stages are from the collocation conditions.")
         t, h, t_new = f.scalar("t"), f.scalar("h"), f.scalar("t_new")
-        y, start, context = f.input("y", n), f.input("start", n), self.system.accept_context(f)
+        y, start, context = f.input("y", n), f.input("start", n), self.flow.accept_context(f)
         z, r = f.input("z", tableau.stages * n), f.output("r", tableau.stages * n)
-        flows, step = [], Step(t, h, t_new, y, y, y, None, context)
+        balances, step = [], Step(t, h, t_new, y, y, y, None, context)
         for s, c in enumerate(tableau.c):
             stage = f.scratch("stage", n)
             for i in f.range(n, parallel=True):
                 f.set(stage[i], y[i] + z[s * n + i])
-            flows.append((stage, *self._flow(f, stage_time(step, c), stage, context)))
-        for s, (stage, value, _) in enumerate(flows):
+            balances.append((stage, *self._balance(f, stage_time(step, c), stage, context)))
+        for s, (stage, value, _) in enumerate(balances):
             for i in f.range(n, parallel=True):
                 change = z[s * n + i] if value is stage else value[i] - start[i]
                 f.set(
-                    r[s * n + i], change - weighted(tableau.a[s], [flow[2] for flow in flows], i, h)
+                    r[s * n + i],
+                    change - weighted(tableau.a[s], [part[2] for part in balances], i, h),
                 )
         return f.finish()
 
     def _stages(self, f: Builder, step: Step, start: Array) -> tuple[Array, Node]:
-        z = f.scratch("z", self.tableau.stages * self.system.n)
-        f.fill(z, lambda _: 0.0)
+        z = f.scratch("z", self.tableau.stages * self.flow.n)
+        f.clear(z)
         args: list[Node | Array] = [step.t, step.h, step.t_new, step.y, start, *step.context]
-        return z, self.tableau.stages * _solve(f, self.system, self.residual, args, step.y, z)
+        return z, self.tableau.stages * _solve(f, self.flow, self.residual, args, step.y, z)
 
 
 class Gauss(Collocation):
@@ -126,29 +121,31 @@ class Gauss(Collocation):
 
     @cached_property
     def _canonical(self) -> Function | None:
-        system, dynamics = self.system, self.system.dynamics
-        if dynamics.canonical is None or system.has_modes:
+        flow, dynamics = self.flow, self.flow.dynamics
+        if dynamics.canonical is None or flow.has_modes:
             return None
-        f, t, y = system.begin("canonical", "The coordinates and momenta, and their rates.")
-        values, rates = f.output("values", system.n), f.output("rates", system.n)
+        f = Formula(flow, "canonical", "The coordinates and momenta, and their rates.")
+        values, rates = f.output("values", flow.n), f.output("rates", flow.n)
         momenta, forces = dynamics.canonical()
         f.assign(
             [*values, *rates],
             [*map(state, dynamics.rates), *momenta, *dynamics.rates.values(), *forces],
         )
-        return system.bind(f.finish(), t, y)
+        return f.finish()
 
-    def _flow(self, f: Builder, t: Node, y: Array, context: Sequence[Array]) -> tuple[Array, Array]:
+    def _balance(self, f: Builder, t: Node, y: Array, context: Context) -> tuple[Array, Array]:
         if self._canonical is None:
-            return super()._flow(f, t, y, context)
-        values, rates = f.scratch("values", self.system.n), f.scratch("rates", self.system.n)
+            return super()._balance(f, t, y, context)
+        values, rates = f.scratch("values", self.flow.n), f.scratch("rates", self.flow.n)
         f.call(self._canonical, t, y, *context, values, rates)
         return values, rates
 
     def step(self, f: Builder, step: Step) -> Node:
-        n, root = self.system.n, float(ROOT_3)
+        n, root = self.flow.n, float(ROOT_3)
         start = f.scratch("start", n)
-        f.copy(start, self._flow(f, step.t, step.y, step.context)[0] if self._canonical else step.y)
+        f.copy(
+            start, self._balance(f, step.t, step.y, step.context)[0] if self._canonical else step.y
+        )
         z, evaluations = self._stages(f, step, start)
         change = f.scratch("change", n)
         f.fill(change, lambda i: root * (z[n + i] - z[i]))
@@ -157,32 +154,26 @@ class Gauss(Collocation):
                 stage = f.scratch("stage", n)
                 for i in f.range(n, parallel=True):
                     f.set(stage[i], step.y[i] + z[s * n + i])
-                rates = self._flow(f, stage_time(step, c), stage, step.context)[1]
+                rates = self._balance(f, stage_time(step, c), stage, step.context)[1]
                 for i in f.range(n, parallel=True):
                     f.set(start[i], start[i] + 0.5 * step.h * rates[i])
-            _solve(
-                f,
-                self.system,
-                self._momentum_residual,
-                [step.t_new, step.y, start, *step.context],
-                step.y,
-                change,
-            )
+            args: list[Node | Array] = [step.t_new, step.y, start, *step.context]
+            _solve(f, self.flow, self._momentum_residual, args, step.y, change)
         f.fill(step.y_new, lambda i: step.y[i] + change[i])
-        if self._canonical and self.system.watches_mass:
+        if self._canonical and self.flow.motion.can_degenerate:
             f.comment("Only the right-hand side notices a singular mass matrix.")
-            f.call(self.system.derivative, step.t, step.y_new, *step.context, change)
+            f.call(self.flow.derivative, step.t, step.y_new, *step.context, change)
         return evaluations
 
     @cached_property
     def _momentum_residual(self) -> Function:
-        n = self.system.n
+        n = self.flow.n
         f = Builder("momentum_equations", "How far y + z is from having the wanted momenta.")
         t, y, wanted = f.scalar("t"), f.input("y", n), f.input("wanted", n)
-        context, z, r = self.system.accept_context(f), f.input("z", n), f.output("r", n)
+        context, z, r = self.flow.accept_context(f), f.input("z", n), f.output("r", n)
         moved = f.scratch("moved", n)
         f.fill(moved, lambda i: y[i] + z[i])
-        values, _ = self._flow(f, t, moved, context)
+        values, _ = self._balance(f, t, moved, context)
         f.fill(r, lambda i: values[i] - wanted[i])
         return f.finish()
 
@@ -197,11 +188,11 @@ class Radau(Collocation, AdaptiveScheme):
 
     def attach(self, run: Run) -> None:
         super().attach(run)
-        self.jacobian = run.record.array("jacobian", self.system.n**2)
-        self.z = run.record.array("z", 3 * self.system.n)
+        self.jacobian = run.record.array("jacobian", self.flow.n**2)
+        self.z = run.record.array("z", 3 * self.flow.n)
 
     def step(self, f: Builder, step: Step) -> Node:
-        n = self.system.n
+        n = self.flow.n
         z, evaluations = self._stages(f, step, step.slope)
         f.fill(step.y_new, lambda i: step.y[i] + z[2 * n + i])
         return evaluations
@@ -209,13 +200,13 @@ class Radau(Collocation, AdaptiveScheme):
     def prepare(self, f: Builder) -> None:
         super().prepare(f)
         run, jacobian = self.run, self.jacobian
-        f.call(self.system.state_jacobian, run.t, run.y, *run.context, jacobian)
+        f.call(self.flow.state_jacobian, run.t, run.y, *run.context, jacobian)
         f.comment("An infinite slope, as of a square root at zero, only slows the iteration.")
         f.fill(jacobian, lambda i: select(abs(jacobian[i]) < math.inf, jacobian[i], 0.0))
 
-    def attempt(self, f: Builder, control: ErrorControl) -> Node:
-        run, n, z = self.run, self.system.n, self.z
-        converged = self._iterate(f, control)
+    def attempt(self, f: Builder) -> Node:
+        run, n, z = self.run, self.flow.n, self.z
+        converged = self._iterate(f)
         f.fill(run.y_new, lambda i: run.y[i] + z[2 * n + i])
         matrix, swaps = f.scratch("matrix", n * n), f.scratch("swaps", n)
         f.fill(matrix, lambda i: -self.jacobian[i])
@@ -226,47 +217,38 @@ class Radau(Collocation, AdaptiveScheme):
         estimate, error = f.scratch("estimate", n), f.variable("error", 0.0)
 
         def filter_with(slope: Array) -> None:
-            f.fill(
-                estimate,
-                lambda i: (
-                    slope[i] + dot(self._ERROR_WEIGHTS, [z[s * n + i] for s in range(3)]) / run.h
-                ),
-            )
+            for i in f.range(n, parallel=True):
+                stages = [z[s * n + i] for s in range(3)]
+                f.set(estimate[i], slope[i] + dot(self._ERROR_WEIGHTS, stages) / run.h)
             f.call(solve, matrix, swaps, estimate)
-            f.set(error, control.norm(f, "squares", estimate, run.y_new))
+            f.set(error, self.tolerance.norm(f, "squares", estimate, run.y_new))
 
         filter_with(run.slope)
-        with f.when((error > 1) & control.is_retry & converged):
+        with f.when((error > 1) & self.is_retry & converged):
             f.comment("Very stiff components inflate the estimate; a second filtering damps them.")
             f.fill(estimate, lambda i: run.y[i] + estimate[i])
             run.evaluate(f, run.t, estimate, run.slope_new)
             filter_with(run.slope_new)
-        return select(converged, error, maximum(error, 10.0))
+        return select(converged, error, maximum(error, _DIVERGED))
 
-    def _iterate(self, f: Builder, control: ErrorControl) -> Variable:
+    def _iterate(self, f: Builder) -> Variable:
         """Simplified Newton iteration, with the Jacobian at the step's start, to the tolerance."""
-        run, n, z = self.run, self.system.n, self.z
+        run, n, z = self.run, self.flow.n, self.z
         size = 3 * n
-        matrix, swaps, r = (
-            f.scratch("matrix", size * size),
-            f.scratch("swaps", size),
-            f.scratch("r", size),
-        )
+        matrix, swaps = f.scratch("matrix", size * size), f.scratch("swaps", size)
+        r = f.scratch("r", size)
+        blocks = [(s, k, float(a)) for s, row in enumerate(RADAU.a) for k, a in row.items()]
         for i in f.range(n):
             for j in f.range(n, name="j", parallel=True):
-                blocks = [
-                    (s, k, float(a)) for s, row in enumerate(self.tableau.a) for k, a in row.items()
-                ]
-                f.assign(
-                    [matrix[(s * n + i) * size + k * n + j] for s, k, _ in blocks],
-                    [-a * (run.h * self.jacobian[i * n + j]) for _, _, a in blocks],
-                )
+                entry = run.h * self.jacobian[i * n + j]
+                f.update({matrix[(s * n + i) * size + k * n + j]: -a * entry for s, k, a in blocks})
         for i in f.range(size):
             f.assign([matrix[i * (size + 1)], z[i]], [matrix[i * (size + 1)] + 1, 0.0])
         factor, solve = lu_functions(size)
         f.call(factor, matrix, swaps)
-        rounding = f.let("rounding", 10 * run.epsilon / maximum(control.rtol, 100 * run.epsilon))
-        tolerance = f.let("tolerance", maximum(rounding, minimum(0.03, sqrt(control.rtol))))
+        rtol, noise = self.tolerance.rtol, _ROUNDINGS * run.epsilon
+        rounding = f.let("rounding", noise / maximum(rtol, _ROUNDINGS * noise))
+        tolerance = f.let("tolerance", maximum(rounding, minimum(_LOOSEST_ITERATION, sqrt(rtol))))
         count, last = f.variable("count", 0), f.variable("last", math.inf)
         converged, diverged = f.variable("converged", False), f.variable("diverged", False)
         with f.repeat_while(~converged & ~diverged & (count < _MOST_ADAPTIVE_ITERATIONS)):
@@ -274,26 +256,21 @@ class Radau(Collocation, AdaptiveScheme):
             f.call(solve, matrix, swaps, r)
             f.fill(z, lambda i: z[i] - r[i])
             f.fill(run.y_new, lambda i: run.y[i] + z[2 * n + i])
-            squares = f.sum(
-                "squares",
-                n,
-                lambda i: dot(
-                    *[[r[s * n + i] / control.scale(i, run.y_new) for s in range(3)]] * 2
-                ),
-            )
+            squares = f.variable("squares", 0.0)
+            for i in f.range(n):
+                changes = [r[s * n + i] / self.tolerance.scale(i, run.y_new) for s in range(3)]
+                f.set(squares, squares + dot(changes, changes))
             change = f.let("change", sqrt(squares / size))
             ratio = change / last
             settled = (count > 0) & (ratio < 1) & (ratio * change <= tolerance * (1 - ratio))
-            f.assign(
-                [converged, diverged, last, count],
-                [settled | (change <= rounding), ~(ratio < 1), change, count + 1],
-            )
+            f.update({converged: settled | (change <= rounding), diverged: ~(ratio < 1)})
+            f.update({last: change, count: count + 1})
         run.count(f, 3 * count)
         return converged
 
     def fit_interpolant(self, f: Builder) -> None:
         """The collocation polynomial; slopes at the ends would magnify stiff components' errors."""
-        run, n = self.run, self.system.n
+        run, n = self.run, self.flow.n
         nodes = [float(c) for c in self.tableau.c[:2]]
         for i in f.range(n, parallel=True):
             change = run.y_new[i] - run.y[i]

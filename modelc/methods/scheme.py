@@ -7,28 +7,28 @@ from collections.abc import Sequence
 
 from modelc.ir.builder import Builder
 from modelc.ir.differentiate import along
-from modelc.ir.graph import ONE, ZERO, Node, is_finite, select
+from modelc.ir.graph import ONE, ZERO, Kind, Node, is_finite, maximum, select, sqrt
 from modelc.ir.program import Array
-from modelc.motion.flow import System
+from modelc.motion.flow import Flow
 from modelc.motion.run import Run, Step
 
 
 class Scheme(ABC):
-    """One method on one system."""
+    """One method on one model."""
 
     needs_slope = True  # reads dy/dt at the start of the step
     gives_slope = False  # writes dy/dt at its end
     is_explicit = True
     interpolant_terms = 3
 
-    def __init__(self, system: System) -> None:
-        self.system = system
+    def __init__(self, flow: Flow) -> None:
+        self.flow = flow
 
     def attach(self, run: Run) -> None:
         """Add to the record what must outlive one call of the driver."""
         self.run = run
         self.terms = [
-            run.record.array(f"term{k + 1}", self.system.n) for k in range(self.interpolant_terms)
+            run.record.array(f"term{k + 1}", self.flow.n) for k in range(self.interpolant_terms)
         ]
 
     @abstractmethod
@@ -49,7 +49,7 @@ class Scheme(ABC):
         if not self.gives_slope:
             run.evaluate(f, run.t_new, run.y_new, run.slope_new)
             f.set(run.has_new_slope, True)
-        for i in f.range(self.system.n, parallel=True):
+        for i in f.range(self.flow.n, parallel=True):
             change = run.y_new[i] - run.y[i]
             bend = run.h * run.slope[i] - change
             twist = change - run.h * run.slope_new[i] - bend
@@ -63,11 +63,53 @@ class Scheme(ABC):
         run = self.run
         inverse = f.let("inverse", 1 / run.h)
         theta = f.let("theta", (time - run.t) * inverse)
-        for i in f.range(self.system.n, parallel=True):
+        for i in f.range(self.flow.n, parallel=True):
             change = _nested([term[i] for term in self.terms], theta)
-            f.assign(
-                [y[i], dydt[i]], [run.y[i] + change, along([change], {theta: ONE})[0] * inverse]
-            )
+            f.update({y[i]: run.y[i] + change, dydt[i]: along([change], {theta: ONE})[0] * inverse})
+
+
+class Tolerance:
+    """What an adaptive method measures its error against."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self.rtol = run.record.scalar("rtol", uniform=True)
+        self.atol = run.record.array("atol", run.flow.n)
+
+    def scale(self, i: Node, other: Array | None = None) -> Node:
+        """The error that a state may have, by its size now and in `other`."""
+        size = abs(self._run.y[i])
+        size = size if other is None else maximum(size, abs(other[i]))
+        return self.atol[i] + self.rtol * size + self._run.tiny
+
+    def allowance(self, size: Node) -> Node:
+        """The error that any other quantity of this size may have."""
+        return self.rtol * size + self.atol[0]
+
+    def norm(self, f: Builder, name: str, values: Array, other: Array | None = None) -> Node:
+        """The root mean square of the first n values, in units of the tolerance."""
+        n = self._run.flow.n
+        return sqrt(f.sum(name, n, lambda i: (values[i] / self.scale(i, other)) ** 2) / n)
+
+
+class AdaptiveScheme(Scheme):
+    error_order: int  # the power of the step size in the error estimate
+
+    def attach(self, run: Run) -> None:
+        super().attach(run)
+        self.tolerance = Tolerance(run)
+        self.is_retry = run.record.scalar("is_retry", Kind.BOOL)  # the last attempt was rejected
+
+    @abstractmethod
+    def attempt(self, f: Builder) -> Node:
+        """Write the run's new state. Returns its error, which is acceptable up to 1."""
+
+    def propose(self, f: Builder) -> Node | None:
+        """The size of the next step, or None to leave that to the errors of past ones."""
+        return None
+
+    def commit(self, f: Builder) -> None:
+        """Called once the run has moved to the new state."""
 
 
 def _nested(terms: Sequence[Node], theta: Node) -> Node:

@@ -3,40 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from modelc.ir.builder import Builder
-from modelc.ir.dynamics import TIME, Dynamics, indices_in
+from modelc.ir.dynamics import TIME, indices_in
 from modelc.ir.graph import walk
 from modelc.ir.program import Array, Function
 from modelc.methods.scheme import Scheme
-from modelc.motion.flow import System
+from modelc.motion.binding import Formula
+from modelc.motion.flow import Flow
+from modelc.motion.protocol import Motion
 from modelc.motion.run import Step
+from modelc.threads import cached_property
 
 # Shares of the step: a kick, a drift, a kick, and so on.
 SYMPLECTIC_EULER = (1.0, 1.0)
 VERLET = (0.5, 1.0, 0.5)
 _OUTER = 1 / (2 - 2 ** (1 / 3))
 _INNER = 1 - 2 * _OUTER
+_FIRST_DRIFT, _SECOND_DRIFT = _OUTER / 2, (_OUTER + _INNER) / 2
 # It starts with a drift, which keeps every force evaluation inside the step.
-YOSHIDA4 = (
-    0.0,
-    _OUTER / 2,
-    _OUTER,
-    (_OUTER + _INNER) / 2,
-    _INNER,
-    (_OUTER + _INNER) / 2,
-    _OUTER,
-    _OUTER / 2,
-)
+YOSHIDA4 = (0.0, _FIRST_DRIFT, _OUTER, _SECOND_DRIFT, _INNER, _SECOND_DRIFT, _OUTER, _FIRST_DRIFT)
 
 
-def obstacle(dynamics: Dynamics) -> str | None:
+def obstacle(motion: Motion) -> str | None:
     """Why the motion does not split into kicks and drifts, if it does not."""
-    if dynamics.pairs:
-        return None
-    half = len(dynamics.states) // 2
-    if list(dynamics.solved) != list(range(half, 2 * half)) or len(dynamics.rates) != half:
+    dynamics, count = motion.dynamics, len(motion.dynamics.states)
+    if count % 2 or list(dynamics.solved) != list(range(count // 2, count)):
         return "its states are not coordinates and their velocities"
     fast = indices_in([*dynamics.force, *dynamics.mass.values()], "state") & set(dynamics.solved)
     if fast:
@@ -48,32 +40,32 @@ def obstacle(dynamics: Dynamics) -> str | None:
 
 
 class Splitting(Scheme):
-    def __init__(self, system: System, shares: Sequence[float]) -> None:
-        super().__init__(system)
+    def __init__(self, flow: Flow, shares: Sequence[float]) -> None:
+        super().__init__(flow)
         self.shares = shares
         self.needs_slope = shares[0] != 0
         self.gives_slope = len(shares) % 2 == 1
 
     @cached_property
     def _velocities(self) -> Function:
-        f, t, y = self.system.begin("velocities", "The coordinates' rates, from the momenta.")
-        rates = self.system.dynamics.rates
+        f = Formula(self.flow, "velocities", "The coordinates' rates, from the momenta.")
+        rates = self.flow.motion.dynamics.rates
         f.assign(f.output("rates", len(rates)), rates.values())
-        return self.system.bind(f.finish(), t, y)
+        return f.finish()
 
     def _rates(self, f: Builder, step: Step) -> tuple[Array, int]:
         """The array that holds the coordinates' rates, and where in it they start."""
-        if self.system.is_second_order:
-            return step.y_new, self.system.n // 2
-        rates = f.scratch("rates", self.system.n // 2)
+        if self.flow.motion.is_second_order:
+            return step.y_new, self.flow.n // 2
+        rates = f.scratch("rates", self.flow.n // 2)
         f.call(self._velocities, step.t, step.y_new, *step.context, rates, hot=True)
         return rates, 0
 
     def step(self, f: Builder, step: Step) -> int:
-        y, half = step.y_new, self.system.n // 2
+        y, half = step.y_new, self.flow.n // 2
         if y is not step.y:
             f.copy(y, step.y)
-        later = step.slope_new or f.scratch("slope", self.system.n)
+        later = step.slope_new or f.scratch("slope", self.flow.n)
         elapsed, evaluations = 0.0, 0
         for position, share in enumerate(self.shares):
             if position % 2:
@@ -85,7 +77,7 @@ class Splitting(Scheme):
                 slope = later if position else step.slope
                 if position:
                     time = step.t_new if elapsed == 1 else step.t + elapsed * step.h
-                    f.call(self.system.derivative, time, y, *step.context, slope, hot=True)
+                    f.call(self.flow.derivative, time, y, *step.context, slope, hot=True)
                     evaluations += 1
                 for i in f.range(half, parallel=True):
                     f.set(y[half + i], y[half + i] + share * step.h * slope[half + i])

@@ -8,12 +8,10 @@ order is a run-time value, so the code is as short as one right-hand side's deri
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 
-from modelc.driver.control import AdaptiveScheme, ErrorControl
 from modelc.ir.builder import Builder
 from modelc.ir.differentiate import chain
-from modelc.ir.dynamics import TIME, Dynamics, group_of, rate, varies
+from modelc.ir.dynamics import TIME, group_of, rate, varies
 from modelc.ir.graph import (
     ONE,
     ZERO,
@@ -22,7 +20,6 @@ from modelc.ir.graph import (
     apply,
     clamp,
     constant,
-    dependents,
     integer,
     is_finite,
     maximum,
@@ -35,62 +32,61 @@ from modelc.ir.graph import (
     walk,
 )
 from modelc.ir.linear import factor
-from modelc.ir.ops import FADING, OPS, whole_power
+from modelc.ir.ops import OPS, is_whole_power, whole_power
 from modelc.ir.program import Array, Function
-from modelc.motion.pairs import pair_graph
+from modelc.methods.scheme import AdaptiveScheme
+from modelc.motion.binding import Formula
+from modelc.motion.protocol import Motion
 from modelc.motion.run import Run, Step
+from modelc.threads import cached_property
 
 STEP_ORDER = 16  # of a single step, which has no tolerance to choose one by
 _LOWEST_ORDER, _HIGHEST_ORDER = 8, 24
+# The order for a tolerance. The least work lies near -ln(rtol)/2 (Jorba and Zou); it is higher
+# here, since each step has a fixed cost and the convolutions are cheap.
+_ORDER_SLOPE, _ORDER_OFFSET = 0.72, 3
+# Past the first of each pair, compiling takes too long; past the second, longer than it gains.
 _MOST_BODIES, _MOST_BODIES_BY_DEFAULT = 24, 10
 _MOST_OPERATIONS, _MOST_OPERATIONS_BY_DEFAULT = 20_000, 1_000
-_BLOCK = 8
-# Branch points, and the makings of pulses and walls whose tails no series sees.
-_UNSAFE_BY_DEFAULT = ("asin", "acos", "acosh", *FADING)
+_BLOCK = 8  # convolutions are padded to whole vectors
+_SAFETY = 0.9  # of the step that the last terms allow, so that few are rejected
+# A step is wary where the series says little of what lies ahead: its middle terms are this small,
+# in squared tolerances, or it would more than double. The defect is then sampled inside it.
+_NEGLIGIBLE_TERMS, _MOST_GROWTH = 1e3, 2
 _FEWEST_WARY_STEPS, _WARY_SAMPLES = 64, 8
+_SAMPLE_OFFSET = 0.382  # the golden section, so that the samples miss round times
+_RESCALINGS, _RESCALING_EXPONENT = 12, 0.3  # after an overflow; enough to span every unit of time
 
 
-def _moving(dynamics: Dynamics) -> list[Node]:
-    moving = dependents(dynamics.roots, varies)
-    return [node for node in walk(dynamics.roots) if node in moving and node.args]
-
-
-def obstacle(dynamics: Dynamics) -> str | None:
+def obstacle(motion: Motion) -> str | None:
+    dynamics = motion.dynamics
     if dynamics.constraints or dynamics.contacts:
         return "it has constraints or impacts"
-    for node in _moving(dynamics):
-        if node.op == "load" or not OPS[node.op].smooth:
-            name = node.op if node.kind is Kind.REAL and node.op != "select" else "Piecewise"
-            return f"its equations are not smooth ({'interpolate' if node.op == 'load' else name})"
-    if dynamics.pairs and dynamics.pairs.count > _MOST_BODIES:
+    if dynamics.surfaces.rough_part:
+        return f"its equations are not smooth ({dynamics.surfaces.rough_part})"
+    if motion.bodies > _MOST_BODIES:
         return f"it has more than {_MOST_BODIES} bodies"
     if operation_count(dynamics.roots) > _MOST_OPERATIONS:
         return f"its equations have more than {_MOST_OPERATIONS:,} operations"
     return None
 
 
-def is_preferred(dynamics: Dynamics) -> bool:
+def is_preferred(motion: Motion) -> bool:
     """Whether it compiles quickly, and a series can be trusted wherever the equations exist."""
-    if operation_count(dynamics.roots) > _MOST_OPERATIONS_BY_DEFAULT or obstacle(dynamics):
+    surfaces = motion.dynamics.surfaces
+    if operation_count(motion.dynamics.roots) > _MOST_OPERATIONS_BY_DEFAULT or obstacle(motion):
         return False
-    if dynamics.pairs:
-        return dynamics.pairs.count <= _MOST_BODIES_BY_DEFAULT
-    powers = [node for node in _moving(dynamics) if node.op == "pow"]
-    poles = {n.args[0] for n in powers if n.args[1].op == "const" and n.args[1].value < 0}
-    has_branch_point = any(
-        base not in poles and (exponent.op != "const" or exponent.value % 1)
-        for base, exponent in (node.args for node in powers)
-    )
-    return not has_branch_point and all(n.op not in _UNSAFE_BY_DEFAULT for n in _moving(dynamics))
+    if motion.bodies:
+        return motion.bodies <= _MOST_BODIES_BY_DEFAULT
+    return not (surfaces.has_branch_point or surfaces.has_flat_part)
 
 
 def _as_products(node: Node) -> Node:
     """The recurrence for a power divides by its base, which may well be zero."""
     if node.op == "scale":
         return node.args[0] * node.args[1]
-    exponent = node.args[1].value if node.op == "pow" else None
-    if isinstance(exponent, float) and exponent > 0 and exponent % 1 == 0:
-        return whole_power(node.args[0], int(exponent))
+    if is_whole_power(node) and node.args[1].value > 0:
+        return whole_power(node.args[0], int(node.args[1].value))
     return node
 
 
@@ -101,11 +97,8 @@ def _constants_outside(roots: Sequence[Node]) -> list[Node]:
     def split(node: Node) -> tuple[Node, Node]:
         if node not in moving:
             return node, ONE
-        return (
-            (node.args[0], node.args[1])
-            if node.op == "mul" and node.args[0] not in moving
-            else (ONE, node)
-        )
+        is_scaled = node.op == "mul" and node.args[0] not in moving
+        return (node.args[0], node.args[1]) if is_scaled else (ONE, node)
 
     def rule(node: Node) -> Node:
         if node.op == "mul" and not moving.isdisjoint(node.args):
@@ -135,11 +128,8 @@ class _Recurrences:
         return [self.coefficients[root] for root in roots]
 
     def convolution(self, a: Node, b: Node, weighted: bool = False) -> Node:
-        key = (
-            (b, a, False)
-            if not weighted and (b, a, False) in self.convolutions
-            else (a, b, weighted)
-        )
+        is_mirrored = not weighted and (b, a, False) in self.convolutions
+        key = (b, a, False) if is_mirrored else (a, b, weighted)
         return self._sums[self.convolutions.setdefault(key, len(self.convolutions))]
 
     def _coefficient(self, node: Node) -> Node:
@@ -196,7 +186,6 @@ class Taylor(AdaptiveScheme):
     """Time is measured in a `unit` near the step size, so that no coefficient overflows."""
 
     error_order = 16
-    proposes_steps = True
     interpolant_terms = 0
 
     def attach(self, run: Run) -> None:
@@ -209,20 +198,19 @@ class Taylor(AdaptiveScheme):
 
     @cached_property
     def _expand(self) -> Function:
-        system, dynamics, n = self.system, self.system.dynamics, self.system.n
-        f, t, y = system.begin("expand", "The Taylor coefficients of the state, row by row.")
+        dynamics, n = self.flow.motion.written_out(), self.flow.n
+        f = Formula(self.flow, "expand", "The Taylor coefficients of the state, row by row.")
         unit, order = f.scalar("unit"), f.scalar("order", Kind.INT, uniform=True)
         series = f.output("series", self.series_size)
-        explicit = dict(enumerate(pair_graph(dynamics.pairs))) if dynamics.pairs else dynamics.rates
         rates, force, entries = (
             _constants_outside(transform(list(nodes), _as_products))
-            for nodes in (explicit.values(), dynamics.force, dynamics.mass.values())
+            for nodes in (dynamics.rates.values(), dynamics.force, dynamics.mass.values())
         )
         mass = dict(zip(dynamics.mass, entries, strict=True))
         factors = factor(f, mass, len(force), dynamics.symmetric)
-        places, first = [*explicit, *dynamics.solved], factors.solve(force)
+        places, first = [*dynamics.rates, *dynamics.solved], factors.solve(force)
         f.assign([series[n + i] for i in places], [unit * slope for slope in (*rates, *first)])
-        f.copy(series, y)
+        f.copy(series, f.y)
 
         k = f.counter("k")
         per_k, ahead = 1 / real(k), unit / real(k + 1)
@@ -251,30 +239,22 @@ class Taylor(AdaptiveScheme):
             solved = factors.solve(substitute(loads, starts))
             known = starts | {rate(j): a for j, a in enumerate(solved)}
             padding = [ZERO] * (width - len(lefts))
-            f.assign(
-                [
-                    *(series[(k + 1) * n + i] for i in places),
-                    *(a[k * width + m] for a in (left, right) for m in range(width)),
-                ],
-                [
-                    *(ahead * c for c in (*substitute(later, starts), *solved)),
-                    *substitute([*lefts, *padding, *rights, *padding], known),
-                ],
-            )
-        return system.bind(f.finish(), t, y)
+            targets = [series[(k + 1) * n + i] for i in places]
+            targets += [a[k * width + m] for a in (left, right) for m in range(width)]
+            values = [ahead * c for c in (*substitute(later, starts), *solved)]
+            f.assign(targets, values + substitute([*lefts, *padding, *rights, *padding], known))
+        return f.finish()
 
     def _evaluate(
         self, f: Builder, series: Array, order: Node, s: Node, y: Array, dyds: Array
     ) -> None:
-        n = self.system.n
+        n = self.flow.n
         for i in f.range(n, parallel=True):
             value, slope = f.variable("value", series[order * n + i]), f.variable("slope", 0.0)
             for done in f.range(order, name="done"):
-                f.assign(
-                    [value, slope],
-                    [value * s + series[(order - 1 - done) * n + i], slope * s + value],
-                )
-            f.assign([y[i], dyds[i]], [value, slope])
+                term = series[(order - 1 - done) * n + i]
+                f.update({value: value * s + term, slope: slope * s + value})
+            f.update({y[i]: value, dyds[i]: slope})
 
     def step(self, f: Builder, step: Step) -> int:
         series = f.scratch("series", self.series_size)
@@ -284,71 +264,63 @@ class Taylor(AdaptiveScheme):
 
     @property
     def series_size(self) -> int:
-        return (_HIGHEST_ORDER + 1) * self.system.n
+        return (_HIGHEST_ORDER + 1) * self.flow.n
 
     def prepare(self, f: Builder) -> None:
         f.set(self.radius, 0.0)
 
-    def propose(self, f: Builder, control: ErrorControl) -> Node:
-        """The step at which the last two terms are within the tolerance.
-
-        That can be trusted only if the terms fall off towards it. Where the middle ones are
-        negligible too, the series says little of what lies ahead: steps then at most double.
-        """
-        run, n = self.run, self.system.n
-        span = abs(run.t_end - run.t_start)
-        with f.when(run.steps.eq(0) & ~control.is_retry):
-            digits = -apply("log", maximum(control.rtol, run.epsilon))
-            f.assign(
-                [self.unit, self.order],
-                [
-                    span,
-                    integer(
-                        clamp(apply("floor", 0.72 * digits + 3), _LOWEST_ORDER, _HIGHEST_ORDER)
-                    ),
-                ],
-            )
+    def propose(self, f: Builder) -> Node:
+        """The step at which the last two terms are within the tolerance."""
+        run, n = self.run, self.flow.n
+        with f.when(run.steps.eq(0) & ~self.is_retry):
+            digits = -apply("log", maximum(self.tolerance.rtol, run.epsilon))
+            order = apply("floor", _ORDER_SLOPE * digits + _ORDER_OFFSET)
+            order = integer(clamp(order, _LOWEST_ORDER, _HIGHEST_ORDER))
+            f.update({self.unit: run.span, self.order: order})
         tries = f.variable("tries", 0)
-        with f.repeat_while(~(self.radius > 0) & (tries < 12)):
+        with f.repeat_while(~(self.radius > 0) & (tries < _RESCALINGS)):
             f.call(self._expand, run.t, run.y, *run.context, self.unit, self.order, self.series)
             run.count(f, self.order)
             sizes = [f.variable("size", 0.0) for _ in range(3)]
             middle = f.let("middle", integer(0.5 * real(self.order)))
             for i in f.range(n, parallel=True):
-                per_tolerance = 1 / control.scale(i)
+                per_tolerance = 1 / self.tolerance.scale(i)
                 rows = (self.order, self.order - 1, middle, middle - 1)
                 a, b, c, d = ((self.series[row * n + i] * per_tolerance) ** 2 for row in rows)
                 f.assign(sizes, [sizes[0] + a, sizes[1] + b, sizes[2] + (c + d)])
             logs = [apply("log", sizes[back]) / real(self.order - back) for back in (0, 1)]
-            growth = f.let("growth", 0.9 * apply("exp", -0.5 * maximum(*logs)))
+            growth = f.let("growth", _SAFETY * apply("exp", -0.5 * maximum(*logs)))
             is_first = run.steps.eq(0)
-            f.set(self.is_wary, is_first | (growth > 2) | (sizes[2] < 1e3))
-            most = maximum(select(is_first, 0.0, 2 * self.unit), span / _FEWEST_WARY_STEPS)
-            f.set(self.radius, minimum(growth * self.unit, minimum(most, span)))
+            f.set(self.is_wary, is_first | (growth > _MOST_GROWTH) | (sizes[2] < _NEGLIGIBLE_TERMS))
+            most = maximum(
+                select(is_first, 0.0, _MOST_GROWTH * self.unit), run.span / _FEWEST_WARY_STEPS
+            )
+            f.set(self.radius, minimum(growth * self.unit, minimum(most, run.span)))
             with f.when(~(self.radius > 0)):
                 f.fill(run.slope, lambda i: self.series[n + i])
-                f.assign([self.unit, tries], [self.unit * run.epsilon**0.3, tries + 1])
+                shorter = self.unit * run.epsilon**_RESCALING_EXPONENT
+                f.update({self.unit: shorter, tries: tries + 1})
         return select(self.radius > 0, self.radius, 0.0)
 
-    def attempt(self, f: Builder, control: ErrorControl) -> Node:
+    def attempt(self, f: Builder) -> Node:
         """The error comes from the defect at the end, and in a wary step at points before it."""
         run = self.run
         error = f.variable("worst", 0.0)
         with f.when(self.is_wary):
             for j in f.range(_WARY_SAMPLES, name="j"):
-                time = f.let("time", run.t + (real(j) + 0.382) / _WARY_SAMPLES * run.h)
-                f.set(error, maximum(error, self._defect(f, control, time, hot=False)))
-        return maximum(error, self._defect(f, control, run.t_new, hot=True))
+                time = f.let("time", run.t + (real(j) + _SAMPLE_OFFSET) / _WARY_SAMPLES * run.h)
+                f.set(error, maximum(error, self._defect(f, time, hot=False)))
+        return maximum(error, self._defect(f, run.t_new, hot=True))
 
-    def _defect(self, f: Builder, control: ErrorControl, time: Node, *, hot: bool) -> Node:
+    def _defect(self, f: Builder, time: Node, *, hot: bool) -> Node:
         """It leaves the state and the slope at that time as the run's new ones."""
         run = self.run
-        defect = f.scratch("defect", self.system.n)
+        defect = f.scratch("defect", self.flow.n)
         self.interpolate(f, time, run.y_new, defect)
         run.evaluate(f, time, run.y_new, run.slope_new, hot=hot)
         share = f.let("share", run.h / real(self.order + 1))
         f.fill(defect, lambda i: share * (defect[i] - run.slope_new[i]))
-        return control.norm(f, "squares", defect, run.y_new)
+        return self.tolerance.norm(f, "squares", defect, run.y_new)
 
     def commit(self, f: Builder) -> None:
         f.set(self.unit, select(is_finite(self.radius) & (self.radius > 0), self.radius, self.unit))

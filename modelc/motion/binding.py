@@ -2,44 +2,87 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from modelc.ir.builder import Builder
-from modelc.ir.dynamics import TIME, group_of
-from modelc.ir.graph import Kind, Node, transform, walk
-from modelc.ir.program import Array, Function, map_expressions
+from modelc.ir.dynamics import TIME, Dynamics, group_of
+from modelc.ir.graph import Kind, Node, Operand, clamp, transform, walk
+from modelc.ir.program import Array, Bundle, Function, map_expressions
+from modelc.motion.status import Status
 
 
 @dataclass(frozen=True)
 class Target:
     """What a program needs to know of the place where it will run."""
 
-    hoists: bool = True  # work on parameters alone is done once, at some cost in readability
-    single_precision: bool = False
+    hoists: bool = False  # work on parameters alone is done once, which hides it from tangents
+    is_export: bool = False
+    epsilon: Operand = 2.0**-52
+    tiny: Operand = 2.0**-1022  # the smallest positive number at full precision
 
-    @property
-    def epsilon(self) -> float:
-        return 2.0 ** (-23 if self.single_precision else -52)
-
-    @property
-    def tiny(self) -> float:
-        """The smallest positive number at full precision."""
-        return 2.0 ** (-126 if self.single_precision else -1022)
+    def code(self, status: Status) -> int:
+        return int(status.exported if self.is_export else status)
 
 
-class Constants:
-    """The array `p`: the parameters, then whatever has been hoisted out of the hot functions."""
+@dataclass(frozen=True)
+class Modes(Bundle):
+    """What the equations remember beside the state. A part that the model lacks is empty."""
 
-    def __init__(self, names: Sequence[str], target: Target) -> None:
-        self.array = Array("p", len(names), writable=False, labels=names)
-        self._hoists = target.hoists
+    mass_sign: Array  # of the mass matrix's determinant; 0 once that has vanished or changed sign
+    unmet: Array  # 1 once a projection has failed
+    window: Array  # the earliest and the latest time between two clocks' switches
+    side: Array  # of each switch: +1 or -1, or 0 on it
+    slip: Array  # the same for each switch that can slide
+    stuck: Array  # 1 for each of those that does
+    resting: Array  # 1 for each contact that rests
+
+
+@dataclass(frozen=True)
+class Observation(Bundle):
+    """dy/dt, and what else events need to know of the motion at a state."""
+
+    dydt: Array
+    multipliers: Array  # of the constraints
+    forces: Array  # of the contacts
+    gap_accelerations: Array
+    side_rates: Array  # of the switches' guards
+    slip_rates: Array  # of the guards of those that can slide
+    shares: Array  # that the negative side has in the motion along each stuck one
+
+
+@dataclass(frozen=True)
+class Context:
+    """The arguments that follow the time and the state: the parameters, then the modes."""
+
+    p: Array
+    modes: Modes
+
+    def __iter__(self) -> Iterator[Array]:
+        return iter([self.p, *self.modes])
+
+
+class Binder:
+    """Makes functions that take one model's context.
+
+    `p` holds the parameters, then whatever has been hoisted out of those functions.
+    """
+
+    def __init__(self, dynamics: Dynamics, target: Target, modes: Modes) -> None:
+        self.dynamics, self.target, self.modes = dynamics, target, modes
+        self.n = len(dynamics.states)
+        self.p = Array("p", len(dynamics.params), writable=False, labels=dynamics.params)
         self._slots: dict[Node, int] = {}
 
-    def bind(self, function: Function, t: Node, arrays: Mapping[str, Array]) -> Function:
-        """Replace the model's symbols in a function by `t` and by elements of arrays."""
-        sources = {**arrays, "parameter": self.array}
-        done = self._hoist(function) if self._hoists else {}
+    def accept_context(self, f: Builder) -> Context:
+        for array in (self.p, *self.modes):
+            f.accept(array)
+        return Context(self.p, self.modes)
+
+    def bind(self, function: Function, t: Node, **groups: Array | Sequence[Node]) -> Function:
+        """Replace the model's symbols in a function by `t`, and by the elements of their groups."""
+        sources = {**groups, "parameter": self.p}
+        done = self._hoist(function) if self.target.hoists else {}
 
         def rule(node: Node) -> Node:
             if node.op != "symbol":
@@ -49,6 +92,7 @@ class Constants:
         return map_expressions(function, lambda roots: transform(roots, rule, done))
 
     def _hoist(self, function: Function) -> dict[Node, Node]:
+        """A slot of `p` for each largest expression in the parameters alone."""
         fixed: set[Node] = set()
         for node in function.nodes:
             if node.op == "const" or group_of(node) == "parameter":
@@ -61,16 +105,42 @@ class Constants:
         for node in function.nodes:
             if node in fixed and node.args and (node in needed or node not in inner):
                 if node not in self._slots:
-                    self._slots[node] = self.array.size
-                    self.array.size += 1
-                loads[node] = self.array[self._slots[node]]
+                    self._slots[node] = self.p.size
+                    self.p.size += 1
+                loads[node] = self.p[self._slots[node]]
         return loads
 
     def preparation(self) -> Function:
         """Fills in the hoisted values. Build it after everything else has been bound."""
         f = Builder("prepare", "Compute what depends on the parameters alone.")
-        p = f.output("p", self.array.size)
+        p = f.output("p", self.p.size)
         loads = {n: p[n.value[1]] for n in walk(self._slots) if n.op == "symbol"}
         values = transform(list(self._slots), lambda node: node, loads)
         f.assign([p[slot] for slot in self._slots.values()], values)
         return f.finish()
+
+
+class Formula(Builder):
+    """A function of (t, y, *context), whose statements may hold the model's own symbols.
+
+    It sees the time clamped into the window, so that a stage that falls on a clock's switch gets
+    the value from the side of its own step.
+    """
+
+    def __init__(self, binder: Binder, name: str, summary: str, *, modeless: bool = False) -> None:
+        super().__init__(name, summary)
+        self._binder, modes = binder, binder.modes
+        self.t: Node = self.scalar("t")
+        self.y = self.input("y", binder.n, binder.dynamics.states)
+        self.p = self.accept(binder.p) if modeless else binder.accept_context(self).p
+        if modes.window.size:
+            self.t = self.let("time", clamp(self.t, *modes.window))
+        # Named, since a target shares work only on values that cannot change.
+        self.symbols: dict[str, Array | Sequence[Node]] = {
+            array.name: [self.let(f"{array.name}{j}", entry) for j, entry in enumerate(array)]
+            for array in (modes.side, modes.slip, modes.resting)
+        }
+
+    def finish(self, result: Operand | None = None, *, constant_slope: bool = False) -> Function:
+        function = super().finish(result, constant_slope=constant_slope)
+        return self._binder.bind(function, self.t, state=self.y, **self.symbols)

@@ -1,7 +1,9 @@
-"""The accelerations of N bodies, as loops whose code does not grow with N."""
+"""The form for N bodies under a pair potential: loops, whose code does not grow with N."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 
 from modelc.ir.builder import Builder
@@ -11,90 +13,104 @@ from modelc.ir.dynamics import (
     FIRST_MASS,
     SECOND_MASS,
     TIME,
-    Pairs,
+    Constraint,
+    Dynamics,
     parameter,
     state,
 )
-from modelc.ir.graph import ONE, ZERO, Node, dot, substitute, total, walk
+from modelc.ir.graph import ONE, ZERO, Node, dot, select, sqrt, substitute, total, walk
+from modelc.ir.linear import Factors, UnrolledLDL
 from modelc.ir.program import Array
 from modelc.ir.rewrite import cancel_factors
+from modelc.motion.binding import Formula
+from modelc.motion.protocol import Byproducts
 
 
-def _pulls(pairs: Pairs) -> tuple[list[Node], bool]:
-    """What multiplies the separation to give each body's acceleration, or else its force.
-
-    Where the masses cancel, as in gravity, a body without mass is a test particle.
-    """
-    tension = 2 * along([pairs.potential], {DISTANCE_SQUARED: ONE})[0]
-    masses = (FIRST_MASS, SECOND_MASS)
-    pulls = [cancel_factors(tension, m, {DISTANCE_SQUARED, TIME}.__contains__) for m in masses]
-    divides = any(node.op == "div" and node.args[1] in masses for node in walk(pulls))
-    return ([tension, tension], False) if divides else (pulls, True)
+def _for_pair(graphs: Sequence[Node], apart: Sequence[Node], m1: Node, m2: Node) -> list[Node]:
+    values = {DISTANCE_SQUARED: dot(apart, apart), FIRST_MASS: m1, SECOND_MASS: m2}
+    return substitute(graphs, values)
 
 
-def pair_loops(f: Builder, pairs: Pairs, y: Array, p: Array, dydt: Array) -> None:
-    count, d = pairs.count, pairs.dimensions
-    pulls, per_mass = _pulls(pairs)
-    # One array an axis, so that the inner loop reads and writes consecutive elements.
-    places = [f.scratch(f"{axis}s", count) for axis in "xyz"[:d]]
-    sums = [f.scratch(f"a{axis}s", count) for axis in "xyz"[:d]]
-    for i in f.range(count):
-        f.assign([a[i] for a in (*places, *sums)], [*(y[i * d + k] for k in range(d)), *[0.0] * d])
-    for i in f.range(count):
-        own = [f.variable(f"a{axis}", 0.0) for axis in "xyz"[:d]]
-        here = [f.let(f"{axis}i", a[i]) for axis, a in zip("xyz", places, strict=False)]
-        for j in f.range(count, start=i + 1, name="j", parallel=True):
-            apart = [
-                f.let(f"d{axis}", a[j] - x) for axis, a, x in zip("xyz", places, here, strict=False)
-            ]
-            pair = {DISTANCE_SQUARED: dot(apart, apart), FIRST_MASS: p[i], SECOND_MASS: p[j]}
-            first, second = substitute(pulls, pair)
-            f.assign(
-                [*own, *(a[j] for a in sums)],
-                [
-                    *(a + first * x for a, x in zip(own, apart, strict=True)),
-                    *(a[j] - second * x for a, x in zip(sums, apart, strict=True)),
-                ],
-            )
-        totals = [a[i] + mine for a, mine in zip(sums, own, strict=True)]
-        f.assign(
-            [dydt[(count + i) * d + k] for k in range(d)],
-            totals if per_mass else [force / p[i] for force in totals],
-        )
-    f.fill(dydt, lambda i: y[count * d + i], count * d)
+class PairMotion:
+    rows: Sequence[Constraint] = ()
+    is_second_order = has_energy = True
+    can_degenerate = False
 
+    def __init__(self, dynamics: Dynamics) -> None:
+        assert dynamics.pairs
+        self.dynamics, self._potential = dynamics, dynamics.pairs.potential
+        self.bodies, self._dimensions = dynamics.pairs.count, dynamics.pairs.dimensions
+        self._half = self.bodies * self._dimensions
+        # `_pulls` times the separation is each body's acceleration, or else its force. Where the
+        # masses cancel, as in gravity, a body without mass is then a test particle.
+        tension = 2 * along([self._potential], {DISTANCE_SQUARED: ONE})[0]
+        masses, changes = (FIRST_MASS, SECOND_MASS), {DISTANCE_SQUARED, TIME}.__contains__
+        pulls = [cancel_factors(tension, mass, changes) for mass in masses]
+        self._pulls_are_forces = any(n.op == "div" and n.args[1] in masses for n in walk(pulls))
+        self._pulls = [tension, tension] if self._pulls_are_forces else pulls
 
-def energy_graph(pairs: Pairs) -> Node:
-    """The energy written out, for few bodies."""
-    half, d = pairs.count * pairs.dimensions, pairs.dimensions
-    energy = total(0.5 * parameter(i // d) * state(half + i) ** 2 for i in range(half))
-    for i, j in combinations(range(pairs.count), 2):
-        energy += substitute([pairs.potential], _pair(pairs, i, j)[1])[0]
-    return energy
+    def _apart(self, y: Array, i: Node, j: Node) -> list[Node]:
+        d = self._dimensions
+        return [y[j * d + k] - y[i * d + k] for k in range(d)]
 
+    def write_rates(self, f: Formula, dydt: Array) -> Byproducts:
+        count, d, y, p = self.bodies, self._dimensions, f.y, f.p
+        # One array an axis, so that the inner loop reads and writes consecutive elements.
+        places = {axis: f.scratch(f"{axis}s", count) for axis in "xyz"[:d]}
+        sums = {axis: f.scratch(f"a{axis}s", count) for axis in places}
+        for i in f.range(count):
+            f.assign([a[i] for a in places.values()], [y[i * d + k] for k in range(d)])
+            f.update({a[i]: 0.0 for a in sums.values()})
+        for i in f.range(count):
+            own = {axis: f.variable(f"a{axis}", 0.0) for axis in places}
+            here = {axis: f.let(f"{axis}i", places[axis][i]) for axis in places}
+            for j in f.range(count, start=i + 1, name="j", parallel=True):
+                apart = {axis: f.let(f"d{axis}", places[axis][j] - here[axis]) for axis in places}
+                first, second = _for_pair(self._pulls, list(apart.values()), p[i], p[j])
+                f.update(
+                    {own[axis]: own[axis] + first * apart[axis] for axis in places}
+                    | {sums[axis][j]: sums[axis][j] - second * apart[axis] for axis in places}
+                )
+            mass = p[i] if self._pulls_are_forces else ONE
+            totals = enumerate(sums[axis][i] + own[axis] for axis in places)
+            f.update({dydt[(count + i) * d + k]: pull / mass for k, pull in totals})
+        f.fill(dydt, lambda i: y[self._half + i], self._half)
+        return Byproducts()
 
-def _pair(pairs: Pairs, i: int, j: int) -> tuple[list[Node], dict[Node, Node]]:
-    """The separation of two bodies, and the values of the potential's symbols for them."""
-    d = pairs.dimensions
-    apart = [state(j * d + k) - state(i * d + k) for k in range(d)]
-    return apart, {
-        DISTANCE_SQUARED: dot(apart, apart),
-        FIRST_MASS: parameter(i),
-        SECOND_MASS: parameter(j),
-    }
+    def factor(self, f: Builder) -> Factors:
+        masses = {(i, i): parameter(i // self._dimensions) for i in range(self._half)}
+        return UnrolledLDL(masses, self._half)
 
+    def energy(self, f: Formula) -> Node:
+        energy, d = f.variable("energy", 0.0), self._dimensions
+        for i in f.range(self.bodies):
+            speed = [f.y[self._half + i * d + k] for k in range(d)]
+            own = f.variable("own", 0.5 * f.p[i] * dot(speed, speed))
+            for j in f.range(self.bodies, start=i + 1, name="j"):
+                apart = self._apart(f.y, i, j)
+                f.set(own, own + _for_pair([self._potential], apart, f.p[i], f.p[j])[0])
+            f.set(energy, energy + own)
+        return energy
 
-def pair_graph(pairs: Pairs) -> list[Node]:
-    """The same right-hand side written out, for few bodies."""
-    count, d = pairs.count, pairs.dimensions
-    pulls, per_mass = _pulls(pairs)
-    sums = [ZERO] * (count * d)
-    for i, j in combinations(range(count), 2):
-        apart, pair = _pair(pairs, i, j)
-        first, second = substitute(pulls, pair)
-        for k, x in enumerate(apart):
-            sums[i * d + k] += first * x
-            sums[j * d + k] -= second * x
-    if not per_mass:
-        sums = [force / parameter(i // d) for i, force in enumerate(sums)]
-    return [*(state(count * d + i) for i in range(count * d)), *sums]
+    def closing_share(self, f: Builder, y: Array, y_new: Array) -> Node:
+        most = f.variable("closing", 0.0)
+        for i in f.range(self.bodies):
+            for j in f.range(i, name="j"):
+                old, new = self._apart(y, i, j), self._apart(y_new, i, j)
+                moved = total((b - a) ** 2 for a, b in zip(old, new, strict=True))
+                share = f.let("share", moved / dot(old, old))
+                f.set(most, select(share > most, share, most))
+        return sqrt(most)
+
+    def written_out(self) -> Dynamics:
+        d, sums = self._dimensions, [ZERO] * self._half
+        for i, j in combinations(range(self.bodies), 2):
+            apart = [state(j * d + k) - state(i * d + k) for k in range(d)]
+            first, second = _for_pair(self._pulls, apart, parameter(i), parameter(j))
+            for k, x in enumerate(apart):
+                sums[i * d + k] += first * x
+                sums[j * d + k] -= second * x
+        if self._pulls_are_forces:
+            sums = [force / parameter(i // d) for i, force in enumerate(sums)]
+        rates = dict(enumerate([*map(state, self.dynamics.solved), *sums]))
+        return replace(self.dynamics, rates=rates, solved=[], pairs=None)

@@ -1,41 +1,52 @@
-"""The smallest change, in the measure of the mass matrix, that satisfies linear constraints."""
+"""The smallest change, in the measure of the mass matrix, that satisfies linear constraints.
+
+It gives constrained accelerations, impacts, projections and consistent starts.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from modelc.ir.builder import Builder
-from modelc.ir.dynamics import Dynamics
-from modelc.ir.graph import ZERO, Node, select, total
-from modelc.ir.linear import Factors, factor
+from modelc.ir.dynamics import Constraint, Dynamics
+from modelc.ir.graph import ONE, ZERO, Node, Operand, select, total
+from modelc.ir.linear import Factors, UnrolledLDL, factor
 from modelc.ir.ops import evaluate
-
-Row = Mapping[int, Node]
 
 # Each pass leaves of the error about the damping times the mass ratio: 1e-4 at a ratio of 1e6.
 _PASSES = 3
 _DAMPING_EXPONENT = 0.64  # of machine epsilon, which gives 1e-10 in double precision
+_RANK_TOLERANCE = 1e-13  # some hundreds of roundings, in a matrix whose entries are scaled to 1
 
 
-def row_times(row: Row, x: Sequence[Node]) -> Node:
+def row_times(row: Mapping[int, Node], x: Sequence[Node]) -> Node:
     return total(entry * x[j] for j, entry in row.items())
+
+
+def row_length(constraint: Constraint) -> Node:
+    return total(abs(entry) for entry in constraint.row.values())
 
 
 class Projector:
     """Factors S = J M⁻¹ Jᵀ, damped so that redundant rows and singular positions do no harm.
 
-    A row that is zero is left out, which is how a contact is switched off.
+    A row that is zero or not active is left out. Without a `mass`, lengths are Euclidean.
     """
 
-    def __init__(self, f: Builder, mass: Factors, n: int, rows: Sequence[Row], epsilon: float):
-        self._rows, self._n = rows, n
-        responses = [mass.solve([row.get(j, ZERO) for j in range(n)]) for row in rows]
+    def __init__(
+        self, f: Builder, mass: Factors | None, n: int, rows: Sequence[Constraint], epsilon: Operand
+    ) -> None:
+        mass = mass or UnrolledLDL({(j, j): ONE for j in range(n)}, n)
+        self._n, self._active = n, [c.active for c in rows]
+        self._rows = [{j: select(c.active, x, ZERO) for j, x in c.row.items()} for c in rows]
+        responses = [mass.solve([row.get(j, ZERO) for j in range(n)]) for row in self._rows]
         self._responses = [{j: x for j, x in enumerate(r) if x is not ZERO} for r in responses]
         schur = {}
-        for k, row in enumerate(rows):
+        for k, row in enumerate(self._rows):
             for other in range(k):
                 if not row.keys().isdisjoint(self._responses[other]):
                     schur[k, other] = row_times(row, responses[other])
@@ -45,16 +56,34 @@ class Projector:
 
     def correction(self, residuals: Sequence[Node]) -> tuple[list[Node], list[Node]]:
         """The change x with J·x = -residuals, and the multipliers λ in M·x = Jᵀλ."""
+        residuals = [select(on, r, ZERO) for on, r in zip(self._active, residuals, strict=True)]
         change, multipliers = [ZERO] * self._n, [ZERO] * len(self._rows)
         for _ in range(_PASSES):
-            left = [
-                r + row_times(row, change) for r, row in zip(residuals, self._rows, strict=True)
-            ]
+            pairs = zip(residuals, self._rows, strict=True)
+            left = [residual + row_times(row, change) for residual, row in pairs]
             for k, share in enumerate(self._schur.solve(left)):
                 multipliers[k] = multipliers[k] - share
                 for j, response in self._responses[k].items():
                     change[j] = change[j] - response * share
         return change, multipliers
+
+
+def constrained_inverse(mass: Any, rows: Any) -> tuple[Any, Any]:
+    """For stacks of NumPy matrices: K = [[M, Jᵀ], [J, 0]], and its inverse. Rows may be redundant.
+
+    K·(x, -λ) = (force, -offset) is M·x = force + Jᵀλ with J·x = -offset.
+    """
+    count, m, _ = rows.shape
+    matrix = np.block([[mass, rows.transpose(0, 2, 1)], [rows, np.zeros((count, m, m))]])
+    is_finite = np.isfinite(matrix).all(axis=(1, 2), keepdims=True)
+    inertia = np.abs(mass).max(axis=2)
+    inertia = np.where(inertia > 0, inertia, inertia.max(axis=1, keepdims=True))
+    per_coordinate = np.where(inertia > 0, inertia, 1.0) ** -0.5
+    lengths = np.linalg.norm(rows * per_coordinate[:, None], axis=2)
+    scales = np.hstack([per_coordinate, 1 / np.where(lengths > 0, lengths, 1.0)])
+    scales = scales[:, :, None] * scales[:, None, :]
+    inverse = np.linalg.pinv(np.where(is_finite, matrix * scales, 0.0), _RANK_TOLERANCE)
+    return matrix, np.where(is_finite, inverse * scales, np.nan)
 
 
 def with_definite_mass(dynamics: Dynamics) -> Dynamics:
@@ -73,19 +102,24 @@ def with_definite_mass(dynamics: Dynamics) -> Dynamics:
     return replace(dynamics, mass=mass, force=force)
 
 
+def mass_at(dynamics: Dynamics, t: float, y: Any, p: Any) -> Any:
+    """M as a NumPy matrix."""
+    matrix = np.zeros((len(dynamics.solved),) * 2)
+    values = evaluate(list(dynamics.mass.values()), {"time": [t], "state": y, "parameter": p})
+    for place, value in zip(dynamics.mass, values, strict=True):
+        matrix[place] = value
+    return matrix
+
+
 def _is_regular(dynamics: Dynamics) -> bool:
-    random, n = np.random.default_rng(0), len(dynamics.solved)
-    sample = {
-        "time": [0.3],
-        "state": random.uniform(0.2, 0.9, len(dynamics.states)),
-        "parameter": random.uniform(0.5, 1, len(dynamics.params)),
-    }
-    matrix = np.zeros((n, n))
-    for key, value in zip(
-        dynamics.mass, evaluate(list(dynamics.mass.values()), sample), strict=True
-    ):
-        matrix[key] = value
-    sizes = np.sqrt(np.abs(np.diag(matrix)))
+    """At random values, for which roots and logarithms are likely to exist."""
+    random = np.random.default_rng(0)
+    y = random.uniform(0.2, 0.9, len(dynamics.states))
+    matrix = mass_at(dynamics, 0.3, y, random.uniform(0.5, 1, len(dynamics.params)))
     if not np.isfinite(matrix).all():
         return True
-    return bool(sizes.all()) and np.linalg.matrix_rank(matrix / np.outer(sizes, sizes), 1e-12) == n
+    sizes = np.sqrt(np.abs(np.diag(matrix)))
+    if not sizes.all():
+        return False
+    rank = np.linalg.matrix_rank(matrix / np.outer(sizes, sizes), 10 * _RANK_TOLERANCE)
+    return bool(rank == len(matrix))

@@ -1,68 +1,55 @@
-"""A system extended by the derivatives of its state with respect to some quantities."""
+"""A flow extended by the derivatives of its state with respect to some quantities."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from modelc.ir.builder import Builder
-from modelc.ir.dynamics import Dynamics, indices_in
+from modelc.ir.dynamics import Dynamics, Surfaces, indices_in
 from modelc.ir.graph import select
 from modelc.ir.program import Function, table
-from modelc.lowering.surfaces import StateSwitches, time_switches
 from modelc.motion.binding import Target
-from modelc.motion.flow import System
+from modelc.motion.flow import Flow
+from modelc.threads import cached_property
 
 
 def has_sensitivities(dynamics: Dynamics, params: Sequence[int]) -> bool:
-    """They are wrong across a jump whose time depends on what is varied."""
-    moved = indices_in([switch.guard for switch in time_switches(dynamics)], "parameter")
-    jumps = dynamics.jumps or dynamics.momenta or StateSwitches(dynamics).guards
+    """They need a saltation matrix, which they lack, at a jump whose time can move."""
+    surfaces = dynamics.surfaces
+    moved = indices_in([clock.guard for clock in surfaces.clocks], "parameter")
+    jumps = dynamics.jumps or dynamics.momenta or surfaces.jumps_with_state
     return not (jumps or moved.intersection(params))
 
 
-class Sensitivities(System):
-    """The state, then its derivative in each direction: by a parameter, or for -1 by none."""
+class Sensitivities(Flow):
+    """The state, then its derivative in each direction: by a parameter, or for -1 by none.
 
-    def __init__(self, dynamics: Dynamics, directions: Sequence[int]) -> None:
-        dynamics = replace(dynamics, events=())
-        super().__init__(dynamics, Target(hoists=False), frozen=True)
-        self._base = System(dynamics, self.target, frozen=True)
+    Guards and observations read only the state itself, which comes first.
+    """
+
+    def __init__(self, dynamics: Dynamics, surfaces: Surfaces, directions: Sequence[int]) -> None:
+        dynamics, surfaces = replace(dynamics, events=()), replace(surfaces, crossings=())
+        super().__init__(dynamics, Target(), surfaces)
+        self._base = Flow(dynamics, self.target, surfaces)
         self._directions = table("directions", directions)
         self.n *= 1 + len(directions)
 
-    @cached_property
-    def has_inertia(self) -> Function | None:
-        return self._base.has_inertia
-
     def _extended(self, function: Function, *, in_place: bool) -> Function:
-        n, count = self._base.n, len(self.dynamics.params)
+        n = self._base.n
         f = Builder(f"{function.name}_and_slopes", function.summary)
-        t, y, context = (
-            f.scalar("t"),
-            (f.output if in_place else f.input)("y", self.n),
-            self.accept_context(f),
-        )
+        t, y = f.scalar("t"), (f.output if in_place else f.input)("y", self.n)
+        context = self.accept_context(f)
         out = y if in_place else f.output("dydt", self.n)
-        own, dy, dp, result, slope = (
-            f.scratch(*a)
-            for a in (("own", n), ("dy", n), ("dp", count), ("result", n), ("slope", n))
-        )
-        tangent = self.tangents.of(function, ["y", "p", "dydt"])
+        own, dy, result, slope = (f.scratch(name, n) for name in ("own", "dy", "result", "slope"))
+        dp, tangent = f.scratch("dp", self.p.size), self.tangents.of(function, ["y", "p", "dydt"])
+        rest = [dy, dp] if in_place else [result, dy, dp, slope]
         for k in f.range(self._directions.size, name="k"):
             for i in f.range(n, parallel=True):
-                f.assign([own[i], dy[i]], [y[i], y[(k + 1) * n + i]])
-            for j in f.range(count, name="j"):
+                f.update({own[i]: y[i], dy[i]: y[(k + 1) * n + i]})
+            for j in f.range(dp.size, name="j"):
                 f.set(dp[j], select(self._directions[k].eq(j), 1.0, 0.0))
-            f.call(
-                tangent,
-                t,
-                own,
-                *context,
-                *([dy, dp] if in_place else [result, dy, dp, slope]),
-                hot=True,
-            )
+            f.call(tangent, t, own, *context, *rest, hot=True)
             for i in f.range(n, parallel=True):
                 f.set(out[(k + 1) * n + i], (dy if in_place else slope)[i])
         f.copy(out, own if in_place else result)

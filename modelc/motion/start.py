@@ -1,142 +1,157 @@
-"""Solve for the initial values that the user left open, so that the constraints hold."""
+"""A consistent start: solve for the initial values left open, so that the constraints hold."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from modelc.ir.builder import Builder
 from modelc.ir.differentiate import jacobian, magnitudes
-from modelc.ir.dynamics import indices_in, state
-from modelc.ir.graph import ONE, ZERO, Node, maximum, select, total
-from modelc.ir.linear import UnrolledLDL
-from modelc.ir.program import Array, Function, table
-from modelc.motion.flow import Context, System
-from modelc.motion.projector import Projector
+from modelc.ir.dynamics import Dynamics, indices_in, state
+from modelc.ir.graph import ZERO, Node, largest, select, total
+from modelc.ir.program import Array, Bundle, Function, table
+from modelc.motion.binding import Context, Formula
+from modelc.motion.flow import Flow
+from modelc.motion.projector import Projector, row_length
 
-_ATTEMPTS, _ITERATIONS, _HALVINGS = 10, 60, 30
-_GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
+_ATTEMPTS, _ITERATIONS = 10, 60  # enough for the slow convergence onto a singular position
+_SHORTEST_SHARE = 0.5**30  # of a Newton step; where that does not help, the iteration is stuck
+_WANTED_DECREASE = 0.1  # of the squared misses, for each whole step (Armijo's rule)
+# A stuck attempt is followed by one from a point off the guess: first by this share of its size,
+# then each time further and on the other side.
+_FIRST_NUDGE, _NEXT_NUDGE = 0.05, -1.7
+_GOLDEN_RATIO = (math.sqrt(5) - 1) / 2  # its multiples never repeat, so a nudge breaks symmetry
+_STATE_ROUNDINGS = 1e3  # that a gap may be below zero by, as a run can leave it
+_NEGLIGIBLE = 1e-30  # a miss that passes even where every size is zero
 
 
-def assembly(system: System) -> Function:
-    """(t, y, free, p, gaps) -> whether all holds. Only the states with free[i] = 1 change.
+@dataclass(frozen=True)
+class Misses(Bundle):
+    """By how much a start misses each constraint and gap; zero where that is within tolerance."""
 
-    `gaps` gets the misses that are too large, and else zeros: one for each constraint's
-    positions, one for each one's velocities, and one for each impact.
-    """
-    dynamics, count = system.dynamics, len(system.dynamics.constraints)
-    f = Builder("assemble", "Change the free initial values as little as meets the constraints.")
-    t, y, free = f.scalar("t"), f.output("y", system.n), f.input("free", system.n)
-    context = system.own_context(f)
-    gaps = f.output("gaps", 2 * count + len(dynamics.contacts))
-    positions = [ZERO if c.position is None else c.position for c in dynamics.constraints]
-    levels = [
-        (positions, list(dynamics.rates)),
-        ([c.velocity for c in dynamics.constraints], dynamics.solved),
-    ]
-    for level, (residuals, unknowns) in enumerate(levels if count else []):
-        _Level(system, residuals, unknowns).solve(f, t, y, free, context, gaps, level * count)
+    positions: Array
+    velocities: Array
+    gaps: Array
+
+    @staticmethod
+    def of(dynamics: Dynamics) -> Misses:
+        count = len(dynamics.constraints)
+        return Misses.sized(positions=count, velocities=count, gaps=len(dynamics.contacts))
+
+
+@dataclass(frozen=True)
+class _Residuals(Bundle):
+    values: Array
+    weights: Array  # which turn each into a distance
+    allowed: Array
+
+
+def consistent_start(flow: Flow) -> Function:
+    """(t, y, free, p, *misses) -> whether all holds. Only the states with free[i] = 1 change."""
+    dynamics = flow.dynamics
+    f = Builder("make_consistent", "Change the free initial values as little as is needed.")
+    t, y, free = f.scalar("t"), f.output("y", flow.n), f.input("free", flow.n)
+    context, misses = flow.own_context(f), Misses.of(dynamics).remade(f.output, "missed_")
+    if constraints := dynamics.constraints:
+        positions = [ZERO if c.position is None else c.position for c in constraints]
+        _Level(flow, positions, list(dynamics.rates)).solve(
+            f, t, y, free, context, misses.positions
+        )
+        velocities = [c.velocity for c in constraints]
+        _Level(flow, velocities, dynamics.solved).solve(f, t, y, free, context, misses.velocities)
     if dynamics.contacts:
-        f.call(_overlaps(system, 2 * count, gaps.size), t, y, *context, gaps)
-    return f.finish(f.sum("misses", gaps.size, lambda i: abs(gaps[i])).eq(0))
+        f.call(_overlaps(flow), t, y, *context, misses.gaps)
+    return f.finish(total(_sum_of_sizes(f, array) for array in misses).eq(0))
 
 
-def _tolerance(system: System) -> float:
-    """Values typed to eight digits pass."""
-    return math.sqrt(system.target.epsilon)
+def _sum_of_sizes(f: Builder, array: Array) -> Node:
+    return f.sum("missed", array.size, lambda i: abs(array[i]))
 
 
-def _overlaps(system: System, first: int, size: int) -> Function:
-    f, t, y = system.begin("overlaps", "Each gap that is negative.")
-    out = f.output("gaps", size)
-    gaps = [c.gap.position for c in system.dynamics.contacts if c.gap.position is not None]
-    slack = system.target.epsilon * total(abs(state(i)) for i in range(system.n)) + 1e-30
-    overlaps = [
-        select(g >= -_tolerance(system) * noise - 1e3 * slack, 0.0, g)
-        for g, noise in zip(gaps, magnitudes(gaps), strict=True)
-    ]
-    f.assign([out[i] for i in range(first, size)], overlaps)
-    return system.bind(f.finish(), t, y)
+def _allowed(flow: Flow, size: Node) -> Node:
+    """Values typed to half of the digits pass."""
+    return flow.target.epsilon**0.5 * size + _NEGLIGIBLE
+
+
+def _overlaps(flow: Flow) -> Function:
+    f = Formula(flow, "overlaps", "Each gap that is negative.")
+    gaps = [contact.guard for contact in flow.dynamics.contacts]
+    rounding = _STATE_ROUNDINGS * flow.target.epsilon * total(abs(state(i)) for i in range(flow.n))
+    pairs = zip(gaps, magnitudes(gaps), strict=True)
+    overlaps = [select(gap >= -_allowed(flow, size) - rounding, 0.0, gap) for gap, size in pairs]
+    f.assign(f.output("gaps", len(gaps)), overlaps)
+    return f.finish()
 
 
 class _Level:
     """The constraints on the positions, or those on the velocities."""
 
-    def __init__(self, system: System, residuals: Sequence[Node], unknowns: Sequence[int]) -> None:
-        self.system, self.count = system, len(residuals)
+    def __init__(self, flow: Flow, residuals: Sequence[Node], unknowns: Sequence[int]) -> None:
+        self._n, count = flow.n, len(residuals)
+        self._sizes = _Residuals.sized(values=count, weights=count, allowed=count)
         involved = indices_in(residuals, "state").intersection(unknowns)
-        self.nudges = table(
-            "nudges",
-            (-0.5 - i * _GOLDEN_RATIO % 1 if i in involved else 0.0 for i in range(system.n)),
-        )
-        f, t, y = system.begin(
-            "assembly_step", "A Newton step; the misses, their weights and sizes."
-        )
-        free, change = f.input("free", system.n), f.output("change", system.n)
-        report = f.output("report", 3 * self.count)
-        rows = jacobian(residuals, [state(i) for i in unknowns])
-        masked = [{j: x * free[unknowns[j]] for j, x in row.items()} for row in rows]
-        identity = UnrolledLDL({(j, j): ONE for j in range(len(unknowns))}, len(unknowns))
-        steps, _ = Projector(f, identity, len(unknowns), masked, system.target.epsilon).correction(
-            residuals
-        )
-        by_state = dict(zip(unknowns, steps, strict=True))
-        lengths = [total(abs(x) for x in row.values()) for row in rows]
-        largest = ZERO
-        for i in sorted(involved):
-            largest = maximum(largest, abs(state(i)))
-        sizes = [
-            noise + largest * length
-            for noise, length in zip(magnitudes(residuals), lengths, strict=True)
+        nudges = (-0.5 - i * _GOLDEN_RATIO % 1 if i in involved else 0.0 for i in range(flow.n))
+        self._nudges = table("nudges", nudges)
+
+        f = Formula(flow, "start_step", "A Newton step, and the residuals before it.")
+        free, change = f.input("free", flow.n), f.output("change", flow.n)
+        out = self._sizes.remade(f.output)
+        normals = jacobian(residuals, [state(i) for i in unknowns])
+        rows = [replace(c, row=n) for c, n in zip(flow.dynamics.constraints, normals, strict=True)]
+        movable = [
+            replace(c, row={j: x * free[unknowns[j]] for j, x in c.row.items()}) for c in rows
         ]
-        weights = [select(length > 0, 1 / length, 1.0) for length in lengths]
-        f.assign(
-            [*change, *report],
-            [*(by_state.get(i, ZERO) for i in range(system.n)), *residuals, *weights, *sizes],
-        )
-        self.step = system.bind(f.finish(), t, y)
+        projector = Projector(f, None, len(unknowns), movable, flow.target.epsilon)
+        steps = dict(zip(unknowns, projector.correction(residuals)[0], strict=True))
+        results = {change[i]: steps.get(i, ZERO) for i in range(flow.n)}
+        extent = largest(abs(state(i)) for i in sorted(involved))
+        for k, (length, size) in enumerate(
+            zip(map(row_length, rows), magnitudes(residuals), strict=True)
+        ):
+            results[out.values[k]] = residuals[k]
+            results[out.weights[k]] = select(length > 0, 1 / length, 1.0)
+            results[out.allowed[k]] = _allowed(flow, size + extent * length)
+        f.update(results)
+        self._step = f.finish()
 
     def solve(
-        self, f: Builder, t: Node, y: Array, free: Array, context: Context, gaps: Array, first: int
+        self, f: Builder, t: Node, y: Array, free: Array, context: Context, misses: Array
     ) -> None:
         """Damped Newton iteration from the guess, and from points around it if that is stuck."""
-        n, count = self.system.n, self.count
-        guess, now, trial, change, other = (
-            f.scratch(name, n) for name in ("guess", "now", "trial", "change", "other")
-        )
-        report, tried = f.scratch("report", 3 * count), f.scratch("tried", 3 * count)
+        names = ("guess", "now", "trial", "change", "unused")
+        guess, now, trial, change, unused = (f.scratch(name, self._n) for name in names)
+        left, tried = self._sizes.remade(f.scratch), self._sizes.remade(f.scratch, "tried_")
+
+        def merit(values: Array) -> Node:
+            return f.sum("merit", values.size, lambda k: (values[k] * left.weights[k]) ** 2)
+
         f.copy(guess, y)
-        extent = f.variable("extent", 0.0)
-        for i in f.range(n):
-            f.set(extent, maximum(extent, abs(y[i])))
-        attempt, nudge, is_met = (
-            f.variable("attempt", 0),
-            f.variable("nudge", 0.0),
-            f.variable("is_met", False),
-        )
+        extent = f.largest("extent", self._n, lambda i: abs(y[i]))
+        attempt, nudge = f.variable("attempt", 0), f.variable("nudge", 0.0)
+        is_met = f.variable("is_met", False)
         with f.repeat_while(~is_met & (attempt < _ATTEMPTS)):
-            f.fill(now, lambda i: guess[i] + nudge * free[i] * self.nudges[i])
+            f.fill(now, lambda i: guess[i] + nudge * free[i] * self._nudges[i])
             iteration, improves = f.variable("iteration", 0), f.variable("improves", True)
             with f.repeat_while(improves & (iteration < _ITERATIONS)):
-                f.call(self.step, t, now, *context, free, change, report)
-                merit = f.sum("merit", count, lambda k: (report[k] * report[count + k]) ** 2)
-                share = f.variable("share", 1.0)
-                f.assign([improves, iteration], [False, iteration + 1])
-                with f.repeat_while(~improves & (merit > 0) & (share > 0.5**_HALVINGS)):
+                f.call(self._step, t, now, *context, free, change, *left)
+                before, share = merit(left.values), f.variable("share", 1.0)
+                f.update({improves: False, iteration: iteration + 1})
+                with f.repeat_while(~improves & (before > 0) & (share > _SHORTEST_SHARE)):
                     f.fill(trial, lambda i: now[i] + share * change[i])
-                    f.call(self.step, t, trial, *context, free, other, tried)
-                    new = f.sum("new_merit", count, lambda k: (tried[k] * report[count + k]) ** 2)
-                    f.assign([improves, share], [new < (1 - 0.1 * share) * merit, 0.5 * share])
+                    f.call(self._step, t, trial, *context, free, unused, *tried)
+                    is_better = merit(tried.values) < (1 - _WANTED_DECREASE * share) * before
+                    f.update({improves: is_better, share: 0.5 * share})
                 with f.when(improves):
                     f.copy(now, trial)
-            f.call(self.step, t, now, *context, free, change, report)
-            for k in f.range(count, name="k"):
-                allowed = _tolerance(self.system) * report[2 * count + k] + 1e-30
-                f.set(report[k], select(abs(report[k]) <= allowed, 0.0, report[k]))
-            f.set(is_met, f.sum("misses", count, lambda k: abs(report[k])).eq(0))
+            f.call(self._step, t, now, *context, free, change, *left)
+            values = left.values
+            f.fill(values, lambda k: select(abs(values[k]) <= left.allowed[k], 0.0, values[k]))
+            f.set(is_met, _sum_of_sizes(f, values).eq(0))
             with f.when(is_met | attempt.eq(0)):
                 f.copy(y, now)
-                for k in f.range(count, name="k"):
-                    f.set(gaps[first + k], report[k])
-            start = 0.05 * select(extent > 0, extent, 1.0)
-            f.assign([attempt, nudge], [attempt + 1, select(attempt.eq(0), start, -1.7 * nudge)])
+                f.copy(misses, values)
+            first = _FIRST_NUDGE * select(extent > 0, extent, 1.0)
+            f.update(
+                {attempt: attempt + 1, nudge: select(attempt.eq(0), first, _NEXT_NUDGE * nudge)}
+            )

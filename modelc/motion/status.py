@@ -1,10 +1,12 @@
 """How a run ends."""
 
+from __future__ import annotations
+
 from enum import IntEnum
 
 
 class Status(IntEnum):
-    """Failures are negative, and exported C returns them as they are."""
+    """Failures are negative. Pickled sweeps hold these numbers."""
 
     RUNNING = 0
     DONE = 1
@@ -17,9 +19,17 @@ class Status(IntEnum):
     UNSOLVED_CONTACTS = -6
     CONTRADICTION = -7
     BAD_ARGUMENT = -8
+    UNMET_CONSTRAINTS = -9
+    GAP_JUMPED = -10
+
+    @property
+    def exported(self) -> Status:
+        """Exports have one code for some pairs of causes, which programs compare against."""
+        coarser = {self.UNMET_CONSTRAINTS: self.SINGULAR, self.GAP_JUMPED: self.UNSOLVED_CONTACTS}
+        return Status(coarser.get(self, self))
 
 
-MEANINGS = {
+EXPORTED_MEANINGS = {
     Status.NONFINITE: "the state is no longer finite",
     Status.SINGULAR: "the mass matrix is singular, or the constraints cannot be met",
     Status.STEP_TOO_SMALL: "the step size vanished",

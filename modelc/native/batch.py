@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,50 +11,43 @@ from numpy.typing import NDArray
 
 from modelc.motion.status import Status
 from modelc.native.kernel import Floats, Invocation, Kernel, aligned_zeros
-from modelc.runtime.plan import Plan
 
-_SLICE_SECONDS = 0.02
+_SLICE_SECONDS = 0.02  # so that Ctrl-C and progress bars get their turn
+# A budget counts steps. The first is safe even if every state is coupled with every other; each
+# later one comes from the time that the last took, within these bounds.
+_FIRST_OPERATIONS, _MOST_GROWTH, _MOST_STATE_UPDATES = 2**17, 16, 2**20
 
 
 class Batch:
-    """Members are grouped by the kernel's lanes, and the last group is padded with copies."""
+    """Members are grouped by the kernel's lanes, and the last group is padded with copies.
+
+    `settings` are fields of the record, and `times` those of the samples, as `Recorder` has them.
+    """
 
     def __init__(
         self,
         kernel: Kernel,
-        plan: Plan,
+        settings: Mapping[str, Any],
+        times: Floats,
         p: Floats,
         y: Floats,
         *,
         rows: int,
         log_rows: int,
-        is_drained: bool = False,
     ) -> None:
         self.kernel, self.members, self.width = kernel, len(y), y.shape[1] + 1
         self.groups = -(-len(y) // kernel.lanes)
         self.records = aligned_zeros(self.groups, kernel.record_size, kernel.lanes)
         self._integers = self.records.view(np.int64)
-        self._times = plan.native_times()
+        self._times = times
         self.samples = self._buffer(rows)
         self.log_rows = log_rows
         self.log = self._buffer(log_rows * self.field("logged").shape[1])
-        settings = {
-            "t": plan.t0,
-            "t_end": plan.t1,
-            "dt": plan.dt,
-            "max_steps": plan.max_steps,
-            "log_rows": log_rows,
-            "drains_log": is_drained,
-            "step_rows": rows if is_drained and plan.t_eval is None else 0,
-        }
-        if plan.is_adaptive:
-            settings |= {"rtol": plan.rtol, "max_dt": plan.max_dt}
-            self.field("atol")[:] = plan.atol[:, None]
-        for name, value in settings.items():
+        for name, value in {**settings, "log_rows": log_rows}.items():
             self.field(name)[:] = value
         self.write("y", y)
         self.write("p", p)
-        self._budget = max(1, 2**17 // (self.groups * kernel.lanes * self.width**2))
+        self._budget = max(1, _FIRST_OPERATIONS // (self.groups * kernel.lanes * self.width**2))
         self._invocation = self._bind("start")
         self._invocation()
         self._invocation.entry = kernel.entries["resume"]
@@ -106,10 +100,11 @@ class Batch:
         return bool((self.field("status") == Status.RUNNING).any())
 
     def resume(self, most: int = 2**40) -> None:
-        """Work for about one slice of time, so that Ctrl-C and progress bars get their turn."""
+        """Work for about one slice of time."""
         self.field("budget")[:] = min(self._budget, most)
         began = time.perf_counter()
         self._invocation()
         ratio = _SLICE_SECONDS / max(time.perf_counter() - began, 1e-7)
         # A call may have ended early, on a full buffer, so its time can understate a budget's.
-        self._budget = min(max(1, int(self._budget * min(ratio, 16))), 2**20 // self.width + 1)
+        ceiling = _MOST_STATE_UPDATES // self.width + 1
+        self._budget = min(max(1, int(self._budget * min(ratio, _MOST_GROWTH))), ceiling)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ctypes
 import hashlib
 import math
-import threading
 from collections import OrderedDict
 from collections.abc import Sequence
 from typing import Any
@@ -23,24 +22,22 @@ from modelc.targets.llvm.module import module_text
 
 Floats = NDArray[np.float64]
 
-_MOST_ENGINES = 64
+_MOST_ENGINES = 64  # kept for reuse; a kernel keeps its own alive
 _engines: OrderedDict[str, Engine] = OrderedDict()
-_engines_lock = threading.Lock()
 
 
 def _engine_for(text: str) -> Engine:
     key = hashlib.sha256((toolchain(host()) + text).encode()).hexdigest()
-    with _engines_lock:
-        if key not in _engines:
-            code = cache.read(key)
-            if code is None:
-                code = object_code(text, host())
-                cache.write(key, code)
-            _engines[key] = Engine(code, host())
-            if len(_engines) > _MOST_ENGINES:
-                _engines.popitem(last=False)
-        _engines.move_to_end(key)
-        return _engines[key]
+    if key not in _engines:
+        code = cache.read(key)
+        if code is None:
+            code = object_code(text, host())
+            cache.write(key, code)
+        _engines[key] = Engine(code, host())
+        if len(_engines) > _MOST_ENGINES:
+            _engines.popitem(last=False)
+    _engines.move_to_end(key)
+    return _engines[key]
 
 
 def sweep_lanes() -> int:
@@ -57,6 +54,8 @@ def aligned_zeros(*shape: int) -> Floats:
 
 
 class Kernel:
+    """Make it while holding `COMPILING`: LLVM serves one thread at a time."""
+
     def __init__(self, program: Program, lanes: int = 1) -> None:
         self.lanes = lanes
         text, self.workspace_size = module_text(program, lanes, host())

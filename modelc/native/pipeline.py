@@ -1,69 +1,68 @@
-"""The pipeline from a declaration to native code, with each stage kept for reuse."""
+"""From a declaration to native code: lower it, build a program on its motion, and compile that."""
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Hashable
 
-from modelc.driver.programs import Members, observer_program, run_program, stepper_program
-from modelc.ir.finalise import finalise
+from modelc.driver.programs import observer_program, run_program, stepper_program
+from modelc.ir.dynamics import Surfaces
 from modelc.ir.program import Program
 from modelc.lowering.lower import Lowering
 from modelc.mechanics.declaration import Declaration
-from modelc.methods.catalogue import METHODS, Choices
+from modelc.methods.catalogue import SuitableMethods
 from modelc.motion.binding import Target
-from modelc.motion.flow import System
+from modelc.motion.flow import Flow, motion_of
 from modelc.motion.sensitivity import Sensitivities
 from modelc.native.kernel import Kernel
+from modelc.threads import COMPILING
 
 
 class Compiled:
+    """One model's stages. Each kernel is made when first asked for, and kept."""
+
     def __init__(self, declaration: Declaration) -> None:
         self.declared = declaration
         self.lowering = Lowering(declaration)
         self.dynamics = self.lowering.dynamics
-        self.methods = Choices(self.dynamics)
+        self.motion = motion_of(self.dynamics)
+        self.methods = SuitableMethods(self.motion)
         self._kernels: dict[Hashable, Kernel] = {}
-        self._lock = threading.Lock()
-
-    @property
-    def has_energy(self) -> bool:
-        return bool(self.dynamics.pairs) or self.lowering.energy is not None
 
     def _kernel(self, key: Hashable, build: Callable[[], Program], lanes: int = 1) -> Kernel:
-        with self._lock:
-            if key not in self._kernels:
-                self._kernels[key] = Kernel(build(), lanes)
-            return self._kernels[key]
+        if key not in self._kernels:
+            with COMPILING:
+                self._kernels[key] = self._kernels.get(key) or Kernel(build(), lanes)
+        return self._kernels[key]
 
-    def run(self, method: str, lanes: int) -> Kernel:
-        """The time loop."""
+    def run(self, method: str, lanes: int, directions: tuple[int, ...] = ()) -> Kernel:
+        """The time loop, for the state and for its sensitivities in any `directions`."""
 
         def build() -> Program:
             chosen = self.methods.named(method)
-            system = System(self.dynamics, Target(), frozen=True, kinks=chosen.adaptive)
-            return run_program(system, chosen)
+            surfaces = self.dynamics.surfaces.located(adaptive=chosen.adaptive)
+            if directions:
+                return run_program(Sensitivities(self.dynamics, surfaces, directions), chosen)
+            return run_program(Flow(self.dynamics, Target(hoists=True), surfaces), chosen)
 
-        return self._kernel(("run", method, lanes), build, lanes)
+        return self._kernel(("run", method, lanes, directions), build, lanes)
 
-    def members(self, method: str, *names: str, hoists: bool = True) -> Kernel:
+    def entry_points(self, *names: str, method: str | None = None, hoists: bool = False) -> Kernel:
         """Functions that stand alone, such as `rhs` and `step`."""
 
         def build() -> Program:
-            return stepper_program(self.dynamics, self.methods.named(method), names, hoists=hoists)
+            chosen = None if method is None else self.methods.named(method)
+            return stepper_program(Flow(self.dynamics, Target(hoists)), chosen, names)
 
-        return self._kernel((method, names), build)
+        return self._kernel((names, method, hoists), build)
 
-    def sensitivities(self, method: str | None, directions: tuple[int, ...]) -> Kernel:
-        """The time loop for the state and its derivatives, or without a method their `rhs`."""
+    def sensitivity_rates(self, directions: tuple[int, ...]) -> Kernel:
+        """`rhs` for the state and its sensitivities."""
 
         def build() -> Program:
-            system = Sensitivities(self.dynamics, directions)
-            if method is None:
-                return finalise(Program({"rhs": Members(system, METHODS["euler"]).rhs}))
-            return run_program(system, METHODS[method])
+            flow = Sensitivities(self.dynamics, Surfaces(), directions)
+            return stepper_program(flow, None, ["rhs"])
 
-        return self._kernel(("sensitivities", method, directions), build)
+        return self._kernel(("sensitivity rates", directions), build)
 
     def observer(self) -> Kernel:
         return self._kernel("observer", lambda: observer_program(self.dynamics))

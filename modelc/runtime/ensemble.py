@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,10 +19,12 @@ from modelc.runtime.model import Model, Named, compiled_of
 from modelc.runtime.quantities import Quantities
 from modelc.runtime.trajectory import Occurrences
 from modelc.runtime.values import Number
+from modelc.threads import cached_property
 
 _REPORTED_AS = {
-    Status.UNSOLVED_CONTACTS: Status.TOO_MANY_EVENTS,
-    Status.CONTRADICTION: Status.SINGULAR,
+    Status.UNSOLVED_CONTACTS: "too_many_events",
+    Status.CONTRADICTION: "singular",
+    Status.RUNNING: "unfinished",
 }
 
 
@@ -39,7 +40,8 @@ class Outcomes:
 
 
 def _word(code: int) -> str:
-    return _REPORTED_AS.get(Status(code), Status(code)).name.lower()
+    status = Status(code).exported
+    return _REPORTED_AS.get(status, status.name.lower())
 
 
 class Ensemble:

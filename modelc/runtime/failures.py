@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from modelc.errors import listing
+from modelc.errors import IntegrationError, StiffError, listing
 from modelc.ir.dynamics import Crossing, indices_in
 from modelc.ir.ops import evaluate
+from modelc.motion.projector import mass_at, with_definite_mass
 from modelc.motion.status import Status
 from modelc.native.batch import Batch
 from modelc.native.kernel import Floats, Invocation
@@ -16,6 +17,8 @@ from modelc.runtime.plan import Plan
 # Somewhat inside each method's limit of stability on the negative real axis.
 _STIFF_BEYOND = {"dopri5": 2.3, "dop853": 4.3, "taylor": 5.0}
 _MOST_STATES_FOR_EIGENVALUES = 400
+_BLOWN_UP = 1e8  # a state this large is more likely to have blown up than to be stiff
+_JUST_AFTER = 1e-12  # of the time, so that a jump in time has happened
 
 
 def _state(compiled: Compiled, y: Floats, indices: list[int] | None = None) -> str:
@@ -23,35 +26,27 @@ def _state(compiled: Compiled, y: Floats, indices: list[int] | None = None) -> s
     return listing((f"{compiled.declared.states[i]} = {y[i]:.6g}" for i in shown), most=6)
 
 
-def singular(compiled: Compiled, t: float, y: Floats, p: Floats) -> str:
-    dynamics, declared = compiled.dynamics, compiled.declared
-    n = len(dynamics.solved)
-    mass = np.zeros((n, n))
-    values = evaluate(list(dynamics.mass.values()), {"time": [t], "state": y, "parameter": p})
-    for key, value in zip(dynamics.mass, values, strict=True):
-        mass[key] = value
-    _, sizes, directions = np.linalg.svd(np.nan_to_num(mass))
-    if dynamics.constraints and (
-        sizes[-1] > 1e-12 * sizes[0] or len({j for _, j in dynamics.mass}) < n
-    ):
+def of_state(compiled: Compiled, status: int, t: float, y: Floats, p: Floats) -> str:
+    """For a singular mass matrix, or constraints that cannot be met."""
+    dynamics, declared = with_definite_mass(compiled.dynamics), compiled.declared
+    if status == Status.UNMET_CONSTRAINTS:
+        rows = [*dynamics.constraints, *(contact.gap for contact in dynamics.contacts)]
         return (
-            f"The constraints ({listing(c.name for c in dynamics.constraints)}) cannot be met "
-            f"after t = {t:.9g}, where {_state(compiled, y)}: the mechanism locks, or the mass "
-            "matrix is singular. Check its dimensions and masses, or take smaller steps."
+            f"The constraints ({listing(row.name for row in rows)}) cannot be met after t = "
+            f"{t:.9g}, where {_state(compiled, y)}: the mechanism locks, or they contradict each "
+            "other. Check its dimensions, or take smaller steps."
         )
+    directions = np.linalg.svd(np.nan_to_num(mass_at(dynamics, t, y, p)))[2]
     weakest = int(np.argmax(np.abs(directions[-1])))
     name = declared.unknowns.names[declared.slots[dynamics.solved[weakest]][0]]
     row = [entry for (i, _), entry in dynamics.mass.items() if i == weakest]
     states, params = sorted(indices_in(row, "state")), sorted(indices_in(row, "parameter"))
     if states:
-        cause, remedy = (
-            f" when {_state(compiled, y, states)}",
-            "Stay away from that pole, or use Cartesian coordinates with a constraint",
-        )
+        cause = f" when {_state(compiled, y, states)}"
+        remedy = "Stay away from that pole, or use Cartesian coordinates with a constraint"
     else:
-        cause = (
-            f" with {listing(f'{dynamics.params[i]} = {p[i]:g}' for i in params)}" if params else ""
-        )
+        values = listing(f"{dynamics.params[i]} = {p[i]:g}" for i in params)
+        cause = f" with {values}" if params else ""
         remedy = "Give it a mass of its own that does not vanish, or leave it out"
     return f"The mass matrix is singular at t = {t:.9g}: {name} has no inertia{cause}. {remedy}."
 
@@ -62,7 +57,7 @@ def is_stiff(compiled: Compiled, plan: Plan, batch: Batch) -> bool:
     if plan.method not in _STIFF_BEYOND or n > _MOST_STATES_FOR_EIGENVALUES:
         return False
     matrix = np.zeros((1, n, n))
-    kernel = compiled.members("euler", "jacobian", hoists=False)
+    kernel = compiled.entry_points("jacobian")
     arrays = [batch.read("t"), y, batch.read("p"), np.array([0]), np.array([n]), matrix]
     Invocation(kernel, "jacobian", 1, [np.ascontiguousarray(array) for array in arrays])()
     decay = -plan.direction * np.linalg.eigvals(np.nan_to_num(matrix[0], posinf=0, neginf=0)).real
@@ -78,20 +73,37 @@ def stiff(plan: Plan, batch: Batch) -> str:
     )
 
 
-def explain(compiled: Compiled, plan: Plan, batch: Batch) -> str:
-    """The message for a single run that has failed."""
+def explain(compiled: Compiled, plan: Plan, batch: Batch) -> tuple[str, type[IntegrationError]]:
+    """The message for a single run that has failed, and the kind of error."""
+    is_slow = batch.first("status") in (Status.STEP_TOO_SMALL, Status.TOO_MANY_STEPS)
+    if is_slow and is_stiff(compiled, plan, batch) and np.abs(batch.read("y")).max() < _BLOWN_UP:
+        return stiff(plan, batch), StiffError
+    return _cause(compiled, plan, batch), IntegrationError
+
+
+def _cause(compiled: Compiled, plan: Plan, batch: Batch) -> str:
     status, t = Status(batch.first("status")), batch.first("t")
     (y,), (p,) = batch.read("y"), batch.read("p")
-    if status is Status.SINGULAR:
-        return singular(compiled, t, y, p)
+    if status in (Status.SINGULAR, Status.UNMET_CONSTRAINTS):
+        return of_state(compiled, status, t, y, p)
     if status is Status.NONFINITE:
         return _nonfinite(compiled, plan, batch)
     if status is Status.TOO_MANY_EVENTS:
         return _accumulating(compiled, t, batch.first("event"))
+    if status is Status.GAP_JUMPED:
+        contact = compiled.dynamics.events[batch.first("event") - 1]
+        after = t + plan.direction * _JUST_AFTER * abs(t)
+        (size,) = evaluate([contact.guard], {"time": [after], "state": y, "parameter": p})
+        return (
+            f"The gap of impact {contact.name!r} jumped to {size:.6g} at t = {t:.9g}, where "
+            f"{_state(compiled, y)}. A step up has no slope to bounce off. Make it a steep ramp."
+        )
     if status is Status.UNSOLVED_CONTACTS:
-        return _unsolved(compiled, t + plan.direction * 1e-12 * abs(t), y, p)
-    if is_stiff(compiled, plan, batch) and np.abs(y).max() < 1e8:
-        return stiff(plan, batch)
+        return (
+            f"At t = {t:.9g} several contacts or switches interact in a way that modelc does not "
+            f"solve, with {_state(compiled, y)}. Smooth one of them, as with tanh(v/ε) for sign(v) "
+            "or a stiff spring for a contact."
+        )
     if status is Status.STEP_TOO_SMALL:
         change = np.abs(batch.read("y_new")[0] - y) / (plan.atol + plan.rtol * np.abs(y) + 1e-300)
         name = compiled.declared.states[int(np.argmax(np.nan_to_num(change)))]
@@ -116,22 +128,6 @@ def _accumulating(compiled: Compiled, t: float, number: int) -> str:
         remedy = "Smooth it, as with tanh(v/ε) for sign(v)"
     which = listing(repr(event.name) for event in suspects) or "a switch in the equations chatters"
     return f"Events accumulate at t = {t:.9g} ({which}): there are too many to go on. {remedy}."
-
-
-def _unsolved(compiled: Compiled, t: float, y: Floats, p: Floats) -> str:
-    for gap in (contact.gap for contact in compiled.dynamics.contacts):
-        assert gap.position is not None
-        (size,) = evaluate([gap.position], {"time": [t], "state": y, "parameter": p})
-        if size < -1e-9 * (1 + np.abs(y).max()):
-            return (
-                f"The {gap.name} jumped to {size:.6g} at t = {t:.9g}, where {_state(compiled, y)}. "
-                "A step up has no slope to bounce off. Make it a steep ramp."
-            )
-    return (
-        f"At t = {t:.9g} several contacts or switches interact in a way that modelc does not "
-        f"solve, with {_state(compiled, y)}. Smooth one of them, as with tanh(v/ε) for sign(v) "
-        "or a stiff spring for a contact."
-    )
 
 
 def _nonfinite(compiled: Compiled, plan: Plan, batch: Batch) -> str:

@@ -12,6 +12,7 @@ from modelc.errors import ModelError, listing, unknown_name
 from modelc.mechanics.systems import Particles
 from modelc.mechanics.trees import refusing_too_deep
 from modelc.methods.catalogue import METHODS
+from modelc.motion.projector import constrained_inverse
 from modelc.native.kernel import Floats
 from modelc.runtime.model import Model
 from modelc.runtime.stepper import Arguments, BaseStepper
@@ -48,6 +49,7 @@ class Lambdified(BaseStepper):
         declared = self._compiled.declared
         self._params = [declared.parameter_symbol(name) for name in declared.params]
         self._is_constrained = bool(declared.options.constraints)
+        self._bodies = self._compiled.motion.bodies
         if isinstance(declared.system, Particles):
             self._prepare_pairs(declared.system)
         else:
@@ -93,19 +95,17 @@ class Lambdified(BaseStepper):
         self._pulls = numeric_function([system.unknowns.time, *system.pair, *self._params], pulls)
 
     def _pair_slope(self, t: Floats, y: Floats, p: Floats) -> Floats:
-        pairs = self._compiled.dynamics.pairs
-        assert pairs
         half = y.shape[1] // 2
-        places = y[:, :half].reshape(len(y), pairs.count, pairs.dimensions)
+        places = y[:, :half].reshape(len(y), self._bodies, half // self._bodies)
         accelerations = np.zeros_like(places)
         params = p.T[..., None]
-        for i in range(pairs.count - 1):
+        for i in range(self._bodies - 1):
             apart = places[:, i + 1 :] - places[:, i : i + 1]
             first, second = self._pulls(
                 t[:, None],
                 (apart**2).sum(axis=2),
                 p[:, i : i + 1],
-                p[:, i + 1 : pairs.count],
+                p[:, i + 1 : self._bodies],
                 *params,
             )
             accelerations[:, i] += (np.expand_dims(first, -1) * apart).sum(axis=1)
@@ -114,7 +114,7 @@ class Lambdified(BaseStepper):
 
     def _slope(self, given: Arguments, t: Floats, y: Floats) -> Floats:
         p = given.p
-        if self._compiled.dynamics.pairs:
+        if self._bodies:
             return self._pair_slope(t, y, p)
         mass, slope = self._mass(t, y, p), np.empty_like(y)
         if self._is_constrained:
@@ -183,7 +183,7 @@ def _solve(given: Arguments, mass: Floats, force: Floats) -> Floats:
         )
         solve = np.linalg.solve
     if is_singular.any():
-        raise given.singular(int(np.argmax(is_singular)))
+        raise given.failure(int(np.argmax(is_singular)))
     return np.asarray(
         solve(mass, force[..., None])[..., 0] if solve else force / diagonal, dtype=float
     )
@@ -191,15 +191,9 @@ def _solve(given: Arguments, mass: Floats, force: Floats) -> Floats:
 
 def _constrained(mass: Floats, rows: Floats, force: Any, offset: Floats) -> Floats:
     """x in M·x = force + Jᵀλ and J·x = -offset, where J may have redundant rows."""
-    count, m, n = rows.shape
-    lengths = np.linalg.norm(rows, axis=2, keepdims=True)
-    weights = np.abs(mass).max(axis=(1, 2), keepdims=True) / np.where(lengths > 0, lengths, 1)
-    matrix = np.block(
-        [[mass, (weights * rows).transpose(0, 2, 1)], [weights * rows, np.zeros((count, m, m))]]
-    )
-    known = np.hstack([np.broadcast_to(force, (count, n)), -weights[..., 0] * offset])
-    solution = (np.linalg.pinv(np.nan_to_num(matrix), 1e-13) @ known[..., None])[:, :n, 0]
-    return np.where(np.isfinite(matrix).all(axis=(1, 2))[:, None], solution, np.nan)
+    count, _, n = rows.shape
+    known = np.hstack([np.broadcast_to(force, (count, n)), -offset])
+    return np.asarray((constrained_inverse(mass, rows)[1] @ known[..., None])[:, :n, 0])
 
 
 @refusing_too_deep()

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterator, Mapping
 from typing import Any, Generic, TypeVar
 
 import sympy as sp
@@ -12,12 +11,13 @@ import sympy as sp
 from modelc import limits
 from modelc.errors import ModelError, listing, unknown_name
 from modelc.mechanics.declaration import Declaration, Symbols
-from modelc.mechanics.systems import Particles, name_of, split_derivative
-from modelc.mechanics.trees import brief, leaves, printed_size, refusing_too_deep
+from modelc.mechanics.systems import name_of, names_in
+from modelc.mechanics.trees import brief, printed_size, refusing_too_deep
 from modelc.native.kernel import Floats
 from modelc.native.pipeline import Compiled
 from modelc.runtime.values import Start
 from modelc.textbook.equations import Textbook, aligned_latex, as_text
+from modelc.threads import cached_property
 
 T = TypeVar("T")
 
@@ -81,8 +81,8 @@ class Model:
         system, old = self._declared.system, self._declared.options
         new = old.merged(common)
         # A parameter that only the replaced parts held goes with them.
-        if gone := _names_in(old.expressions) - _names_in(new.expressions):
-            gone -= _names_in(system.expressions)
+        if gone := names_in(old.expressions) - names_in(new.expressions):
+            gone -= names_in(system.expressions)
         params = {k: v for k, v in new.params.items() if k not in gone}
         return Model(Declaration(system, dataclasses.replace(new, params=params)))
 
@@ -174,10 +174,6 @@ class Model:
         return f"$${aligned_latex(equations)}$$" if equations else None
 
 
-def _names_in(expressions: Sequence[sp.Expr]) -> set[str]:
-    return {split_derivative(leaf)[0].name for leaf in leaves(expressions)}
-
-
 def _short_inputs(model: Model) -> dict[str, sp.Expr]:
     inputs = model._declared.inputs
     return inputs if printed_size(list(inputs.values())) <= _LARGEST_IN_REPR else {}
@@ -212,12 +208,8 @@ def shown_equations(model: Model) -> list[sp.Eq]:
 def short_equations(model: Model) -> list[sp.Eq]:
     """The same if they are quick to derive and to read, else none."""
     system = model._declared.system
-    if isinstance(system, Particles) and len(system.bodies) > _MOST_BODIES_IN_REPR:
-        return []
-    if (
-        printed_size([*system.expressions, *model._declared.options.constraints.values()])
-        > _LARGEST_IN_REPR
-    ):
+    size = printed_size([*system.expressions, *model._declared.options.constraints.values()])
+    if model._compiled.motion.bodies > _MOST_BODIES_IN_REPR or size > _LARGEST_IN_REPR:
         return []
     equations = [*model.equations, *model._textbook.constraint_equations]
     return equations if printed_size(equations) <= 3 * _LARGEST_IN_REPR else []

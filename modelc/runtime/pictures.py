@@ -20,7 +20,6 @@ from modelc.view.plots import Curve
 PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
 FILM_SUFFIXES = (".gif", ".mp4")
 _MOST_DEFAULT_CURVES = 9
-_MOST_DRAWN_BODIES = 2_000
 _MOST_FRAMES = 20_000
 
 
@@ -34,17 +33,8 @@ def default_quantities(model: Model) -> Sequence[str]:
 
 def paths(model: Model, quantities: Quantities) -> dict[str, Floats]:
     """Each point's positions in the plane of the drawing, shape (k, 2). Bodies are points too."""
-    compiled = compiled_of(model)
-    places = {name: quantities.of(axes) for name, axes in compiled.lowering.points.items()}
-    pairs = compiled.dynamics.pairs
-    if pairs and pairs.dimensions > 1 and not places:
-        for first in range(
-            0, min(pairs.count, _MOST_DRAWN_BODIES) * pairs.dimensions, pairs.dimensions
-        ):
-            places[model.states[first].removesuffix("_x")] = [
-                quantities[model.states[first + k]] for k in (0, 1)
-            ]
-    return {name: animation.project(axes) for name, axes in places.items()}
+    points = compiled_of(model).lowering.drawn_points
+    return {name: animation.project(quantities.of(axes)) for name, axes in points.items()}
 
 
 def plot_run(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from modelc import limits
-from modelc.driver.control import GRID_SLACK
+from modelc.driver.control import GRID_SLACK, STEP_ROUNDINGS
 from modelc.errors import ModelError
 from modelc.mechanics.options import as_number
 from modelc.mechanics.trees import brief
@@ -17,6 +17,7 @@ from modelc.native.pipeline import Compiled
 from modelc.runtime.values import real_array
 
 _EPSILON = float(np.finfo(float).eps)
+_TIME_SLACK = 1e-12  # of the run: output times made by adding up steps may overshoot it by this
 
 
 def positive(value: Any, what: str) -> float:
@@ -65,8 +66,8 @@ class Plan:
         t: Any,
         dt: Any = None,
         method: str | None = None,
-        rtol: Any = 1e-9,
-        atol: Any = 1e-12,
+        rtol: Any = limits.RTOL,
+        atol: Any = limits.ATOL,
         t_eval: Any = None,
         max_dt: Any = None,
         max_steps: Any = None,
@@ -102,7 +103,7 @@ class Plan:
 
     @property
     def _rounding(self) -> float:
-        return 4 * _EPSILON * max(abs(self.t0), abs(self.t1))
+        return STEP_ROUNDINGS * _EPSILON * max(abs(self.t0), abs(self.t1))
 
     def _fewest_steps(self) -> int:
         name, size = ("max_dt", self.max_dt) if self.is_adaptive else ("dt", self.dt)
@@ -131,7 +132,7 @@ class Plan:
                 f"t_eval must be sorted from {self.t0:g} towards {self.t1:g}. Sort it."
             )
         low, high = sorted((self.t0, self.t1))
-        slack = self._rounding + 1e-12 * (high - low)
+        slack = self._rounding + _TIME_SLACK * (high - low)
         outside = times[(times < low - slack) | (times > high + slack)]
         if outside.size:
             raise ModelError(
@@ -139,6 +140,13 @@ class Plan:
                 f"{self.t1:g}. Drop it, or lengthen the run."
             )
         return times
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """As fields of the run's record."""
+        fields = {"t": self.t0, "t_end": self.t1, "dt": self.dt, "max_steps": self.max_steps}
+        tolerances = {"rtol": self.rtol, "atol": self.atol[:, None], "max_dt": self.max_dt}
+        return {**fields, **(tolerances if self.is_adaptive else {})}
 
     def native_times(self) -> Floats:
         """The output times, moved inside the run by any rounding, then one never reached."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,14 +10,17 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from modelc.errors import ModelError, unknown_name
-from modelc.ir.dynamics import TIME, Pairs, indices_in, rate, state
+from modelc.ir.dynamics import TIME, indices_in, rate, state
 from modelc.ir.graph import Node
 from modelc.ir.ops import evaluate
 from modelc.mechanics.systems import derivative_name
 from modelc.mechanics.trees import as_expression
-from modelc.native.kernel import Floats, Invocation
+from modelc.native.kernel import Floats, Invocation, Kernel
 from modelc.native.pipeline import Compiled
 from modelc.runtime.values import Number, columns
+from modelc.threads import cached_property
+
+_WORK_AT_ONCE = 2**22  # samples times squared states, so that Ctrl-C gets its turn
 
 
 def rate_names(compiled: Compiled) -> dict[str, int]:
@@ -74,58 +76,40 @@ class Quantities:
             "parameter": self._params,
         }
         if indices_in(nodes, "rate"):
-            symbols["rate"] = np.moveaxis(self._observed, -1, 0)
+            symbols["rate"] = np.moveaxis(self._observed[0], -1, 0)
         return [
             np.array(np.broadcast_to(value, self._shape), dtype=float)
             for value in evaluate(nodes, symbols)
         ]
 
+    def _at_each_sample(self, kernel: Kernel, name: str, *widths: int) -> list[Floats]:
+        """The outputs of an entry point (t, y, p, *outputs)."""
+        y = self._y.reshape(-1, self._y.shape[-1])
+        outputs = [np.empty((len(y), width)) for width in widths]
+        size = max(1, _WORK_AT_ONCE // (y.shape[1] + len(self._params)) ** 2)
+        for first in range(0, len(y), size):
+            part = slice(first, min(first + size, len(y)))
+            t, p = (columns(values, self._shape, part) for values in ([self.t], self._params))
+            arrays = [t, np.ascontiguousarray(y[part]), p, *(out[part] for out in outputs)]
+            Invocation(kernel, name, len(t), arrays, np.zeros((1, kernel.record_size)))()
+        for out in outputs:
+            out[~np.isfinite(y).all(axis=1)] = np.nan
+        return [out.reshape(*self._shape, out.shape[1]) for out in outputs]
+
     @cached_property
-    def _observed(self) -> Floats:
-        """dy/dt, then the multipliers of the constraints and of the contacts."""
-        dynamics, n = self._compiled.dynamics, self._y.shape[-1]
-        y = np.ascontiguousarray(self._y).reshape(-1, n)
-        everyone = slice(0, len(y))
-        out = np.empty((len(y), n + len(dynamics.constraints) + len(dynamics.contacts)))
-        kernel = self._compiled.observer()
-        arrays = [
-            columns([self.t], self._shape, everyone),
-            y,
-            columns(self._params, self._shape, everyone),
-            out,
-        ]
-        Invocation(kernel, "observe", len(y), arrays, np.zeros((1, kernel.record_size)))()
-        out[~np.isfinite(y).all(axis=1)] = np.nan
-        return out.reshape(*self._shape, out.shape[1])
+    def _observed(self) -> list[Floats]:
+        """dy/dt, and the multipliers of the constraints and then the contacts."""
+        dynamics = self._compiled.dynamics
+        widths = len(dynamics.states), len(dynamics.constraints) + len(dynamics.contacts)
+        return self._at_each_sample(self._compiled.observer(), "observe", *widths)
 
     def energy(self) -> Floats:
-        pairs = self._compiled.dynamics.pairs
-        if pairs:
-            return self._pair_energy(pairs)
-        if self._compiled.lowering.energy is None:
+        if not self._compiled.motion.has_energy:
             raise ModelError(
                 "This model's declaration defines no energy. Give one as an output, or use "
                 "run[expr]."
             )
-        return self.of([self._compiled.lowering.energy])[0]
-
-    def _pair_energy(self, pairs: Pairs) -> Floats:
-        count = pairs.count
-        places, speeds = np.moveaxis(
-            self._y.reshape(*self._shape, 2, count, pairs.dimensions), -3, 0
-        )
-        masses = np.stack(np.broadcast_arrays(*self._params[:count]), axis=-1)
-        energy = (masses * (speeds**2).sum(axis=-1)).sum(axis=-1) / 2
-        symbols = {
-            "time": [np.expand_dims(self.t, -1)],
-            "parameter": [np.expand_dims(v, -1) for v in self._params],
-        }
-        for i in range(count - 1):
-            squared = ((places[..., i + 1 :, :] - places[..., i : i + 1, :]) ** 2).sum(axis=-1)
-            pair = [squared, masses[..., i : i + 1], masses[..., i + 1 :]]
-            (potential,) = evaluate([pairs.potential], {**symbols, "pair": pair})
-            energy = energy + np.broadcast_to(potential, squared.shape).sum(axis=-1)
-        return np.asarray(energy)
+        return self._at_each_sample(self._compiled.entry_points("energy"), "energy", 1)[0][..., 0]
 
     def reaction(self, name: str | int | None) -> Floats:
         dynamics = self._compiled.dynamics
@@ -136,16 +120,9 @@ class Quantities:
         ]
         if name is not None and name not in names:
             raise unknown_name("constraint", name, names)
-        force = np.zeros(
-            (
-                *self._shape,
-                self._compiled.declared.coordinate_count
-                if dynamics.pairs
-                else len(dynamics.solved),
-            )
-        )
+        force = np.zeros((*self._shape, len(dynamics.solved)))
         for k in range(len(rows)) if name is None else [names.index(name)]:
-            multiplier = self._observed[..., len(dynamics.states) + k]
+            multiplier = self._observed[1][..., k]
             for j, entry in zip(rows[k].row, self.of(list(rows[k].row.values())), strict=True):
                 force[..., j] += multiplier * entry
         return force

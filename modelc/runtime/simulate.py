@@ -10,19 +10,23 @@ from typing import Any, cast
 
 import numpy as np
 
-from modelc.errors import IntegrationError, ModelError
+from modelc import limits
+from modelc.errors import IntegrationError, ModelError, StiffError
 from modelc.motion.status import Status
 from modelc.native.batch import Batch
 from modelc.native.kernel import Floats, Kernel
 from modelc.runtime import failures
+from modelc.runtime.machine import allocating
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.plan import Plan
 from modelc.runtime.trajectory import Occurrences, Stats, Trajectory
-from modelc.runtime.values import Start, check_memory
+from modelc.runtime.values import Start
 
 Progress = Callable[[float], object]
 
 _STEPS_BEFORE_STIFFNESS_CHECK = 200_000
+_SPARE_BYTES = 2**14  # in a buffer, for steps and events beyond those that are certain
+_COPIES = 3  # of what is kept: itself, the next buffer, and the array that they are joined into
 _KEEP_FEWER = "Keep fewer samples with t_eval, or none with t_eval=[]."
 
 
@@ -32,8 +36,8 @@ def simulate(
     *,
     dt: float | None = None,
     method: str | None = None,
-    rtol: float = 1e-9,
-    atol: Any = 1e-12,
+    rtol: float = limits.RTOL,
+    atol: Any = limits.ATOL,
     t_eval: Any = None,
     initial: Any = None,
     params: Any = None,
@@ -60,14 +64,14 @@ class SingleRun:
         self.model, self.plan, self.p, self.y0 = model, plan, p, y
         self.compiled = compiled_of(model)
         self.row_bytes = 8 * (len(y) + 1)
-        self.spare_rows = max(2, 2**14 // self.row_bytes)
+        self.spare_rows = max(2, _SPARE_BYTES // self.row_bytes)
         rows = plan.fewest_steps + 1 if plan.t_eval is None else len(plan.t_eval)
-        check_memory(rows * self.row_bytes, f"Keeping {rows:,} samples", _KEEP_FEWER)
         kernel = kernel or self.compiled.run(plan.method, 1)
-        rows += self.spare_rows
-        self.batch = Batch(
-            kernel, plan, p[None], y[None], rows=rows, log_rows=self.spare_rows, is_drained=True
-        )
+        with allocating(rows * self.row_bytes, f"Keeping {rows:,} samples", _KEEP_FEWER):
+            rows += self.spare_rows
+            own = {"drains_log": True, "step_rows": rows if plan.t_eval is None else 0}
+            start = (plan.settings | own, plan.native_times(), p[None], y[None])
+            self.batch = Batch(kernel, *start, rows=rows, log_rows=self.spare_rows)
         self.chunks: list[Floats] = []
         self.occurrences: list[list[Floats]] = [[] for _ in self.compiled.dynamics.events]
         self.kept_rows = 0
@@ -84,7 +88,7 @@ class SingleRun:
             if progress:
                 progress(done)
         if batch.first("status") < 0:
-            raise self._failure(failures.explain(self.compiled, plan, batch))
+            raise self._failure(*failures.explain(self.compiled, plan, batch))
         return self._trajectory()
 
     def _check_stiffness(self, done: float) -> int:
@@ -94,33 +98,35 @@ class SingleRun:
             return 2 * steps
         message = failures.stiff(self.plan, self.batch)
         if steps > done * self.plan.max_steps:
-            raise self._failure(message)
+            raise self._failure(message, StiffError)
         warnings.warn(message, RuntimeWarning, stacklevel=4)
         return 2**62
 
-    def _failure(self, message: str) -> IntegrationError:
-        return IntegrationError(message, self.batch.first("t"), self._trajectory())
+    def _failure(self, message: str, kind: type[IntegrationError]) -> IntegrationError:
+        return kind(message, self.batch.first("t"), self._trajectory())
 
     def _make_room(self) -> None:
         batch = self.batch
         self._drain_log()
         rows = batch.first("rows")
+        is_full = rows and rows == batch.first("step_rows")
+        if not (is_full or self.occurrences):
+            return
+        held = (self.kept_rows + rows * is_full) * self.row_bytes
+        what = (
+            ("Keeping more steps", _KEEP_FEWER) if is_full else ("More events", "Shorten the run.")
+        )
         try:
-            if rows and rows == batch.first("step_rows"):
-                self.kept_rows += rows
-                check_memory(3 * self.kept_rows * self.row_bytes, "Keeping more steps", _KEEP_FEWER)
-                self.chunks.append(batch.samples[0, :, :, 0])
-                batch.renew_samples(
-                    max(self.spare_rows, self.kept_rows // 2)
-                    if self.plan.is_adaptive
-                    else 8 * self.spare_rows
-                )
-            elif self.occurrences:
-                check_memory(
-                    3 * self.kept_rows * self.row_bytes, "Keeping more events", "Shorten the run."
-                )
+            with allocating(_COPIES * held, *what, held=held):
+                if is_full:
+                    full, more = batch.samples[0, :, :, 0], (self.kept_rows + rows) // 2
+                    # On a fixed grid only events add rows, so a few more will do.
+                    more = more if self.plan.is_adaptive else 8 * self.spare_rows
+                    batch.renew_samples(max(self.spare_rows, more))
+                    self.chunks.append(full)
+                    self.kept_rows += rows
         except ModelError as error:
-            raise self._failure(str(error)) from None
+            raise self._failure(str(error), IntegrationError) from None
 
     def _drain_log(self) -> None:
         batch = self.batch
@@ -150,26 +156,11 @@ class SingleRun:
             events[event.name] = Occurrences(table[:, 0], table[:, 1:])
         rejected = batch.first("rejected") if plan.is_adaptive else 0
         stats = Stats(batch.first("steps"), rejected, batch.first("evaluations"), plan.method)
-        ending = (
-            self.compiled.dynamics.events[batch.first("event") - 1].name if is_terminal else None
-        )
-        resample = (
-            partial(_resample, self.model, plan, self.p, self.y0)
-            if plan.is_adaptive and plan.t_eval is None
-            else None
-        )
-        return Trajectory(
-            self.model,
-            self.p,
-            rows[:, 0],
-            rows[:, 1:],
-            final,
-            t_final,
-            events,
-            stats,
-            ending,
-            resample,
-        )
+        ending = list(events)[batch.first("event") - 1] if is_terminal else None
+        can_resample = plan.is_adaptive and plan.t_eval is None
+        resample = partial(_resample, self.model, plan, self.p, self.y0) if can_resample else None
+        t, y = rows[:, 0], rows[:, 1:]
+        return Trajectory(self.model, self.p, t, y, final, t_final, events, stats, ending, resample)
 
 
 def _resample(model: Model, plan: Plan, p: Floats, y0: Floats, times: Floats) -> Trajectory:

@@ -12,6 +12,7 @@ import numpy as np
 from modelc.errors import IntegrationError, ModelError, unknown_name
 from modelc.mechanics.systems import name_of
 from modelc.mechanics.trees import as_list
+from modelc.motion.status import Status
 from modelc.native.kernel import Floats, Invocation, Kernel
 from modelc.runtime import failures
 from modelc.runtime.model import Model, Named, compiled_of
@@ -64,9 +65,9 @@ class Arguments:
     def shaped(self, rows: Floats) -> Floats:
         return rows.reshape((*self.shape, *rows.shape[1:]))
 
-    def singular(self, member: int) -> IntegrationError:
+    def failure(self, member: int, status: int = Status.SINGULAR) -> IntegrationError:
         t, p = float(self.t[member]), self.p[member % len(self.p)]
-        return IntegrationError(failures.singular(self.compiled, t, self.y[member], p), t)
+        return IntegrationError(failures.of_state(self.compiled, status, t, self.y[member], p), t)
 
     def call(
         self, kernel: Kernel, name: str, before: Sequence[Floats], after: Sequence[Any]
@@ -77,7 +78,31 @@ class Arguments:
         Invocation(kernel, "prepare", len(p), [p])()
         statuses = Invocation(kernel, name, self.count, [*before, p, *after])()
         if statuses.any():
-            raise self.singular(int(np.argmax(statuses != 0)))
+            member = int(np.argmax(statuses != 0))
+            raise self.failure(member, statuses[member, 0])
+
+    def rates(self, kernel: Kernel | None = None) -> Floats:
+        dydt = np.empty_like(self.y)
+        self.call(kernel or self.compiled.entry_points("rhs"), "rhs", [self.t, self.y], [dydt])
+        return self.shaped(dydt)
+
+    def jacobian(self, wrt: Any = None, method: str | None = None) -> Floats:
+        """Of the rates, or else of a step of the method."""
+        declared, n = self.compiled.declared, self.y.shape[1]
+        places = declared.state_index | {key: n + i for key, i in declared.param_index.items()}
+        wanted = list(declared.states) if wrt is None else [name_of(key) for key in as_list(wrt)]
+        for key in wanted:
+            if key not in places:
+                raise unknown_name("state or parameter in wrt:", key, places)
+        chosen = np.array([places[key] for key in wanted], dtype=np.int64)
+        first, count = (int(chosen.min()), int(np.ptp(chosen)) + 1) if wanted else (0, 0)
+        matrix = np.empty((self.count, n, count))
+        name, dt = ("step_jacobian", [self.dt]) if method else ("jacobian", [])
+        kernel = self.compiled.entry_points(name, method=method)
+        self.call(
+            kernel, name, [self.t, self.y, *dt], [np.array([first]), np.array([count]), matrix]
+        )
+        return self.shaped(matrix[..., chosen - first])
 
 
 class BaseStepper:
@@ -138,7 +163,7 @@ class Stepper(BaseStepper):
 
     def __init__(self, model: Model, method: str) -> None:
         super().__init__(model, method)
-        self._kernel = self._compiled.members(method, "rhs", "step")
+        self._kernel = self._compiled.entry_points("rhs", "step", method=method, hoists=True)
         self._defaults = list(self._compiled.declared.params.values())
         self._pack = struct.Struct(f"{len(model.states) + 2}d").pack_into
         self._idle: list[_Workbench] = []
@@ -188,10 +213,7 @@ class Stepper(BaseStepper):
             self._idle.append(bench)
             if not failed:
                 return result
-        given = Arguments(self.model, t, y, 0.0, params)
-        dydt = np.empty_like(given.y)
-        given.call(self._kernel, "rhs", [given.t, given.y], [dydt])
-        return given.shaped(dydt)
+        return Arguments(self.model, t, y, 0.0, params).rates(self._kernel)
 
     def step(self, t: Any, y: Any, dt: Any, params: Any = None) -> Floats:
         """The state after one step, projected onto any constraints. Events are not looked for."""
@@ -210,45 +232,20 @@ class Stepper(BaseStepper):
         self, t: float, y: Any, t1: float, dt: float | None, params: Any = None
     ) -> tuple[float, Floats, str | int | None]:
         """`(t, y, event)` at `t1`, with events handled, or at an earlier terminal `event`."""
-        plan = Plan(
-            self._compiled,
-            (t, t1),
-            None if self._method.adaptive and dt == 0 else dt,
-            self.method,
-            t_eval=(),
-        )
+        dt = None if self._method.adaptive and dt == 0 else dt
+        plan = Plan(self._compiled, (t, t1), dt, self.method, t_eval=())
         whole = state_array(self._compiled.declared, y, "y")
-        (p,), (state,) = Start(self._compiled, whole, params).unassembled(slice(0, 1))
+        (p,), (state,) = Start(self._compiled, whole, params).as_given(slice(0, 1))
         run = SingleRun(self.model, plan, p, state).finish()
         return run.t_final, run.final, run.event
 
     def jacobian(self, t: Any, y: Any, params: Any = None, wrt: Any = None) -> Floats:
         """The exact derivative of `rhs` by the states, or by states and parameters in `wrt`."""
-        given = Arguments(self.model, t, y, 0.0, params)
-        return self._derivative("jacobian", given, [given.t, given.y], wrt)
+        return Arguments(self.model, t, y, 0.0, params).jacobian(wrt)
 
     def step_jacobian(self, t: Any, y: Any, dt: Any, params: Any = None, wrt: Any = None) -> Floats:
         """The exact derivative of `step` by the states, or by states and parameters in `wrt`."""
-        given = Arguments(self.model, t, y, dt, params)
-        return self._derivative("step_jacobian", given, [given.t, given.y, given.dt], wrt)
-
-    def _derivative(
-        self, name: str, given: Arguments, before: Sequence[Floats], wrt: Any
-    ) -> Floats:
-        declared, n = self._compiled.declared, len(self.model.states)
-        places = declared.state_index | {key: n + i for key, i in declared.param_index.items()}
-        wanted = list(self.model.states) if wrt is None else [name_of(key) for key in as_list(wrt)]
-        for key in wanted:
-            if key not in places:
-                raise unknown_name("state or parameter in wrt:", key, places)
-        chosen = np.array([places[key] for key in wanted], dtype=np.int64)
-        first, last = (int(chosen.min()), int(chosen.max())) if wanted else (0, -1)
-        matrix = np.empty((given.count, n, last + 1 - first))
-        kernel = self._compiled.members(
-            self.method if name == "step_jacobian" else "euler", name, hoists=False
-        )
-        given.call(kernel, name, before, [np.array([first]), np.array([last + 1 - first]), matrix])
-        return given.shaped(matrix[..., chosen - first])
+        return Arguments(self.model, t, y, dt, params).jacobian(wrt, self.method)
 
 
 def compile(model: Model, method: str = "rk4") -> Stepper:

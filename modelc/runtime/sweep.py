@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-import os
 import pickle
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from functools import lru_cache
 from time import perf_counter
@@ -15,20 +15,24 @@ from typing import Any
 
 import numpy as np
 
-from modelc.errors import ModelError
+from modelc import limits
+from modelc.errors import IntegrationError, ModelError
 from modelc.mechanics.trees import brief
 from modelc.motion.status import Status
 from modelc.native.batch import Batch
 from modelc.native.kernel import Floats, Kernel, sweep_lanes
 from modelc.runtime.ensemble import Ensemble, Outcomes
+from modelc.runtime.machine import allocating, cores
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.plan import Plan, whole_number
 from modelc.runtime.simulate import Progress
-from modelc.runtime.values import Start, check_memory
+from modelc.runtime.values import Start
 
 _CHUNK_BYTES = 2**20  # of records and buffers, so that a chunk stays in the processor's cache
-_REMOTE_SECONDS = 0.25
-_REMOTE_BYTES = 2**25
+_TURNS = 4  # chunks for each thread at least, since some members take longer than others
+_POLL_SECONDS = 0.1
+# An executor's chunks: long enough to repay sending them, and of whole vectors on any processor.
+_REMOTE_SECONDS, _REMOTE_BYTES, _FIRST_REMOTE_SIZE, _WIDEST_LANES = 0.25, 2**25, 64, 16
 _REMOTE_CHUNKS_IN_FLIGHT = 256
 
 
@@ -38,8 +42,8 @@ def sweep(
     *,
     dt: float | None = None,
     method: str | None = None,
-    rtol: float = 1e-9,
-    atol: Any = 1e-12,
+    rtol: float = limits.RTOL,
+    atol: Any = limits.ATOL,
     t_eval: Any = None,
     initial: Any = None,
     params: Any = None,
@@ -58,34 +62,23 @@ def sweep(
     """
     compiled = compiled_of(model)
     plan = Plan(compiled, t, dt, method, rtol, atol, t_eval, max_dt, max_steps)
-    job = Job(
-        plan,
-        whole_number(max_events, "max_events", 0),
-        len(model.states),
-        len(compiled.dynamics.events),
-    )
+    max_events = whole_number(max_events, "max_events", 0)
+    job = Job(plan, max_events, len(model.states), len(compiled.dynamics.events))
     start = Start(compiled, initial, params, arrays=True)
-    threads = _cores() if threads is None else whole_number(threads, "threads", 1)
+    threads = None if threads is None else whole_number(threads, "threads", 1)
     count = math.prod(start.shape)
-    check_memory(
-        count * job.member_bytes,
-        f"The results of {count:,} members",
-        "Sweep fewer at a time, or keep fewer samples and events.",
-    )
     if not start.shape:
         start.single(plan.t0)
-    scheduler = _Scheduler(job, start, count, progress)
-    if count and executor is None:
-        scheduler.run_here(compiled.run(plan.method, sweep_lanes()), threads)
-    elif count:
-        scheduler.run_on(_as_executor(executor), model)
-    if count and (scheduler.outcomes.codes == Status.CONTRADICTION).all():
-        start.check_gaps(start.members(slice(0, 1), plan.t0)[2][0])
-    return Ensemble(model, start.shape, start.params, start.varied, plan.t_eval, scheduler.outcomes)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    remedy = "Sweep fewer at a time, or keep fewer samples and events."
+    with allocating(count * job.member_bytes, f"The results of {count:,} members", remedy):
+        scheduler = _Scheduler(model, job, start, progress)
+        if count and executor is None:
+            scheduler.run_here(compiled.run(plan.method, sweep_lanes()), threads)
+        elif count:
+            scheduler.run_on(_as_executor(executor))
+        if count and (scheduler.outcomes.codes == Status.CONTRADICTION).all():
+            start.check(start.members(slice(0, 1), plan.t0)[2])
+        return scheduler.ensemble()
 
 
 def _as_executor(executor: Any) -> Executor:
@@ -127,30 +120,21 @@ class Job:
         return Outcomes(
             np.empty((count, n)),
             np.empty(count),
-            np.empty(count, dtype=np.int8),
+            np.full(count, Status.RUNNING, dtype=np.int8),
             np.empty((count, self.samples, n)),
             np.empty((count, self.events, self.max_events, n + 1)),
         )
 
     def run(
-        self, kernel: Kernel, p: Floats, y: Floats, gaps: Floats, go_on: Callable[[Batch], bool]
+        self, kernel: Kernel, p: Floats, y: Floats, is_broken: Any, go_on: Callable[[Batch], bool]
     ) -> Outcomes:
         # A NaN state ends a member at its start.
-        is_broken = np.asarray(gaps.any(axis=1))
         is_void = is_broken[:, None] | ~np.isfinite(p).all(axis=1, keepdims=True)
-        batch = Batch(
-            kernel,
-            self.plan,
-            p,
-            np.where(is_void, np.nan, y),
-            rows=self.samples,
-            log_rows=self.max_events,
-        )
+        start = (self.plan.settings, self.plan.native_times(), p, np.where(is_void, np.nan, y))
+        batch = Batch(kernel, *start, rows=self.samples, log_rows=self.max_events)
         while batch.is_running and go_on(batch):
             batch.resume()
-        codes = np.where(is_broken, Status.CONTRADICTION, batch.read("status")[:, 0]).astype(
-            np.int8
-        )
+        codes = np.where(is_broken, Status.CONTRADICTION, batch.read("status")[:, 0])
         samples = batch.by_member(batch.samples)[..., 1:]
         samples[np.arange(self.samples) >= batch.read("rows")] = np.nan
         log = batch.by_member(batch.log).reshape(
@@ -174,85 +158,110 @@ def _unpickled(model: bytes) -> Any:
     return pickle.loads(model)
 
 
-def _run_remotely(model: bytes, job: Job, *members: Floats) -> tuple[Outcomes, float]:
+class _Stop(threading.Event):
+    """It stops workers in this process. Another process gets a new one, which is never set."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Stop, ()
+
+
+def _run_remotely(model: bytes, job: Job, stop: _Stop, *members: Any) -> tuple[Outcomes, float]:
     """On a worker, which compiles for its own processor. Also gives the seconds of work."""
     kernel = compiled_of(_unpickled(model)).run(job.plan.method, sweep_lanes())
     began, outcomes = perf_counter(), job.allocate(len(members[0]))
     for part in _parts(0, len(members[0]), job.chunk_size(kernel)):
-        p, y, gaps = (array[part] for array in members)
-        _place(outcomes, part, job.run(kernel, p, y, gaps, lambda _: True))
+        p, y, is_broken = (array[part] for array in members)
+        _place(outcomes, part, job.run(kernel, p, y, is_broken, lambda _: not stop.is_set()))
     return outcomes, perf_counter() - began
 
 
 class _Scheduler:
-    def __init__(self, job: Job, start: Start, count: int, progress: Progress | None) -> None:
-        self.job, self.start, self.count = job, start, count
+    def __init__(self, model: Model, job: Job, start: Start, progress: Progress | None) -> None:
+        self.model, self.job, self.start, self.count = model, job, start, math.prod(start.shape)
         self.progress = progress or (lambda _: None)
-        self.outcomes = job.allocate(count)
+        self.outcomes, self.stop = job.allocate(self.count), _Stop()
 
-    def run_here(self, kernel: Kernel, threads: int) -> None:
+    def ensemble(self) -> Ensemble:
+        start, times = self.start, self.job.plan.t_eval
+        return Ensemble(self.model, start.shape, start.params, start.varied, times, self.outcomes)
+
+    def _members(self, part: slice) -> tuple[Floats, Floats, Any]:
+        p, y, missed = self.start.members(part, self.job.plan.t0)
+        return p, y, missed.is_broken
+
+    def run_here(self, kernel: Kernel, threads: int | None) -> None:
         job, plan, groups = self.job, self.job.plan, math.ceil(self.count / kernel.lanes)
-        threads = min(threads, groups, 4 * _cores())
-        # As many chunks for each thread, so that none idles at the end; and several, since some
-        # members take longer than others.
+        threads = 1 if threads == 1 else min(threads or cores(), groups, _TURNS * cores())
+        # As many chunks for each thread, so that none idles at the end.
         turns = math.ceil(self.count / (threads * job.chunk_size(kernel)))
-        turns = max(turns, 4) if threads > 1 else turns
+        turns = max(turns, _TURNS) if threads > 1 else turns
         size = kernel.lanes * math.ceil(groups / (threads * turns))
-        parts, lock, stop = _parts(0, self.count, size), threading.Lock(), threading.Event()
+        parts, lock = _parts(0, self.count, size), threading.Lock()
         finished, partial = [0] * threads, [0.0] * threads
 
         def work(worker: int) -> None:
             def go_on(batch: Batch) -> bool:
                 partial[worker] = batch.members * (batch.first("t") - plan.t0) / (plan.t1 - plan.t0)
-                return not stop.is_set()
+                return not self.stop.is_set()
 
-            while not stop.is_set():
+            while not self.stop.is_set():
                 with lock:
                     part = next(parts, None)
                 if part is None:
                     return
-                _place(
-                    self.outcomes, part, job.run(kernel, *self.start.members(part, plan.t0), go_on)
-                )
+                _place(self.outcomes, part, job.run(kernel, *self._members(part), go_on))
                 finished[worker], partial[worker] = finished[worker] + part.stop - part.start, 0.0
 
         with ThreadPoolExecutor(threads) as pool:
             try:
                 pending = {pool.submit(work, worker) for worker in range(threads)}
                 while pending:
-                    done, pending = wait(pending, 0.1, FIRST_COMPLETED)
+                    done, pending = wait(pending, _POLL_SECONDS, FIRST_COMPLETED)
                     for future in done:
                         future.result()
                     self.progress((sum(finished) + sum(partial)) / self.count)
             finally:
-                stop.set()
+                self.stop.set()
 
-    def run_on(self, executor: Executor, model: Model) -> None:
+    def run_on(self, executor: Executor) -> None:
         """Chunks start small, and are then sized by the time that the finished ones took."""
-        job, pickled = self.job, pickle.dumps(model)
-        largest = max(1, _REMOTE_BYTES // job.member_bytes)
+        task = (_run_remotely, pickle.dumps(self.model), self.job, self.stop)
+        largest = max(1, _REMOTE_BYTES // self.job.member_bytes)
         pending: dict[Future[tuple[Outcomes, float]], slice] = {}
-        size, sent, finished, seconds = min(64, largest), 0, 0, 0.0
+        size, sent, finished, seconds = min(_FIRST_REMOTE_SIZE, largest), 0, 0, 1e-6
         try:
             while finished < self.count:
-                while sent < self.count and len(pending) < (
-                    _REMOTE_CHUNKS_IN_FLIGHT if finished else 2
-                ):
+                most = _REMOTE_CHUNKS_IN_FLIGHT if finished else 2
+                while sent < self.count and len(pending) < most:
                     part = slice(sent, sent := min(sent + size, self.count))
-                    pending[
-                        executor.submit(
-                            _run_remotely, pickled, job, *self.start.members(part, job.plan.t0)
-                        )
-                    ] = part
-                for future in wait(pending, 0.1, FIRST_COMPLETED).done:
-                    part, (outcomes, spent) = pending.pop(future), future.result()
+                    members = self._members(part)
+                    with self._keeping_results():
+                        pending[executor.submit(*task, *members)] = part
+                for future in wait(pending, _POLL_SECONDS, FIRST_COMPLETED).done:
+                    with self._keeping_results():
+                        part, (outcomes, spent) = pending.pop(future), future.result()
                     _place(self.outcomes, part, outcomes)
                     finished, seconds = finished + part.stop - part.start, seconds + spent
-                    size = min(
-                        16 * math.ceil(_REMOTE_SECONDS * finished / max(seconds, 1e-6) / 16),
-                        largest,
-                    )
+                    vectors = math.ceil(_REMOTE_SECONDS * finished / seconds / _WIDEST_LANES)
+                    size = min(_WIDEST_LANES * vectors, largest)
                 self.progress(finished / self.count)
         finally:
+            self.stop.set()
             for future in pending:
                 future.cancel()
+
+    @contextmanager
+    def _keeping_results(self) -> Iterator[None]:
+        """Executors have errors of many kinds for being closed or broken."""
+        try:
+            yield
+        except Exception as error:
+            outcomes, left = self.outcomes, self.outcomes.codes == Status.RUNNING
+            for array in (outcomes.final, outcomes.t_final, outcomes.y, outcomes.log):
+                array[left] = np.nan
+            raise IntegrationError(
+                f"The executor gave up with {left.sum():,} of {self.count:,} members unfinished "
+                f"({brief(repr(error))}): it was closed, or lost its workers. Open a new one, or "
+                "leave executor out. The others are in this error's trajectory.",
+                trajectory=self.ensemble(),
+            ) from error

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import math
-import os
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from modelc import limits
 from modelc.errors import ModelError, listing, unknown_name
 from modelc.ir.ops import evaluate
 from modelc.mechanics.declaration import Declaration
@@ -45,18 +43,6 @@ def state_array(declared: Declaration, value: Any, what: str) -> Floats:
             f"{len(declared.states)} states: {listing(declared.states)}."
         )
     return array
-
-
-def check_memory(size: float, what: str, remedy: str) -> None:
-    try:
-        memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    except (AttributeError, ValueError, OSError):
-        memory = 2**34
-    if size > limits.SHARE_OF_MEMORY * memory:
-        raise ModelError(
-            f"{what} would take {size / 2**30:,.1f} GiB of this machine's {memory / 2**30:,.1f} "
-            f"GiB of memory. {remedy}"
-        )
 
 
 def _overrides(given: Any, what: str, *, arrays: bool) -> dict[str, Any]:
@@ -126,6 +112,28 @@ def columns(values: Sequence[Number], shape: tuple[int, ...], part: slice) -> Fl
     return table
 
 
+class Missed(NamedTuple):
+    """By how much each start misses each constraint and gap; zero where it is within tolerance."""
+
+    positions: Floats
+    velocities: Floats
+    gaps: Floats
+
+    @property
+    def is_broken(self) -> Any:
+        return np.hstack(self).any(axis=1)
+
+
+def make_consistent(compiled: Compiled, t: Floats, y: Floats, free: Floats, p: Floats) -> Missed:
+    """Change the `free` states in each row of `y` so that the constraints hold."""
+    counts = [*[len(compiled.dynamics.constraints)] * 2, len(compiled.dynamics.contacts)]
+    missed = Missed(*(np.zeros((len(y), count)) for count in counts))
+    if any(counts):
+        arrays = [t, y, free[None], p, *(part for part in missed if part.size)]
+        Invocation(compiled.entry_points("make_consistent"), "make_consistent", len(y), arrays)()
+    return missed
+
+
 class Start:
     """The parameters and initial values of a run, or of every member of a sweep."""
 
@@ -143,43 +151,28 @@ class Start:
         self.params = parameter_values(declared, params, arrays=arrays, needs_all=needs_all)
         self.given: dict[int, Number] = {}
         self._formulas = dict(compiled.lowering.initial_formulas)
-        if isinstance(initial, Mapping):
-            for name, value in _overrides(initial, "initial", arrays=arrays).items():
-                index = declared.state_number(name, "initial")
-                self._formulas.pop(index, None)
-                if getattr(value, "is_number", True):
-                    self.given[index] = _number(
-                        value, f"The initial value of {name}", arrays=arrays
-                    )
-                else:
-                    self._formulas[index] = compiled.lowering.in_parameters(
-                        value, f"The initial value of {name}"
-                    )
-        elif initial is not None:
+        if initial is not None and not isinstance(initial, Mapping):
             whole = state_array(declared, initial, "initial")
             if whole.ndim > 1 and not arrays:
                 raise ModelError(
                     f"initial has shape {whole.shape}, but one run takes one state. Use mc.sweep."
                 )
-            for index, name in enumerate(declared.states):
-                self.given[index] = _number(
-                    whole[..., index], f"The initial value of {name}", arrays=arrays
-                )
-            self._formulas = {}
-        overridden = (
-            [declared.state_number(key, "initial") for key in initial]
-            if isinstance(initial, Mapping)
-            else []
-        )
-        self._held = {*declared.initial, *self.given, *overridden}
-        named = [
-            *zip(declared.params, self.params, strict=True),
-            *((declared.states[i], v) for i, v in self.given.items()),
-        ]
+            initial = {name: whole[..., i] for i, name in enumerate(declared.states)}
+        self._held = set(declared.initial)
+        for name, value in _overrides(initial or {}, "initial", arrays=arrays).items():
+            index, what = declared.state_number(name, "initial"), f"The initial value of {name}"
+            self._held.add(index)
+            self._formulas.pop(index, None)
+            if getattr(value, "is_number", True):
+                self.given[index] = _number(value, what, arrays=arrays)
+            else:
+                self._formulas[index] = compiled.lowering.in_parameters(value, what)
+        named = [*zip(declared.params, self.params, strict=True)]
+        named += [(declared.states[i], value) for i, value in self.given.items()]
         self.varied = {name: value for name, value in named if isinstance(value, np.ndarray)}
         self.shape = common_shape({name: value.shape for name, value in self.varied.items()})
 
-    def unassembled(self, part: slice) -> tuple[Floats, Floats]:
+    def as_given(self, part: slice) -> tuple[Floats, Floats]:
         """Some members' parameters, and their states before the constraints are applied."""
         compiled = self._compiled
         p = columns(self.params, self.shape, part)
@@ -193,55 +186,42 @@ class Start:
             y[:, i] = value
         return p, y
 
-    def members(self, part: slice, t: float) -> tuple[Floats, Floats, Floats]:
-        """Parameters, assembled states, and by how much each constraint or gap is missed."""
-        compiled, dynamics = self._compiled, self._compiled.dynamics
-        p, y = self.unassembled(part)
-        gaps = np.zeros((len(y), 2 * len(dynamics.constraints) + len(dynamics.contacts)))
-        if gaps.size:
-            free = np.array([[float(i not in self._held) for i in range(y.shape[1])]])
-            kernel = compiled.members("euler", "assemble", hoists=False)
-            Invocation(kernel, "assemble", len(y), [np.array([t]), y, free, p, gaps])()
-        return p, y, gaps
+    def members(self, part: slice, t: float) -> tuple[Floats, Floats, Missed]:
+        """The same with the constraints applied, and by how much they are still missed."""
+        p, y = self.as_given(part)
+        free = np.array([float(i not in self._held) for i in range(y.shape[1])])
+        return p, y, make_consistent(self._compiled, np.array([t]), y, free, p)
 
     def single(self, t: float = 0.0) -> tuple[Floats, Floats]:
         """The parameters and the initial state of one run."""
-        (p,), (y,), (gaps,) = self.members(slice(0, 1), t)
+        (p,), (y,), missed = self.members(slice(0, 1), t)
         declared = self._compiled.declared
-        if not (np.isfinite(y).all() and np.isfinite(gaps).all()):
-            missing = [
-                name for name, value in zip(declared.params, p, strict=True) if np.isnan(value)
-            ]
-            if missing:
-                raise ModelError(
-                    f"The initial state needs a value for {listing(missing)}. Give it in params."
-                )
+        if np.isnan(p).any() and not np.isfinite(np.hstack([y[None], *missed])).all():
+            names = listing(np.array(list(declared.params))[np.isnan(p)])
+            raise ModelError(f"The initial state needs a value for {names}. Give it in params.")
         if not np.isfinite(y).all():
             name = declared.states[int(np.argmin(np.isfinite(y)))]
             raise ModelError(
                 f"The initial value of {name} is not finite. Check its formula and the parameters."
             )
-        self.check_gaps(gaps)
+        self.check(missed)
         return p, y
 
-    def check_gaps(self, gaps: Floats) -> None:
-        if not gaps.any():
-            return
+    def check(self, missed: Missed) -> None:
+        """Raise if the first start is broken."""
         dynamics = self._compiled.dynamics
-        count = len(dynamics.constraints)
-        level = int(np.argmax(gaps != 0)) // count if count else 2
-        if level >= 2:
-            worst = int(np.argmax(gaps[2 * count :] != 0))
-            raise ModelError(
-                f"The {dynamics.contacts[worst].gap.name} starts at {gaps[2 * count + worst]:.6g}, "
-                "but it must not be negative. Change the initial values."
-            )
-        misses = gaps[level * count : (level + 1) * count]
-        worst = int(np.argmax(np.abs(misses)))
-        held = listing(dynamics.states[i] for i in sorted(self._held))
-        raise ModelError(
-            f"The initial {'velocities' if level else 'positions'} contradict the "
-            f"{dynamics.constraints[worst].name}: it is missed by {abs(misses[worst]):.6g}. "
-            f"Values given in initial are held ({held or 'none'}); move those that should be "
-            "solved for to guess, or give a better guess."
-        )
+        for level in ("positions", "velocities") if dynamics.constraints else ():
+            if (misses := np.abs(getattr(missed, level)[0])).any():
+                held = listing(dynamics.states[i] for i in sorted(self._held))
+                worst = dynamics.constraints[misses.argmax()]
+                raise ModelError(
+                    f"The initial {level} contradict the {worst.name}: it is missed by "
+                    f"{misses.max():.6g}. Values given in initial are held ({held or 'none'}); "
+                    "move those that should be solved for to guess, or give a better guess."
+                )
+        for contact, gap in zip(dynamics.contacts, missed.gaps[0], strict=True):
+            if gap:
+                raise ModelError(
+                    f"The {contact.gap.name} starts at {gap:.6g}, but it must not be negative. "
+                    "Change the initial values."
+                )

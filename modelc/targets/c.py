@@ -5,14 +5,16 @@ from __future__ import annotations
 import math
 import re
 import textwrap
+import warnings
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from modelc.errors import ModelError
 from modelc.ir.graph import Kind, Node
 from modelc.ir.ops import OPS
 from modelc.ir.program import Array, Function, Program, Variable
-from modelc.targets.description import Description, fill
+from modelc.targets.description import Description
 from modelc.targets.names import identifier, in_comment, unique
 from modelc.targets.printer import ATOM, UNARY, Printer, Text
 
@@ -31,6 +33,19 @@ _KEYWORDS = """
 _LIBM = [
     name + f for name in (*(name for name, op in OPS.items() if op.libm), "fabs") for f in ("", "f")
 ]
+_MEMBERS = "initial rhs step advance outputs points jacobian step_jacobian default_params"
+# Those of standard C, and those that they include on common systems.
+_SYSTEM_HEADERS = """
+    assert complex ctype errno fenv float inttypes iso646 limits locale math setjmp signal stdalign
+    stdarg stdatomic stdbit stdbool stdckdint stddef stdint stdio stdlib stdnoreturn string tgmath
+    threads time uchar wchar wctype alloca endian features malloc memory pthread sched strings
+    unistd
+"""
+# By name, since a double has only single precision on some small processors, such as AVR's.
+DOUBLE_LIMITS = [Variable(name, Kind.REAL, stable=True) for name in ("DBL_EPSILON", "DBL_MIN")]
+_USUAL_STACK = 2**20  # bytes, of a thread on Windows
+_CUDA_LOCAL_MEMORY = 2**19  # the most for one thread
+_FRAME_BYTES = 96  # of a call: its return address, saved registers and arguments
 _LARGEST_INLINED_FUNCTION = 150  # in nodes
 _MACRO_LIKE = re.compile(r"[A-Z][A-Z0-9_]{2,}|M_.*")
 
@@ -47,11 +62,12 @@ class CPrinter(Printer):
         self.prefix = identifier(about.stem)
         self.hot = {call.function for f in program.functions for call in f.calls if call.hot}
         super().__init__(program)
+        self.known.update({limit: Text(limit.name) for limit in DOUBLE_LIMITS})
 
     def new_name(self, wish: str) -> str:
         """Any header may define a macro in capitals, and the public names start with the prefix."""
         name = identifier(wish)
-        is_public = name.partition(self.prefix + "_")[::2] in [("", member) for member in _MEMBERS]
+        is_public = name in (f"{self.prefix}_{member}" for member in _MEMBERS.split())
         return super().new_name(f"the_{name}" if _MACRO_LIKE.fullmatch(name) or is_public else name)
 
     def number(self, value: float) -> str:
@@ -60,7 +76,7 @@ class CPrinter(Printer):
                 single = np.float32(value)
             value = float(str(single))
         if not math.isfinite(value):
-            return "NAN" if math.isnan(value) else "INFINITY" if self.suffix else "HUGE_VAL"
+            return "NAN" if math.isnan(value) else "INFINITY"
         return repr(value) + self.suffix
 
     def literal(self, value: bool) -> str:
@@ -91,25 +107,15 @@ class CPrinter(Printer):
             else f"{self.types[place.kind]} {text}"
             for place, text in zip(function.params, params, strict=True)
         ]
-        result = (
-            "void"
-            if function.result is None
-            else "int"
-            if function.result.kind is not Kind.REAL
-            else self.real_type
-        )
+        result = "void" if function.result is None else "int"
+        if function.result is not None and function.result.kind is Kind.REAL:
+            result = self.real_type
         if function.summary:
             self.comment(function.summary)
         is_hot = function in self.hot and len(function.nodes) <= _LARGEST_INLINED_FUNCTION
-        qualifiers = (
-            "static __host__ __device__"
-            if self.cuda
-            else "static HOT"
-            if is_hot
-            else "static inline"
-        )
+        qualifier = "__host__ __device__" if self.cuda else "HOT" if is_hot else "inline"
         record = ["Run *run"] * function.uses_record
-        self.write(f"{qualifiers} {result} {name}({', '.join(record + typed)}) {{")
+        self.write(f"static {qualifier} {result} {name}({', '.join(record + typed)}) {{")
         self.depth = 1
         for table in self.program.tables if self.cuda else ():
             if table in function.read:
@@ -141,18 +147,20 @@ class CPrinter(Printer):
             return f"{self.real_type} {place.name}[{max(place.size, 1)}];"
         return f"{self.types[place.kind]} {place.name};"
 
+    def stack_bytes(self) -> int:
+        """The most that a call needs. A compiler may inline all that it calls into one frame."""
+        word, program = 4 if self.suffix else 8, self.program
 
-_MEMBERS = (
-    "initial",
-    "rhs",
-    "step",
-    "advance",
-    "outputs",
-    "points",
-    "jacobian",
-    "step_jacobian",
-    "default_params",
-)
+        def need(*entries: Function) -> int:
+            reached = Program({entry.name: entry for entry in entries}).functions
+            words = sum(self.locals[f] + sum(a.size for a in f.scratch) for f in reached)
+            return word * words + _FRAME_BYTES * (len(reached) + 1)
+
+        assert self.code  # printing is what counts the scalars
+        fields = program.record.fields.values()
+        record = sum(word * place.size if isinstance(place, Array) else 8 for place in fields)
+        advance = record + need(program.entries["start"], program.entries["resume"])
+        return max(advance, *map(need, program.entries.values()))
 
 
 def _indices(about: Description, prefix: str) -> str:
@@ -177,61 +185,33 @@ def _indices(about: Description, prefix: str) -> str:
     return "\n".join(enums)
 
 
-def _values(program: Program, about: Description, *, cuda: bool) -> dict[str, object]:
+def _render(program: Program, about: Description, *templates: str, cuda: bool) -> list[str]:
     printer = CPrinter(program, about, cuda=cuda)
-    prefix = printer.prefix.upper()
-    defaults = printer.table(
-        "defaults", (math.nan if v is None else v for v in about.params.values())
-    )
-    tables = [
-        printer.table(printer.globals[t], t.values or ()) + "\n\n"
-        for t in program.tables
-        if not cuda
-    ]
-    failures = [
-        f"    {prefix}_{name} = {code},  // {meaning}"
-        for code, (name, meaning) in about.failures.items()
-    ]
-    return {
-        **printer.entry_names(),
-        "header": "\n".join(
-            f" * {line}".rstrip() for line in about.header(printer.cost())
-        ).lstrip(),
-        "stem": about.stem,
-        "p": printer.prefix,
-        "P": prefix,
-        "real": printer.real_type,
-        "zero": printer.real(0.0),
-        "infinity": printer.real(math.inf),
-        "public": "__host__ __device__ " * cuda,
-        "n_states": len(about.states),
-        "n_params": len(about.params),
-        "n_outputs": len(about.outputs),
-        "n_points": sum(about.points.values()),
-        "indices": _indices(about, prefix),
-        "failures": "\n".join(failures),
-        "defaults": defaults,
-        "fields": "\n    ".join(map(printer.field, program.record.fields.values())),
-        "code": "".join(tables) + printer.functions(),
-        "rtol": printer.real(about.tolerances[0]),
-        "atol": printer.real(about.tolerances[1]),
-        "max_steps": about.max_steps,
-        "has_points": bool(about.points),
-        "has_jacobians": "jacobian" in program.entries,
-        "is_adaptive": about.is_adaptive,
-        "is_c": not cuda,
-    }
+    prefix, stack = printer.prefix.upper(), printer.stack_bytes()
+    size = f"{stack / 2**20:.1f} MiB" if stack > 2**20 else f"{stack / 2**10:.1f} KiB"
+    if stack > (_CUDA_LOCAL_MEMORY if cuda else _USUAL_STACK):
+        limit = "the 512 KiB of local memory of a GPU's thread" if cuda else "many threads have"
+        warnings.warn(
+            f"This export needs about {size} of stack, more than {limit}. Use an explicit "
+            f"method or fewer states{'' if cuda else ', or call it on a larger stack'}.",
+            stacklevel=4,
+        )
+    values = {"p": printer.prefix, "P": prefix, "real": printer.real_type, "cuda": cuda}
+    values |= {"public": "__host__ __device__ " * cuda, "indices": _indices(about, prefix)}
+    return [printer.render(t, about, stack=stack, stack_text=size, **values) for t in templates]
 
 
-def c_files(program: Program, about: Description) -> tuple[str, str]:
-    """The source and its header."""
-    values = _values(program, about, cuda=False)
-    intro = fill("c_intro.in", values)
-    return intro + fill("c_source.in", values), intro + fill("c_header.in", values)
+def c_files(program: Program, about: Description) -> list[str]:
+    if re.search(r"[\"'\\\x00-\x1f]|\?\?", about.stem):
+        raise ModelError(f"C cannot include a header named {about.stem!r}. Choose a plainer name.")
+    if about.stem.lower() in _SYSTEM_HEADERS.split():
+        warnings.warn(
+            f"{about.stem}.h shadows the standard header <{about.stem.lower()}.h> wherever its "
+            "folder is on the include path. Choose another file name.",
+            stacklevel=3,
+        )
+    return _render(program, about, "source.c.jinja", "header.h.jinja", cuda=False)
 
 
-def cuda_file(program: Program, about: Description) -> str:
-    values = _values(program, about, cuda=True)
-    return "\n".join(
-        fill(part, values) for part in ("c_intro.in", "c_header.in", "c_source.in", "cuda.in")
-    )
+def cuda_file(program: Program, about: Description) -> list[str]:
+    return _render(program, about, "kernel.cu.jinja", cuda=True)

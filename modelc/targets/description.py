@@ -1,15 +1,15 @@
-"""What an exported file says about its model, and the templates that it is poured into."""
+"""What an exported file says about its model."""
 
 from __future__ import annotations
 
-import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from importlib.resources import files
 
-from modelc.targets.names import in_comment
+from modelc import limits
+from modelc.targets.names import identifier, in_comment
 
+SIGNATURE = "exported by modelc. Export it again rather than edit it."  # ends each first line
 _MOST_LISTED = 60
 
 
@@ -23,18 +23,19 @@ class Description:
     outputs: Sequence[str]
     points: Mapping[str, int]  # the dimensions of each
     events: Sequence[str | int]
-    failures: Mapping[int, tuple[str, str]]  # each status's name and meaning
+    failures: Mapping[int, str]  # the name of each status
+    meanings: Mapping[int, str]
     method: str
     is_adaptive: bool
     single_precision: bool
 
     @property
-    def tolerances(self) -> tuple[float, float]:
-        return (1e-5, 1e-7) if self.single_precision else (1e-9, 1e-12)
+    def module(self) -> str:
+        return identifier(self.stem)
 
     @property
     def max_steps(self) -> int:
-        return 10**8 if self.is_adaptive else 10**10
+        return limits.ADAPTIVE_STEPS if self.is_adaptive else limits.FIXED_STEPS
 
     def header(self, operations: str) -> list[str]:
         """Lines for the file's first comment."""
@@ -48,7 +49,7 @@ class Description:
             "Outputs": self.outputs,
             "Events": self.events,
         }
-        lines = [f"Model {self.name}, exported by modelc. Export it again rather than edit it.", ""]
+        lines = [f"Model {self.name}, {SIGNATURE}", ""]
         for equation in self.equations:
             lines += textwrap.wrap(equation, 92, initial_indent=" " * 4, subsequent_indent=" " * 8)
         lines += [""] * bool(self.equations)
@@ -62,12 +63,3 @@ class Description:
             )
         lines += [f"{'Method:':12}{self.method}", f"{'Cost:':12}{operations}"]
         return [in_comment(line) for line in lines]
-
-
-def fill(template: str, values: Mapping[str, object]) -> str:
-    """Replace each @name@, and keep the lines between `@if name` and `@end` only if it is true."""
-    text = files("modelc.targets.templates").joinpath(template).read_text(encoding="utf-8")
-    text = re.sub(
-        r"^@if (\w+)\n(.*?)^@end\n", lambda m: m[2] if values[m[1]] else "", text, flags=re.M | re.S
-    )
-    return re.sub(r"@(\w+)@", lambda m: str(values[m[1]]), text)

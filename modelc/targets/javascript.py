@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from modelc.ir.graph import Kind, Node
 from modelc.ir.ops import OPS
-from modelc.ir.program import Array, Function, Program
-from modelc.targets.description import Description, fill
-from modelc.targets.names import as_json, identifier
+from modelc.ir.program import Array, Function, Program, Variable
+from modelc.targets.description import Description
+from modelc.targets.names import as_json
 from modelc.targets.printer import COMPARISON, PRODUCT, Printer, Text
 
 _KEYWORDS = """
@@ -41,13 +40,7 @@ class JavaScriptPrinter(Printer):
         }
 
     def number(self, value: float) -> str:
-        return (
-            repr(value).removesuffix(".0")
-            if math.isfinite(value)
-            else "NaN"
-            if math.isnan(value)
-            else "Infinity"
-        )
+        return {"nan": "NaN", "inf": "Infinity"}.get(repr(value), repr(value).removesuffix(".0"))
 
     def builtin(self, op: str) -> str | None:
         if op in ("erf", "erfc", "pow"):
@@ -77,48 +70,11 @@ class JavaScriptPrinter(Printer):
     def loop_head(self, counter: str, start: str, stop: str) -> str:
         return f"for (let {counter} = {start}; {counter} < {stop}; {counter}++)"
 
+    def blank(self, place: Variable | Array) -> str:
+        if isinstance(place, Array):
+            return f"new Float64Array({place.size})"
+        return "false" if place.kind is Kind.BOOL else "0"
 
-def javascript_module(program: Program, about: Description) -> str:
-    printer = JavaScriptPrinter(program)
-    tables = [
-        f"const {printer.globals[table]} = new Float64Array([\n{printer.rows(table)}\n]);\n\n"
-        for table in program.tables
-    ]
-    fields = [
-        f"{name}: "
-        + (
-            f"new Float64Array({place.size})"
-            if isinstance(place, Array)
-            else "false"
-            if place.kind is Kind.BOOL
-            else "0"
-        )
-        for name, place in program.record.fields.items()
-    ]
-    return fill(
-        "javascript.in",
-        {
-            **printer.entry_names(),
-            "header": "\n".join(f" * {line}".rstrip() for line in about.header(printer.cost())),
-            "module": identifier(about.stem),
-            "states": as_json(list(about.states)),
-            "params": as_json(list(about.params.items())),
-            "output_names": as_json(list(about.outputs)),
-            "point_sizes": as_json(list(about.points.items())),
-            "events": as_json(list(about.events)),
-            "failures": "\n".join(
-                f"    [{code}, {as_json(meaning)}],"
-                for code, (_, meaning) in about.failures.items()
-            ),
-            "code": "".join(tables) + printer.functions(),
-            "fields": ",\n    ".join(fields),
-            "has_points": bool(about.points),
-            "has_energy": "energy" in program.entries,
-            "has_jacobians": "jacobian" in program.entries,
-            "has_pow": "pow" in printer.ops,
-            "has_erf": "erf" in printer.ops or "erfc" in printer.ops,
-            "is_adaptive": about.is_adaptive,
-            "max_steps": about.max_steps,
-            "n_points": sum(about.points.values()),
-        },
-    )
+
+def javascript_module(program: Program, about: Description) -> list[str]:
+    return [JavaScriptPrinter(program).render("module.js.jinja", about, json=as_json)]

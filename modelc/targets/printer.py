@@ -9,6 +9,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import ClassVar, NamedTuple
 
+import jinja2
+
+from modelc import limits
 from modelc.ir.builder import Builder
 from modelc.ir.graph import Kind, Node, operation_count, walk
 from modelc.ir.ops import OPS
@@ -28,7 +31,9 @@ from modelc.ir.program import (
     flatten,
     storage,
 )
+from modelc.targets.description import Description
 from modelc.targets.names import identifier, unique
+from modelc.threads import cached_property
 
 CHOICE, OR, AND, NOT, COMPARISON, SUM, PRODUCT, UNARY, ATOM = range(9)
 
@@ -40,6 +45,12 @@ _HELPER_NAMES = {
     "scale": "times_or_zero",
     "mod": "modulo",
 }
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("modelc.targets"),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    keep_trailing_newline=True,
+)
 
 
 class Text(NamedTuple):
@@ -85,6 +96,7 @@ class Printer(ABC):
         self.known: ChainMap[Node | Array, Text] = ChainMap()
         self.readers: Counter[Node] = Counter()
         self.temporaries = 0
+        self.locals: Counter[Function] = Counter()  # how many scalars each declares
 
     # What a language supplies
 
@@ -136,8 +148,12 @@ class Printer(ABC):
 
     # Shared
 
-    def entry_names(self) -> dict[str, str]:
-        return {name: self.globals[function] for name, function in self.program.entries.items()}
+    def render(self, template: str, about: Description, **more: object) -> str:
+        """A whole file: the program, inside the public functions that a template holds."""
+        entry = {name: self.globals[function] for name, function in self.program.entries.items()}
+        shared = {"about": about, "header": about.header(self.cost()), "limits": limits}
+        own = {"printer": self, "program": self.program, "entry": entry, "code": self.code}
+        return _TEMPLATES.get_template(template).render(shared | own | more)
 
     def cost(self) -> str:
         derivative = self.program.entries["rhs"].calls[0].function
@@ -148,7 +164,8 @@ class Printer(ABC):
         )
         return f"{count} operations in the right-hand side{loops}"
 
-    def functions(self) -> str:
+    @cached_property
+    def code(self) -> str:
         return self.GAP.join(map(self._function, [*self.helpers.values(), *self.program.functions]))
 
     def real(self, value: float) -> str:
@@ -190,7 +207,7 @@ class Printer(ABC):
         )
 
     def _function(self, function: Function) -> str:
-        self.lines, self.temporaries = [], 0
+        self.lines, self.temporaries, self.function = [], 0, function
         roots = [node for s in flatten(function.body) for node in expressions(s)]
         self.readers = Counter([*roots, *(arg for node in function.nodes for arg in node.args)])
         with self.scope():
@@ -218,6 +235,7 @@ class Printer(ABC):
         self, wish: str | None, kind: Kind, value: Text, *, is_constant: bool = True
     ) -> Text:
         self.temporaries += wish is None
+        self.locals[self.function] += 1
         name = self.new_name(wish or f"v{self.temporaries}")
         self.write(f"{self.declaration(name, kind, is_constant)} = {value.code}{self.END}")
         return Text(name)

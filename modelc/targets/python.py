@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import keyword
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import ClassVar
 
 from modelc.ir.graph import Kind, Node
 from modelc.ir.ops import OPS
-from modelc.ir.program import Array, Function, Program
-from modelc.targets.description import Description, fill
-from modelc.targets.names import identifier
+from modelc.ir.program import Array, Function, Program, Variable
+from modelc.targets.description import Description
 from modelc.targets.printer import AND, ATOM, CHOICE, NOT, OR, Printer, Text
 
+_LONGEST_LITERAL = 82
 _SPECIAL = {
     "erf": "math.erf",
     "erfc": "math.erfc",
@@ -60,6 +60,11 @@ class PythonPrinter(Printer):
             self.write(f'"""{function.summary}"""')
         for array in function.scratch:
             self.write(f"{self.name_of(array)} = np.empty({array.size})")
+
+    def blank(self, place: Variable | Array) -> str:
+        if isinstance(place, Array):
+            return f"np.zeros({place.size})"
+        return {Kind.REAL: "0.0", Kind.INT: "0", Kind.BOOL: "False"}[place.kind]
 
     def end_function(self) -> None:
         pass
@@ -107,52 +112,15 @@ def _is_numpy(node: Node, depth: int = 6) -> bool:
     return node.op == "load" or (node.op in OPS and OPS[node.op].libm and node.op not in _SPECIAL)
 
 
-def _items(items: Iterable[str], brackets: str) -> str:
-    items = list(items)
-    text = ", ".join(items) + "," * (brackets == "()" and len(items) == 1)
-    if len(text) > 80:
-        text = "\n" + "".join(f"    {item},\n" for item in items)
-    return brackets[0] + text + brackets[1]
+def _literal(value: Mapping[object, object] | Sequence[object]) -> str:
+    """A dict or a tuple, with a line for each item if it is long."""
+    if isinstance(value, Mapping):
+        items, line = [f"{k!r}: {v!r}" for k, v in value.items()], repr(dict(value))
+    else:
+        items, line = [repr(item) for item in value], repr(tuple(value))
+    lines = "".join(f"    {item},\n" for item in items)
+    return line if len(line) <= _LONGEST_LITERAL else f"{line[0]}\n{lines}{line[-1]}"
 
 
-def python_module(program: Program, about: Description) -> str:
-    printer = PythonPrinter(program)
-    tables = [
-        f"{printer.globals[table]} = np.array([\n{printer.rows(table)}\n])\n"
-        for table in program.tables
-    ]
-    fields = [
-        f"self.{name} = "
-        + (
-            f"np.zeros({place.size})"
-            if isinstance(place, Array)
-            else {Kind.REAL: "0.0", Kind.INT: "0", Kind.BOOL: "False"}[place.kind]
-        )
-        for name, place in program.record.fields.items()
-    ]
-    return fill(
-        "python.in",
-        {
-            **printer.entry_names(),
-            "header": "\n".join(about.header(printer.cost())).replace("\\", "\\\\"),
-            "module": identifier(about.stem),
-            "states": _items(map(repr, about.states), "()"),
-            "params": _items(
-                (f"{name!r}: {value!r}" for name, value in about.params.items()), "{}"
-            ),
-            "output_names": _items(map(repr, about.outputs), "()"),
-            "point_sizes": _items(
-                (f"{name!r}: {size}" for name, size in about.points.items()), "{}"
-            ),
-            "events": _items(map(repr, about.events), "()"),
-            "failures": _items(
-                (f"{code}: {meaning!r}" for code, (_, meaning) in about.failures.items()), "{}"
-            ),
-            "code": "\n\n".join([*tables, printer.functions()]),
-            "fields": "\n        ".join(fields),
-            "has_points": bool(about.points),
-            "has_jacobians": "jacobian" in program.entries,
-            "is_adaptive": about.is_adaptive,
-            "max_steps": about.max_steps,
-        },
-    )
+def python_module(program: Program, about: Description) -> list[str]:
+    return [PythonPrinter(program).render("module.py.jinja", about, literal=_literal)]

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import combinations
 
+import numpy as np
 import sympy as sp
 
 from modelc import limits
@@ -20,8 +20,13 @@ from modelc.mechanics.systems import (
 )
 from modelc.mechanics.trees import leaves, replace_leaves
 from modelc.textbook.calculus import carry_out_derivatives, differentiate, jacobian
+from modelc.textbook.numeric import numeric_function
 from modelc.textbook.potential import potential
 from modelc.textbook.tidy import tidy
+from modelc.threads import cached_property
+
+_SAMPLES, _NEWTON_STEPS = 20, 30  # random points, and the steps that take each onto a constraint
+_CANCELLED = 1e-11  # of a sum's terms; far below what chance gives at every sample
 
 
 class Derivation:
@@ -132,19 +137,53 @@ class Derivation:
         return [self.tidy(entry) for entry in self._mass_and_force[1]]
 
     @cached_property
+    def _declared_constraints(self) -> dict[str | int, sp.Expr]:
+        given = self.declared.options.constraints
+        exprs = self.without_inputs(self.evaluated(list(given.values())))
+        exprs = replace_leaves(exprs, {self.slopes[i]: rate for i, rate in self.rates.items()})
+        return dict(zip(given, exprs, strict=True))
+
+    def _is_holonomic(self, constraint: sp.Expr) -> bool:
+        return {self.states[i] for i in self.solved}.isdisjoint(leaves([constraint]))
+
+    @cached_property
     def constraints(self) -> list[tuple[sp.Expr | None, sp.Expr]]:
         """Each constraint on the positions, if it is holonomic, and on the velocities."""
-        exprs = self.without_inputs(
-            self.evaluated(list(self.declared.options.constraints.values()))
-        )
-        exprs = replace_leaves(exprs, {self.slopes[i]: rate for i, rate in self.rates.items()})
-        speeds = {self.states[i] for i in self.solved}
         return [
-            (None, e)
-            if speeds.intersection(leaves([e]))
-            else (e, self.without_inputs(self.time_derivative([e]))[0])
-            for e in exprs
+            (e, sp.S.Zero if self.is_kept(name) else self._rate_of(e))
+            if self._is_holonomic(e)
+            else (None, e)
+            for name, e in self._declared_constraints.items()
         ]
+
+    def _rate_of(self, expr: sp.Expr) -> sp.Expr:
+        return self.without_inputs(self.time_derivative([expr]))[0]
+
+    def is_kept(self, name: str | int) -> bool:
+        """Whether the kinematics keep a constraint at any speeds, as they do a quaternion's norm.
+
+        Its row of J is then all rounding, and must not restrict the speeds.
+        """
+        if not (isinstance(self.system, Equations) and self.system.rates):
+            return False
+        expr, count = self._declared_constraints[name], len(self.coordinates)
+        if not self._is_holonomic(expr):
+            return False
+        inputs = [
+            *self.states,
+            self.time,
+            *map(self.declared.parameter_symbol, self.declared.params),
+        ]
+        parts = [*jacobian([expr], self.coordinates)[0], *self.without_inputs(self.system.rates)]
+        function = numeric_function(inputs, [expr, self._rate_of(expr), *parts])
+        points = np.random.default_rng(0).uniform(0.3, 1, (len(inputs), _SAMPLES))
+        with np.errstate(all="ignore"):
+            for _ in range(_NEWTON_STEPS):
+                miss, change, *rest = np.broadcast_arrays(*function(*points), points[0])
+                normal, rates = np.array(rest[:count]), np.array(rest[count:-1])
+                points[:count] -= miss * normal / (normal**2).sum(axis=0)
+            size, exists = np.abs(normal * rates).sum(axis=0), np.isfinite(points).all(axis=0)
+        return bool(exists.any() and (np.abs(change) <= _CANCELLED * size)[exists].all())
 
     @cached_property
     def constraint_rows(self) -> list[list[sp.Expr]]:

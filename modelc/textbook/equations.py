@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import sympy as sp
@@ -13,6 +12,7 @@ from sympy.printing.str import StrPrinter
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.trees import is_function_of_time, replace_leaves
 from modelc.textbook.derivation import Derivation
+from modelc.threads import cached_property
 
 _LARGEST_SOLVED_MATRIX = 3
 

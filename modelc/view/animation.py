@@ -20,6 +20,8 @@ from modelc.view import plots
 TILT = 0.4  # how far above the horizon three-dimensional points are seen from, in radians
 _TRAIL_SHARE = 0.2
 _MOST_TRAILS = 12
+# A GIF counts time in hundredths of a second, and viewers slow down a frame of less than two.
+_GIF_TICKS, _FASTEST_GIF = 100, 50
 
 
 def project(axes: Sequence[Any]) -> Any:
@@ -40,7 +42,7 @@ class Film:
     frames: int
     fps: float
 
-    def _images(self) -> Iterator[Any]:
+    def _images(self, frames: int) -> Iterator[Any]:
         figure, (ax,) = plots.offscreen_figure(1, (4.8, 4.8))
         ax.update_datalim(np.nan_to_num(np.concatenate(list(self.points.values()))))
         ax.margins(0.08)
@@ -68,7 +70,7 @@ class Film:
         figure.canvas.draw()
         background = figure.canvas.copy_from_bbox(figure.bbox)
         done = (self.t - self.t[0]) / (self.t[-1] - self.t[0])
-        for share in np.linspace(0, 1, self.frames):
+        for share in np.linspace(0, 1, frames):
             now = {
                 name: [np.interp(share, done, axis) for axis in path.T]
                 for name, path in self.points.items()
@@ -89,13 +91,16 @@ class Film:
         if path.suffix.lower() == ".gif":
             from PIL import Image
 
+            seconds = self.frames / self.fps
+            frames = max(2, min(self.frames, int(seconds * _FASTEST_GIF)))
+            # Rounding the times, not the delays, keeps the whole film's length.
+            ticks = np.diff(np.floor(np.linspace(0, seconds * _GIF_TICKS, frames + 1) + 0.5))
+            delays = (np.maximum(ticks / _GIF_TICKS, 1 / _FASTEST_GIF) * 1000).round().tolist()
             images = (
                 Image.fromarray(image).quantize(128, Image.Quantize.FASTOCTREE)
-                for image in self._images()
+                for image in self._images(frames)
             )
-            next(images).save(
-                path, save_all=True, append_images=images, duration=1000 / self.fps, loop=0
-            )
+            next(images).save(path, save_all=True, append_images=images, duration=delays, loop=0)
         else:
             self._encode(path)
 
@@ -109,7 +114,7 @@ class Film:
                 "write a .gif."
             )
         with tempfile.TemporaryFile() as raw:
-            for image in self._images():
+            for image in self._images(self.frames):
                 raw.write(image.tobytes())
             raw.seek(0)
             size = f"{image.shape[1]}x{image.shape[0]}"

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from html import escape
 from importlib.resources import files
+from string import Template
 
 from modelc.view.animation import TILT
 
@@ -55,4 +56,4 @@ def web_page(module: str, settings: PageSettings) -> str:
         "model": f"{body}\nreturn {{ {', '.join(exported)} }};",
         "script": _asset("drawing.js") + "\n" + _asset("page.js"),
     }
-    return re.sub(r"@(\w+)@", lambda match: parts[match[1]], _asset("page.html"))
+    return Template(_asset("page.html")).substitute(parts)

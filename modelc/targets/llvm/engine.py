@@ -5,7 +5,6 @@ from __future__ import annotations
 import ctypes
 import ctypes.util
 import sys
-import threading
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -17,16 +16,14 @@ from modelc.targets.llvm.host import Host
 from modelc.targets.llvm.maths import LIBM_PREFIX
 from modelc.targets.llvm.module import ENTRY_PREFIX
 
-_llvm_lock = threading.RLock()
-
 
 def toolchain(host: Host) -> str:
     """All that object code depends on, beside its IR."""
-    return f"{llvm.llvm_version_info} {llvm.get_process_triple()} {host.cpu} {host.features}"
+    return f"{llvm.llvm_version_info} {host}"
 
 
 def _machine(host: Host) -> Any:
-    target = llvm.Target.from_triple(llvm.get_process_triple())
+    target = llvm.Target.from_triple(host.triple)
     return target.create_target_machine(cpu=host.cpu, features=host.features, opt=2, jit=True)
 
 
@@ -40,7 +37,6 @@ def _free(passes: Any) -> None:
 
 def object_code(text: str, host: Host) -> bytes:
     with (
-        _llvm_lock,
         llvm.create_context() as context,
         _machine(host) as machine,
         llvm.parse_assembly(text, context) as module,
@@ -75,16 +71,14 @@ class Engine:
     """Loaded object code, which is freed with the last of its entry points."""
 
     def __init__(self, code: bytes, host: Host) -> None:
-        with _llvm_lock:
-            _bind_libm()
-            self._code = code  # LLVM reads it in place
-            self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine(host))
-            self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-            self._engine.finalize_object()
+        _bind_libm()
+        self._code = code  # LLVM reads it in place
+        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine(host))
+        self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+        self._engine.finalize_object()
 
     def entry(self, name: str) -> Callable[[Any], None]:
-        with _llvm_lock:
-            address = self._engine.get_function_address(ENTRY_PREFIX + name)
+        address = self._engine.get_function_address(ENTRY_PREFIX + name)
         assert address, name
         function = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(address)
         function.engine = self  # type: ignore[attr-defined]

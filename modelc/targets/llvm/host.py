@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import platform
 from dataclasses import dataclass
 from functools import cache
 
@@ -12,15 +11,16 @@ import llvmlite.binding as llvm
 
 @dataclass(frozen=True)
 class Host:
-    cpu: str
-    features: str
+    triple: str
+    cpu: str = ""
+    features: str = ""
 
     def has(self, feature: str) -> bool:
         return f"+{feature}" in self.features.split(",")
 
     @property
     def has_fma(self) -> bool:
-        return self.has("fma") or platform.machine().lower() in ("arm64", "aarch64")
+        return self.has("fma") or self.triple.startswith(("arm64", "aarch64"))
 
     @property
     def vector_width(self) -> int:
@@ -32,9 +32,10 @@ def host() -> Host:
     """This processor, or with MODELC_CPU=generic one without any optional instructions."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
+    triple = llvm.get_process_triple()
     if os.environ.get("MODELC_CPU") == "generic":
-        return Host("", "")
+        return Host(triple)
     try:
-        return Host(llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten())
+        return Host(triple, llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten())
     except RuntimeError:
-        return Host("", "")
+        return Host(triple)

@@ -24,8 +24,10 @@ def module_text(program: Program, lanes: int, host: Host) -> tuple[str, int]:
             f"{module.names[array]} = private constant [{array.size} x double] [{numbers}]"
         )
     bits = 64 * host.vector_width
-    attributes = 'nounwind "probe-stack"="inline-asm"'
-    attributes += f' "prefer-vector-width"="{bits}" "min-legal-vector-width"="{bits}"'
+    attributes = f'nounwind "prefer-vector-width"="{bits}" "min-legal-vector-width"="{bits}"'
+    # A large frame must touch each page of the stack. On Windows LLVM sees to that unasked, and
+    # would take this value for the name of a function to call.
+    attributes += ' "probe-stack"="inline-asm"' * ("windows" not in host.triple)
     # The scheduling models of recent processors take LLVM long, and gain nothing out of order.
     attributes += ' "tune-cpu"="generic"'
     parts += [*module.definitions.values(), f"attributes #0 = {{ {attributes} }}"]

@@ -1,0 +1,84 @@
+"""The user's events: each fires where its guard crosses zero, and may reset or stop the run."""
+
+from __future__ import annotations
+
+from modelc.events import tolerances as tol
+from modelc.events.firings import Firings
+from modelc.events.guards import StateGuards
+from modelc.ir.builder import Builder
+from modelc.ir.dynamics import Crossing
+from modelc.ir.graph import Node, apply, maximum, select
+from modelc.ir.program import Array, Function
+from modelc.motion.binding import Formula
+from modelc.motion.run import Run
+from modelc.motion.status import Status
+
+
+class Crossings(StateGuards):
+    """A guard is on side +1 or -1, or on side 0 while within rounding of zero.
+
+    Only leaving a side fires. So a zero at the start does not, and no crossing fires twice.
+    """
+
+    def __init__(self, run: Run, firings: Firings) -> None:
+        self._events, self._firings = run.flow.surfaces.crossings, firings
+        super().__init__(run, "crossing", [event.guard for event in self._events])
+        self._side = self.field("side")
+        self._came_from = self.field("came_from")  # the side that a reset may have sent it back to
+
+    def start(self, f: Builder) -> None:
+        f.clear(self.band, self._side, self._came_from)
+
+    def arm(self, f: Builder) -> None:
+        for i in f.range(self.count):
+            value, slope = self.now.value[i], self.run.direction * self.now.slope[i]
+            side, came_from, band = self._side[i], self._came_from[i], self.band[i]
+            f.set(band, maximum(band, self.band_of(self.now, i)))
+            is_near = (abs(value) <= band) & (side * value <= 0)
+            f.set(side, select(is_near | value.ne(value), 0.0, apply("sign", value)))
+            f.set(came_from, select(is_near & (came_from * slope >= 0), came_from, 0.0))
+            self.confine_to_side(f, i, side, band)
+
+    def apply(self, f: Builder, time: Node, after: Array, ends_step: Node) -> None:
+        """Fire those that cross at this time. Every reset reads the state from before them all."""
+        run, firings = self.run, self._firings
+        for i, event in enumerate(self._events):
+            with f.when(self._fires(f, i, event)):
+                firings.mark(f, event.number)
+                if event.resets:
+                    f.call(self._reset(event), time, firings.before, *run.context, after)
+                    f.set(ends_step, True)
+                else:
+                    f.set(self._came_from[i], 0.0)
+                if event.terminal:
+                    with f.when(run.is_running):
+                        run.end(f, Status.EVENT, event.number)
+
+    def _reset(self, event: Crossing) -> Function:
+        f = Formula(self.run.flow, "reset", "The changes that an event makes to the state.")
+        after = f.output("after", self.run.flow.n)
+        f.update({after[i]: value for i, value in event.resets.items()})
+        return f.finish()
+
+    def _fires(self, f: Builder, i: int, event: Crossing) -> Node:
+        """Move a guard to its new side, and say whether its event fires."""
+        run, value, came_from, band = self.run, self.now.value[i], self._came_from[i], self.band[i]
+        side, near = f.let("side", self._side[i]), f.let("near", self.band_of(self.now, i))
+        away = side * run.direction * self.now.slope[i]  # its speed away from zero
+        # One that is about to cross counts too: from here on it would be a zero at the start.
+        arrives = (abs(value) <= near) & (away < 0)
+        crosses = f.let("crosses", side.ne(0) & (self.is_outside(i) | arrives))
+        fires = f.let("fires", crosses & (side * event.direction <= 0))
+        with f.when(crosses):
+            is_pole = (away > 0) & (abs(value) > tol.POLE_SIZE)
+            is_near = (abs(value) <= tol.JUMP_BANDS * near + run.tiny) & ~is_pole
+            width = select(is_near, tol.OVERSHOOT * abs(value), 0.0) + select(is_pole, 0.0, near)
+            f.update({self._side[i]: select(is_near, 0.0, -side), band: width})
+            f.set(came_from, select(fires, side, 0.0))
+        with f.otherwise(), f.when(self.is_outside(i)):
+            with f.when(came_from * value < 0):
+                f.comment("A reset turned it back, yet it came out on the far side: Zeno's limit.")
+                run.end(f, Status.TOO_MANY_EVENTS, event.number)
+            f.update({self._side[i]: apply("sign", value), came_from: 0.0, band: 0.0})
+        self.confine_to_side(f, i, self._side[i], band)
+        return fires

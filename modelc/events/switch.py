@@ -1,0 +1,132 @@
+"""Jumps and kinks in the state. A step holds each on one side, and ends where it is crossed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from modelc.events import tolerances as tol
+from modelc.events.guards import Instant, ModeGuards
+from modelc.ir.builder import Builder
+from modelc.ir.graph import Node, apply, maximum, minimum, select
+from modelc.ir.program import Array
+from modelc.motion.binding import Observation
+from modelc.motion.run import Run
+from modelc.motion.status import Status
+
+Allowance = Callable[[Node], Node]  # the error that a step may make in a quantity of some size
+
+
+class _Sided(ModeGuards):
+    def __init__(
+        self, run: Run, name: str, nodes: Sequence[Node], side: Array, held: Array | None = None
+    ) -> None:
+        super().__init__(run, name, nodes, held)
+        self.side = side
+
+    def take_sides(self, f: Builder) -> None:
+        value = self.now.value
+        f.fill(self.side, lambda j: select(value[j].eq(0), self.side[j], apply("sign", value[j])))
+
+    def _try_sides(self, f: Builder, j: Node) -> tuple[Observation, Observation]:
+        """The motion with a switch above its surface, and below."""
+        flow = self.run.flow
+        above, below = (flow.observation.remade(f.scratch, name) for name in ("above_", "below_"))
+        for sign, out in ((1.0, above), (-1.0, below)):
+            f.set(self.side[j], sign)
+            self.run.observe(f, out)
+        return above, below
+
+    def _side_to_take(self, old: Node, above: Node, below: Node) -> Node:
+        """From the guard's rate on each side. Where both lead away, it stays where it was."""
+        above, below = self.run.direction * above, self.run.direction * below
+        return select((above > 0) & (below < 0) & old.ne(0), old, apply("sign", above + below))
+
+
+class Switches(_Sided):
+    """Those that the motion passes through."""
+
+    def __init__(self, run: Run, allowance: Allowance | None) -> None:
+        super().__init__(run, "switch", run.flow.surfaces.switches, run.modes.side)
+        # Beside constraints a switch may be a corner of one, and sliding past that gains energy.
+        self._allowance = None if run.flow.motion.rows else allowance
+
+    def choose(self, f: Builder, j: Node, changed: Node) -> None:
+        old = f.let("old_side", self.side[j])
+        above, below = self._try_sides(f, j)
+        f.set(self.side[j], self._side_to_take(old, above.side_rates[j], below.side_rates[j]))
+        f.set(changed, changed | self.side[j].ne(old))
+
+    def arm(self, f: Builder) -> None:
+        for j in f.range(self.count, name="j"):
+            slack: Node | float = 0.0
+            if self._allowance:
+                # A motion along a kink crosses it by its own error, which is not worth a stop.
+                error = f.let("error", tol.KINK_ERROR * self._allowance(self.now.size[j]))
+                reach = abs(self.now.value[j]) + tol.LOOK_AHEAD * abs(
+                    self.now.slope[j] * self.run.h
+                )
+                slack = select(reach <= tol.ALONG_KINK * error, error, 0.0)
+            self.confine_to_mode(f, j, self.side[j], slack)
+
+
+class SlidingSwitches(_Sided):
+    """Those that stick where both sides push back to the surface, as dry friction does."""
+
+    def __init__(self, run: Run) -> None:
+        modes = run.modes
+        super().__init__(run, "friction", run.flow.surfaces.sliding, modes.slip, modes.stuck)
+
+    def load(self, observation: Observation) -> Array:
+        return observation.shares
+
+    def choose(self, f: Builder, j: Node, changed: Node) -> None:
+        run, side, stuck = self.run, self.side[j], self.held[j]
+        old_side, was_stuck = f.let("old_side", side), f.let("was_stuck", stuck)
+        f.set(stuck, 0.0)
+        above, below = self._try_sides(f, j)
+        up, down = above.slip_rates[j], below.slip_rates[j]
+        returns = (run.direction * up <= 0) & (run.direction * down >= 0) & up.ne(down)
+        with f.when(returns):
+            f.comment("It sticks. An impulse of the jump itself puts it exactly on the surface.")
+            f.update({side: 1.0, stuck: 1.0})
+            self.measure(f, Instant(run.t, run.y, above.dydt), self.now)
+            impulse = f.let("impulse", self.now.value[j] / (up - down))
+            f.fill(run.y, lambda i: run.y[i] - impulse * (above.dydt[i] - below.dydt[i]))
+        with f.otherwise():
+            f.set(side, self._side_to_take(old_side, up, down))
+        f.set(changed, changed | side.ne(old_side) | stuck.ne(was_stuck))
+
+    def check_independence(self, f: Builder) -> None:
+        """Stuck switches are mixed as if their jumps added up. Stop if they do not."""
+        run, count = self.run, self.count
+        if count < 2:
+            return
+        with f.when(f.sum("stuck_count", count, lambda j: self.held[j]) > 1):
+            stuck, left, size = (f.scratch(name, count) for name in ("stuck", "left", "size"))
+            base, flipped = (run.flow.observation.remade(f.scratch, n) for n in ("", "flipped_"))
+            f.copy(stuck, self.held)
+            f.clear(self.held, left, size)
+            run.observe(f, base)
+            f.comment("Flip each alone, then all together.")
+            for trial in f.range(count + 1, name="trial"):
+                for j in f.range(count, name="j"):
+                    with f.when(stuck[j].ne(0)):
+                        f.set(self.side[j], select(trial.eq(j) | trial.eq(count), -1.0, 1.0))
+                run.observe(f, flipped)
+                for j in f.range(count, name="j"):
+                    jump = flipped.slip_rates[j] - base.slip_rates[j]
+                    f.set(left[j], left[j] + select(trial.eq(count), -jump, jump))
+                    f.set(size[j], size[j] + abs(jump))
+            for j in f.range(count, name="j"):
+                with f.when(stuck[j].ne(0)):
+                    f.update({self.side[j]: 1.0, self.held[j]: 1.0})
+                    with f.when(~(abs(left[j]) <= run.epsilon**0.5 * size[j])):
+                        run.end(f, Status.UNSOLVED_CONTACTS)
+
+    def arm(self, f: Builder) -> None:
+        margin = self.run.epsilon**tol.RELEASE_EXPONENT
+        for j in f.range(self.count, name="j"):
+            self.confine_to_mode(f, j, self.side[j])
+            with f.when(self.held[j].ne(0)):
+                share = self.now.value[j]
+                self.confine(f, j, minimum(share, 0.0) - margin, maximum(share, 1.0) + margin)

@@ -1,0 +1,67 @@
+"""The tolerances of events, each with its reason. A rounding is epsilon times a value's size."""
+
+import math
+
+# What counts as zero
+
+BAND_ROUNDINGS = 8  # a guard this near zero is on its surface: a few operations' worth of error
+MANY_ROUNDINGS = 1e3  # more than rounding explains, even after a solve or many steps
+SMALLEST_GAP = 1e-30  # a gap this small touches, even where every size is zero
+# Locating stops just past a crossing, so a band reaches this many times as far as it was seen.
+OVERSHOOT = 2
+# A guard that ends up further than this many bands from zero has jumped over it.
+JUMP_BANDS = 4
+# Beyond epsilon to these powers, absolutely and relative to its size, a guard that has just left
+# its side cannot have done so continuously.
+JUMP_EXPONENT, RELATIVE_JUMP_EXPONENT = 0.6, 0.5
+POLE_SIZE = 1.0  # a guard that changes sign against its slope, and is larger, has passed a pole
+
+# Locating
+
+CHECKPOINT = math.sqrt(2) - 1  # where in a piece the cubic is tested; no period lines up with it
+CUBIC_SAFETY = 4  # the cubic's error elsewhere in a piece can exceed that at the checkpoint
+CUBIC_ROUNDINGS = 16  # of that error are rounding, which no shorter piece would remove
+PIECES_PER_SCAN = 500  # then it returns, so that the driver can answer Ctrl-C
+PIECES_FOR_FLAT_GUARDS = 256  # in a run at least, since such a guard gives no sign of a bump
+# A piece aims short of a crossing's estimate by this share, so that it is usually clear. Each
+# miss multiplies the share, up to bisection.
+FIRST_CAUTION, CAUTION_GROWTH, MOST_CAUTION = 1e-3, 8, 0.5
+SHORTEST_AIM = 1e-6  # of a piece, since a guard that starts on its bound gives an estimate of 0
+# A guard leaves its bound tangentially if its distance and slope at the start of a piece are below
+# this share of its change, and is then allowed to lag that change by the second share.
+TANGENT_SHARE, TANGENT_LAG = 1e-6, 0.3
+
+# Modes
+
+# What rests or sticks lets go only this far (a power of epsilon) past its limit, so that rounding
+# does not take it up again at once.
+RELEASE_EXPONENT = 2 / 3
+# The rate of a contact's force is a difference, over at least this many roundings of the time.
+DIFFERENCE_ROUNDINGS = 16
+# A bounce that would rise by fewer than this many bands is lost in rounding, so the body rests.
+LOWEST_BOUNCE = 64
+MOST_IMPACTS = 20_000  # at one instant: a light body between heavy ones needs thousands
+# A gap opens as t³, which the interpolant of a low-order step can turn into a dip. So under fixed
+# steps a gap that is pulled open goes unwatched for this many.
+GRACE_STEPS = 1.5
+SWEEPS_PER_GUARD, SPARE_SWEEPS = 2, 8  # of choosing modes in turn; more means that they cycle
+# A motion along a kink crosses it by its own error, of up to this many tolerances. It counts as
+# along the kink while it stays within ALONG_KINK such errors for a share LOOK_AHEAD of a step.
+KINK_ERROR, ALONG_KINK, LOOK_AHEAD = 3, 10, 0.01
+CLOCK_MARGIN = 4  # roundings of the time between a window and the switches at its ends
+CLOCK_REACH = 16  # a step that ends within this many of a switch needs no other to reach it
+MOMENTUM_STEPS = 6  # of Newton's method; one is exact if L is quadratic in the velocities
+
+# Runs that make no headway
+
+COARSEST_LOCATION = 1e-7  # of the step attempted; nothing is ever located less exactly
+SLOW_SCANS = 50  # in a row at a slower pace than that show a guard that is all rounding
+PACE_GROWTH = 4  # by which its pieces are then lengthened
+MOST_STALLS = 200  # events in a row with only rounding between their times: Zeno behaviour
+# Events in a row after next to no progress are chatter. Friction is located more coarsely after
+# some, which usually frees it; after the most the run fails.
+SOME_CHATTER, MOST_CHATTER = 8, 300_000
+CHATTER_PACE = 2  # in coarsest locations, so that coarse locating alone does not count as progress
+# A body wedged in a corner of one gap never gets free, and crosses it at a pace that rounding
+# sets. So there a faster pace is still chatter, and each event counts as many.
+CORNER_PACE, CORNER_WEIGHT = 1e3, 100

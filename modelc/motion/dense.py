@@ -1,0 +1,86 @@
+"""The form for any model: M and the forces as graphs, and M factored as it stands."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from modelc.ir.builder import Builder
+from modelc.ir.dynamics import Dynamics, state, varies
+from modelc.ir.graph import ONE, ZERO, Node, Operand, dependents, substitute
+from modelc.ir.linear import Factors, factor, is_diagonal
+from modelc.ir.program import Array
+from modelc.ir.rewrite import cancel_factors
+from modelc.motion.binding import Formula
+from modelc.motion.projector import Projector, row_times
+from modelc.motion.protocol import Byproducts
+
+_ROUNDINGS_PER_ROW = 4  # that elimination can leave in a pivot, which is lost if it is no larger
+
+
+class DenseMotion:
+    """A form that has a quicker way to solve with M needs only a `factor` of its own."""
+
+    bodies = 0
+
+    def __init__(self, dynamics: Dynamics, epsilon: Operand) -> None:
+        self.dynamics, self.rows, self._epsilon = dynamics, dynamics.constraints, epsilon
+        rates, half = dynamics.rates, len(dynamics.solved)
+        self.is_second_order = len(rates) == half and all(
+            rates.get(i) is state(half + i) for i in range(half)
+        )
+        self._is_diagonal = is_diagonal(dynamics.mass)
+        self.can_degenerate = not self._is_diagonal or bool(
+            dependents(dynamics.mass.values(), varies)
+        )
+
+    def factor(self, f: Builder) -> Factors:
+        return factor(f, self.dynamics.mass, len(self.dynamics.solved), self.dynamics.symmetric)
+
+    def write_rates(self, f: Formula, dydt: Array) -> Byproducts:
+        dynamics, mass, found = self.dynamics, self.factor(f), Byproducts()
+        slopes = list(dynamics.rates.values())
+        if self.rows:
+            slopes, found = self._constrained(f, mass)
+        elif self._is_diagonal:
+            pairs = ((force, dynamics.mass[i, i]) for i, force in enumerate(dynamics.force))
+            slopes += [a if m is ONE else cancel_factors(a, m, varies) for a, m in pairs]
+        else:
+            slopes += mass.solve(dynamics.force)
+        if self.can_degenerate:
+            rounding = _ROUNDINGS_PER_ROW * (len(dynamics.solved) + 1) * self._epsilon
+            found = found._replace(mass_sign=mass.orientation(rounding))
+        by_state = dict(zip([*dynamics.rates, *dynamics.solved], slopes, strict=True))
+        f.update({dydt[i]: by_state[i] for i in sorted(by_state)})
+        return found
+
+    def _constrained(self, f: Builder, mass: Factors) -> tuple[list[Node], Byproducts]:
+        """Forces are evaluated at the projected velocity, which singular positions need."""
+        dynamics, rows = self.dynamics, self.rows
+        projector = Projector(f, mass, len(dynamics.solved), rows, self._epsilon)
+        change, _ = projector.correction([c.velocity for c in rows])
+        projected = {state(i): state(i) + d for i, d in zip(dynamics.solved, change, strict=True)}
+        groups = (dynamics.rates.values(), dynamics.force, [c.bias for c in rows])
+        rates, force, biases = (substitute(list(group), projected) for group in groups)
+
+        def row_accelerations(a: Sequence[Node]) -> list[Node]:
+            return [row_times(c.row, a) + bias for c, bias in zip(rows, biases, strict=True)]
+
+        free = mass.solve(force)
+        change, multipliers = projector.correction(row_accelerations(free))
+        solved = [a + d for a, d in zip(free, change, strict=True)]
+        return [*rates, *solved], Byproducts(None, multipliers, row_accelerations(solved))
+
+    @property
+    def has_energy(self) -> bool:
+        return self.dynamics.energy() is not None
+
+    def energy(self, f: Formula) -> Node:
+        energy = self.dynamics.energy()
+        assert energy is not None
+        return energy
+
+    def closing_share(self, f: Builder, y: Array, y_new: Array) -> Node:
+        return ZERO
+
+    def written_out(self) -> Dynamics:
+        return self.dynamics

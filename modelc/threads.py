@@ -1,0 +1,37 @@
+"""Locks that survive a fork.
+
+A forked child has only the thread that forked, so a lock that another one held stays held.
+"""
+
+from __future__ import annotations
+
+import functools
+import os
+import threading
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def _lock_that_a_fork_waits_for() -> AbstractContextManager[Any]:
+    lock = threading.RLock()
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(
+            before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release
+        )
+    return lock
+
+
+# A fork takes these last to first, which is the order in which a compiling thread takes them.
+INTERNING = _lock_that_a_fork_waits_for()
+COMPILING = _lock_that_a_fork_waits_for()
+
+
+class cached_property(functools.cached_property[T]):
+    """Before Python 3.12, functools holds a lock of its own while it computes the value."""
+
+    def __init__(self, function: Callable[[Any], T]) -> None:
+        super().__init__(function)
+        self.lock = nullcontext()
