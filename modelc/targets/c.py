@@ -45,7 +45,7 @@ _SYSTEM_HEADERS = """
 DOUBLE_LIMITS = [Variable(name, Kind.REAL, stable=True) for name in ("DBL_EPSILON", "DBL_MIN")]
 _USUAL_STACK = 2**20  # bytes, of a thread on Windows
 _CUDA_LOCAL_MEMORY = 2**19  # the most for one thread
-_FRAME_BYTES = 96  # of a call: its return address, saved registers and arguments
+_FRAME_BYTES = 64  # of a call: its return address and saved registers
 _LARGEST_INLINED_FUNCTION = 150  # in nodes
 _MACRO_LIKE = re.compile(r"[A-Z][A-Z0-9_]{2,}|M_.*")
 
@@ -151,12 +151,16 @@ class CPrinter(Printer):
         """The most that a call needs. A compiler may inline all that it calls into one frame."""
         word, program = 4 if self.suffix else 8, self.program
 
+        assert self.code  # printing is what counts the scalars
+        frames: dict[Function, int] = {}
+        for f in program.functions:
+            words = self.locals[f] + len(f.params) + sum(array.size for array in f.scratch)
+            frames[f] = word * words + sum(frames[call.function] for call in f.calls if call.hot)
+
         def need(*entries: Function) -> int:
             reached = Program({entry.name: entry for entry in entries}).functions
-            words = sum(self.locals[f] + sum(a.size for a in f.scratch) for f in reached)
-            return word * words + _FRAME_BYTES * (len(reached) + 1)
+            return _FRAME_BYTES + sum(frames[f] + _FRAME_BYTES for f in reached)
 
-        assert self.code  # printing is what counts the scalars
         fields = program.record.fields.values()
         record = sum(word * place.size if isinstance(place, Array) else 8 for place in fields)
         advance = record + need(program.entries["start"], program.entries["resume"])

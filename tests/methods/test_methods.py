@@ -76,20 +76,33 @@ def truth(times):
     return np.stack([1 + np.sin(2 * times), 2 * np.cos(2 * times)], axis=-1)
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS if name != "taylor"])
+@pytest.mark.parametrize("method", METHODS)
 def test_measured_order(method):
-    stepper, order = mc.compile(FORCED, method), METHODS[method].order
+    order = METHODS[method].order
+    # At order 16, the error reaches rounding after a few steps, unless they are long for the
+    # solution. So that one integrates a circle, whose series converges for any step.
+    model, end = (particle(-x, 1), 12) if order > 8 else (FORCED, 2)
+    exact, stepper = (
+        [math.cos(end), -math.sin(end)] if order > 8 else truth(2.0),
+        mc.compile(model, method),
+    )
 
     def error(count):
-        state = FORCED.y0
+        state = model.y0
         for k in range(count):
-            state = stepper.step(2 * k / count, state, 2 / count)
-        return np.linalg.norm(state - truth(2.0))
+            state = stepper.step(end * k / count, state, end / count)
+        return np.linalg.norm(state - exact)
 
-    count = {8: 16, 5: 160}.get(order, 400)
+    count = {16: 4, 8: 16, 5: 160}.get(order, 400)
     assert math.log2(error(count) / error(2 * count)) == pytest.approx(
         order, abs=0.2 if order < 8 else 0.4
     )
+
+
+def test_taylors_step_is_the_series_up_to_its_order():
+    """x' = x² from 1 has the series 1 + h + h² + ..., so each missing or extra term would show."""
+    stepper = mc.compile(mc.ode(sp.Eq(v, x**2)), "taylor")
+    close(stepper.step(0, [1], 0.9), [sum(0.9**k for k in range(METHODS["taylor"].order + 1))])
 
 
 @pytest.mark.parametrize("method", FIXED)

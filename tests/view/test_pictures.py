@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import sympy as sp
 from matplotlib import pyplot
-from PIL import Image
+from PIL import Image, ImageSequence
 
 import modelc as mc
 from tests.support import MODELS, close, need, particle, run, t, v, x
@@ -63,6 +63,14 @@ def test_gif_and_inline_animations(tmp_path, model):
     with Image.open(result.animate(tmp_path / "film.gif", seconds=0.4)) as film:
         assert film.n_frames == 10
     assert result.animate(seconds=0.1)._repr_html_().startswith("<img")
+
+
+@pytest.mark.parametrize("fps", [7, 30, 60])
+def test_a_gif_takes_its_time_at_any_frame_rate(tmp_path, fps):
+    path = mc.simulate(mc.load("pendulum"), 1).animate(tmp_path / "a.gif", seconds=1, fps=fps)
+    with Image.open(path) as gif:
+        delays = [frame.info["duration"] for frame in ImageSequence.Iterator(gif)]
+    assert sum(delays) == 1000 and min(delays) >= 20 and len(delays) == min(fps, 50)
 
 
 def test_mp4(tmp_path):
