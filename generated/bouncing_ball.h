@@ -7,7 +7,7 @@
  * Events:     floor
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      up to about 3.6 KiB a call
+ * Stack:      up to about 5.3 KiB a call
  *
  *     double t = 0, y[BOUNCING_BALL_NSTATES];
  *     bouncing_ball_initial(NULL, y);
@@ -19,7 +19,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. A thread that calls these functions needs this much more.
-#define BOUNCING_BALL_STACK_BYTES 3656L
+#define BOUNCING_BALL_STACK_BYTES 5440L
 
 #ifdef __cplusplus
 extern "C" {

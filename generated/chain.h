@@ -5,7 +5,7 @@
  * Parameters: m = 1, l = 0.4, g = 9.81
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       293 operations in the right-hand side
- * Stack:      up to about 2.2 KiB a call
+ * Stack:      up to about 5.2 KiB a call
  *
  *     double t = 0, y[CHAIN_NSTATES];
  *     chain_initial(NULL, y);
@@ -17,7 +17,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. A thread that calls these functions needs this much more.
-#define CHAIN_STACK_BYTES 2264L
+#define CHAIN_STACK_BYTES 5376L
 
 #ifdef __cplusplus
 extern "C" {

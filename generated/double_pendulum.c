@@ -9,7 +9,7 @@
  * Parameters: m1 = 1, m2 = 1, l1 = 1, l2 = 1, g = 9.81
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       58 operations in the right-hand side
- * Stack:      up to about 1.2 KiB a call
+ * Stack:      up to about 2.0 KiB a call
  *
  *     double t = 0, y[DOUBLE_PENDULUM_NSTATES];
  *     double_pendulum_initial(NULL, y);

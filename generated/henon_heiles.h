@@ -10,7 +10,7 @@
  * Events:     section
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       7 operations in the right-hand side
- * Stack:      up to about 2.6 KiB a call
+ * Stack:      up to about 2.9 KiB a call
  *
  *     double t = 0, y[HENON_HEILES_NSTATES];
  *     henon_heiles_initial(NULL, y);
@@ -22,7 +22,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. A thread that calls these functions needs this much more.
-#define HENON_HEILES_STACK_BYTES 2640L
+#define HENON_HEILES_STACK_BYTES 2960L
 
 #ifdef __cplusplus
 extern "C" {

@@ -7,7 +7,7 @@
  * Parameters: GM = 1, a = 1, e = 0.5
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       12 operations in the right-hand side
- * Stack:      up to about 1.0 KiB a call
+ * Stack:      up to about 1.2 KiB a call
  *
  *     double t = 0, y[KEPLER_NSTATES];
  *     kepler_initial(NULL, y);
@@ -19,7 +19,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. A thread that calls these functions needs this much more.
-#define KEPLER_STACK_BYTES 1024L
+#define KEPLER_STACK_BYTES 1280L
 
 #ifdef __cplusplus
 extern "C" {

@@ -8,7 +8,7 @@
  * Events:     landing
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      up to about 2.7 KiB a call
+ * Stack:      up to about 3.0 KiB a call
  *
  *     double t = 0, y[PROJECTILE_NSTATES];
  *     projectile_initial(NULL, y);
@@ -20,7 +20,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. A thread that calls these functions needs this much more.
-#define PROJECTILE_STACK_BYTES 2760L
+#define PROJECTILE_STACK_BYTES 3040L
 
 #ifdef __cplusplus
 extern "C" {

@@ -6,7 +6,7 @@
  * Parameters: m = 1, k = 400, c = 0.25
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       5 operations in the right-hand side
- * Stack:      up to about 0.9 KiB a call
+ * Stack:      up to about 1.1 KiB a call
  *
  *     double t = 0, y[SPRING_NSTATES];
  *     spring_initial(NULL, y);
@@ -18,7 +18,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. A thread that calls these functions needs this much more.
-#define SPRING_STACK_BYTES 944L
+#define SPRING_STACK_BYTES 1128L
 
 #ifdef __cplusplus
 extern "C" {
