@@ -248,13 +248,8 @@ def _first_order_form(model: Model) -> tuple[sp.Matrix, sp.Matrix, Derivation]:
     solved = sp.Matrix([derived.without_inputs(row) for row in derived.mass]).LUsolve(
         sp.Matrix(derived.without_inputs(derived.force))
     )
-    rates = dict(
-        zip(
-            [*derived.rates, *derived.solved],
-            [*derived.without_inputs(list(derived.rates.values())), *solved],
-            strict=True,
-        )
-    )
+    slopes = [*derived.without_inputs(list(derived.rates.values())), *solved]
+    rates = dict(zip([*derived.rates, *derived.solved], slopes, strict=True))
     slopes = [rates[i] for i in range(len(rates))]
     a = sp.Matrix(jacobian(slopes, derived.states))
     if derived.time in leaves(list(a)):
@@ -291,13 +286,8 @@ def solve(model: Model, *, initial: Any = None, params: Any = None) -> Formulas:
     }
     a, b, y0 = (matrix.xreplace(symbols) for matrix in (a, b, y0))
     generic = np.random.default_rng(0).uniform(0.6, 1.4, len(symbols))
-    values = dict(
-        zip(
-            symbols.values(),
-            np.where(np.isnan(np.array(start.params)), generic, np.array(start.params)).tolist(),
-            strict=True,
-        )
-    )
+    numbers = np.where(np.isnan(np.array(start.params)), generic, np.array(start.params))
+    values = dict(zip(symbols.values(), numbers.tolist(), strict=True))
 
     def numeric(expr: sp.Expr) -> complex:
         return complex(sp.sympify(expr).xreplace(values))
@@ -321,14 +311,8 @@ def solve(model: Model, *, initial: Any = None, params: Any = None) -> Formulas:
         stiffness.applyfunc(abs) + damping.applyfunc(abs) + sp.eye(n)
     ).connected_components():
         local = [matrix[block, block].applyfunc(sp.factor_terms) for matrix in (stiffness, damping)]
-        found = _solve_block(
-            local[0],
-            local[1],
-            force[block, :],
-            [s[block, :] for s in starts],
-            derived.time,
-            numeric,
-        )
+        own = [start[block, :] for start in starts]
+        found = _solve_block(local[0], local[1], force[block, :], own, derived.time, numeric)
         solution |= dict(
             zip(block, found.xreplace({v: k for k, v in symbols.items()}), strict=True)
         )

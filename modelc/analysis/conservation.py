@@ -42,25 +42,14 @@ class _Samples:
         fixed = {name_of(key) for key in params or ()}
         fixed |= {name for name, x in compiled.declared.assumed.items() if x.is_integer}
         self.p = np.empty((len(dynamics.params), _SAMPLES))
-        for row, name, value in zip(
-            self.p,
-            dynamics.params,
-            parameter_values(compiled.declared, params, needs_all=False),
-            strict=True,
-        ):
+        values = parameter_values(compiled.declared, params, needs_all=False)
+        for row, name, value in zip(self.p, dynamics.params, values, strict=True):
             spread = np.where(np.arange(_SAMPLES) % 2, self.random.uniform(0.9, 1.1, _SAMPLES), 1.0)
-            is_open = np.isnan(value) or (value == 0 and name not in fixed)
-            row[:] = (
-                self.random.uniform(0.5, 1.5, _SAMPLES)
-                if is_open
-                else value
-                if name in fixed
-                else value * spread
-            )
-        y = (
-            self.random.normal(size=(_SAMPLES, len(dynamics.states)))
-            * np.logspace(-1, 1, _SAMPLES)[:, None]
-        )
+            row[:] = value if name in fixed else value * spread
+            if np.isnan(value) or (value == 0 and name not in fixed):
+                row[:] = self.random.uniform(0.5, 1.5, _SAMPLES)
+        y = self.random.normal(size=(_SAMPLES, len(dynamics.states)))
+        y *= np.logspace(-1, 1, _SAMPLES)[:, None]
         self.t = self.random.uniform(0, 10, _SAMPLES)
         if dynamics.constraints:
             missed = make_consistent(compiled, self.t, y, np.ones(y.shape[1]), self.p.T.copy())
@@ -132,21 +121,16 @@ def _changes(compiled: Compiled, sample: _Samples, watched: Sequence[Node]) -> l
     )
     rows = sample.matrix([c.row for c in constraints], size)
     system, inverse = constrained_inverse(mass, rows)
-    values, slopes = (
-        sample(watched),
-        sample.matrix(jacobian(watched, [state(i) for i in range(n)]), n),
-    )
+    values = sample(watched)
+    slopes = sample.matrix(jacobian(watched, [state(i) for i in range(n)]), n)
 
     def response(loads: Sequence[Node], rates: Sequence[Node], explicit: Floats) -> _Change:
         flow, doubt = np.zeros((2, _SAMPLES, n))
         solution = _times(inverse, sample(loads))
-        rounding = _times(
-            np.abs(inverse), sample.sizes(loads) + _times(np.abs(system), np.abs(solution))
-        )
-        flow[:, solved], doubt[:, solved] = (
-            solution[:, :size],
-            rounding[:, :size] + np.abs(solution).max(axis=1, keepdims=True),
-        )
+        sizes = sample.sizes(loads) + _times(np.abs(system), np.abs(solution))
+        rounding = _times(np.abs(inverse), sizes)
+        flow[:, solved] = solution[:, :size]
+        doubt[:, solved] = rounding[:, :size] + np.abs(solution).max(axis=1, keepdims=True)
         flow[:, list(dynamics.rates)[: len(rates)]] = sample(rates)
         noise = _times(np.abs(slopes), np.abs(flow) + doubt) + np.abs(explicit)
         return _Change(values, values, _times(slopes, flow) + explicit, _ROUNDING * noise)
@@ -155,21 +139,18 @@ def _changes(compiled: Compiled, sample: _Samples, watched: Sequence[Node]) -> l
     changes = [response(loads, list(dynamics.rates.values()), sample(along(watched, {TIME: ONE})))]
     for event in dynamics.events:
         if not isinstance(event, Crossing):
-            changes.append(
-                response([event.gap.row.get(j, 0 * ONE) for j in range(len(loads))], [], 0 * values)
-            )
+            impulse = [event.gap.row.get(j, 0 * ONE) for j in range(len(loads))]
+            changes.append(response(impulse, [], 0 * values))
             is_elastic = (sample([event.restitution]) == 1).all() and TIME not in walk(
-                event.gap.graphs
+                [event.guard]
             )
             changes[-1].change[:, 0] = 0 if is_elastic else 1 + changes[-1].noise[:, 0]
         elif event.resets and not event.terminal:
             resets = {state(i): value for i, value in event.resets.items()}
-            before, after = (
-                sample(nodes, randomised=False) for nodes in (watched, substitute(watched, resets))
-            )
-            changes.append(
-                _Change(before, after, after - before, _ROUNDING * (np.abs(after) + np.abs(before)))
-            )
+            before = sample(watched, randomised=False)
+            after = sample(substitute(watched, resets), randomised=False)
+            rounding = _ROUNDING * (np.abs(after) + np.abs(before))
+            changes.append(_Change(before, after, after - before, rounding))
     return changes
 
 
@@ -191,10 +172,8 @@ def _combinations(change: Floats, noise: Floats, values: Floats) -> list[dict[in
     for row in reduced:
         weights = [Fraction(float(x)).limit_denominator(100) for x in row]
         w = np.array(weights, dtype=float)
-        if (
-            _holds(change @ w, noise @ np.abs(w))
-            and (np.abs(values @ w) > 1e-9 * np.abs(values).sum(axis=1)).any()
-        ):
+        is_nonzero = (np.abs(values @ w) > 1e-9 * np.abs(values).sum(axis=1)).any()
+        if is_nonzero and _holds(change @ w, noise @ np.abs(w)):
             found.append({i: weight for i, weight in enumerate(weights) if weight})
     return found
 
@@ -212,22 +191,16 @@ def _axis(names: Sequence[str]) -> str:
 
 def _of_particles(model: Model, system: Particles) -> dict[str, sp.Expr]:
     compiled, d = compiled_of(model), system.dimensions
-    if any(
-        isinstance(event, Crossing) and event.resets and not event.terminal
-        for event in compiled.dynamics.events
-    ):
+    if any(event.resets and not event.terminal for event in compiled.dynamics.surfaces.crossings):
         return {}
     masses, x = [model.symbols[f"m_{body}"] for body in system.bodies], system.unknowns.symbol
     found = {} if TIME in walk(compiled.dynamics.roots) else {"energy": model.energy}
     for k in range(d):
         found[f"momentum_{'xyz'[k]}"] = sp.Add(*(m * x(i * d + k, 1) for i, m in enumerate(masses)))
-    for suffix, (a, b) in {1: {}, 2: {"": (0, 1)}, 3: {"_x": (1, 2), "_y": (2, 0), "_z": (0, 1)}}[
-        d
-    ].items():
-        moments = (
-            m * (x(i * d + a) * x(i * d + b, 1) - x(i * d + b) * x(i * d + a, 1))
-            for i, m in enumerate(masses)
-        )
+    planes = {1: {}, 2: {"": (0, 1)}, 3: {"_x": (1, 2), "_y": (2, 0), "_z": (0, 1)}}[d]
+    for suffix, (a, b) in planes.items():
+        pairs = [(m, i * d + a, i * d + b) for i, m in enumerate(masses)]
+        moments = (m * (x(i) * x(j, 1) - x(j) * x(i, 1)) for m, i, j in pairs)
         found[f"angular_momentum{suffix}"] = sp.Add(*moments)
     return found
 
@@ -246,11 +219,8 @@ def conserved(model: Model, *, params: Any = None) -> Formulas:
         return Formulas({}, "conserved quantity")
     derived = Derivation(compiled.declared, tidied=True)
     q, speeds = derived.coordinates, [derived.states[i] for i in derived.solved]
-    p = (
-        derived.momenta
-        if isinstance(system, Lagrangian)
-        else list(sp.Matrix(derived.mass) * sp.Matrix(speeds))
-    )
+    is_lagrangian = isinstance(system, Lagrangian)
+    p = derived.momenta if is_lagrangian else list(sp.Matrix(derived.mass) * sp.Matrix(speeds))
     energy, n = compiled.lowering.energy, len(p)
     watched = [0 * ONE if energy is None else energy, *compiled.lowering.graphs([*p, *q])]
     with np.errstate(all="ignore"):
@@ -259,11 +229,8 @@ def conserved(model: Model, *, params: Any = None) -> Formulas:
         [np.vstack(part) for part in zip(*(vars(c).values() for c in changes), strict=True)]
     )
     before, after, change, noise = parts[:, np.isfinite(parts).all(axis=(0, 2))]
-    found = (
-        {"energy": derived.energy}
-        if energy is not None and _holds(change[:, 0], noise[:, 0])
-        else {}
-    )
+    keeps_energy = energy is not None and _holds(change[:, 0], noise[:, 0])
+    found = {"energy": derived.energy} if keeps_energy else {}
 
     def add(kind: str, named: Sequence[tuple[str, sp.Expr]]) -> None:
         for suffix, expr in named:
@@ -273,9 +240,7 @@ def conserved(model: Model, *, params: Any = None) -> Formulas:
     def total(weights: dict[int, Fraction], terms: Sequence[sp.Expr]) -> sp.Expr:
         return derived.tidy(sp.Add(*(sp.Rational(w) * terms[i] for i, w in weights.items())))
 
-    names = (
-        compiled.declared.unknowns.names[: len(q)] if len(q) == n else [name_of(u) for u in speeds]
-    )
+    names = [name_of(x) for x in (q if len(q) == n else speeds)]
     sums = _combinations(*(part[:, 1 : n + 1] for part in (change, noise, before)))
     found |= {f"p_{names[min(w)]}": total(w, p) for w in sums if len(w) == 1}
     add("momentum", [(_axis([names[i] for i in w]), total(w, p)) for w in sums if len(w) > 1])
@@ -284,22 +249,14 @@ def conserved(model: Model, *, params: Any = None) -> Formulas:
         i, j = np.array(planes).T
 
         def moment(first: Floats, second: Floats, sign: int) -> Floats:
-            return (
-                first[:, n + 1 + i] * second[:, 1 + j]
-                + sign * first[:, n + 1 + j] * second[:, 1 + i]
-            )
+            places, momenta = first[:, n + 1 :], second[:, 1:]
+            return places[:, i] * momenta[:, j] + sign * places[:, j] * momenta[:, i]
 
         turning = moment(change, after, -1) + moment(before, change, -1)
         doubt = moment(noise, np.abs(after), 1) + moment(np.abs(before), noise, 1)
         terms = [q[a] * p[b] - q[b] * p[a] for a, b in planes]
-        add(
-            "angular_momentum",
-            [
-                (
-                    "_".join(_axis([names[planes[k][side]] for k in w]) for side in (0, 1)),
-                    total(w, terms),
-                )
-                for w in _combinations(turning, doubt, moment(before, before, -1))
-            ],
-        )
+        sums = _combinations(turning, doubt, moment(before, before, -1))
+        axes = [[_axis([names[planes[k][side]] for k in w]) for side in (0, 1)] for w in sums]
+        named = [("_".join(plane), total(w, terms)) for plane, w in zip(axes, sums, strict=True)]
+        add("angular_momentum", named)
     return Formulas(found, "conserved quantity")

@@ -101,11 +101,8 @@ class _Halving:
             _differences(*pair)[1].max() for pair in ((self.coarse, middle), (middle, self.fine))
         )
         rounding = 16 * _EPSILON * np.abs(self.fine.y).max() * math.sqrt(steps)
-        self.order = (
-            math.log2(first / second)
-            if first > rounding and second > 0 and not self.failure
-            else math.nan
-        )
+        is_measurable = first > rounding and second > 0 and not self.failure
+        self.order = math.log2(first / second) if is_measurable else math.nan
         nominal = METHODS[plan.method].order
         self.errors = gaps / (
             1 - 4.0 ** -(nominal if math.isnan(self.order) else min(max(self.order, 1), nominal))
@@ -188,11 +185,8 @@ def check(
         )
     options = {"initial": initial, "params": params}
     trial = _Halving(model, plan, plan.dt, options)
-    drift = (
-        float(np.abs((energy := trial.coarse.energy) - energy[0]).max())
-        if compiled.motion.has_energy
-        else None
-    )
+    energy = trial.coarse.energy if compiled.motion.has_energy else None
+    drift = None if energy is None else float(np.abs(energy - energy[0]).max())
     ok, holds = trial.error <= tol, trial.holds_until(tol)
     lines = [
         f"dt = {plan.dt:g} is {'small enough' if ok else 'too large'} for {plan.method} on "

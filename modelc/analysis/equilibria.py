@@ -30,16 +30,10 @@ class Balance:
         self.compiled = compiled_of(model)
         self.p = np.array(Start(self.compiled, None, params).params, dtype=float)
         constraints = self.compiled.dynamics.constraints
-        held = [
-            (c.name, node)
-            for c in constraints
-            for node in (c.position, c.velocity)
-            if node is not None
-        ]
-        self.names = [
-            *(f"the rate of {name}" for name in model.states),
-            *(f"the {name}" for name, _ in held),
-        ]
+        pairs = [(c.name, node) for c in constraints for node in (c.position, c.velocity)]
+        held = [(name, node) for name, node in pairs if node is not None]
+        self.names = [f"the rate of {name}" for name in model.states]
+        self.names += [f"the {name}" for name, _ in held]
         self._constraints = [node for _, node in held]
         self._rows = jacobian(
             self._constraints, [state(i) for i in range(len(model.states))] if held else []
@@ -51,10 +45,8 @@ class Balance:
     def state(self, values: Any, what: str) -> Floats:
         """A mapping, in which omitted states are 0, or an array."""
         if isinstance(values, Mapping | None):
-            given = {
-                self.compiled.declared.state_number(key, what): value
-                for key, value in (values or {}).items()
-            }
+            number = self.compiled.declared.state_number
+            given = {number(key, what): value for key, value in (values or {}).items()}
             values = {name: given.get(i, 0.0) for i, name in enumerate(self.model.states)}
         return Start(self.compiled, values, self.params).as_given(slice(0, 1))[1].ravel()
 
@@ -139,13 +131,9 @@ def equilibrium(model: Model, guess: Any = None, *, params: Any = None) -> Mappi
             "0. Give another guess."
         )
     with np.errstate(all="ignore"):
-        x = (
-            least_squares(
-                residual, start, matrix, ftol=1e-14, xtol=1e-14, gtol=None, max_nfev=200
-            ).x
-            if residual(start).any()
-            else start
-        )
+        x, tolerances = start, {"ftol": 1e-14, "xtol": 1e-14, "gtol": None}
+        if residual(start).any():
+            x = least_squares(residual, start, matrix, max_nfev=200, **tolerances).x
         for _ in range(100):
             trial = x - np.linalg.lstsq(matrix(x), residual(x), rcond=1e-12)[0]
             if not np.linalg.norm(residual(trial)) < np.linalg.norm(residual(x)):

@@ -47,11 +47,8 @@ class Linearization:
         spectrum = Spectrum(
             self.A, balance.constraint_matrix(y), balance.compiled.declared.coordinate_count
         )
-        self.eigenvalues, self.stability, self.shapes = (
-            spectrum.eigenvalues,
-            spectrum.stability,
-            spectrum.shapes,
-        )
+        self.eigenvalues, self.shapes = spectrum.eigenvalues, spectrum.shapes
+        self.stability = spectrum.stability
         self.frequencies = spectrum.poles.imag
         self.damping = 0.0 - spectrum.poles.real / np.maximum(np.abs(spectrum.poles), 1e-300)
 
@@ -84,24 +81,16 @@ class Linearization:
             numeric = rows.xreplace(
                 {declared.parameter_symbol(k): v for k, v in values.items()}
             ).subs(declared.time, 0)
-            force += _holding_forces(
-                sp.Matrix(derived.constraint_rows),
-                rows,
-                numeric,
-                sp.Matrix(at_point(derived.force)),
-            )
+            load = sp.Matrix(at_point(derived.force))
+            force += _holding_forces(sp.Matrix(derived.constraint_rows), rows, numeric, load)
         accelerations = sp.Matrix([derived.slopes[i] for i in derived.solved])
         residuals = sp.Matrix([at_point(row) for row in derived.mass]) * accelerations - sp.Matrix(
             first_order(list(force))
         )
         has_rates = any(rate != derived.slopes[i] for i, rate in derived.rates.items())
         rates = first_order(list(derived.rates.values())) if has_rates else []
-        system = Equations(
-            declared.unknowns,
-            list(residuals),
-            rates,
-            declared.is_mechanical or bool(self._balance.compiled.motion.bodies),
-        )
+        is_mechanical = declared.is_mechanical or bool(self._balance.compiled.motion.bodies)
+        system = Equations(declared.unknowns, list(residuals), rates, is_mechanical)
         constraints = first_order(
             [speed if gap is None else gap for gap, speed in derived.constraints]
         )
@@ -115,14 +104,9 @@ class Linearization:
             },
             initial=self._deviations(declared),
         )
-        return Model(
-            Declaration(
-                system,
-                surviving_values(
-                    declared, values | dict.fromkeys(self._inputs, 0.0), system.expressions, options
-                ),
-            )
-        )
+        values = values | dict.fromkeys(self._inputs, 0.0)
+        options = surviving_values(declared, values, system.expressions, options)
+        return Model(Declaration(system, options))
 
     def _warn_if_local(self) -> None:
         """Coefficients taken at a number are wrong once a parameter moves the equilibrium."""
@@ -198,11 +182,8 @@ def _recognised(value: float) -> sp.Expr:
     twelfths = round(value / math.pi * 12)
     if twelfths and abs(value - twelfths * math.pi / 12) < 1e-12 * abs(value) < 1e-9:
         return twelfths * sp.pi / 12
-    return (
-        sp.Integer(round(value))
-        if abs(value - round(value)) <= 1e-13 * abs(value)
-        else sp.Float(value)
-    )
+    is_whole = abs(value - round(value)) <= 1e-13 * abs(value)
+    return sp.Integer(round(value)) if is_whole else sp.Float(value)
 
 
 def _cleaned_jacobian(balance: Balance, y: Floats) -> Floats:
@@ -223,12 +204,8 @@ def _cleaned_jacobian(balance: Balance, y: Floats) -> Floats:
     random, noise = np.random.default_rng(0), np.zeros_like(a)
     for _ in range(4):
         p = balance.p * (1 + 1e-9 * random.normal(size=len(names)))
-        params = {
-            name: value
-            for name, value in zip(names, p, strict=True)
-            if not _is_whole(balance, name)
-        }
-        params = dict(zip(names, balance.p, strict=True)) | params
+        whole = [_is_whole(balance, name) for name in names]
+        params = dict(zip(names, np.where(whole, balance.p, p), strict=True))
         moved = balance.jacobian(y * (1 + 1e-9 * random.normal(size=len(y))), params=params)
         noise = np.fmax(noise, np.abs(moved - a) * (2e-15 / 1e-9))
     return np.where(np.abs(a) <= noise, 0.0, a)
@@ -261,9 +238,6 @@ def linearize(
             "guess)."
         )
     given = at.items() if isinstance(at, Mapping) else ()
-    exact = {
-        balance.compiled.declared.state_number(k, "at"): v
-        for k, v in given
-        if isinstance(v, sp.Expr)
-    }
+    number = balance.compiled.declared.state_number
+    exact = {number(key, "at"): value for key, value in given if isinstance(value, sp.Expr)}
     return Linearization(balance, y, exact, names)

@@ -23,7 +23,7 @@ class Zeno:
     def start(self, f: Builder) -> None:
         f.update({self._stalls: 0, self._chatter: 0})
 
-    def note_event(self, f: Builder, *, is_friction: Node, is_corner: Node) -> None:
+    def note_event(self, f: Builder, is_friction: Node, is_corner: Node) -> None:
         """Count an event that has cut the step in progress short."""
         run, stalls, chatter = self._run, self._stalls, self._chatter
         progress = f.let("progress", abs(run.t_new - run.t))

@@ -52,15 +52,12 @@ def page_settings(model: Model, method: str, dt: Any, speed: Any, sliders: Any) 
     duration = abs(model.duration or 10.0)
     values = dict(zip([*model.params, *model.states], [*p.tolist(), *y0.tolist()], strict=True))
     # Values that follow from the parameters or from the constraints get no slider by default.
-    states = [
-        name for i, name in enumerate(model.states) if i not in compiled.lowering.initial_formulas
-    ]
+    formulas = compiled.lowering.initial_formulas
+    states = [name for i, name in enumerate(model.states) if i not in formulas]
     if compiled.dynamics.constraints:
         states = [name for name in states if declared.state_index[name] in declared.initial]
-    names = [
-        *list(model.params)[:_MOST_SLIDERS_OF_A_KIND],
-        *(states if len(states) <= _MOST_SLIDERS_OF_A_KIND else []),
-    ]
+    names = list(model.params)[:_MOST_SLIDERS_OF_A_KIND]
+    names += states if len(states) <= _MOST_SLIDERS_OF_A_KIND else []
     ranges = {name: _range(values[name], is_state=name in model.states) for name in names}
     for contact in compiled.dynamics.contacts:
         if contact.restitution.op == "symbol" and contact.restitution.value[0] == "parameter":
@@ -75,18 +72,15 @@ def page_settings(model: Model, method: str, dt: Any, speed: Any, sliders: Any) 
         if len(ends) != 2 or not ends[0] < ends[1]:
             raise ModelError(f"The slider {name} needs (low, high) with low < high.")
         ranges[name] = (ends[0], ends[1])
+    natural_speed = 1.0 if 2 <= duration <= 60 else round_down(duration / 15)
     return PageSettings(
         title=model.name,
         method=METHODS[method].title,
         dt=_default_step(model, method, duration) if dt is None else positive(dt, "dt"),
-        speed=(1.0 if 2 <= duration <= 60 else round_down(duration / 15))
-        if speed is None
-        else positive(speed, "speed"),
+        speed=natural_speed if speed is None else positive(speed, "speed"),
         duration=duration,
         coordinates=declared.coordinate_count,
         links=list(declared.options.links),
-        sliders=[
-            Slider(name, values[name], *ends, name in model.states) for name, ends in ranges.items()
-        ],
+        sliders=[Slider(k, values[k], *ends, k in model.states) for k, ends in ranges.items()],
         equations=[breakable_parts(equation) for equation in short_equations(model)],
     )

@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -76,12 +77,7 @@ class Table:
         text, tables = _read_text(path), []
         for delimiter in _DELIMITERS:
             try:
-                rows = [
-                    row
-                    for row, _ in zip(
-                        _rows(path, text, delimiter), range(_MOST_TITLE_ROWS), strict=False
-                    )
-                ]
+                rows = list(islice(_rows(path, text, delimiter), _MOST_TITLE_ROWS))
             except ModelError:
                 continue
             for (line, cells), (_, following) in zip(rows, [*rows[1:], (0, [])], strict=False):

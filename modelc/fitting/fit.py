@@ -64,22 +64,11 @@ class Fit:
             )
         problems += _outliers(problem.data, misses, problem.sigma)
         self.ok = not problems
-        ends = [
-            name
-            for name, value, low, high, scale in zip(
-                free, x, *problem.bounds, problem.scales, strict=True
-            )
-            if min(value - low, high - value) < 1e-7 * scale
-        ]
-        self.message = "\n".join(
-            [
-                *problems,
-                *(
-                    [f"At a bound, where a standard error means little: {listing(ends)}."]
-                    * bool(ends)
-                ),
-            ]
-        )
+        low, high = problem.bounds
+        is_at_bound = np.minimum(x - low, high - x) < 1e-7 * problem.scales
+        ends = [free[i] for i in np.flatnonzero(is_at_bound).tolist()]
+        at_bounds = [f"At a bound, where a standard error means little: {listing(ends)}."]
+        self.message = "\n".join(problems + at_bounds * bool(ends))
 
     def plot(self, ax: Any = None) -> Any:
         """The data as dots and the fitted model as curves. Returns the Axes."""
@@ -102,13 +91,8 @@ class Fit:
             for name, value in self.values.items()
         ]
         rms = np.sqrt(np.nanmean(np.reshape(self.residuals, (len(self._data.t), -1)) ** 2, axis=0))
-        return "\n".join(
-            [
-                *lines,
-                f"  rms residual: {listing(f'{value:.3g}' for value in rms)}",
-                *self.message.splitlines(),
-            ]
-        )
+        lines.append(f"  rms residual: {listing(f'{value:.3g}' for value in rms)}")
+        return "\n".join([*lines, *self.message.splitlines()])
 
     def _repr_html_(self) -> str:
         return f"<pre>{escape(repr(self))}</pre>"
@@ -285,16 +269,9 @@ def _starting_values(model: Model, data: Measurements, free: Sequence[str]) -> F
 
 def _bounds(model: Model, free: Sequence[str], given: Any) -> Floats:
     symbols = [model.symbols[name] if name in model.params else None for name in free]
-    table = np.array(
-        [
-            [
-                0 if x is not None and x.is_nonnegative else -math.inf,
-                0 if x is not None and x.is_nonpositive else math.inf,
-            ]
-            for x in symbols
-        ],
-        dtype=float,
-    )
+    lows = [0 if x is not None and x.is_nonnegative else -math.inf for x in symbols]
+    highs = [0 if x is not None and x.is_nonpositive else math.inf for x in symbols]
+    table = np.column_stack([lows, highs]).astype(float)
     if not isinstance(given, Mapping | None):
         raise ModelError("bounds must be a mapping of names to (low, high).")
     for key, pair in (given or {}).items():
@@ -361,11 +338,8 @@ def fit(
     if not compiled_of(model).methods.named(method).adaptive or method == "taylor":
         raise ModelError(f"fit integrates with dop853, dopri5 or radau, not {method}.")
     if initial is not None or params is not None:
-        initial = (
-            initial
-            if isinstance(initial, Mapping | None)
-            else dict(zip(model.states, initial, strict=False))
-        )
+        if not isinstance(initial, Mapping | None):
+            initial = dict(zip(model.states, initial, strict=False))
         model = model.replace(initial=initial, params=params)
     names = [name_of(key) for key in as_list(free)]
     if not names or len(set(names)) < len(names):
@@ -379,12 +353,7 @@ def fit(
         )
     limits = _bounds(model, names, bounds)
     x0 = np.clip(_starting_values(model, measured, names), *limits)
-    problem = _Problem(
-        Predictor(model, measured, names, method),
-        measured,
-        x0,
-        limits,
-        None if sigma is None else _sigma(measured, sigma),
-    )
+    sigma = None if sigma is None else _sigma(measured, sigma)
+    problem = _Problem(Predictor(model, measured, names, method), measured, x0, limits, sigma)
     result = problem.solve()
     return Fit(model, problem, result.x, result.success)

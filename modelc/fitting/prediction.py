@@ -12,7 +12,7 @@ from modelc import limits
 from modelc.errors import IntegrationError
 from modelc.fitting.measurements import Measurements
 from modelc.ir.differentiate import along, forward
-from modelc.ir.dynamics import TIME, Crossing, group_of, indices_in, parameter
+from modelc.ir.dynamics import TIME, group_of, indices_in, parameter
 from modelc.ir.graph import ONE, ZERO, Node, symbol, walk
 from modelc.ir.ops import evaluate
 from modelc.mechanics.declaration import Declaration
@@ -34,11 +34,7 @@ def _unstoppable(model: Model) -> Model:
     """Without events that only record or stop: a trial run must reach the end of the data."""
     compiled = compiled_of(model)
     options = compiled.declared.options
-    idle = {
-        e.name
-        for e in compiled.dynamics.events
-        if isinstance(e, Crossing) and (e.terminal or not e.resets)
-    }
+    idle = {e.name for e in compiled.dynamics.surfaces.crossings if e.terminal or not e.resets}
     events = {name: event for name, event in options.events.items() if name not in idle}
     if not idle:
         return model
@@ -70,9 +66,7 @@ class Predictor:
 
     def _start(self, x: Floats) -> tuple[Floats, Floats]:
         values = dict(zip(self.free, x.tolist(), strict=True))
-        params = {
-            name: value for name, value in values.items() if name in self.compiled.declared.params
-        }
+        params = {name: value for name, value in values.items() if name in self.model.params}
         initial = {name: value for name, value in values.items() if name not in params}
         return Start(self.compiled, initial, params).single(self.t0)
 
@@ -80,9 +74,7 @@ class Predictor:
         self, times: Floats, p: Floats, y: Floats, directions: tuple[int, ...] | None
     ) -> Floats:
         span, most = (self.t0, times[-1]), _STEPS_PER_SAMPLE * len(times) + _SPARE_STEPS
-        plan = Plan(
-            self.compiled, span, None, self.method, _RTOL, limits.ATOL, times, max_steps=most
-        )
+        plan = Plan(self.compiled, span, None, self.method, _RTOL, t_eval=times, max_steps=most)
         if directions is None:
             return SingleRun(self.model, plan, p, y).finish().y
         plan.atol = np.full(len(y), limits.ATOL)
@@ -100,62 +92,45 @@ class Predictor:
     def values(self, x: Floats, t: Floats) -> Floats:
         """By sample and column."""
         (p, y0), times = self._start(x), t - self.origin
-        return np.column_stack(
-            Quantities(self.compiled, times, self._run(times, p, y0, None), p.tolist()).of(
-                self.nodes
-            )
-        )
+        y = self._run(times, p, y0, None)
+        return np.column_stack(Quantities(self.compiled, times, y, p.tolist()).of(self.nodes))
 
     def with_slopes(self, x: Floats, t: Floats, scales: Floats) -> tuple[Floats, Floats]:
         """Those, and their derivatives by sample, column and free name."""
         if not self.is_exact:
             return self.values(x, t), _differences(lambda z: self.values(z, t), x, scales)
         (p, y0), times, n = self._start(x), t - self.origin, len(self.model.states)
-        extended = self._run(
-            times, p, np.append(y0, self._initial_slopes(x, p, scales).T), self._directions
-        )
+        start = np.append(y0, self._initial_slopes(x, p, scales).T)
+        extended = self._run(times, p, start, self._directions)
         tables = {"state": extended}
         if indices_in(self.nodes, "rate"):
             tables["rate"] = np.empty(extended.shape)
             arrays = [times, np.ascontiguousarray(extended), p[None], tables["rate"]]
-            Invocation(
-                self.compiled.sensitivity_rates(self._directions), "rhs", len(times), arrays
-            )()
-        symbols: dict[str, Any] = {
-            "time": [times],
-            "parameter": p,
-            "d_parameter": self._seeds[..., None],
-        }
+            kernel = self.compiled.sensitivity_rates(self._directions)
+            Invocation(kernel, "rhs", len(times), arrays)()
+        symbols: dict[str, Any] = {"time": [times], "parameter": p}
+        symbols["d_parameter"] = self._seeds[..., None]
         for group, table in tables.items():
-            symbols |= {
-                group: table[:, :n].T,
-                f"d_{group}": table[:, n:].reshape(len(times), len(x), n).T,
-            }
-        results = evaluate([*self.nodes, *self._slopes], symbols)
-        values = np.stack(
-            [np.broadcast_to(v, len(times)) for v in results[: len(self.nodes)]], axis=1
-        )
-        return values, np.stack(
-            [np.broadcast_to(v, (len(x), len(times))).T for v in results[len(self.nodes) :]], axis=1
-        )
+            symbols[group] = table[:, :n].T
+            symbols[f"d_{group}"] = table[:, n:].reshape(len(times), len(x), n).T
+        results, count = evaluate([*self.nodes, *self._slopes], symbols), len(self.nodes)
+        values = [np.broadcast_to(value, len(times)) for value in results[:count]]
+        slopes = [np.broadcast_to(slope, (len(x), len(times))).T for slope in results[count:]]
+        return np.stack(values, axis=1), np.stack(slopes, axis=1)
 
     def _initial_slopes(self, x: Floats, p: Floats, scales: Floats) -> Floats:
         if self.compiled.dynamics.constraints:
             return _differences(lambda z: self._start(z)[1], x, scales)
         declared = self.compiled.declared
         slopes = np.zeros((len(declared.states), len(x)))
-        formulas = {
-            i: node
-            for i, node in self.compiled.lowering.initial_formulas.items()
-            if declared.states[i] not in self.free
-        }
+        given = self.compiled.lowering.initial_formulas.items()
+        formulas = {i: node for i, node in given if declared.states[i] not in self.free}
         for k, (name, direction) in enumerate(zip(self.free, self._directions, strict=True)):
             if direction < 0:
                 slopes[declared.state_index[name], k] = 1
             elif formulas:
-                slopes[list(formulas), k] = evaluate(
-                    along(list(formulas.values()), {parameter(direction): ONE}), {"parameter": p}
-                )
+                changes = along(list(formulas.values()), {parameter(direction): ONE})
+                slopes[list(formulas), k] = evaluate(changes, {"parameter": p})
         return slopes
 
 
@@ -166,7 +141,5 @@ def _seed(leaf: Node) -> Node:
 
 def _differences(function: Any, x: Floats, scales: Floats) -> Floats:
     steps = _DIFFERENCE * np.where(np.abs(x) > 1e-3 * scales, np.abs(x), 1e-3 * scales)
-    return np.stack(
-        [(function(x + step) - function(x - step)) / (2 * step.sum()) for step in np.diag(steps)],
-        axis=-1,
-    )
+    slopes = [(function(x + h) - function(x - h)) / (2 * h.sum()) for h in np.diag(steps)]
+    return np.stack(slopes, axis=-1)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 
 from modelc.ir.graph import FALSE, TRUE, Kind, Node, Operand, constant, is_finite, maximum, real
 from modelc.ir.program import (
@@ -28,8 +29,7 @@ def _as_kind(value: Operand, kind: Kind) -> Node:
 
 class Builder:
     def __init__(self, name: str, summary: str) -> None:
-        self._name = name
-        self._summary = summary
+        self._function = partial(Function, name, summary)
         self._params: list[Variable | Array] = []
         self._scratch: list[Array] = []
         self._body: list[Statement] = []
@@ -194,12 +194,4 @@ class Builder:
 
     def finish(self, result: Operand | None = None, *, constant_slope: bool = False) -> Function:
         value = None if result is None else constant(result)
-        return Function(
-            self._name,
-            self._summary,
-            self._params,
-            self._scratch,
-            self._body,
-            value,
-            constant_slope,
-        )
+        return self._function(self._params, self._scratch, self._body, value, constant_slope)

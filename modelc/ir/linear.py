@@ -204,10 +204,8 @@ class _LU:
             for k in f.range(j, name="k"):
                 f.set(removed, removed + abs(a[j * n + k] * a[k * n + j]))
             f.set(lost, lost | (abs(a[j * n + j]) <= tolerance * removed))
-            f.set(
-                sign,
-                select(a[j * n + j] < 0, -sign, sign) * select(self._swaps[j].eq(j), 1.0, -1.0),
-            )
+            flipped = select(a[j * n + j] < 0, -sign, sign)
+            f.set(sign, flipped * select(self._swaps[j].eq(j), 1.0, -1.0))
         return select(lost, ZERO, sign)
 
 
@@ -220,10 +218,8 @@ def lu_functions(n: int) -> tuple[Function, Function]:
         best, largest = f.variable("best", j), f.variable("largest", abs(a[j * n + j]))
         for i in f.range(n, start=j + 1):
             larger = f.let("larger", abs(a[i * n + j]) > largest)
-            f.assign(
-                [best, largest],
-                [select(larger, i, best), select(larger, abs(a[i * n + j]), largest)],
-            )
+            f.set(best, select(larger, i, best))
+            f.set(largest, select(larger, abs(a[i * n + j]), largest))
         f.set(swaps[j], best)
         with f.when(best.ne(j)):
             for k in f.range(n, name="k"):

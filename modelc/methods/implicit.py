@@ -97,13 +97,11 @@ class Collocation(Scheme):
             for i in f.range(n, parallel=True):
                 f.set(stage[i], y[i] + z[s * n + i])
             balances.append((stage, *self._balance(f, stage_time(step, c), stage, context)))
+        rates = [rate for _, _, rate in balances]
         for s, (stage, value, _) in enumerate(balances):
             for i in f.range(n, parallel=True):
                 change = z[s * n + i] if value is stage else value[i] - start[i]
-                f.set(
-                    r[s * n + i],
-                    change - weighted(tableau.a[s], [part[2] for part in balances], i, h),
-                )
+                f.set(r[s * n + i], change - weighted(tableau.a[s], rates, i, h))
         return f.finish()
 
     def _stages(self, f: Builder, step: Step, start: Array) -> tuple[Array, Node]:
@@ -127,10 +125,8 @@ class Gauss(Collocation):
         f = Formula(flow, "canonical", "The coordinates and momenta, and their rates.")
         values, rates = f.output("values", flow.n), f.output("rates", flow.n)
         momenta, forces = dynamics.canonical()
-        f.assign(
-            [*values, *rates],
-            [*map(state, dynamics.rates), *momenta, *dynamics.rates.values(), *forces],
-        )
+        held = [*map(state, dynamics.rates), *momenta]
+        f.assign([*values, *rates], [*held, *dynamics.rates.values(), *forces])
         return f.finish()
 
     def _balance(self, f: Builder, t: Node, y: Array, context: Context) -> tuple[Array, Array]:

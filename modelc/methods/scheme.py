@@ -53,10 +53,8 @@ class Scheme(ABC):
             change = run.y_new[i] - run.y[i]
             bend = run.h * run.slope[i] - change
             twist = change - run.h * run.slope_new[i] - bend
-            f.assign(
-                [term[i] for term in self.terms[:3]],
-                [change, bend, select(is_finite(twist), twist, 0.0)],
-            )
+            twist = select(is_finite(twist), twist, 0.0)
+            f.assign([term[i] for term in self.terms[:3]], [change, bend, twist])
 
     def interpolate(self, f: Builder, time: Node, y: Array, dydt: Array) -> None:
         """y + θ(a + (1 - θ)(b + θ(c + ...))), where θ goes from 0 to 1 over the step."""

@@ -31,12 +31,11 @@ class Tableau:
         return max(self.b) + 1
 
 
-def _row(weights: str | Mapping[int, str]) -> dict[int, Fraction]:
-    items = enumerate(weights.split()) if isinstance(weights, str) else weights.items()
-    return {stage: Fraction(weight) for stage, weight in items if Fraction(weight)}
+def _row(weights: str) -> Row:
+    return {stage: w for stage, w in enumerate(map(Fraction, weights.split())) if w}
 
 
-def _rows(*rows: str | Mapping[int, str]) -> list[Row]:
+def _rows(*rows: str) -> list[Row]:
     return [_row(row) for row in rows]
 
 
@@ -74,7 +73,7 @@ DOPRI5 = Tableau(
     ),
 )
 
-_DOP853_STAGES = _rows(*dop853.STAGES)
+_DOP853_STAGES = _rows(*dop853.STAGES.split(";"))
 DOP853 = Tableau(
     8,
     _DOP853_STAGES,
@@ -84,7 +83,7 @@ DOP853 = Tableau(
         _difference(_DOP853_STAGES[12], _row(dop853.THIRD_ORDER_WEIGHTS)),
     ],
     error_order=8,
-    interpolant=_rows(*dop853.INTERPOLANT),
+    interpolant=_rows(*dop853.INTERPOLANT.split(";")),
 )
 
 ROOT_3, ROOT_6 = _root(3), _root(6)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from modelc.ir.builder import Builder
 from modelc.ir.differentiate import jacobian, magnitudes
 from modelc.ir.dynamics import state
-from modelc.ir.graph import ZERO, Node, largest, select, total
+from modelc.ir.graph import ZERO, Node, largest, maximum, select, total
 from modelc.ir.program import Function
 from modelc.motion.binding import Binder, Formula
 from modelc.motion.projector import Projector, row_length, row_times
@@ -73,13 +73,9 @@ def _velocity_correction(binder: Binder, motion: Motion) -> Function:
     projector = Projector(f, motion.factor(f), len(solved), rows, binder.target.epsilon)
     steps, _ = projector.correction([c.velocity for c in rows])
     speed = total(abs(state(i)) for i in solved)
-    worst = largest(
-        _relative(
-            c.velocity + row_times(c.row, steps),
-            magnitudes([c.velocity])[0] + speed * row_length(c),
-        )
-        for c in rows
-        if c.position is None
-    )
+    worst = ZERO
+    for c in (c for c in rows if c.position is None):
+        size = magnitudes([c.velocity])[0] + speed * row_length(c)
+        worst = maximum(worst, _relative(c.velocity + row_times(c.row, steps), size))
     f.assign([*change, *error], [*steps, worst])
     return f.finish()

@@ -64,21 +64,14 @@ class Ensemble:
             return array.reshape((*shape, *array.shape[1:]))
 
         self.model, self.shape, self.t = model, shape, t
-        self._params = [
-            np.array(value) if isinstance(value, np.ndarray) else value for value in params
-        ]
+        self._params = [np.array(v) if isinstance(v, np.ndarray) else v for v in params]
         self._varied = {name: np.array(value) for name, value in varied.items()}
         self.final, self.t_final = shaped(outcomes.final), shaped(outcomes.t_final)
         self._codes = shaped(outcomes.codes)
         self.y = None if t is None else shaped(outcomes.y)
         logs = zip(compiled_of(model).dynamics.events, np.moveaxis(outcomes.log, 1, 0), strict=True)
-        self.events: Mapping[Any, Occurrences] = Named(
-            {
-                event.name: Occurrences(shaped(log[..., 0]), shaped(log[..., 1:]))
-                for event, log in logs
-            },
-            "event",
-        )
+        found = {e.name: Occurrences(shaped(log[..., 0]), shaped(log[..., 1:])) for e, log in logs}
+        self.events: Mapping[Any, Occurrences] = Named(found, "event")
 
     @cached_property
     def status(self) -> NDArray[np.str_]:
@@ -95,9 +88,8 @@ class Ensemble:
     def _at_end(self) -> Quantities:
         """A failed member has no final value."""
         final = np.where(self.ok[..., None], self.final, np.nan)
-        return Quantities(
-            compiled_of(self.model), np.where(self.ok, self.t_final, np.nan), final, self._params
-        )
+        times = np.where(self.ok, self.t_final, np.nan)
+        return Quantities(compiled_of(self.model), times, final, self._params)
 
     def __getitem__(self, key: Any) -> Floats:
         if self.t is None or self.y is None:

@@ -23,6 +23,7 @@ from modelc.textbook.numeric import numeric_function
 Evaluator = Callable[[Floats, Floats, Floats], Floats]  # of rows of times, states and parameters
 
 MODULES = ("numpy", "scipy", "math")  # all served by NumPy, so that batches always work
+_NEWTON_STEPS = 4  # of a projection: each squares a step's drift
 _EPSILON = float(np.finfo(float).eps)
 
 
@@ -37,11 +38,8 @@ class Lambdified(BaseStepper):
                 f"mc.lambdify takes the explicit fixed-step methods ({fixed}). For {method}, use "
                 "mc.compile."
             )
-        self._modules = (
-            modules[0]
-            if isinstance(modules, list | tuple) and modules
-            else getattr(modules, "__name__", modules)
-        )
+        first = modules[0] if isinstance(modules, list | tuple) and modules else modules
+        self._modules = getattr(first, "__name__", first)
         if self._modules not in MODULES:
             raise unknown_name("module", modules, MODULES)
         self._tableau = self._method.tableau
@@ -78,14 +76,10 @@ class Lambdified(BaseStepper):
         self._rates = evaluator(list(derived.rates.values()), len(self._explicit))
         self._mass, self._force = evaluator(derived.mass, n, n), evaluator(derived.force, n)
         if self._is_constrained:
-            gaps, speeds = (
-                [sp.S.Zero if g is None else g for g, _ in derived.constraints],
-                [c for _, c in derived.constraints],
-            )
-            self._rows, self._bias = (
-                evaluator(derived.constraint_rows, m, n),
-                evaluator(derived.time_derivative(speeds), m),
-            )
+            gaps = [sp.S.Zero if gap is None else gap for gap, _ in derived.constraints]
+            speeds = [speed for _, speed in derived.constraints]
+            self._rows = evaluator(derived.constraint_rows, m, n)
+            self._bias = evaluator(derived.time_derivative(speeds), m)
             self._gaps, self._speeds = evaluator(gaps, m), evaluator(speeds, m)
             self._normals = evaluator(jacobian(gaps, derived.coordinates), m, len(self._explicit))
 
@@ -98,16 +92,10 @@ class Lambdified(BaseStepper):
         half = y.shape[1] // 2
         places = y[:, :half].reshape(len(y), self._bodies, half // self._bodies)
         accelerations = np.zeros_like(places)
-        params = p.T[..., None]
         for i in range(self._bodies - 1):
             apart = places[:, i + 1 :] - places[:, i : i + 1]
-            first, second = self._pulls(
-                t[:, None],
-                (apart**2).sum(axis=2),
-                p[:, i : i + 1],
-                p[:, i + 1 : self._bodies],
-                *params,
-            )
+            pair = (apart**2).sum(axis=2), p[:, i : i + 1], p[:, i + 1 : self._bodies]
+            first, second = self._pulls(t[:, None], *pair, *p.T[..., None])
             accelerations[:, i] += (np.expand_dims(first, -1) * apart).sum(axis=1)
             accelerations[:, i + 1 :] -= np.expand_dims(second, -1) * apart
         return np.hstack([y[:, half:], accelerations.reshape(len(y), half)])
@@ -120,9 +108,8 @@ class Lambdified(BaseStepper):
         if self._is_constrained:
             y, rows = y.copy(), self._rows(t, y, p)
             y[:, self._solved] += _constrained(mass, rows, 0.0, self._speeds(t, y, p))
-            slope[:, self._solved] = _constrained(
-                mass, rows, self._force(t, y, p), self._bias(t, y, p)
-            )
+            force, bias = self._force(t, y, p), self._bias(t, y, p)
+            slope[:, self._solved] = _constrained(mass, rows, force, bias)
         else:
             slope[:, self._solved] = _solve(given, mass, self._force(t, y, p))
         slope[:, self._explicit] = self._rates(t, y, p)
@@ -130,16 +117,12 @@ class Lambdified(BaseStepper):
 
     def _project(self, t: Floats, y: Floats, p: Floats) -> None:
         count = len(self._explicit)
-        for _ in range(4):
-            metric = (
-                self._mass(t, y, p)
-                if count == len(self._solved)
-                else np.tile(np.eye(count), (len(y), 1, 1))
-            )
+        euclidean = np.tile(np.eye(count), (len(y), 1, 1))
+        for _ in range(_NEWTON_STEPS):
+            metric = self._mass(t, y, p) if count == len(self._solved) else euclidean
             y[:, :count] += _constrained(metric, self._normals(t, y, p), 0.0, self._gaps(t, y, p))
-        y[:, self._solved] += _constrained(
-            self._mass(t, y, p), self._rows(t, y, p), 0.0, self._speeds(t, y, p)
-        )
+        mass, rows = self._mass(t, y, p), self._rows(t, y, p)
+        y[:, self._solved] += _constrained(mass, rows, 0.0, self._speeds(t, y, p))
 
     def rhs(self, t: Any, y: Any, params: Any = None) -> Floats:
         """dy/dt. It fits `scipy.integrate.solve_ivp` as it is."""
@@ -153,9 +136,8 @@ class Lambdified(BaseStepper):
         slopes: list[Floats] = []
 
         def moved(weights: Any) -> Floats:
-            return given.y + given.dt[:, None] * sum(
-                float(w) * slopes[j] for j, w in weights.items()
-            )
+            slope = sum(float(weight) * slopes[j] for j, weight in weights.items())
+            return given.y + given.dt[:, None] * slope
 
         with np.errstate(all="ignore"):
             for c, weights in zip(self._times, self._tableau.a, strict=True):
@@ -169,24 +151,16 @@ class Lambdified(BaseStepper):
 def _solve(given: Arguments, mass: Floats, force: Floats) -> Floats:
     n = force.shape[1]
     diagonal = np.diagonal(mass, axis1=1, axis2=2)
-    if np.count_nonzero(mass[:, ~np.eye(n, dtype=bool)]) == 0:
-        is_singular, solve = (diagonal == 0).any(axis=1), None
-    else:
-        scaled = np.nan_to_num(
-            mass
-            / np.sqrt(
-                np.abs(mass).max(axis=2, keepdims=True) * np.abs(mass).max(axis=1, keepdims=True)
-            )
-        )
-        is_singular = np.isfinite(mass).all(axis=(1, 2)) & (
-            np.linalg.svd(scaled, compute_uv=False)[:, -1] <= n * _EPSILON
-        )
-        solve = np.linalg.solve
+    is_diagonal = not mass[:, ~np.eye(n, dtype=bool)].any()
+    is_singular = (diagonal == 0).any(axis=1)
+    if not is_diagonal:
+        rows, columns = (np.abs(mass).max(axis=axis, keepdims=True) for axis in (2, 1))
+        sizes = np.linalg.svd(np.nan_to_num(mass / np.sqrt(rows * columns)), compute_uv=False)
+        is_singular = np.isfinite(mass).all(axis=(1, 2)) & (sizes[:, -1] <= n * _EPSILON)
     if is_singular.any():
         raise given.failure(int(np.argmax(is_singular)))
-    return np.asarray(
-        solve(mass, force[..., None])[..., 0] if solve else force / diagonal, dtype=float
-    )
+    solved = force / diagonal if is_diagonal else np.linalg.solve(mass, force[..., None])[..., 0]
+    return np.asarray(solved, dtype=float)
 
 
 def _constrained(mass: Floats, rows: Floats, force: Any, offset: Floats) -> Floats:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Generic, TypeVar
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
 from modelc import limits
 from modelc.errors import ModelError, listing, unknown_name
@@ -33,11 +34,7 @@ class Named(Mapping[Any, T], Generic[T]):
         self._what = what
 
     def __getitem__(self, key: object) -> T:
-        name = (
-            name_of(key)
-            if isinstance(key, sp.Basic) and (key.is_Symbol or key.is_Function or key.is_Derivative)
-            else key
-        )
+        name = name_of(key) if isinstance(key, sp.Symbol | AppliedUndef | sp.Derivative) else key
         if name not in self._items:
             raise unknown_name(self._what, name, self._items)
         return self._items[name]
@@ -181,11 +178,8 @@ def _short_inputs(model: Model) -> dict[str, sp.Expr]:
 
 def compiled_of(model: object) -> Compiled:
     if not isinstance(model, Model):
-        hint = (
-            f"Load it first: mc.load({model!r})."
-            if isinstance(model, str)
-            else "Declare one with mc.lagrangian or mc.newton."
-        )
+        hint = "Declare one with mc.lagrangian or mc.newton."
+        hint = f"Load it first: mc.load({model!r})." if isinstance(model, str) else hint
         raise ModelError(f"Expected a Model, not {brief(model)}. {hint}")
     return model._compiled
 

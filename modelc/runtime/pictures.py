@@ -47,9 +47,8 @@ def plot_run(
     label: str | None,
 ) -> Any:
     compiled = compiled_of(model)
-    ys = [y for item in ys for y in (item if isinstance(item, list | tuple) else [item])] or list(
-        default_quantities(model)
-    )
+    ys = [y for item in ys for y in (item if isinstance(item, list | tuple) else [item])]
+    ys = ys or default_quantities(model)
     sources = [samples, *([smooth] if smooth else [])]
 
     def legend(y: Any) -> str:
@@ -83,17 +82,13 @@ def plot_sweep(
         return np.squeeze(at_end["t" if key == "t_final" else key])
 
     def title(key: Any) -> str:
-        return (
-            label_of(key)
-            if isinstance(key, np.ndarray) or key == "t_final"
-            else f"final {label_of(key)}"
-        )
+        is_own = isinstance(key, np.ndarray) or key == "t_final"
+        return label_of(key) if is_own else f"final {label_of(key)}"
 
     axes = [_axis(model, shape, varied, axis) for axis, size in enumerate(shape) if size > 1]
     if len(axes) == 1:
-        curves = [
-            Curve(title(y), (axes[0][1], values_of(y))) for y in ys or default_quantities(model)
-        ]
+        ys = ys or default_quantities(model)
+        curves = [Curve(title(y), (axes[0][1], values_of(y))) for y in ys]
         return plots.curves(ax, curves, axes[0][0], None, model.name)
     if len(axes) != 2 or len(ys) > 1:
         raise ModelError(
@@ -124,11 +119,8 @@ def animate_run(
         raise ModelError(
             "An animation needs at least two samples. Run without t_eval, or with more times in it."
         )
-    length = (
-        float(np.clip(abs(t[-1] - t[0]), 2, 10))
-        if seconds is None
-        else positive(seconds, "seconds")
-    )
+    natural = float(np.clip(abs(t[-1] - t[0]), 2, 10))
+    length = natural if seconds is None else positive(seconds, "seconds")
     frames = max(2, round(length * positive(fps, "fps")))
     if frames > _MOST_FRAMES:
         raise ModelError(f"{frames:,} frames are more than {_MOST_FRAMES:,}. Lower seconds or fps.")
@@ -137,9 +129,8 @@ def animate_run(
         half = len(model.states) // 2
         labels = (model.states[0], model.states[half]) if half else ("t", model.states[0])
         points = {"state": np.column_stack([quantities[name] for name in labels])}
-    film = animation.Film(
-        model.name, t, points, compiled_of(model).declared.options.links, labels, frames, fps
-    )
+    links = compiled_of(model).declared.options.links
+    film = animation.Film(model.name, t, points, links, labels, frames, fps)
     if target is None:
         return film
     with replacing(target) as temporary:

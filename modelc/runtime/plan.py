@@ -23,9 +23,7 @@ _TIME_SLACK = 1e-12  # of the run: output times made by adding up steps may over
 def positive(value: Any, what: str) -> float:
     number = as_number(value, what)
     if number <= 0:
-        hint = (
-            " To run backward, give t=(t0, t1) with t1 < t0." if number < 0 and what == "dt" else ""
-        )
+        hint = " To run backward, give t=(t0, t1) with t1 < t0." * (number < 0 and what == "dt")
         raise ModelError(f"{what} must be positive, not {number:g}.{hint}")
     return number
 
@@ -40,12 +38,8 @@ def whole_number(value: Any, what: str, least: int) -> int:
 def round_down(value: float) -> float:
     """To 1, 2 or 5 times a power of ten."""
     exponent = math.floor(math.log10(value))
-    return max(
-        x
-        for digit in (1, 2, 5)
-        for e in (exponent - 1, exponent)
-        if (x := float(f"{digit}e{e}")) <= value
-    )
+    rounds = [float(f"{digit}e{e}") for digit in (1, 2, 5) for e in (exponent - 1, exponent)]
+    return max(x for x in rounds if x <= value)
 
 
 def time_span(t: Any) -> tuple[float, float]:

@@ -70,17 +70,12 @@ class Quantities:
         return self.of([graph_of(self._compiled, key)])[0]
 
     def of(self, nodes: Sequence[Node]) -> list[Floats]:
-        symbols = {
-            "time": [self.t],
-            "state": np.moveaxis(self._y, -1, 0),
-            "parameter": self._params,
-        }
+        states = np.moveaxis(self._y, -1, 0)
+        symbols = {"time": [self.t], "state": states, "parameter": self._params}
         if indices_in(nodes, "rate"):
             symbols["rate"] = np.moveaxis(self._observed[0], -1, 0)
-        return [
-            np.array(np.broadcast_to(value, self._shape), dtype=float)
-            for value in evaluate(nodes, symbols)
-        ]
+        values = evaluate(nodes, symbols)
+        return [np.array(np.broadcast_to(value, self._shape), dtype=float) for value in values]
 
     def _at_each_sample(self, kernel: Kernel, name: str, *widths: int) -> list[Floats]:
         """The outputs of an entry point (t, y, p, *outputs)."""
@@ -114,10 +109,8 @@ class Quantities:
     def reaction(self, name: str | int | None) -> Floats:
         dynamics = self._compiled.dynamics
         rows = [*dynamics.constraints, *(contact.gap for contact in dynamics.contacts)]
-        names = [
-            *self._compiled.declared.options.constraints,
-            *(contact.name for contact in dynamics.contacts),
-        ]
+        names = list(self._compiled.declared.options.constraints)
+        names += [contact.name for contact in dynamics.contacts]
         if name is not None and name not in names:
             raise unknown_name("constraint", name, names)
         force = np.zeros((*self._shape, len(dynamics.solved)))

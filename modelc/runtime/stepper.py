@@ -43,22 +43,12 @@ class Arguments:
         for name, value in times.items():
             if not np.isfinite(value).all():
                 raise ModelError(f"{name} must be finite, not {value}.")
-        varied = {
-            n: v.shape
-            for n, v in zip(declared.params, self.params, strict=True)
-            if isinstance(v, np.ndarray)
-        }
-        self.shape = common_shape(
-            {
-                "y's leading axes": states.shape[:-1],
-                **{n: v.shape for n, v in times.items()},
-                **varied,
-            }
-        )
-        self.count = math.prod(self.shape)
-        self.y = np.array(
-            np.broadcast_to(states, (*self.shape, states.shape[-1])), order="C"
-        ).reshape(self.count, states.shape[-1])
+        named = zip(declared.params, self.params, strict=True)
+        varied = {name: value for name, value in named if isinstance(value, np.ndarray)}
+        shapes = {name: value.shape for name, value in (times | varied).items()}
+        self.shape = common_shape({"y's leading axes": states.shape[:-1], **shapes})
+        self.count, n = math.prod(self.shape), states.shape[-1]
+        self.y = np.broadcast_to(states, (*self.shape, n)).copy().reshape(self.count, n)
         self.t, self.dt = (np.broadcast_to(value, self.shape).flatten() for value in times.values())
         self.p = columns(self.params, self.shape, slice(0, self.count if varied else 1))
 
@@ -120,13 +110,9 @@ class BaseStepper:
     def outputs(self, t: Any, y: Any, params: Any = None) -> Mapping[Any, Any]:
         """The outputs by name."""
         given, outputs = Arguments(self.model, t, y, 0.0, params), self._compiled.dynamics.outputs
-        quantities = Quantities(
-            self._compiled, given.shaped(given.t), given.shaped(given.y), given.params
-        )
-        values = quantities.of(list(outputs.values()))
-        return Named(
-            {name: value[()] for name, value in zip(outputs, values, strict=True)}, "output"
-        )
+        t, y = given.shaped(given.t), given.shaped(given.y)
+        values = Quantities(self._compiled, t, y, given.params).of(list(outputs.values()))
+        return Named({name: v[()] for name, v in zip(outputs, values, strict=True)}, "output")
 
     def __repr__(self) -> str:
         return f"{type(self).__name__} for {self.model.name}, method {self.method}"
@@ -135,7 +121,7 @@ class BaseStepper:
 class _Workbench:
     """Buffers bound once to `rhs` and `step`, since taking addresses costs more than a step."""
 
-    def __init__(self, kernel: Kernel, defaults: Sequence[Any], n: int) -> None:
+    def __init__(self, kernel: Kernel, n: int) -> None:
         self.buffer = bytearray(8 * (2 * n + 2))
         t, dt, y, dydt = np.split(np.frombuffer(self.buffer)[None], [1, 2, n + 2], axis=1)
         self.y: Floats = y[0]
@@ -147,8 +133,7 @@ class _Workbench:
         self.rhs_status, self.step_status = (
             memoryview(call.results[0].data) for call in (self.rhs, self.step)
         )
-        self.values: Sequence[Any] = ()
-        self.load(defaults)
+        self.values: Sequence[Any] | None = None
 
     def load(self, values: Sequence[Any]) -> None:
         self.p[: len(values)] = self.values = values
@@ -165,6 +150,7 @@ class Stepper(BaseStepper):
         super().__init__(model, method)
         self._kernel = self._compiled.entry_points("rhs", "step", method=method, hoists=True)
         self._defaults = list(self._compiled.declared.params.values())
+        self._lacks_defaults = None in self._defaults
         self._pack = struct.Struct(f"{len(model.states) + 2}d").pack_into
         self._idle: list[_Workbench] = []
 
@@ -174,18 +160,14 @@ class Stepper(BaseStepper):
     def _workbench(self, t: Any, y: Any, dt: Any, params: Any) -> _Workbench | None:
         """Loaded with one state, or None if the arguments need the general path."""
         values: Sequence[Any] = self._defaults
-        if params is not None:
+        if params is not None or self._lacks_defaults:
             values = parameter_values(self._compiled.declared, params, arrays=True)
             if any(type(value) is not float for value in values):
                 return None
         try:
             bench = self._idle.pop()
         except IndexError:
-            bench = _Workbench(
-                self._kernel,
-                parameter_values(self._compiled.declared, params, arrays=True),
-                len(self.model.states),
-            )
+            bench = _Workbench(self._kernel, len(self.model.states))
         try:
             if type(y) is np.ndarray:
                 y = y.tolist() if y.ndim == 1 else None
@@ -194,11 +176,7 @@ class Stepper(BaseStepper):
             if type(t) in _PLAIN_NUMBERS and type(dt) in _PLAIN_NUMBERS and t - t == dt - dt:
                 self._pack(bench.buffer, 0, t, dt, *y)
                 if values is not bench.values:
-                    bench.load(
-                        values
-                        if params is not None or None not in values
-                        else parameter_values(self._compiled.declared, None)
-                    )
+                    bench.load(values)
                 return bench
         except (TypeError, struct.error):
             pass

@@ -111,9 +111,8 @@ class Job:
         return 8 * (self.states + 1) * (1 + self.samples + self.events * self.max_events)
 
     def chunk_size(self, kernel: Kernel) -> int:
-        return kernel.lanes * max(
-            1, _CHUNK_BYTES // (kernel.lanes * (8 * kernel.record_size + self.member_bytes))
-        )
+        group_bytes = kernel.lanes * (8 * kernel.record_size + self.member_bytes)
+        return kernel.lanes * max(1, _CHUNK_BYTES // group_bytes)
 
     def allocate(self, count: int) -> Outcomes:
         n = self.states
@@ -137,9 +136,8 @@ class Job:
         codes = np.where(is_broken, Status.CONTRADICTION, batch.read("status")[:, 0])
         samples = batch.by_member(batch.samples)[..., 1:]
         samples[np.arange(self.samples) >= batch.read("rows")] = np.nan
-        log = batch.by_member(batch.log).reshape(
-            len(y), self.events, self.max_events, self.states + 1
-        )
+        shape = (len(y), self.events, self.max_events, self.states + 1)
+        log = batch.by_member(batch.log).reshape(shape)
         log[np.arange(self.max_events) >= batch.read("logged")[..., None]] = np.nan
         return Outcomes(batch.read("y"), batch.read("t")[:, 0], codes, samples, log)
 

@@ -89,11 +89,8 @@ class Trajectory:
         return dict(zip(outputs, self._quantities.of(list(outputs.values())), strict=True))
 
     def _columns(self) -> list[tuple[str, Floats]]:
-        return [
-            ("t", self.t),
-            *zip(self.model.states, self.y.T, strict=True),
-            *self._outputs().items(),
-        ]
+        states = zip(self.model.states, self.y.T, strict=True)
+        return [("t", self.t), *states, *self._outputs().items()]
 
     def save(self, path: PathLike) -> None:
         """Write a `.csv` table, or an `.npz` archive that plain NumPy opens."""
@@ -128,22 +125,14 @@ class Trajectory:
         steps, they are dots on the curve of its interpolant. `label` names this run in the legend.
         """
         smooth = self._smooth()
-        return pictures.plot_run(
-            self.model,
-            self._quantities,
-            None if smooth is self else smooth._quantities,
-            ys,
-            x,
-            ax,
-            label,
-        )
+        between = None if smooth is self else smooth._quantities
+        return pictures.plot_run(self.model, self._quantities, between, ys, x, ax, label)
 
     def _smooth(self) -> Trajectory:
         if self._resample is None or not 1 < len(self.t) < _SMOOTH_SAMPLES:
             return self
-        places = np.linspace(
-            0, len(self.t) - 1, 1 + (len(self.t) - 1) * max(8, _SMOOTH_SAMPLES // len(self.t))
-        )
+        per_step = max(8, _SMOOTH_SAMPLES // len(self.t))
+        places = np.linspace(0, len(self.t) - 1, 1 + (len(self.t) - 1) * per_step)
         return self._resample(np.interp(places, np.arange(len(self.t)), self.t))
 
     def animate(
@@ -154,10 +143,8 @@ class Trajectory:
 
     def __repr__(self) -> str:
         ending = "" if self.event is None else f", ended by the event {self.event!r}"
-        final = listing(
-            (f"{name} = {v:.6g}" for name, v in zip(self.model.states, self.final, strict=True)),
-            most=8,
-        )
+        values = zip(self.model.states, self.final, strict=True)
+        final = listing((f"{name} = {value:.6g}" for name, value in values), most=8)
         return (
             f"Trajectory of {self.model.name}: {len(self.t):,} samples, {self.stats.steps:,} "
             f"steps of {self.stats.method}{ending}\n  at t = {self.t_final:.9g}: {final}"

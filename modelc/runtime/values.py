@@ -46,6 +46,7 @@ def state_array(declared: Declaration, value: Any, what: str) -> Floats:
 
 
 def _overrides(given: Any, what: str, *, arrays: bool) -> dict[str, Any]:
+    given = {} if given is None else given
     if not isinstance(given, Mapping):
         raise ModelError(f"{what} must be a mapping of names to values, not {brief(given)}.")
     result = {name_of(key): value for key, value in given.items()}
@@ -69,9 +70,7 @@ def parameter_values(
     declared: Declaration, params: Any, *, arrays: bool = False, needs_all: bool = True
 ) -> list[Number]:
     values: dict[str, Any] = dict(declared.params)
-    for name, given in _overrides(
-        {} if params is None else params, "params", arrays=arrays
-    ).items():
+    for name, given in _overrides(params, "params", arrays=arrays).items():
         if name in declared.state_index:
             raise ModelError(f"'{name}' is a state, not a parameter. Give it in initial.")
         if name not in values:
@@ -106,9 +105,8 @@ def columns(values: Sequence[Number], shape: tuple[int, ...], part: slice) -> Fl
     for j, value in enumerate(values):
         if isinstance(value, np.ndarray):
             spread = np.broadcast_to(value, shape)
-            table[:, j] = (
-                spread.reshape(-1)[part] if spread.flags.c_contiguous else spread.flat[part]
-            )
+            flat = spread.reshape(-1) if spread.flags.c_contiguous else spread.flat
+            table[:, j] = flat[part]
     return table
 
 
@@ -159,7 +157,7 @@ class Start:
                 )
             initial = {name: whole[..., i] for i, name in enumerate(declared.states)}
         self._held = set(declared.initial)
-        for name, value in _overrides(initial or {}, "initial", arrays=arrays).items():
+        for name, value in _overrides(initial, "initial", arrays=arrays).items():
             index, what = declared.state_number(name, "initial"), f"The initial value of {name}"
             self._held.add(index)
             self._formulas.pop(index, None)
@@ -174,15 +172,11 @@ class Start:
 
     def as_given(self, part: slice) -> tuple[Floats, Floats]:
         """Some members' parameters, and their states before the constraints are applied."""
-        compiled = self._compiled
+        numbers = enumerate(self._compiled.lowering.initial_numbers)
         p = columns(self.params, self.shape, part)
-        numbers = compiled.lowering.initial_numbers
-        y = columns(
-            [self.given.get(i, number) for i, number in enumerate(numbers)], self.shape, part
-        )
-        for i, value in zip(
-            self._formulas, evaluate(list(self._formulas.values()), {"parameter": p.T}), strict=True
-        ):
+        y = columns([self.given.get(i, number) for i, number in numbers], self.shape, part)
+        values = evaluate(list(self._formulas.values()), {"parameter": p.T})
+        for i, value in zip(self._formulas, values, strict=True):
             y[:, i] = value
         return p, y
 

@@ -122,20 +122,16 @@ class CPrinter(Printer):
                 self.write(self.table(self.globals[table], table.values or ()))
         # Away from a plain step, compilers cannot always see that an array is written before it
         # is read, and would warn.
-        is_step = not function.uses_record and (
-            function in self.hot or any(call.hot for call in function.calls)
-        )
+        is_hot_path = function in self.hot or any(call.hot for call in function.calls)
+        is_step = is_hot_path and not function.uses_record
         arrays = [
             f"{self.name_of(a)}[{max(a.size, 1)}]{' = {0}' * (a.size <= 64 and not is_step)}"
             for a in function.scratch
         ]
         for line in textwrap.wrap(", ".join(array.replace(" ", "~") for array in arrays), 84):
             self.write(f"{self.real_type} {line.rstrip(',').replace('~', ' ')};")
-        unused = [
-            f"(void){text};"
-            for place, text in zip(function.params, params, strict=True)
-            if place not in function.touched
-        ]
+        touched = set(function.touched)
+        unused = [f"(void){self.name_of(p)};" for p in function.params if p not in touched]
         if unused:
             self.write(" ".join(unused))
 

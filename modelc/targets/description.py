@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from modelc import limits
+from modelc.errors import listing
 from modelc.targets.names import identifier, in_comment
 
 SIGNATURE = "exported by modelc. Export it again rather than edit it."  # ends each first line
@@ -39,10 +40,7 @@ class Description:
 
     def header(self, operations: str) -> list[str]:
         """Lines for the file's first comment."""
-        params = [
-            name if value is None else f"{name} = {value:.12g}"
-            for name, value in self.params.items()
-        ]
+        params = [k if v is None else f"{k} = {v:.12g}" for k, v in self.params.items()]
         facts = {
             "States": self.states,
             "Parameters": params,
@@ -54,12 +52,8 @@ class Description:
             lines += textwrap.wrap(equation, 92, initial_indent=" " * 4, subsequent_indent=" " * 8)
         lines += [""] * bool(self.equations)
         for label, items in facts.items():
-            shown = [
-                *map(str, items[:_MOST_LISTED]),
-                *[f"... ({len(items)} in all)"] * (len(items) > _MOST_LISTED),
-            ]
-            lines += textwrap.wrap(
-                ", ".join(shown), 92, initial_indent=f"{label + ':':12}", subsequent_indent=" " * 12
-            )
+            shown = listing(items, _MOST_LISTED)
+            start = f"{label + ':':12}"
+            lines += textwrap.wrap(shown, 92, initial_indent=start, subsequent_indent=" " * 12)
         lines += [f"{'Method:':12}{self.method}", f"{'Cost:':12}{operations}"]
         return [in_comment(line) for line in lines]

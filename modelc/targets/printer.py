@@ -37,7 +37,7 @@ from modelc.threads import cached_property
 
 CHOICE, OR, AND, NOT, COMPARISON, SUM, PRODUCT, UNARY, ATOM = range(9)
 
-_LONGEST_EXPRESSION = 76
+_LONGEST_EXPRESSION, _LONGEST_INDEX = 76, 32  # characters; a longer one gets a name
 _HELPER_NAMES = {
     "max": "maximum",
     "min": "minimum",
@@ -78,14 +78,9 @@ class Printer(ABC):
 
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.ops = dict.fromkeys(
-            node.op for function in program.functions for node in function.nodes if node.args
-        )
-        self.helpers = {
-            op: _helper(op)
-            for op in self.ops
-            if op != "load" and OPS[op].definition and not self.builtin(op)
-        }
+        self.ops = {node.op: None for f in program.functions for node in f.nodes if node.args}
+        defined = [op for op in self.ops if op in OPS and OPS[op].definition]
+        self.helpers = {op: _helper(op) for op in defined if not self.builtin(op)}
         self.globals: dict[Function | Array, str] = {}
         self.taken: ChainMap[str, None] = ChainMap(dict.fromkeys(self.RESERVED))
         named: list[Function | Array] = [*self.helpers.values(), *program.functions]
@@ -159,9 +154,7 @@ class Printer(ABC):
         derivative = self.program.entries["rhs"].calls[0].function
         statements = list(flatten(derivative.body))
         count = operation_count(node for s in statements for node in expressions(s))
-        loops = (
-            ", some of them in loops" if any(isinstance(s, For | Call) for s in statements) else ""
-        )
+        loops = ", some of them in loops" * any(isinstance(s, For | Call) for s in statements)
         return f"{count} operations in the right-hand side{loops}"
 
     @cached_property
@@ -200,11 +193,9 @@ class Printer(ABC):
     def name_of(self, place: Variable | Array) -> str:
         if place.in_record:
             return f"run{self.MEMBER}{place.name}"
-        return (
-            self.globals[place]
-            if isinstance(place, Array) and place in self.globals
-            else self.known[place].code
-        )
+        if isinstance(place, Array) and place in self.globals:
+            return self.globals[place]
+        return self.known[place].code
 
     def _function(self, function: Function) -> str:
         self.lines, self.temporaries, self.function = [], 0, function
@@ -248,22 +239,15 @@ class Printer(ABC):
         for node in pending:
             operands = [texts.get(arg) or self.known[arg] for arg in node.args]
             texts[node] = text = self._expression(node, operands)
-            is_trivial = (
-                not node.args
-                or node.op in ("load", "neg", "not")
-                or (node.kind is Kind.INT and len(text.code) < 32)
-            )
+            is_index = node.kind is Kind.INT and len(text.code) < _LONGEST_INDEX
+            is_trivial = not node.args or node.op in ("load", "neg", "not") or is_index
             is_costly = node.op not in self.OPERATORS or any(arg.args for arg in node.args)
             is_shared = here[node] > 1 or (node.stable and is_costly and self.readers[node] > 1)
-            if (is_shared and not is_trivial) or (
-                len(text.code) > _LONGEST_EXPRESSION and node not in roots
-            ):
+            is_long = len(text.code) > _LONGEST_EXPRESSION and node not in roots
+            if (is_shared and not is_trivial) or is_long:
                 is_call = node.op in OPS and OPS[node.op].libm and node.args[0].op == "load"
-                wish = (
-                    f"{node.op}_{operands[0].code}"
-                    if is_call and operands[0].code.isidentifier()
-                    else None
-                )
+                is_named = is_call and operands[0].code.isidentifier()
+                wish = f"{node.op}_{operands[0].code}" if is_named else None
                 texts[node] = self._named(wish, node.kind, text)
                 if node.stable:
                     self.known[node] = texts[node]
@@ -286,17 +270,12 @@ class Printer(ABC):
             symbol, level = self.OPERATORS[op]
             # Sums and products keep their grouping, since rounding depends on it.
             least = NOT if level <= AND else level + 1
-            left = (
-                operands[0].code if operands[0].precedence == level else operands[0].within(least)
-            )
+            left = operands[0].within(level if operands[0].precedence == level else least)
             return Text(f"{left} {symbol} {operands[1].within(least)}", level)
         if op == "neg":
-            is_product = operands[0].precedence == PRODUCT and operands[0].code[0] != "-"
-            return (
-                Text("-" + operands[0].code, PRODUCT)
-                if is_product
-                else Text("-" + operands[0].within(ATOM), UNARY)
-            )
+            if operands[0].precedence == PRODUCT and operands[0].code[0] != "-":
+                return Text("-" + operands[0].code, PRODUCT)
+            return Text("-" + operands[0].within(ATOM), UNARY)
         if op == "not":
             return self.negation(operands[0])
         if op == "select":
@@ -348,12 +327,10 @@ class Printer(ABC):
         """The condition is printed whole, since it is evaluated again on each pass."""
         texts: dict[Node, Text] = {}
         for node in walk([s.condition], self.known):
-            texts[node] = self._expression(
-                node, [texts.get(arg) or self.known[arg] for arg in node.args]
-            )
-        with self.block(
-            self.head("while", (texts.get(s.condition) or self.known[s.condition]).code)
-        ):
+            operands = [texts.get(arg) or self.known[arg] for arg in node.args]
+            texts[node] = self._expression(node, operands)
+        condition = texts.get(s.condition) or self.known[s.condition]
+        with self.block(self.head("while", condition.code)):
             self._statements(s.body)
 
     def _for(self, s: For) -> None:

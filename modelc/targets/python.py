@@ -97,11 +97,8 @@ class PythonPrinter(Printer):
 
     def operation(self, node: Node, operands: Sequence[Text]) -> Text:
         # Python's own floats raise on a division by zero, where NumPy's give an infinity.
-        if (
-            node.op == "div"
-            and not (node.args[1].op == "const" and node.args[1].value)
-            and not _is_numpy(node)
-        ):
+        may_be_zero = node.op == "div" and not (node.args[1].op == "const" and node.args[1].value)
+        if may_be_zero and not _is_numpy(node):
             return Text(f"np.divide({operands[0].code}, {operands[1].code})")
         return super().operation(node, operands)
 

@@ -121,10 +121,8 @@ class Derivation:
         mass = jacobian(residuals, accelerations)
         if isinstance(system, Lagrangian):
             inertia = jacobian(self.momenta, [self.states[i] for i in self.solved])
-            mass = [
-                [a + b for a, b in zip(*rows, strict=True)]
-                for rows in zip(mass, inertia, strict=True)
-            ]
+            rows = zip(mass, inertia, strict=True)
+            mass = [[a + b for a, b in zip(*pair, strict=True)] for pair in rows]
         at_rest = replace_leaves(residuals, dict.fromkeys(accelerations, sp.S.Zero))
         return mass, [-residual for residual in at_rest]
 
@@ -169,11 +167,8 @@ class Derivation:
         expr, count = self._declared_constraints[name], len(self.coordinates)
         if not self._is_holonomic(expr):
             return False
-        inputs = [
-            *self.states,
-            self.time,
-            *map(self.declared.parameter_symbol, self.declared.params),
-        ]
+        params = map(self.declared.parameter_symbol, self.declared.params)
+        inputs = [*self.states, self.time, *params]
         parts = [*jacobian([expr], self.coordinates)[0], *self.without_inputs(self.system.rates)]
         function = numeric_function(inputs, [expr, self._rate_of(expr), *parts])
         points = np.random.default_rng(0).uniform(0.3, 1, (len(inputs), _SAMPLES))
@@ -200,13 +195,8 @@ class Derivation:
             return self.tidy(doubled - self.lagrangian)
         if not system.mechanical or system.rates:
             return system.energy
-        kinetic = sp.Add(
-            *(
-                m * u * v / 2
-                for row, u in zip(self.mass, speeds, strict=True)
-                for m, v in zip(row, speeds, strict=True)
-            )
-        )
+        entries = ((m, i, j) for i, row in enumerate(self.mass) for j, m in enumerate(row))
+        kinetic = sp.Add(*(m * speeds[i] * speeds[j] / 2 for m, i, j in entries))
         return kinetic + self.potential
 
     @cached_property

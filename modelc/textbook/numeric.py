@@ -14,27 +14,11 @@ from sympy.printing.str import StrPrinter
 from modelc.mechanics.elements import Lookup, Table
 from modelc.mechanics.trees import fold
 
+_SAME_NAME = "sin cos tan sinh cosh tanh exp log sqrt floor sign"
+_INVERSES = "sin cos tan tan2 sinh cosh tanh"
 _NUMPY: dict[str, Any] = {
-    **{
-        name: getattr(np, name)
-        for name in (
-            "sin",
-            "cos",
-            "tan",
-            "sinh",
-            "cosh",
-            "tanh",
-            "exp",
-            "log",
-            "sqrt",
-            "floor",
-            "sign",
-        )
-    },
-    **{
-        name: getattr(np, "arc" + name[1:])
-        for name in ("asin", "acos", "atan", "atan2", "asinh", "acosh", "atanh")
-    },
+    **{name: getattr(np, name) for name in _SAME_NAME.split()},
+    **{f"a{name}": getattr(np, f"arc{name}") for name in _INVERSES.split()},
     "sec": lambda x: 1 / np.cos(x),
     "csc": lambda x: 1 / np.sin(x),
     "cot": lambda x: 1 / np.tan(x),
