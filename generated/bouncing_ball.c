@@ -7,7 +7,7 @@
  * Events:     floor
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      up to about 5.3 KiB a call
+ * Stack:      1.1 KiB of arrays, at most 17.4 KiB in all
  *
  *     double t = 0, y[BOUNCING_BALL_NSTATES];
  *     bouncing_ball_initial(NULL, y);

@@ -5,7 +5,7 @@
  * Parameters: m = 1, l = 0.4, g = 9.81
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       293 operations in the right-hand side
- * Stack:      up to about 5.2 KiB a call
+ * Stack:      1.0 KiB of arrays, at most 19.5 KiB in all
  *
  *     double t = 0, y[CHAIN_NSTATES];
  *     chain_initial(NULL, y);

@@ -7,7 +7,7 @@
  * Parameters: m = 1, k = 10, kc = 1
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       8 operations in the right-hand side
- * Stack:      up to about 1.4 KiB a call
+ * Stack:      0.5 KiB of arrays, at most 6.8 KiB in all
  *
  *     double t = 0, y[COUPLED_SPRINGS_NSTATES];
  *     coupled_springs_initial(NULL, y);

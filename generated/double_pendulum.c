@@ -9,7 +9,7 @@
  * Parameters: m1 = 1, m2 = 1, l1 = 1, l2 = 1, g = 9.81
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       58 operations in the right-hand side
- * Stack:      up to about 2.0 KiB a call
+ * Stack:      0.5 KiB of arrays, at most 9.2 KiB in all
  *
  *     double t = 0, y[DOUBLE_PENDULUM_NSTATES];
  *     double_pendulum_initial(NULL, y);

@@ -6,7 +6,7 @@
  * Parameters: m = 1, l = 1, g = 1, c = 0.5, A = 1.2, omega = 0.666666666667
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       15 operations in the right-hand side
- * Stack:      up to about 1.3 KiB a call
+ * Stack:      0.4 KiB of arrays, at most 7.1 KiB in all
  *
  *     double t = 0, y[DRIVEN_PENDULUM_NSTATES];
  *     driven_pendulum_initial(NULL, y);
@@ -17,8 +17,8 @@
 
 #include <stddef.h>
 
-// Every working array is on the stack. A thread that calls these functions needs this much more.
-#define DRIVEN_PENDULUM_STACK_BYTES 1320L
+// Every working array is on the stack. This much suffices for a call, even without optimisation.
+#define DRIVEN_PENDULUM_STACK_BYTES 7256L
 
 #ifdef __cplusplus
 extern "C" {

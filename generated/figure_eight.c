@@ -18,7 +18,7 @@
  * Parameters: m_b0 = 1, m_b1 = 1, m_b2 = 1, G = 1
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       29 operations in the right-hand side, some of them in loops
- * Stack:      up to about 2.6 KiB a call
+ * Stack:      1.7 KiB of arrays, at most 9.5 KiB in all
  *
  *     double t = 0, y[FIGURE_EIGHT_NSTATES];
  *     figure_eight_initial(NULL, y);

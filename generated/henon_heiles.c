@@ -10,7 +10,7 @@
  * Events:     section
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       7 operations in the right-hand side
- * Stack:      up to about 2.9 KiB a call
+ * Stack:      0.9 KiB of arrays, at most 11.7 KiB in all
  *
  *     double t = 0, y[HENON_HEILES_NSTATES];
  *     henon_heiles_initial(NULL, y);

@@ -10,7 +10,7 @@
  * Events:     section
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       7 operations in the right-hand side
- * Stack:      up to about 2.9 KiB a call
+ * Stack:      0.9 KiB of arrays, at most 11.7 KiB in all
  *
  *     double t = 0, y[HENON_HEILES_NSTATES];
  *     henon_heiles_initial(NULL, y);
@@ -21,8 +21,8 @@
 
 #include <stddef.h>
 
-// Every working array is on the stack. A thread that calls these functions needs this much more.
-#define HENON_HEILES_STACK_BYTES 2960L
+// Every working array is on the stack. This much suffices for a call, even without optimisation.
+#define HENON_HEILES_STACK_BYTES 12008L
 
 #ifdef __cplusplus
 extern "C" {

@@ -7,7 +7,7 @@
  * Parameters: GM = 1, a = 1, e = 0.5
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       12 operations in the right-hand side
- * Stack:      up to about 1.2 KiB a call
+ * Stack:      0.5 KiB of arrays, at most 6.9 KiB in all
  *
  *     double t = 0, y[KEPLER_NSTATES];
  *     kepler_initial(NULL, y);

@@ -7,7 +7,7 @@
  * Parameters: GM = 1, a = 1, e = 0.5
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       12 operations in the right-hand side
- * Stack:      up to about 1.2 KiB a call
+ * Stack:      0.5 KiB of arrays, at most 6.9 KiB in all
  *
  *     double t = 0, y[KEPLER_NSTATES];
  *     kepler_initial(NULL, y);
@@ -18,8 +18,8 @@
 
 #include <stddef.h>
 
-// Every working array is on the stack. A thread that calls these functions needs this much more.
-#define KEPLER_STACK_BYTES 1280L
+// Every working array is on the stack. This much suffices for a call, even without optimisation.
+#define KEPLER_STACK_BYTES 7104L
 
 #ifdef __cplusplus
 extern "C" {

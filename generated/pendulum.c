@@ -6,7 +6,7 @@
  * Parameters: m = 1, l = 1, g = 9.81
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       3 operations in the right-hand side
- * Stack:      up to about 1.1 KiB a call
+ * Stack:      0.3 KiB of arrays, at most 6.3 KiB in all
  *
  *     double t = 0, y[PENDULUM_NSTATES];
  *     pendulum_initial(NULL, y);

@@ -6,7 +6,7 @@
  * Parameters: m = 1, l = 1, g = 9.81
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       3 operations in the right-hand side
- * Stack:      up to about 1.1 KiB a call
+ * Stack:      0.3 KiB of arrays, at most 6.3 KiB in all
  *
  *     double t = 0, y[PENDULUM_NSTATES];
  *     pendulum_initial(NULL, y);
@@ -17,8 +17,8 @@
 
 #include <stddef.h>
 
-// Every working array is on the stack. A thread that calls these functions needs this much more.
-#define PENDULUM_STACK_BYTES 1096L
+// Every working array is on the stack. This much suffices for a call, even without optimisation.
+#define PENDULUM_STACK_BYTES 6472L
 
 #ifdef __cplusplus
 extern "C" {

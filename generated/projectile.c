@@ -8,7 +8,7 @@
  * Events:     landing
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      up to about 3.0 KiB a call
+ * Stack:      0.9 KiB of arrays, at most 11.4 KiB in all
  *
  *     double t = 0, y[PROJECTILE_NSTATES];
  *     projectile_initial(NULL, y);

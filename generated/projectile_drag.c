@@ -8,7 +8,7 @@
  * Events:     landing
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       12 operations in the right-hand side
- * Stack:      up to about 3.1 KiB a call
+ * Stack:      0.9 KiB of arrays, at most 12.0 KiB in all
  *
  *     double t = 0, y[PROJECTILE_DRAG_NSTATES];
  *     projectile_drag_initial(NULL, y);

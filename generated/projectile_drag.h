@@ -8,7 +8,7 @@
  * Events:     landing
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       12 operations in the right-hand side
- * Stack:      up to about 3.1 KiB a call
+ * Stack:      0.9 KiB of arrays, at most 12.0 KiB in all
  *
  *     double t = 0, y[PROJECTILE_DRAG_NSTATES];
  *     projectile_drag_initial(NULL, y);
@@ -19,8 +19,8 @@
 
 #include <stddef.h>
 
-// Every working array is on the stack. A thread that calls these functions needs this much more.
-#define PROJECTILE_DRAG_STACK_BYTES 3208L
+// Every working array is on the stack. This much suffices for a call, even without optimisation.
+#define PROJECTILE_DRAG_STACK_BYTES 12280L
 
 #ifdef __cplusplus
 extern "C" {

@@ -8,7 +8,7 @@
  * Parameters: J = 0.1, m = 1, r = 0.3, l = 1
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side, some of them in loops
- * Stack:      up to about 4.2 KiB a call
+ * Stack:      0.6 KiB of arrays, at most 13.9 KiB in all
  *
  *     double t = 0, y[SLIDER_CRANK_NSTATES];
  *     slider_crank_initial(NULL, y);

@@ -8,7 +8,7 @@
  * Parameters: J = 0.1, m = 1, r = 0.3, l = 1
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side, some of them in loops
- * Stack:      up to about 4.2 KiB a call
+ * Stack:      0.6 KiB of arrays, at most 13.9 KiB in all
  *
  *     double t = 0, y[SLIDER_CRANK_NSTATES];
  *     slider_crank_initial(NULL, y);
@@ -19,8 +19,8 @@
 
 #include <stddef.h>
 
-// Every working array is on the stack. A thread that calls these functions needs this much more.
-#define SLIDER_CRANK_STACK_BYTES 4264L
+// Every working array is on the stack. This much suffices for a call, even without optimisation.
+#define SLIDER_CRANK_STACK_BYTES 14256L
 
 #ifdef __cplusplus
 extern "C" {

@@ -6,7 +6,7 @@
  * Parameters: m = 1, k = 400, c = 0.25
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       5 operations in the right-hand side
- * Stack:      up to about 1.1 KiB a call
+ * Stack:      0.3 KiB of arrays, at most 6.4 KiB in all
  *
  *     double t = 0, y[SPRING_NSTATES];
  *     spring_initial(NULL, y);

@@ -6,7 +6,7 @@
  * Parameters: m = 1, k = 400, c = 0.25
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       5 operations in the right-hand side
- * Stack:      up to about 1.1 KiB a call
+ * Stack:      0.3 KiB of arrays, at most 6.4 KiB in all
  *
  *     double t = 0, y[SPRING_NSTATES];
  *     spring_initial(NULL, y);
@@ -17,8 +17,8 @@
 
 #include <stddef.h>
 
-// Every working array is on the stack. A thread that calls these functions needs this much more.
-#define SPRING_STACK_BYTES 1128L
+// Every working array is on the stack. This much suffices for a call, even without optimisation.
+#define SPRING_STACK_BYTES 6560L
 
 #ifdef __cplusplus
 extern "C" {

@@ -7,7 +7,7 @@
  *             0.000295912208286
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       39 operations in the right-hand side, some of them in loops
- * Stack:      up to about 3.4 KiB a call
+ * Stack:      2.4 KiB of arrays, at most 10.9 KiB in all
  *
  *     double t = 0, y[SUN_EARTH_MOON_NSTATES];
  *     sun_earth_moon_initial(NULL, y);

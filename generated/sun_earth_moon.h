@@ -7,7 +7,7 @@
  *             0.000295912208286
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       39 operations in the right-hand side, some of them in loops
- * Stack:      up to about 3.4 KiB a call
+ * Stack:      2.4 KiB of arrays, at most 10.9 KiB in all
  *
  *     double t = 0, y[SUN_EARTH_MOON_NSTATES];
  *     sun_earth_moon_initial(NULL, y);
@@ -18,8 +18,8 @@
 
 #include <stddef.h>
 
-// Every working array is on the stack. A thread that calls these functions needs this much more.
-#define SUN_EARTH_MOON_STACK_BYTES 3520L
+// Every working array is on the stack. This much suffices for a call, even without optimisation.
+#define SUN_EARTH_MOON_STACK_BYTES 11184L
 
 #ifdef __cplusplus
 extern "C" {

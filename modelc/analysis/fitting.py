@@ -1,3 +1,5 @@
-"""Pickles of format version 1 look for this class here."""
+"""Pickles of format version 1 look for these here."""
 
-from modelc.fitting.fit import Fit as Fit
+from modelc.fitting.fit import Fit, fit
+
+__all__ = ["Fit", "fit"]

@@ -57,7 +57,7 @@ class Linearization:
     def model(self) -> Model:
         """The linear model of the deviations, under the same names, with symbolic parameters."""
         declared = self._balance.model._declared
-        derived = Derivation(declared, tidied=True)
+        derived = Derivation(declared, tidied=True, implied=self._balance.compiled.lowering.implied)
         self._warn_if_local()
         values = self._values
         point = {

@@ -12,7 +12,7 @@ import sympy as sp
 from modelc import loading
 from modelc.errors import ModelError, unknown_name
 from modelc.mechanics.options import as_number
-from modelc.runtime.machine import allocating
+from modelc.runtime.memory import allocating
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.plan import whole_number
 from modelc.runtime.quantities import graph_of

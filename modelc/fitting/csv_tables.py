@@ -41,8 +41,9 @@ def _read_text(path: Path) -> str:
         raise ModelError(f"Cannot read '{path}': {error.strerror}. Check the path.") from error
     if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise ModelError(f"'{path}' is a workbook or an archive, not text. Save it as CSV.")
-    # A table is no prose, so no amount of "mess" rules an encoding out.
-    text = str(from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf).best())
+    # The library ranks readings as prose. A table's is the one with the fewest odd characters.
+    found = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    text = min(map(str, found), key=lambda reading: len(re.findall(r"[^\t-~]", reading)))
     return text.replace("\ufeff", "").rstrip("\x1a\0")
 
 

@@ -25,6 +25,7 @@ from modelc.ir.dynamics import (
 from modelc.ir.graph import ONE, ZERO, Node, dependents, dot, substitute, walk
 from modelc.ir.rewrite import cancel_terms, share_angles
 from modelc.lowering.convert import Converter
+from modelc.lowering.implied import implied
 from modelc.lowering.jumps import warn_of_jumps
 from modelc.lowering.surfaces import can_jump, classify, edges
 from modelc.mechanics.declaration import Declaration
@@ -55,21 +56,28 @@ class Lowering:
         outputs = dict(
             zip(options.outputs, self.graphs(list(options.outputs.values())), strict=True)
         )
-        constraints = [
-            self._constraint(f"constraint {name!r}", expr, is_kept=self._derivation.is_kept(name))
-            for name, expr in options.constraints.items()
-        ]
-        dynamics = replace(dynamics, events=events, outputs=outputs, constraints=constraints)
-        self.dynamics = replace(dynamics, energy=lambda: self.energy, surfaces=classify(dynamics))
-        self.points = {
-            name: self._without_rates(axes, f"The point {name!r}")
-            for name, axes in options.points.items()
-        }
         given = declaration.guess | declaration.initial
         formulas = {i: value for i, value in given.items() if not isinstance(value, float)}
         self.initial_numbers = [
             0.0 if i in formulas else given.get(i, 0.0) for i in range(len(declaration.states))
         ]
+        constraints = {
+            name: self._constraint(f"constraint {name!r}", expr)
+            for name, expr in options.constraints.items()
+        }
+        dynamics = replace(dynamics, constraints=list(constraints.values()))
+        idle = implied(dynamics, self.initial_numbers, list(declaration.params.values()))
+        self.implied = [name for name, constraint in constraints.items() if constraint in idle]
+        rows = [
+            Constraint(c.name, c.position, ZERO, {}, ZERO) if c in idle else c
+            for c in constraints.values()
+        ]
+        dynamics = replace(dynamics, events=events, outputs=outputs, constraints=rows)
+        self.dynamics = replace(dynamics, energy=lambda: self.energy, surfaces=classify(dynamics))
+        self.points = {
+            name: self._without_rates(axes, f"The point {name!r}")
+            for name, axes in options.points.items()
+        }
         self.initial_formulas = dict(
             zip(formulas, self.graphs(list(formulas.values())), strict=True)
         )
@@ -208,10 +216,8 @@ class Lowering:
         self._rates = dict(enumerate(slopes[n:]))
         return {(i, i): ONE for i in range(n)}, [-slope for slope in slopes[:n]]
 
-    def _constraint(self, name: str, expr: sp.Expr, *, is_kept: bool = False) -> Constraint:
+    def _constraint(self, name: str, expr: sp.Expr) -> Constraint:
         (node,) = self._without_rates([expr], f"The {name}")
-        if is_kept:
-            return Constraint(name, node, ZERO, {}, ZERO)
         holonomic = indices_in([node], "state").isdisjoint(self._solved)
         (velocity,) = self._drift([node]) if holonomic else [node]
         (row,) = jacobian([velocity], self._speeds)
@@ -267,10 +273,6 @@ class Lowering:
                 )
 
     @cached_property
-    def _derivation(self) -> Derivation:
-        return Derivation(self.declared, tidied=False)
-
-    @cached_property
     def drawn_points(self) -> dict[str, list[Node]]:
         """The declared points, or without any the bodies, if they move in a plane or in space."""
         system = self.declared.system
@@ -288,5 +290,5 @@ class Lowering:
             return self._finished(cancel_terms([energy], self._speeds, varies))[0]
         if isinstance(system, Particles):
             return None
-        expr = self._derivation.energy
+        expr = Derivation(self.declared, tidied=False).energy
         return None if expr is None else self.graphs([expr])[0]

@@ -6,19 +6,15 @@ Its classes keep the Lagrangian, the frame and the constraints in private attrib
 from __future__ import annotations
 
 import warnings
-from functools import partial
 from typing import Any
 
-import numpy as np
 import sympy as sp
 
 from modelc.errors import ModelError
 from modelc.mechanics import systems
-from modelc.mechanics.trees import as_list, brief, leaves, replace_leaves
+from modelc.mechanics.trees import as_list, brief, replace_leaves
 
 Imported = tuple[systems.System, list[sp.Expr], list[sp.Expr]]  # and both kinds of constraint
-
-_RANK_TOLERANCE = 1e-12  # relative; well above rounding
 
 
 def from_mechanics(obj: Any) -> tuple[systems.System, dict[str, sp.Expr]]:
@@ -52,24 +48,14 @@ def _system(system: Any) -> Imported:
                 stacklevel=5,
             )
         return _lagrange(method)
-    # A System lists each holonomic constraint's rate too, which would take half of its reaction.
+    # The method has a row for each of the System's velocity constraints. Those that are only the
+    # rates of holonomic ones get no name, and those declared as nonholonomic get the first names.
     equations, holonomic, velocity = _kane(method)
-    rates = [expr.diff(equations.unknowns.time) for expr in holonomic]
-    rates = replace_leaves(rates, _kinematics(method))
-    return equations, holonomic, [c for c in velocity if not _follows(c, rates, list(method.u))]
-
-
-def _follows(constraint: sp.Expr, others: list[sp.Expr], speeds: list[sp.Expr]) -> bool:
-    """Whether it is a combination of the others, tried at one random place with many speeds."""
-    exprs, random = [*others, constraint], np.random.default_rng(0)
-    values = {leaf: sp.Float(random.uniform(0.3, 1)) for leaf in leaves(exprs)}
-    columns = []
-    for _ in range(len(speeds) + 1):
-        values |= {speed: sp.Float(random.normal()) for speed in speeds}
-        columns.append([complex(value) for value in replace_leaves(exprs, values)])
-    matrix = np.nan_to_num(np.array(columns).T)
-    rank = partial(np.linalg.matrix_rank, tol=_RANK_TOLERANCE * np.abs(matrix).max())
-    return bool(others and matrix[-1].any() and rank(matrix) == rank(matrix[:-1]))
+    rows = dict(zip(system.velocity_constraints, velocity, strict=True))
+    for expr in holonomic:
+        rows.pop(expr.diff(equations.unknowns.time), None)
+    declared = [rows.pop(expr) for expr in system.nonholonomic_constraints if expr in rows]
+    return equations, holonomic, [*declared, *rows.values()]
 
 
 def _lagrange(method: Any) -> Imported:

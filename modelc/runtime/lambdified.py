@@ -51,7 +51,8 @@ class Lambdified(BaseStepper):
         if isinstance(declared.system, Particles):
             self._prepare_pairs(declared.system)
         else:
-            self._prepare(Derivation(declared, tidied=False))
+            implied = self._compiled.lowering.implied
+            self._prepare(Derivation(declared, tidied=False, implied=implied))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Lambdified, (self.model, self.method, self._modules)

@@ -120,7 +120,7 @@ class Model:
 
     @cached_property
     def _textbook(self) -> Textbook:
-        return Textbook(self._declared)
+        return Textbook(self._declared, tidied=True, implied=self._compiled.lowering.implied)
 
     @property
     @refusing_too_deep()

@@ -16,7 +16,7 @@ from modelc.motion.status import Status
 from modelc.native.batch import Batch
 from modelc.native.kernel import Floats, Kernel
 from modelc.runtime import failures
-from modelc.runtime.machine import allocating
+from modelc.runtime.memory import allocating
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.plan import Plan
 from modelc.runtime.trajectory import Occurrences, Stats, Trajectory

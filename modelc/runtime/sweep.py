@@ -14,6 +14,7 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
+from loky import cpu_count
 
 from modelc import limits
 from modelc.errors import IntegrationError, ModelError
@@ -22,7 +23,7 @@ from modelc.motion.status import Status
 from modelc.native.batch import Batch
 from modelc.native.kernel import Floats, Kernel, sweep_lanes
 from modelc.runtime.ensemble import Ensemble, Outcomes
-from modelc.runtime.machine import allocating, cores
+from modelc.runtime.memory import allocating
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.plan import Plan, whole_number
 from modelc.runtime.simulate import Progress
@@ -142,6 +143,14 @@ class Job:
         return Outcomes(batch.read("y"), batch.read("t")[:, 0], codes, samples, log)
 
 
+def _start_thread(pool: Executor, work: Callable[[int], None], worker: int) -> Future[None]:
+    try:
+        return pool.submit(work, worker)
+    except RuntimeError as error:
+        remedy = "Lower threads, or raise the process's limit on memory or threads."
+        raise ModelError(f"The system refused a thread for the sweep. {remedy}") from error
+
+
 def _place(whole: Outcomes, part: slice, outcomes: Outcomes) -> None:
     for field in fields(Outcomes):
         getattr(whole, field.name)[part] = getattr(outcomes, field.name)
@@ -189,7 +198,8 @@ class _Scheduler:
 
     def run_here(self, kernel: Kernel, threads: int | None) -> None:
         job, plan, groups = self.job, self.job.plan, math.ceil(self.count / kernel.lanes)
-        threads = 1 if threads == 1 else min(threads or cores(), groups, _TURNS * cores())
+        cores = 1 if threads == 1 else cpu_count()  # within a container's quota
+        threads = min(threads or cores, groups, _TURNS * cores)
         # As many chunks for each thread, so that none idles at the end.
         turns = math.ceil(self.count / (threads * job.chunk_size(kernel)))
         turns = max(turns, _TURNS) if threads > 1 else turns
@@ -212,7 +222,7 @@ class _Scheduler:
 
         with ThreadPoolExecutor(threads) as pool:
             try:
-                pending = {pool.submit(work, worker) for worker in range(threads)}
+                pending = {_start_thread(pool, work, worker) for worker in range(threads)}
                 while pending:
                     done, pending = wait(pending, _POLL_SECONDS, FIRST_COMPLETED)
                     for future in done:

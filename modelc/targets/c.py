@@ -45,7 +45,7 @@ _SYSTEM_HEADERS = """
 DOUBLE_LIMITS = [Variable(name, Kind.REAL, stable=True) for name in ("DBL_EPSILON", "DBL_MIN")]
 _USUAL_STACK = 2**20  # bytes, of a thread on Windows
 _CUDA_LOCAL_MEMORY = 2**19  # the most for one thread
-_FRAME_BYTES = 64  # of a call: its return address and saved registers
+_LIBRARY_STACK = 4096  # for the C library's functions, and a dynamic linker that binds them
 _LARGEST_INLINED_FUNCTION = 150  # in nodes
 _MACRO_LIKE = re.compile(r"[A-Z][A-Z0-9_]{2,}|M_.*")
 
@@ -143,24 +143,25 @@ class CPrinter(Printer):
             return f"{self.real_type} {place.name}[{max(place.size, 1)}];"
         return f"{self.types[place.kind]} {place.name};"
 
-    def stack_bytes(self) -> int:
-        """The most that a call needs. A compiler may inline all that it calls into one frame."""
-        word, program = 4 if self.suffix else 8, self.program
 
-        assert self.code  # printing is what counts the scalars
-        frames: dict[Function, int] = {}
-        for f in program.functions:
-            words = self.locals[f] + len(f.params) + sum(array.size for array in f.scratch)
-            frames[f] = word * words + sum(frames[call.function] for call in f.calls if call.hot)
+def _stack_bytes(program: Program, word: int, per_node: int) -> int:
+    """The most that a call needs, even if all that it calls is inlined into one frame."""
+    frames: dict[Function, int] = {}
+    for f in program.functions:
+        own = word * sum(array.size for array in f.scratch) + per_node * len([*f.nodes, *f.params])
+        frames[f] = own + sum(frames[call.function] for call in f.calls if call.hot)
 
-        def need(*entries: Function) -> int:
-            reached = Program({entry.name: entry for entry in entries}).functions
-            return _FRAME_BYTES + sum(frames[f] + _FRAME_BYTES for f in reached)
+    def need(*entries: Function) -> int:
+        return sum(frames[f] for f in Program({e.name: e for e in entries}).functions)
 
-        fields = program.record.fields.values()
-        record = sum(word * place.size if isinstance(place, Array) else 8 for place in fields)
-        advance = record + need(program.entries["start"], program.entries["resume"])
-        return max(advance, *map(need, program.entries.values()))
+    fields = program.record.fields.values()
+    record = sum(word * place.size if isinstance(place, Array) else 8 for place in fields)
+    advance = record + need(program.entries["start"], program.entries["resume"])
+    return max(advance, *map(need, program.entries.values()))
+
+
+def _size(count: int) -> str:
+    return f"{count / 2**20:.1f} MiB" if count > 2**20 else f"{count / 2**10:.1f} KiB"
 
 
 def _indices(about: Description, prefix: str) -> str:
@@ -187,18 +188,23 @@ def _indices(about: Description, prefix: str) -> str:
 
 def _render(program: Program, about: Description, *templates: str, cuda: bool) -> list[str]:
     printer = CPrinter(program, about, cuda=cuda)
-    prefix, stack = printer.prefix.upper(), printer.stack_bytes()
-    size = f"{stack / 2**20:.1f} MiB" if stack > 2**20 else f"{stack / 2**10:.1f} KiB"
-    if stack > (_CUDA_LOCAL_MEMORY if cuda else _USUAL_STACK):
+    prefix, word = printer.prefix.upper(), 4 if about.single_precision else 8
+    # The arrays are certain. Without optimisation, a compiler may also give each value a slot.
+    arrays, stack = _stack_bytes(program, word, 0), _stack_bytes(program, word, 8) + _LIBRARY_STACK
+    if arrays > (_CUDA_LOCAL_MEMORY if cuda else _USUAL_STACK):
         limit = "the 512 KiB of local memory of a GPU's thread" if cuda else "many threads have"
         warnings.warn(
-            f"This export needs about {size} of stack, more than {limit}. Use an explicit "
+            f"This export needs about {_size(arrays)} of stack, more than {limit}. Use an explicit "
             f"method or fewer states{'' if cuda else ', or call it on a larger stack'}.",
             stacklevel=4,
         )
     values = {"p": printer.prefix, "P": prefix, "real": printer.real_type, "cuda": cuda}
     values |= {"public": "__host__ __device__ " * cuda, "indices": _indices(about, prefix)}
-    return [printer.render(t, about, stack=stack, stack_text=size, **values) for t in templates]
+    values |= {
+        "stack": stack,
+        "stack_text": f"{_size(arrays)} of arrays, at most {_size(stack)} in all",
+    }
+    return [printer.render(template, about, **values) for template in templates]
 
 
 def c_files(program: Program, about: Description) -> list[str]:

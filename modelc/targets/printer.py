@@ -33,7 +33,6 @@ from modelc.ir.program import (
 )
 from modelc.targets.description import Description
 from modelc.targets.names import identifier, unique
-from modelc.threads import cached_property
 
 CHOICE, OR, AND, NOT, COMPARISON, SUM, PRODUCT, UNARY, ATOM = range(9)
 
@@ -91,7 +90,6 @@ class Printer(ABC):
         self.known: ChainMap[Node | Array, Text] = ChainMap()
         self.readers: Counter[Node] = Counter()
         self.temporaries = 0
-        self.locals: Counter[Function] = Counter()  # how many scalars each declares
 
     # What a language supplies
 
@@ -147,7 +145,7 @@ class Printer(ABC):
         """A whole file: the program, inside the public functions that a template holds."""
         entry = {name: self.globals[function] for name, function in self.program.entries.items()}
         shared = {"about": about, "header": about.header(self.cost()), "limits": limits}
-        own = {"printer": self, "program": self.program, "entry": entry, "code": self.code}
+        own = {"printer": self, "program": self.program, "entry": entry, "code": self.functions()}
         return _TEMPLATES.get_template(template).render(shared | own | more)
 
     def cost(self) -> str:
@@ -157,8 +155,7 @@ class Printer(ABC):
         loops = ", some of them in loops" * any(isinstance(s, For | Call) for s in statements)
         return f"{count} operations in the right-hand side{loops}"
 
-    @cached_property
-    def code(self) -> str:
+    def functions(self) -> str:
         return self.GAP.join(map(self._function, [*self.helpers.values(), *self.program.functions]))
 
     def real(self, value: float) -> str:
@@ -198,7 +195,7 @@ class Printer(ABC):
         return self.known[place].code
 
     def _function(self, function: Function) -> str:
-        self.lines, self.temporaries, self.function = [], 0, function
+        self.lines, self.temporaries = [], 0
         roots = [node for s in flatten(function.body) for node in expressions(s)]
         self.readers = Counter([*roots, *(arg for node in function.nodes for arg in node.args)])
         with self.scope():
@@ -226,7 +223,6 @@ class Printer(ABC):
         self, wish: str | None, kind: Kind, value: Text, *, is_constant: bool = True
     ) -> Text:
         self.temporaries += wish is None
-        self.locals[self.function] += 1
         name = self.new_name(wish or f"v{self.temporaries}")
         self.write(f"{self.declaration(name, kind, is_constant)} = {value.code}{self.END}")
         return Text(name)

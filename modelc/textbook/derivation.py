@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import combinations
+from typing import Any
 
-import numpy as np
 import sympy as sp
 
 from modelc import limits
@@ -20,24 +20,23 @@ from modelc.mechanics.systems import (
 )
 from modelc.mechanics.trees import leaves, replace_leaves
 from modelc.textbook.calculus import carry_out_derivatives, differentiate, jacobian
-from modelc.textbook.numeric import numeric_function
 from modelc.textbook.potential import potential
 from modelc.textbook.tidy import tidy
 from modelc.threads import cached_property
-
-_SAMPLES, _NEWTON_STEPS = 20, 30  # random points, and the steps that take each onto a constraint
-_CANCELLED = 1e-11  # of a sum's terms; far below what chance gives at every sample
 
 
 class Derivation:
     """y' = `rates` for some states, and `mass`·u' = `force` for the `solved` states u.
 
-    With `tidied`, the results are put in textbook form, which takes longer.
+    With `tidied`, the results are put in textbook form, which takes longer. The constraints named
+    in `implied` restrict no speed, and so have no row.
     """
 
-    def __init__(self, declaration: Declaration, *, tidied: bool) -> None:
+    def __init__(
+        self, declaration: Declaration, *, tidied: bool, implied: Collection[Any] = ()
+    ) -> None:
         self.declared = declaration
-        self.tidied = tidied
+        self.tidied, self._implied = tidied, implied
         system, unknowns = declaration.system, declaration.unknowns
         self.system = _written_out(declaration, system) if isinstance(system, Particles) else system
         self.time = declaration.time
@@ -135,50 +134,19 @@ class Derivation:
         return [self.tidy(entry) for entry in self._mass_and_force[1]]
 
     @cached_property
-    def _declared_constraints(self) -> dict[str | int, sp.Expr]:
-        given = self.declared.options.constraints
-        exprs = self.without_inputs(self.evaluated(list(given.values())))
-        exprs = replace_leaves(exprs, {self.slopes[i]: rate for i, rate in self.rates.items()})
-        return dict(zip(given, exprs, strict=True))
-
-    def _is_holonomic(self, constraint: sp.Expr) -> bool:
-        return {self.states[i] for i in self.solved}.isdisjoint(leaves([constraint]))
-
-    @cached_property
     def constraints(self) -> list[tuple[sp.Expr | None, sp.Expr]]:
         """Each constraint on the positions, if it is holonomic, and on the velocities."""
-        return [
-            (e, sp.S.Zero if self.is_kept(name) else self._rate_of(e))
-            if self._is_holonomic(e)
-            else (None, e)
-            for name, e in self._declared_constraints.items()
-        ]
-
-    def _rate_of(self, expr: sp.Expr) -> sp.Expr:
-        return self.without_inputs(self.time_derivative([expr]))[0]
-
-    def is_kept(self, name: str | int) -> bool:
-        """Whether the kinematics keep a constraint at any speeds, as they do a quaternion's norm.
-
-        Its row of J is then all rounding, and must not restrict the speeds.
-        """
-        if not (isinstance(self.system, Equations) and self.system.rates):
-            return False
-        expr, count = self._declared_constraints[name], len(self.coordinates)
-        if not self._is_holonomic(expr):
-            return False
-        params = map(self.declared.parameter_symbol, self.declared.params)
-        inputs = [*self.states, self.time, *params]
-        parts = [*jacobian([expr], self.coordinates)[0], *self.without_inputs(self.system.rates)]
-        function = numeric_function(inputs, [expr, self._rate_of(expr), *parts])
-        points = np.random.default_rng(0).uniform(0.3, 1, (len(inputs), _SAMPLES))
-        with np.errstate(all="ignore"):
-            for _ in range(_NEWTON_STEPS):
-                miss, change, *rest = np.broadcast_arrays(*function(*points), points[0])
-                normal, rates = np.array(rest[:count]), np.array(rest[count:-1])
-                points[:count] -= miss * normal / (normal**2).sum(axis=0)
-            size, exists = np.abs(normal * rates).sum(axis=0), np.isfinite(points).all(axis=0)
-        return bool(exists.any() and (np.abs(change) <= _CANCELLED * size)[exists].all())
+        given, speeds = self.declared.options.constraints, {self.states[i] for i in self.solved}
+        exprs = self.without_inputs(self.evaluated(list(given.values())))
+        exprs = replace_leaves(exprs, {self.slopes[i]: rate for i, rate in self.rates.items()})
+        found = []
+        for name, expr in zip(given, exprs, strict=True):
+            position = expr if speeds.isdisjoint(leaves([expr])) else None
+            (rate,) = (
+                [expr] if position is None else self.without_inputs(self.time_derivative([expr]))
+            )
+            found.append((position, sp.S.Zero if name in self._implied else rate))
+        return found
 
     @cached_property
     def constraint_rows(self) -> list[list[sp.Expr]]:

@@ -9,7 +9,6 @@ import sympy as sp
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
-from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.trees import is_function_of_time, replace_leaves
 from modelc.textbook.derivation import Derivation
 from modelc.threads import cached_property
@@ -22,9 +21,6 @@ def _equation(left: sp.Expr, right: sp.Expr) -> sp.Eq:
 
 
 class Textbook(Derivation):
-    def __init__(self, declaration: Declaration) -> None:
-        super().__init__(declaration, tidied=True)
-
     @cached_property
     def _total_force(self) -> list[sp.Expr]:
         names = self.declared.options.constraints

@@ -109,7 +109,7 @@ STACK_MAIN = """
     #include <string.h>
     #include "m.h"
     static char stack[M_STACK_BYTES + (1 << 20)];
-    static double t, y[M_NSTATES];
+    static REAL t, y[M_NSTATES];
     static char *top;
     static void *work(void *unused) {
         top = __builtin_frame_address(0);
@@ -131,17 +131,23 @@ STACK_MAIN = """
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 @pytest.mark.parametrize(
-    "model, method",
-    [(stiff_row(20), "radau"), (mc.load("bouncing_ball"), "dop853"), (mc.load("chain"), "rk4")],
-    ids=["row", "ball", "chain"],
+    "model, method, dtype",
+    [
+        (stiff_row(20), "radau", "float64"),
+        (mc.load("bouncing_ball"), "dop853", "float64"),
+        (mc.load("figure_eight"), "dop853", "float64"),
+        (mc.load("double_pendulum"), "dop853", "float32"),
+    ],
+    ids=["row", "ball", "bodies", "single"],
 )
-def test_the_stated_stack_suffices_and_is_not_far_off(tmp_path, model, method, level):
-    source = mc.export(model, tmp_path / "m.c", method=method)
+def test_the_stated_stack_suffices(tmp_path, model, method, dtype, level):
+    source = mc.export(model, tmp_path / "m.c", method=method, dtype=dtype)
     (tmp_path / "main.c").write_text(STACK_MAIN)
+    real = "float" if dtype == "float32" else "double"
     files = [source, tmp_path / "main.c", "-o", tmp_path / "main"]
-    run(need("gcc"), level, *files, "-pthread", "-lm", "-static")
+    run(need("gcc"), level, *files, "-pthread", "-lm", f"-DREAL={real}")
     used, stated = map(int, run(tmp_path / "main").split())
-    assert used <= stated <= 5 * used
+    assert used <= stated <= 1.1 * used + 2**15
 
 
 @pytest.mark.filterwarnings("error")

@@ -205,6 +205,14 @@ def test_an_ambiguous_file_gets_a_message(tmp_path, text, words):
         fit_text(tmp_path, text)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("header", ["Δx", "ẋ²", "Länge", "µ", "時間"])
+def test_a_header_beyond_ascii_is_read_as_written(tmp_path, header, encoding):
+    raw = CLEAN.replace("t,x", f"t,{header}").encode(encoding, "replace")
+    columns = {"t": "t", header.encode(encoding, "replace").decode(encoding): "x"}
+    close(fit_text(tmp_path, raw, columns=columns).values[g], 3, 1e-9)
+
+
 def test_the_decimal_mark_can_be_stated(tmp_path):
     close(fit_text(tmp_path, "t;x\n0;0\n1;1,500\n2;6\n", decimal=",").values[g], 3, 1e-9)
 

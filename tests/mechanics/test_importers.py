@@ -1,13 +1,15 @@
 import math
 import pickle
+from functools import partial
 
 import numpy as np
 import pytest
 import sympy as sp
+from scipy.integrate import solve_ivp
 from sympy.physics import mechanics as me
 
 import modelc as mc
-from tests.support import close, x, y
+from tests.support import close, integrate, x, y
 
 u, w, extra = me.dynamicsymbols("u w extra")
 
@@ -102,3 +104,71 @@ def test_a_norm_that_the_kinematics_keep_leaves_the_speeds_free(pull, is_declare
     close(mc.lambdify(model).rhs(0, tumbling)[4:], [-6, 3, -2 / 3])
     close(np.linalg.norm(mc.lambdify(model).step(0, tumbling, 0.2)[:4]), 1, 1e-14)
     assert "lambda" not in str(model.equations)
+
+
+def turning_body(q, kinematics, dependent, constraints, spin, torque=0):
+    """With inertias 1, 2, 3 about axes that nothing else depends on."""
+    frame, own, centre = me.ReferenceFrame("N"), me.ReferenceFrame("B"), me.Point("C")
+    own.orient_axis(frame, frame.z, q[0])
+    own.set_ang_vel(frame, sum((w * a for w, a in zip(spin, own, strict=False)), me.Vector(0)))
+    centre.set_vel(frame, 0)
+    method = me.KanesMethod(frame, [*q, *dependent], spin, kinematics)
+    body = me.RigidBody("body", centre, own, 1, (me.inertia(own, 1, 2, 3), centre))
+    method.kanes_equations([body], [(own, torque * own.x)])
+    return partial(mc.from_mechanics, method, constraints=constraints)
+
+
+@pytest.mark.parametrize("way", [{}, {"dt": 0.01}], ids=str)
+@pytest.mark.parametrize("radius", [1, sp.Rational(1, 20)])
+def test_constraints_that_the_kinematics_keep_only_together(way, radius):
+    c, s = me.dynamicsymbols("c s")
+    kinematics = [x.diff() - u, c.diff() + s * u, s.diff() - c * u]
+    pair = [c - sp.sqrt(radius**2 - s**2), s - radius * sp.sin(x)]
+    declare = turning_body([x], kinematics, [c, s], pair, [u], torque=-x)
+    run = mc.simulate(declare(initial={x: 0.5}), 2, **way)
+    close(run["x"], 0.5 * np.cos(run.t), 1e-8)
+    close(run["c"], float(radius) * np.cos(run["x"]), 1e-13)
+
+
+def test_direction_cosines():
+    spin, cosines = me.dynamicsymbols("w1:4"), sp.Matrix(3, 3, me.dynamicsymbols("c:9"))
+    turning = sp.Matrix([list(cosines.row(i).cross(sp.Matrix([spin]))) for i in range(3)])
+    products = cosines.T * cosines - sp.eye(3)
+    constraints = [products[i, j] for i in range(3) for j in range(i + 1)]
+    kinematics = list(cosines.diff(mc.t) - turning)
+    declare = turning_body(list(cosines), kinematics, [], constraints, spin)
+    start = {"guess": {"c0": 1, "c4": 1, "c8": 1}, "initial": {"w1": 0.01, "w2": 2, "w3": 0.01}}
+    run = mc.simulate(declare(**start), 21.955145879, dt=0.002)
+    close(run.final[9:], [0.01, 2, 0.01], 1e-7)
+
+
+@pytest.mark.parametrize("way_in", ["system", "newton"])
+def test_a_rate_that_is_restated_with_the_help_of_its_constraint(way_in):
+    """On y = eˣ, y' = y x' says nothing new. Off it, that would be a second constraint."""
+    start, curve = {"initial": {x: 0.6}, "guess": {y: 2}}, y - sp.exp(x)
+    if way_in == "system":
+        system = particle_in_a_plane()
+        system.add_coordinates(x, y, independent=[True, False])
+        system.add_holonomic_constraints(curve)
+        system.velocity_constraints = [w - y * u]
+        model = mc.from_mechanics(system, **start)
+    else:
+        constraints = {"holonomic_0": curve, "rate": y.diff() - y * x.diff()}
+        model = mc.newton([0, -10], [x, y], constraints=constraints, **start)
+
+    def along_the_curve(_, s):
+        slope = math.exp(s[0])
+        return [s[1], -slope * (10 + slope * s[1] ** 2) / (1 + slope**2)]
+
+    exact = solve_ivp(along_the_curve, (0, 0.3), [0.6, 0], rtol=1e-11, atol=1e-13).y[:, -1]
+    run = mc.simulate(model, 0.3, dt=0.01)
+    close(run.final[::2], exact, 1e-7)
+    close(integrate(mc.lambdify(model), model.y0, 0.3, 0.01)[::2], exact, 1e-7)
+    close(run.reaction("holonomic_0"), run.reaction())
+
+
+def test_a_constraint_that_says_something_new_only_later_or_at_other_values_stays():
+    k, v = sp.Symbol("k"), x.diff()
+    for rate in (y.diff() + k * v, y.diff() + k * sp.Heaviside(mc.t - 5) * v):
+        model = mc.newton([1, 0], [x, y], constraints=[y, rate], params={k: 0})
+        close(mc.simulate(model, (6, 7), params={k: 1}).final, 0, 1e-9)

@@ -138,7 +138,8 @@ def main(generated, folder):
     folder.mkdir(exist_ok=True)
     declared = models()
     objects = results(declared["lagrangian"])
-    for name, value in (declared | objects).items():
+    functions = {"functions": {name: getattr(mc, name) for name in mc.__all__}}
+    for name, value in (declared | objects | functions).items():
         (folder / f"{name}.pickle").write_bytes(pickle.dumps(value, protocol=4))
     for name in ("run", "sweep"):
         for suffix in (".npz", ".csv"):

@@ -72,6 +72,11 @@ def test_a_pickled_result_has_every_member(name):
     assert repr(pickle.loads(pickle.dumps(result))) == repr(result)
 
 
+def test_pickled_references_to_public_functions():
+    for name, value in stored("functions").items():
+        assert value == getattr(mc, name), name
+
+
 def test_pickled_steppers():
     close(stored("stepper").step(0, [1, 0], 0.1), [0.98, -0.4])
     close(stored("lambdified").rhs(0, [1, 2], {"k": 9}), [2, -9])

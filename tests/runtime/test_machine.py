@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 import modelc as mc
-from modelc.runtime import machine
+from modelc.runtime import memory
 from tests.support import OSCILLATOR, close, run, x
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs fork and resource limits")
@@ -115,7 +115,7 @@ def test_a_capped_address_space():
 
 def test_a_containers_memory(tmp_path, monkeypatch):
     limit = tmp_path / "memory.max"
-    monkeypatch.setattr(machine, "_LIMIT_FILES", [limit, tmp_path / "absent"])
+    monkeypatch.setattr(memory, "_LIMIT_FILES", [limit, tmp_path / "absent"])
     limit.write_text(f"{psutil.Process().memory_info().rss + 2**24}\n")
     with pytest.raises(mc.ModelError, match=r"GiB of memory.*t_eval"):
         mc.simulate(OSCILLATOR, 1, dt=1e-7)

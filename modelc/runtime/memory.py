@@ -1,4 +1,4 @@
-"""The cores and the memory that this process may use, a container's limits included."""
+"""The memory that this process may use, a container's limits included."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import psutil
 
 from modelc import limits
 from modelc.errors import ModelError
@@ -15,16 +17,8 @@ _TRIFLE = 2**22  # bytes that are not worth asking the system about
 _LIMIT_FILES = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
-def cores() -> int:
-    import loky
-
-    return int(loky.cpu_count())
-
-
 def _allowed(held: float) -> float:
     """Bytes for results, of which `held` are already taken."""
-    import psutil
-
     process = psutil.Process()
     used, room = process.memory_info(), [math.inf]
     for file in _LIMIT_FILES:
