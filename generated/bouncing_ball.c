@@ -7,7 +7,7 @@
  * Events:     floor
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      1.1 KiB of arrays, at most 17.4 KiB in all
+ * Stack:      1.1 KiB of arrays, at most 17.5 KiB in all
  *
  *     double t = 0, y[BOUNCING_BALL_NSTATES];
  *     bouncing_ball_initial(NULL, y);
@@ -509,11 +509,25 @@ static inline void start(Run *run) {
     run->is_scanning = 0;
     if (run->status == 0) {
         run->has_slope = 0;
+        for (int i = 0; i < 2; i++) {
+            run->y_new[i] = run->y[i];
+        }
         restart(run);
         for (int number = 0; number < 1; number++) {
             if (run->fired[number] != 0.0) {
                 run->fired[number] = 0.0;
             }
+        }
+        int finite_2 = 1;
+        for (int i = 0; i < 2; i++) {
+            finite_2 = finite_2 && fabs(run->y[i]) < INFINITY;
+        }
+        if (!finite_2) {
+            // Projecting failed, so keep the state from before.
+            for (int i = 0; i < 2; i++) {
+                run->y[i] = run->y_new[i];
+            }
+            run->status = -1;
         }
     }
     run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
@@ -763,11 +777,25 @@ static inline void resume(Run *run) {
                 run->grid_index = run->grid_index + (run->t == run->grid_time ? 1 : 0);
                 if (interrupted) {
                     run->has_slope = 0;
+                    for (int i = 0; i < 2; i++) {
+                        run->y_new[i] = run->y[i];
+                    }
                     restart(run);
                     for (int number = 0; number < 1; number++) {
                         if (run->fired[number] != 0.0) {
                             run->fired[number] = 0.0;
                         }
+                    }
+                    int finite = 1;
+                    for (int i = 0; i < 2; i++) {
+                        finite = finite && fabs(run->y[i]) < INFINITY;
+                    }
+                    if (!finite) {
+                        // Projecting failed, so keep the state from before.
+                        for (int i = 0; i < 2; i++) {
+                            run->y[i] = run->y_new[i];
+                        }
+                        run->status = -1;
                     }
                 }
                 run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;

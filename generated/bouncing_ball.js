@@ -575,11 +575,25 @@ function start(run) {
     run.is_scanning = false;
     if (run.status === 0) {
         run.has_slope = false;
+        for (let i = 0; i < 2; i++) {
+            run.y_new[i] = run.y[i];
+        }
         restart(run);
         for (let number = 0; number < 1; number++) {
             if (run.fired[number] !== 0) {
                 run.fired[number] = 0;
             }
+        }
+        let finite_2 = true;
+        for (let i = 0; i < 2; i++) {
+            finite_2 = finite_2 && Math.abs(run.y[i]) < Infinity;
+        }
+        if (!finite_2) {
+            // Projecting failed, so keep the state from before.
+            for (let i = 0; i < 2; i++) {
+                run.y[i] = run.y_new[i];
+            }
+            run.status = -1;
         }
     }
     run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
@@ -862,11 +876,25 @@ function resume(run) {
                 run.grid_index = run.grid_index + (run.t === run.grid_time ? 1 : 0);
                 if (interrupted) {
                     run.has_slope = false;
+                    for (let i = 0; i < 2; i++) {
+                        run.y_new[i] = run.y[i];
+                    }
                     restart(run);
                     for (let number = 0; number < 1; number++) {
                         if (run.fired[number] !== 0) {
                             run.fired[number] = 0;
                         }
+                    }
+                    let finite = true;
+                    for (let i = 0; i < 2; i++) {
+                        finite = finite && Math.abs(run.y[i]) < Infinity;
+                    }
+                    if (!finite) {
+                        // Projecting failed, so keep the state from before.
+                        for (let i = 0; i < 2; i++) {
+                            run.y[i] = run.y_new[i];
+                        }
+                        run.status = -1;
                     }
                 }
                 run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;

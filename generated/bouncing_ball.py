@@ -473,10 +473,20 @@ def _start(run):
     run.is_scanning = False
     if run.status == 0:
         run.has_slope = False
+        for i in range(2):
+            run.y_new[i] = run.y[i]
         _restart(run)
         for number in range(1):
             if run.fired[number] != 0.0:
                 run.fired[number] = 0.0
+        finite_2 = True
+        for i in range(2):
+            finite_2 = finite_2 and abs(run.y[i]) < math.inf
+        if not finite_2:
+            # Projecting failed, so keep the state from before.
+            for i in range(2):
+                run.y[i] = run.y_new[i]
+            run.status = -1
     v3 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
     run.status = v3 if run.status == 0 else run.status
 
@@ -702,10 +712,20 @@ def _resume(run):
                 run.grid_index = run.grid_index + (1 if run.t == run.grid_time else 0)
                 if interrupted:
                     run.has_slope = False
+                    for i in range(2):
+                        run.y_new[i] = run.y[i]
                     _restart(run)
                     for number in range(1):
                         if run.fired[number] != 0.0:
                             run.fired[number] = 0.0
+                    finite = True
+                    for i in range(2):
+                        finite = finite and abs(run.y[i]) < math.inf
+                    if not finite:
+                        # Projecting failed, so keep the state from before.
+                        for i in range(2):
+                            run.y[i] = run.y_new[i]
+                        run.status = -1
                 v4 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
                 run.status = v4 if run.status == 0 else run.status
 

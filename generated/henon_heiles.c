@@ -398,7 +398,7 @@ static inline int handle_events(Run *run) {
         const int v7 = v5 <= 4.0 * near + DBL_MIN && !v6;
         run->crossing_side[0] = v7 ? 0.0 : -side;
         run->crossing_band[0] = (v7 ? 2.0 * v5 : 0.0) + (v6 ? 0.0 : near);
-        run->crossing_came_from[0] = fires ? side : 0.0;
+        run->crossing_came_from[0] = fires && side * run->direction * run->crossing_slope[0] != 0.0 ? side : 0.0;
     } else {
         if (run->crossing_value[0] < run->crossing_low[0] || run->crossing_value[0] > run->crossing_high[0]) {
             if (run->crossing_came_from[0] * run->crossing_value[0] < 0.0) {

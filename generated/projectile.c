@@ -8,7 +8,7 @@
  * Events:     landing
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      0.9 KiB of arrays, at most 11.4 KiB in all
+ * Stack:      0.9 KiB of arrays, at most 11.5 KiB in all
  *
  *     double t = 0, y[PROJECTILE_NSTATES];
  *     projectile_initial(NULL, y);
@@ -407,7 +407,7 @@ static inline int handle_events(Run *run) {
         const int v7 = v5 <= 4.0 * near + DBL_MIN && !v6;
         run->crossing_side[0] = v7 ? 0.0 : -side;
         run->crossing_band[0] = (v7 ? 2.0 * v5 : 0.0) + (v6 ? 0.0 : near);
-        run->crossing_came_from[0] = fires ? side : 0.0;
+        run->crossing_came_from[0] = fires && side * run->direction * run->crossing_slope[0] != 0.0 ? side : 0.0;
     } else {
         if (run->crossing_value[0] < run->crossing_low[0] || run->crossing_value[0] > run->crossing_high[0]) {
             if (run->crossing_came_from[0] * run->crossing_value[0] < 0.0) {

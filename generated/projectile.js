@@ -474,7 +474,7 @@ function handle_events(run) {
         const v7 = v5 <= 4 * near + 2.2250738585072014e-308 && !v6;
         run.crossing_side[0] = v7 ? 0 : -side;
         run.crossing_band[0] = (v7 ? 2 * v5 : 0) + (v6 ? 0 : near);
-        run.crossing_came_from[0] = fires ? side : 0;
+        run.crossing_came_from[0] = fires && side * run.direction * run.crossing_slope[0] !== 0 ? side : 0;
     } else {
         if (run.crossing_value[0] < run.crossing_low[0] || run.crossing_value[0] > run.crossing_high[0]) {
             if (run.crossing_came_from[0] * run.crossing_value[0] < 0) {

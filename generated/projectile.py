@@ -392,7 +392,7 @@ def _handle_events(run):
         v7 = v5 <= 4.0 * near + 2.2250738585072014e-308 and not v6
         run.crossing_side[0] = 0.0 if v7 else -side
         run.crossing_band[0] = (2.0 * v5 if v7 else 0.0) + (0.0 if v6 else near)
-        run.crossing_came_from[0] = side if fires else 0.0
+        run.crossing_came_from[0] = side if fires and side * run.direction * run.crossing_slope[0] != 0.0 else 0.0
     else:
         if run.crossing_value[0] < run.crossing_low[0] or run.crossing_value[0] > run.crossing_high[0]:
             if run.crossing_came_from[0] * run.crossing_value[0] < 0.0:

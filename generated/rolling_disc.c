@@ -11,7 +11,7 @@
  * Parameters: m = 1, r = 0.3, g = 9.81, slope = 0.2
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side, some of them in loops
- * Stack:      1.0 KiB of arrays, at most 16.9 KiB in all
+ * Stack:      1.0 KiB of arrays, at most 17.0 KiB in all
  *
  *     double t = 0, y[ROLLING_DISC_NSTATES];
  *     rolling_disc_initial(NULL, y);
@@ -587,7 +587,21 @@ static inline void start(Run *run) {
     }
     if (run->status == 0) {
         run->has_slope = 0;
+        for (int i = 0; i < 8; i++) {
+            run->y_new[i] = run->y[i];
+        }
         project(run->t, run->y, run->p, run->unmet);
+        int finite_2 = 1;
+        for (int i = 0; i < 8; i++) {
+            finite_2 = finite_2 && fabs(run->y[i]) < INFINITY;
+        }
+        if (!finite_2) {
+            // Projecting failed, so keep the state from before.
+            for (int i = 0; i < 8; i++) {
+                run->y[i] = run->y_new[i];
+            }
+            run->status = -1;
+        }
     }
     run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
 }

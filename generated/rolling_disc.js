@@ -710,7 +710,21 @@ function start(run) {
     }
     if (run.status === 0) {
         run.has_slope = false;
+        for (let i = 0; i < 8; i++) {
+            run.y_new[i] = run.y[i];
+        }
         project(run.t, run.y, run.p, run.unmet);
+        let finite_2 = true;
+        for (let i = 0; i < 8; i++) {
+            finite_2 = finite_2 && Math.abs(run.y[i]) < Infinity;
+        }
+        if (!finite_2) {
+            // Projecting failed, so keep the state from before.
+            for (let i = 0; i < 8; i++) {
+                run.y[i] = run.y_new[i];
+            }
+            run.status = -1;
+        }
     }
     run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
 }

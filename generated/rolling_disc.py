@@ -596,7 +596,17 @@ def _start(run):
         run.status = -2
     if run.status == 0:
         run.has_slope = False
+        for i in range(8):
+            run.y_new[i] = run.y[i]
         _project(run.t, run.y, run.p, run.unmet)
+        finite_2 = True
+        for i in range(8):
+            finite_2 = finite_2 and abs(run.y[i]) < math.inf
+        if not finite_2:
+            # Projecting failed, so keep the state from before.
+            for i in range(8):
+                run.y[i] = run.y_new[i]
+            run.status = -1
     v3 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
     run.status = v3 if run.status == 0 else run.status
 

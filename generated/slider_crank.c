@@ -8,7 +8,7 @@
  * Parameters: J = 0.1, m = 1, r = 0.3, l = 1
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side, some of them in loops
- * Stack:      0.6 KiB of arrays, at most 13.9 KiB in all
+ * Stack:      0.6 KiB of arrays, at most 14.0 KiB in all
  *
  *     double t = 0, y[SLIDER_CRANK_NSTATES];
  *     slider_crank_initial(NULL, y);
@@ -592,7 +592,21 @@ static inline void start(Run *run) {
     }
     if (run->status == 0) {
         run->has_slope = 0;
+        for (int i = 0; i < 4; i++) {
+            run->y_new[i] = run->y[i];
+        }
         project(run->t, run->y, run->p, run->unmet);
+        int finite_2 = 1;
+        for (int i = 0; i < 4; i++) {
+            finite_2 = finite_2 && fabs(run->y[i]) < INFINITY;
+        }
+        if (!finite_2) {
+            // Projecting failed, so keep the state from before.
+            for (int i = 0; i < 4; i++) {
+                run->y[i] = run->y_new[i];
+            }
+            run->status = -1;
+        }
     }
     run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
 }

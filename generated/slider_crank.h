@@ -8,7 +8,7 @@
  * Parameters: J = 0.1, m = 1, r = 0.3, l = 1
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side, some of them in loops
- * Stack:      0.6 KiB of arrays, at most 13.9 KiB in all
+ * Stack:      0.6 KiB of arrays, at most 14.0 KiB in all
  *
  *     double t = 0, y[SLIDER_CRANK_NSTATES];
  *     slider_crank_initial(NULL, y);
@@ -20,7 +20,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define SLIDER_CRANK_STACK_BYTES 14256L
+#define SLIDER_CRANK_STACK_BYTES 14344L
 
 #ifdef __cplusplus
 extern "C" {

@@ -72,6 +72,7 @@ class Driver:
             f.set(self.is_scanning, False)
         self._restart(f, run.is_running)
         self._arrive(f, TRUE, is_start=True)
+        self._look_for_a_singular_mass(f)
         return f.finish()
 
     @cached_property
@@ -92,12 +93,16 @@ class Driver:
                 with f.when(self._attempt(f)):
                     self._sample_until(f, run.t_new, fitted=False)
                     self._commit(f, FALSE)
+        self._look_for_a_singular_mass(f)
+        return f.finish()
+
+    def _look_for_a_singular_mass(self, f: Builder) -> None:
+        """As the cause of a state that is not finite. Not every method evaluates a step's start."""
+        run = self.run
         if self.flow.motion.can_degenerate:
-            with f.when(run.status.eq(int(Status.NONFINITE))):
-                f.comment("Not every method evaluates a step's start, where the cause may lie.")
+            with f.when(run.status.eq(int(Status.NONFINITE)) & f.all_finite(run.y)):
                 f.call(self.flow.derivative, run.t, run.y, *run.context, run.slope)
                 f.set(run.status, self.flow.failure(run.modes, run.status))
-        return f.finish()
 
     def _attempt(self, f: Builder) -> Node:
         """Try one step, and say whether it was accepted."""
@@ -153,11 +158,18 @@ class Driver:
         run = self.run
         with f.when(condition):
             f.set(run.has_slope, False)
+            if self.flow.project:
+                f.copy(run.y_new, run.y)
             if self.events:
                 f.call(self.events.restart)
                 self.events.firings.report(f, run.t)
             else:
                 run.project(f, run.t, run.y)
+            if self.flow.project:
+                with f.when(~f.all_finite(run.y)):
+                    f.comment("Projecting failed, so keep the state from before.")
+                    f.copy(run.y, run.y_new)
+                    run.end(f, Status.NONFINITE)
 
     def _arrive(self, f: Builder, interrupted: Node, *, is_start: bool = False) -> None:
         """Record the run's new state, and end the run if that is its last."""

@@ -74,7 +74,8 @@ class Crossings(StateGuards):
             is_near = (abs(value) <= tol.JUMP_BANDS * near + run.tiny) & ~is_pole
             width = select(is_near, tol.OVERSHOOT * abs(value), 0.0) + select(is_pole, 0.0, near)
             f.update({self._side[i]: select(is_near, 0.0, -side), band: width})
-            f.set(came_from, select(fires, side, 0.0))
+            # A guard that got here by a jump has no speed that a reset could turn back.
+            f.set(came_from, select(fires & away.ne(0), side, 0.0))
         with f.otherwise(), f.when(self.is_outside(i)):
             with f.when(came_from * value < 0):
                 f.comment("A reset turned it back, yet it came out on the far side: Zeno's limit.")

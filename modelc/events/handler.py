@@ -90,9 +90,9 @@ class Events:
         with f.when(ends_step | ~run.is_running):
             for kind in settling.kinds:
                 kind.note_arrival(f, Instant(time, before, dydt))
-            is_friction = settling.sliding.any_outside if settling.sliding else FALSE
+            is_sliding = settling.sliding.any_outside if settling.sliding else FALSE
             corners = settling.contacts and settling.switches
-            self._zeno.note_event(f, is_friction, corners.any_outside if corners else FALSE)
+            self._zeno.note_event(f, is_sliding, corners.any_outside if corners else FALSE)
             with f.when(~f.all_finite(after)):
                 run.end(f, Status.NONFINITE)
                 f.copy(after, before)

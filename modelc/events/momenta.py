@@ -57,4 +57,7 @@ class Momenta:
         self.convert(f, t, y, self._without_window(f), self._run.context)
 
     def leave(self, f: Builder, t: Node, y: Array) -> None:
-        self.convert(f, t, y, self._run.context, self._without_window(f))
+        run, exact = self._run, self._without_window(f)
+        self.convert(f, t, y, run.context, exact)
+        if run.flow.project:
+            f.call(run.flow.project, t, y, *exact)

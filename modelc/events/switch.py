@@ -1,4 +1,4 @@
-"""Jumps and kinks in the state. A step holds each on one side, and ends where it is crossed."""
+"""Switches: the jumps and located kinks in the state. A step ends where it crosses one."""
 
 from __future__ import annotations
 
@@ -74,7 +74,7 @@ class SlidingSwitches(_Sided):
 
     def __init__(self, run: Run) -> None:
         modes = run.modes
-        super().__init__(run, "friction", run.flow.surfaces.sliding, modes.slip, modes.stuck)
+        super().__init__(run, "sliding", run.flow.surfaces.sliding, modes.slip, modes.stuck)
 
     def load(self, observation: Observation) -> Array:
         return observation.shares

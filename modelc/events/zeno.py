@@ -23,7 +23,7 @@ class Zeno:
     def start(self, f: Builder) -> None:
         f.update({self._stalls: 0, self._chatter: 0})
 
-    def note_event(self, f: Builder, is_friction: Node, is_corner: Node) -> None:
+    def note_event(self, f: Builder, is_sliding: Node, is_corner: Node) -> None:
         """Count an event that has cut the step in progress short."""
         run, stalls, chatter = self._run, self._stalls, self._chatter
         progress = f.let("progress", abs(run.t_new - run.t))
@@ -32,6 +32,6 @@ class Zeno:
         pace = select(is_corner, tol.CORNER_PACE, tol.CHATTER_PACE) * tol.COARSEST_LOCATION
         weight = select(is_corner, tol.CORNER_WEIGHT, 1)
         f.set(chatter, select(progress <= pace * abs(run.h), chatter + weight, 0))
-        self._locator.coarsen(f, is_friction & (chatter > tol.SOME_CHATTER), progress)
+        self._locator.coarsen(f, is_sliding & (chatter > tol.SOME_CHATTER), progress)
         with f.when((stalls > tol.MOST_STALLS) | (chatter > tol.MOST_CHATTER)):
             run.end(f, Status.TOO_MANY_EVENTS)

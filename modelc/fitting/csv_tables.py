@@ -43,8 +43,8 @@ def _read_text(path: Path) -> str:
         raise ModelError(f"'{path}' is a workbook or an archive, not text. Save it as CSV.")
     # The library ranks readings as prose. A table's is the one with the fewest odd characters.
     found = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    text = min(map(str, found), key=lambda reading: len(re.findall(r"[^\t-~]", reading)))
-    return text.replace("\ufeff", "").rstrip("\x1a\0")
+    texts = (str(reading).replace("\ufeff", "").rstrip("\x1a\0") for reading in found)
+    return min(texts, key=lambda s: len(s) - len(s.encode("ascii", "ignore")) + s.count("\0"))
 
 
 def _rows(path: Path, text: str, delimiter: str) -> Iterator[Row]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from modelc.ir.differentiate import magnitudes
 from modelc.ir.dynamics import (
     TIME,
     BySegment,
@@ -24,8 +25,9 @@ from modelc.ir.ops import Edge, Hazard, edge_of, evaluate, hazards_of, is_whole_
 Guards = dict[Node, Node]  # of the ops that have an edge
 
 _MOST_KINKS = 256  # each costs a reading in every step, and a stop when it is crossed
-_SAMPLES = 16  # at which two guards must agree to count as one
-_AGREEING_DIGITS = 10  # which leaves room for the rounding of two spellings
+# Two guards count as one if they agree at every sample to a few roundings. The samples span so
+# many decades that each term is the largest in some, whatever the units.
+_SAMPLES, _DECADES, _ROUNDING = 64, 30, 16 * float(np.finfo(float).eps)
 
 
 def edges(nodes: Iterable[Node]) -> dict[Node, tuple[Edge, Node]]:
@@ -44,23 +46,26 @@ def _is_flat(node: Node) -> bool:
 
 
 def classify(dynamics: Dynamics) -> Surfaces:
+    """An op that changes during a run is `rough` if it has an edge, and `flat` by its hazard."""
     crossings = [event for event in dynamics.events if isinstance(event, Crossing)]
     watched = [crossing.guard for crossing in crossings]
     changing = dependents([*dynamics.roots, *watched], varies)
     nodes = [node for node in walk(dynamics.roots) if node in changing]
     rough = [node for node in nodes if edge_of(node)]
     flat = [node for node in nodes if _is_flat(node)]
-    breaks = edges(rough)
-    irregular = [*rough, *flat, *(guard for _, guard in breaks.values())]
-    in_state = dependents(irregular, lambda node: group_of(node) in ("state", "pair"))
-    timed = dependents(irregular, lambda node: node is TIME) - in_state
-    clocks = {Clock(guard, edge.repeats): None for edge, guard in breaks.values() if guard in timed}
+    own_guards = edges(rough)
+    suspects = [*rough, *flat, *(guard for _, guard in own_guards.values())]
+    in_state = dependents(suspects, lambda node: group_of(node) in ("state", "pair"))
+    timed = dependents(suspects, lambda node: node is TIME) - in_state
+    clocks = {
+        Clock(guard, edge.repeats): None for edge, guard in own_guards.values() if guard in timed
+    }
 
     # A comparison is located only if it chooses a real value, as a table's search does not.
     choosing = _conditions(node for node in rough if node.kind is Kind.REAL)
     jumps: Guards = {}
-    bends: Guards = {}
-    for node, (edge, guard) in {} if dynamics.pairs else breaks.items():
+    bends: Guards = {}  # ops whose slope alone jumps
+    for node, (edge, guard) in {} if dynamics.pairs else own_guards.items():
         if node in in_state and edge.on_side and (node.kind is Kind.REAL or node in choosing):
             (jumps if edge.jumps else bends)[node] = guard
     found = _switches(dynamics, jumps, bends)
@@ -98,7 +103,7 @@ def _switches(dynamics: Dynamics, jumps: Guards, bends: Guards) -> Surfaces:
         pushed |= dynamics.rates.keys()
     sliding = [guard for guard in jumps.values() if pushed & indices_in([guard], "state")]
     gaps = [contact.guard for contact in dynamics.contacts]
-    same = _same_surfaces([*gaps, *sliding, *jumps.values(), *kinks, *bends.values()])
+    same = _same_surfaces([*gaps, *sliding, *jumps.values(), *kinks], bends.values())
     taken = set(gaps)
 
     def distinct(guards: Iterable[Node]) -> list[Node]:
@@ -146,25 +151,30 @@ def _has_branch_point(nodes: Sequence[Node]) -> bool:
     )
 
 
-def _same_surfaces(guards: Sequence[Node]) -> dict[Node, tuple[Node, float]]:
-    """For each guard, the first that it is a multiple of, and the sign of that multiple.
+def _same_surfaces(located: list[Node], others: Iterable[Node]) -> dict[Node, tuple[Node, float]]:
+    """For each guard, the first located one that it is a multiple of, and the sign of that multiple.
 
     All but arithmetic takes random values, so that only what is equal by algebra is found equal.
     """
+    guards, count = list(dict.fromkeys([*located, *others])), len(set(located))
     arithmetic = ("const", "add", "sub", "mul", "div", "neg")
     reals = [node for node in walk(guards) if node.kind is Kind.REAL]
     opaque = [node for node in reals if node.op not in arithmetic and not is_whole_power(node)]
     plain = substitute(guards, {node: symbol("sample", i) for i, node in enumerate(opaque)})
-    # Of many sizes, so that a small constant term tells two guards apart.
-    sizes = np.logspace(-4, 4, _SAMPLES)
-    sample = np.random.default_rng(0).normal(size=(len(opaque), _SAMPLES)) * sizes
-    firsts: dict[tuple[str, ...], tuple[Node, float]] = {}
-    result = {}
+    random, shape = np.random.default_rng(0), (len(opaque), _SAMPLES)
+    sample = random.normal(size=shape) * 10 ** random.uniform(-_DECADES, _DECADES, shape)
+    found = evaluate([*plain, *magnitudes(plain)], {"sample": sample})
+    values, sizes = np.reshape([np.broadcast_to(v, _SAMPLES) for v in found], (2, -1, _SAMPLES))
+    result: dict[Node, tuple[Node, float]] = {}
     with np.errstate(all="ignore"):
-        for guard, values in zip(guards, evaluate(plain, {"sample": sample}), strict=True):
-            values = np.broadcast_to(values, _SAMPLES)
-            shape, own = values / values[0], (guard, float(np.sign(values[0])))
-            key = tuple(f"{x:.{_AGREEING_DIGITS}e}" for x in shape)
-            first, sign = firsts.setdefault(key, own) if np.isfinite(shape).all() else own
-            result[guard] = (first, 1.0 if first is guard else sign * own[1])
+        is_usable = (sizes < np.inf) & (np.abs(values) > np.finfo(float).tiny ** 0.5)
+        errors = np.where(is_usable, _ROUNDING * sizes / np.abs(values), np.inf)  # relative
+        for i, guard in enumerate(guards):
+            before = min(i, count)
+            ratios, error = values[i] / values[:before], errors[i] + errors[:before]
+            ratio = ratios[np.arange(before), error.argmin(axis=1), None]  # where it is surest
+            differs = (np.abs(ratios / ratio - 1) > 2 * error).any(axis=1)
+            alike = np.flatnonzero(~differs & ((error < 1).sum(axis=1) > 1)).tolist()
+            first, sign = result[guards[alike[0]]] if alike else (guard, 1.0)
+            result[guard] = first, sign * (float(np.sign(ratio[alike[0], 0])) if alike else 1.0)
     return result

@@ -11,7 +11,7 @@ from modelc.ir.program import Array, Function
 from modelc.ir.tangent import Tangents
 from modelc.motion.binding import Binder, Context, Formula, Modes, Observation, Target
 from modelc.motion.dense import DenseMotion
-from modelc.motion.holding import held
+from modelc.motion.freezing import frozen
 from modelc.motion.pairs import PairMotion
 from modelc.motion.projection import projection
 from modelc.motion.projector import with_definite_mass
@@ -37,14 +37,14 @@ def _is_zero(mass: Node) -> Node:
 
 
 class Flow(Binder):
-    """With `surfaces`, the equations are held on the sides that the modes give, as in a run."""
+    """With `surfaces`, the equations are frozen on the sides that the modes give, as in a run."""
 
     def __init__(
         self, dynamics: Dynamics, target: Target, surfaces: Surfaces | None = None
     ) -> None:
         dynamics = with_definite_mass(dynamics)
         self.surfaces = surfaces = surfaces or Surfaces()
-        self.motion = motion_of(held(dynamics, surfaces), target.epsilon)
+        self.motion = motion_of(frozen(dynamics, surfaces), target.epsilon)
         self.tangents = Tangents()
         contacts, sliding = len(surfaces.contacts), len(surfaces.sliding)
         modes = Modes.sized(

@@ -14,7 +14,7 @@ _PASSES = 2  # the second removes the rounding error of the first, which would m
 def sliding_motion(binder: Binder, observe: Function, sizes: Observation) -> Function:
     """Filippov's mixture of the two sides, in the shares that keep each stuck guard at zero.
 
-    A stuck switch is held on its positive side. It slips when the share of its negative side
+    A stuck switch is frozen on its positive side. It slips when the share of its negative side
     leaves [0, 1].
     """
     f = Builder("sliding_motion", "The motion, with the stuck switches held on their surfaces.")

@@ -295,3 +295,26 @@ def test_a_member_that_cannot_start_stops_no_other(method):
     result = mc.sweep(model, 1, dt=1e-3, method=method, params={a: [-1, 1, 4]})
     assert result.status.tolist() == ["nonfinite", "done", "done"]
     close(result.final[1:, 0], [math.cos(1), 2 * math.cos(1)], 1e-6)
+
+
+@pytest.mark.parametrize("guard", [sp.Heaviside(t - 1) - 0.5, sp.sign(t - 1), sp.sign(x - 1)])
+@pytest.mark.parametrize("way", [{}, {"dt": 0.25}], ids=str)
+def test_a_reset_on_a_guard_that_jumps(guard, way):
+    run = mc.simulate(particle(0, 0, 1, events=[mc.Event(guard, reset={v: 2})]), 2, **way)
+    close([*run.events[0].t, *run.final], [1, 3, 2])
+
+
+def test_a_state_on_a_clocks_switch_meets_the_constraints():
+    lagrangian = (1 + sp.Heaviside(t - 1)) * v**2 / 2 + y.diff() ** 2 / 2
+    model = mc.lagrangian(lagrangian, [x, y], constraints=[x - y], initial={v: 1})
+    # The momentum along the line is 2, and the mass there is 2, then 2.5, then 3.
+    close(mc.simulate(model, 2, t_eval=[0.5, 1, 2]).y[:, 2:].T, [[1, 0.8, 2 / 3]] * 2, 1e-10)
+    close(mc.simulate(model, 1).final[2:], 0.8, 1e-10)
+    close(mc.simulate(model, 2, dt=0.25).final, [5 / 3, 5 / 3, 2 / 3, 2 / 3], 1e-10)
+
+
+def test_a_projection_that_fails_at_a_switch_keeps_the_state():
+    model = mc.newton([0, 0], [x, y], mass=[1, sp.Heaviside(1 - x)], constraints=[y - x])
+    with pytest.raises(mc.IntegrationError, match="y has no inertia when x = 1") as error:
+        mc.simulate(model, 3, initial={v: 1})
+    close(error.value.trajectory.final, 1, 1e-9)

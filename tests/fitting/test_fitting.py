@@ -157,6 +157,8 @@ def fit_text(tmp_path, text, **options):
         ("Messung für Müller; 3,5\n\n" + EUROPEAN).encode("cp1252"),
         *(CLEAN.encode(name) for name in ("utf-16-le", "utf-16-be", "utf-32")),
         ("測定\n" + CLEAN).encode("shift_jis"),
+        CLEAN + "\0" * 511,
+        CLEAN + "\0" * 512,
         "sep=;\n" + EUROPEAN,
         "mass A\n# 1, 2\n" + CLEAN,
         "# " + CLEAN,
@@ -172,7 +174,7 @@ def fit_text(tmp_path, text, **options):
         "".join('"' + line.replace(";", '","') + '"\n' for line in EUROPEAN.splitlines()),
         "x,t\n" + "".join(f"{b},{a}\n" for a, b in ROWS[::-1]),
     ],
-    ids=range(28),
+    ids=range(30),
 )
 def test_every_dialect_gives_the_clean_result(tmp_path, text):
     result = fit_text(tmp_path, text)

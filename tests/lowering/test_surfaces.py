@@ -1,5 +1,7 @@
 """One classification, whatever the spelling and whoever asks."""
 
+import math
+
 import numpy as np
 import pytest
 import sympy as sp
@@ -30,6 +32,28 @@ def surfaces(force, **common):
 def test_each_surface_is_counted_once_under_its_kind(force, expected):
     found = surfaces(force)
     assert tuple(map(len, (found.clocks, found.sliding, found.switches, found.kinks))) == expected
+
+
+@pytest.mark.parametrize("place, width", [(1e9, 1e3), (1e9, 1e-2), (1e15, 1e15), (1e-20, 1e-22)])
+def test_neighbouring_switches_are_two_in_any_units(place, width):
+    assert len(surfaces(sp.Heaviside(x - place) - sp.Heaviside(x - (place + width))).switches) == 2
+
+
+@pytest.mark.parametrize(
+    "first, second",
+    [
+        (x - 0.1 * t, 10 * x - t),
+        ((x - 3) * (x + t), 3 * t + 3 * x - x * t - x**2),
+        (x**12 - k, (k - x**12) / 7),
+        (x / 3 - sp.sin(t) / k, x - 3 * sp.sin(t) / k),
+    ],
+    ids=str,
+)
+def test_two_spellings_of_a_switch_are_one(first, second):
+    found = surfaces(sp.Heaviside(first) + 2 * sp.Heaviside(second))
+    assert len(found.switches) == 1
+    signs = [sign for _, sign in found.governed.values()]
+    assert math.prod(signs) == int(sp.sign(sp.cancel(first / second)))
 
 
 def test_tables_and_gaps():

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
 import llvmlite.binding as llvm
+
+from modelc.threads import COMPILING
 
 
 @dataclass(frozen=True)
@@ -30,12 +33,12 @@ class Host:
 @cache
 def host() -> Host:
     """This processor, or with MODELC_CPU=generic one without any optional instructions."""
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    triple = llvm.get_process_triple()
-    if os.environ.get("MODELC_CPU") == "generic":
-        return Host(triple)
-    try:
-        return Host(triple, llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten())
-    except RuntimeError:
+    with COMPILING:
+        llvm.initialize_native_target()
+        llvm.initialize_native_asmprinter()
+        triple = llvm.get_process_triple()
+        if os.environ.get("MODELC_CPU") != "generic":
+            with suppress(RuntimeError):
+                features = llvm.get_host_cpu_features().flatten()
+                return Host(triple, llvm.get_host_cpu_name(), features)
         return Host(triple)

@@ -1,4 +1,4 @@
-"""The equations as one step sees them: every switch held on one side, so that they are smooth."""
+"""The equations as one step sees them: every switch frozen on one side, so that they are smooth."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from modelc.ir.graph import Node, rebuild, select, symbol, walk
 from modelc.ir.ops import Hazard, edge_of, hazards_of
 
 
-def held(dynamics: Dynamics, surfaces: Surfaces) -> Dynamics:
+def frozen(dynamics: Dynamics, surfaces: Surfaces) -> Dynamics:
     """It reads the modes as symbols. Each gap becomes a constraint that holds while it rests."""
     resting = [symbol("resting", c) for c in range(len(surfaces.contacts))]
     contacts = list(zip(surfaces.contacts, resting, strict=True))
