@@ -632,16 +632,22 @@ function interpolate(run, time, y, dydt) {
     }
 }
 
+const probe_y = new Float64Array(2);
+const probe_dydt = new Float64Array(2);
+// What is watched, at a time within the step.
+function probe(run, time, gap_value, gap_slope, gap_size) {
+    const y = probe_y;
+    const dydt = probe_dydt;
+    interpolate(run, time, y, dydt);
+    watch(run, time, y, dydt, gap_value, gap_slope, gap_size);
+}
+
 const scan_events_end_value = new Float64Array(1);
 const scan_events_end_slope = new Float64Array(1);
 const scan_events_end_size = new Float64Array(1);
 const scan_events_middle_value = new Float64Array(1);
 const scan_events_middle_slope = new Float64Array(1);
 const scan_events_middle_size = new Float64Array(1);
-const scan_events_y = new Float64Array(2);
-const scan_events_dydt = new Float64Array(2);
-const scan_events_y_2 = new Float64Array(2);
-const scan_events_dydt_2 = new Float64Array(2);
 // Look ahead until a guard leaves its interval.
 function scan_events(run, until) {
     const end_value = scan_events_end_value;
@@ -650,10 +656,6 @@ function scan_events(run, until) {
     const middle_value = scan_events_middle_value;
     const middle_slope = scan_events_middle_slope;
     const middle_size = scan_events_middle_size;
-    const y = scan_events_y;
-    const dydt = scan_events_dydt;
-    const y_2 = scan_events_y_2;
-    const dydt_2 = scan_events_dydt_2;
     let stop = until;
     const began = run.events_time;
     let found = false;
@@ -667,10 +669,8 @@ function scan_events(run, until) {
         const length = Math.min(Math.max(Math.min(run.events_piece, aim), finest), Math.abs(stop - run.events_time));
         const end = length >= Math.abs(stop - run.events_time) ? stop : run.events_time + run.direction * length;
         const width = end - run.events_time;
-        interpolate(run, end, y, dydt);
-        watch(run, end, y, dydt, end_value, end_slope, end_size);
-        interpolate(run, run.events_time + 0.41421356237309515 * width, y_2, dydt_2);
-        watch(run, run.events_time + 0.41421356237309515 * width, y_2, dydt_2, middle_value, middle_slope, middle_size);
+        probe(run, end, end_value, end_slope, end_size);
+        probe(run, run.events_time + 0.41421356237309515 * width, middle_value, middle_slope, middle_size);
         let is_clear = true;
         let share = 2;
         for (let i = 0; i < 1; i++) {

@@ -520,6 +520,14 @@ def _interpolate(run, time, y, dydt):
             y[i] = run.y_new[i]
 
 
+def _probe(run, time, gap_value, gap_slope, gap_size):
+    """What is watched, at a time within the step."""
+    y = np.empty(2)
+    dydt = np.empty(2)
+    _interpolate(run, time, y, dydt)
+    _watch(run, time, y, dydt, gap_value, gap_slope, gap_size)
+
+
 def _scan_events(run, until):
     """Look ahead until a guard leaves its interval."""
     end_value = np.empty(1)
@@ -528,10 +536,6 @@ def _scan_events(run, until):
     middle_value = np.empty(1)
     middle_slope = np.empty(1)
     middle_size = np.empty(1)
-    y = np.empty(2)
-    dydt = np.empty(2)
-    y_2 = np.empty(2)
-    dydt_2 = np.empty(2)
     stop = until
     began = run.events_time
     found = False
@@ -545,10 +549,8 @@ def _scan_events(run, until):
         length = np.minimum(np.maximum(np.minimum(run.events_piece, aim), finest), abs(stop - run.events_time))
         end = stop if length >= abs(stop - run.events_time) else run.events_time + run.direction * length
         width = end - run.events_time
-        _interpolate(run, end, y, dydt)
-        _watch(run, end, y, dydt, end_value, end_slope, end_size)
-        _interpolate(run, run.events_time + 0.41421356237309515 * width, y_2, dydt_2)
-        _watch(run, run.events_time + 0.41421356237309515 * width, y_2, dydt_2, middle_value, middle_slope, middle_size)
+        _probe(run, end, end_value, end_slope, end_size)
+        _probe(run, run.events_time + 0.41421356237309515 * width, middle_value, middle_slope, middle_size)
         is_clear = True
         share = 2.0
         for i in range(1):

@@ -7,7 +7,7 @@
  * Parameters: M = 1, m = 0.1, l = 0.5, g = 9.81, F = 0
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       37 operations in the right-hand side
- * Stack:      0.5 KiB of arrays, at most 8.5 KiB in all
+ * Stack:      0.5 KiB of arrays, at most 8.3 KiB in all
  *
  *     double t = 0, y[CART_POLE_NSTATES];
  *     cart_pole_initial(NULL, y);
@@ -19,7 +19,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define CART_POLE_STACK_BYTES 8664L
+#define CART_POLE_STACK_BYTES 8512L
 
 #ifdef __cplusplus
 extern "C" {

@@ -368,14 +368,6 @@ function start(run) {
         run.has_slope = false;
     }
     run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
-    let finite_2 = true;
-    for (let i = 0; i < 10; i++) {
-        finite_2 = finite_2 && Math.abs(run.y[i]) < Infinity;
-    }
-    if (run.status === -1 && finite_2) {
-        derivative(run.t, run.y, run.p, run.mass_sign, run.slope);
-        run.status = run.mass_sign[0] === 0 ? -2 : run.status;
-    }
 }
 
 const resume_k2 = new Float64Array(10);
@@ -441,11 +433,7 @@ function resume(run) {
             run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
         }
     }
-    let finite = true;
-    for (let i = 0; i < 10; i++) {
-        finite = finite && Math.abs(run.y[i]) < Infinity;
-    }
-    if (run.status === -1 && finite) {
+    if (run.status === -1) {
         derivative(run.t, run.y, run.p, run.mass_sign, run.slope);
         run.status = run.mass_sign[0] === 0 ? -2 : run.status;
     }

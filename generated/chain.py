@@ -327,12 +327,6 @@ def _start(run):
         run.has_slope = False
     v3 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
     run.status = v3 if run.status == 0 else run.status
-    finite_2 = True
-    for i in range(10):
-        finite_2 = finite_2 and abs(run.y[i]) < math.inf
-    if run.status == -1 and finite_2:
-        _derivative(run.t, run.y, run.p, run.mass_sign, run.slope)
-        run.status = -2 if run.mass_sign[0] == 0.0 else run.status
 
 
 def _resume(run):
@@ -384,10 +378,7 @@ def _resume(run):
             run.grid_index = run.grid_index + (1 if run.t == run.grid_time else 0)
             v4 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
             run.status = v4 if run.status == 0 else run.status
-    finite = True
-    for i in range(10):
-        finite = finite and abs(run.y[i]) < math.inf
-    if run.status == -1 and finite:
+    if run.status == -1:
         _derivative(run.t, run.y, run.p, run.mass_sign, run.slope)
         run.status = -2 if run.mass_sign[0] == 0.0 else run.status
 

@@ -9,7 +9,7 @@
  * Parameters: m1 = 1, m2 = 1, l1 = 1, l2 = 1, g = 9.81
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       58 operations in the right-hand side
- * Stack:      0.5 KiB of arrays, at most 9.4 KiB in all
+ * Stack:      0.5 KiB of arrays, at most 9.2 KiB in all
  *
  *     double t = 0, y[DOUBLE_PENDULUM_NSTATES];
  *     double_pendulum_initial(NULL, y);
@@ -198,14 +198,6 @@ static inline void start(Run *run) {
         run->has_slope = 0;
     }
     run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
-    int finite_2 = 1;
-    for (int i = 0; i < 4; i++) {
-        finite_2 = finite_2 && fabs(run->y[i]) < INFINITY;
-    }
-    if (run->status == -1 && finite_2) {
-        derivative(run->t, run->y, run->p, run->mass_sign, run->slope);
-        run->status = run->mass_sign[0] == 0.0 ? -2 : run->status;
-    }
 }
 
 // Go on until the run ends or the budget is spent.
@@ -264,11 +256,7 @@ static inline void resume(Run *run) {
             run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
         }
     }
-    int finite = 1;
-    for (int i = 0; i < 4; i++) {
-        finite = finite && fabs(run->y[i]) < INFINITY;
-    }
-    if (run->status == -1 && finite) {
+    if (run->status == -1) {
         derivative(run->t, run->y, run->p, run->mass_sign, run->slope);
         run->status = run->mass_sign[0] == 0.0 ? -2 : run->status;
     }

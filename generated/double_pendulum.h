@@ -9,7 +9,7 @@
  * Parameters: m1 = 1, m2 = 1, l1 = 1, l2 = 1, g = 9.81
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       58 operations in the right-hand side
- * Stack:      0.5 KiB of arrays, at most 9.4 KiB in all
+ * Stack:      0.5 KiB of arrays, at most 9.2 KiB in all
  *
  *     double t = 0, y[DOUBLE_PENDULUM_NSTATES];
  *     double_pendulum_initial(NULL, y);
@@ -21,7 +21,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define DOUBLE_PENDULUM_STACK_BYTES 9584L
+#define DOUBLE_PENDULUM_STACK_BYTES 9432L
 
 #ifdef __cplusplus
 extern "C" {

@@ -7,7 +7,7 @@
  * Parameters: m = 1, k = 29.43, l = 1, g = 9.81
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       35 operations in the right-hand side
- * Stack:      0.5 KiB of arrays, at most 8.3 KiB in all
+ * Stack:      0.5 KiB of arrays, at most 8.2 KiB in all
  *
  *     double t = 0, y[ELASTIC_PENDULUM_NSTATES];
  *     elastic_pendulum_initial(NULL, y);
@@ -178,14 +178,6 @@ static inline void start(Run *run) {
         run->has_slope = 0;
     }
     run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
-    int finite_2 = 1;
-    for (int i = 0; i < 4; i++) {
-        finite_2 = finite_2 && fabs(run->y[i]) < INFINITY;
-    }
-    if (run->status == -1 && finite_2) {
-        derivative(run->t, run->y, run->p, run->mass_sign, run->slope);
-        run->status = run->mass_sign[0] == 0.0 ? -2 : run->status;
-    }
 }
 
 // Go on until the run ends or the budget is spent.
@@ -244,11 +236,7 @@ static inline void resume(Run *run) {
             run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
         }
     }
-    int finite = 1;
-    for (int i = 0; i < 4; i++) {
-        finite = finite && fabs(run->y[i]) < INFINITY;
-    }
-    if (run->status == -1 && finite) {
+    if (run->status == -1) {
         derivative(run->t, run->y, run->p, run->mass_sign, run->slope);
         run->status = run->mass_sign[0] == 0.0 ? -2 : run->status;
     }

@@ -7,7 +7,7 @@
  * Parameters: m = 1, k = 29.43, l = 1, g = 9.81
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       35 operations in the right-hand side
- * Stack:      0.5 KiB of arrays, at most 8.3 KiB in all
+ * Stack:      0.5 KiB of arrays, at most 8.2 KiB in all
  *
  *     double t = 0, y[ELASTIC_PENDULUM_NSTATES];
  *     elastic_pendulum_initial(NULL, y);
@@ -19,7 +19,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define ELASTIC_PENDULUM_STACK_BYTES 8536L
+#define ELASTIC_PENDULUM_STACK_BYTES 8384L
 
 #ifdef __cplusplus
 extern "C" {

@@ -10,7 +10,7 @@
  * Events:     section
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       7 operations in the right-hand side
- * Stack:      0.9 KiB of arrays, at most 11.7 KiB in all
+ * Stack:      0.8 KiB of arrays, at most 11.4 KiB in all
  *
  *     double t = 0, y[HENON_HEILES_NSTATES];
  *     henon_heiles_initial(NULL, y);
@@ -288,11 +288,17 @@ static HOT void interpolate(Run *run, double time, double *y, double *dydt) {
     }
 }
 
+// What is watched, at a time within the step.
+static inline void probe(Run *run, double time, double *crossing_value, double *crossing_slope, double *crossing_size) {
+    double y[4] = {0}, dydt[4] = {0};
+    interpolate(run, time, y, dydt);
+    watch(run, time, y, dydt, crossing_value, crossing_slope, crossing_size);
+}
+
 // Look ahead until a guard leaves its interval.
 static inline int scan_events(Run *run, double until) {
     double end_value[1] = {0}, end_slope[1] = {0}, end_size[1] = {0}, middle_value[1] = {0};
-    double middle_slope[1] = {0}, middle_size[1] = {0}, y[4] = {0}, dydt[4] = {0};
-    double y_2[4] = {0}, dydt_2[4] = {0};
+    double middle_slope[1] = {0}, middle_size[1] = {0};
     double stop = until;
     const double began = run->events_time;
     int found = 0;
@@ -306,10 +312,8 @@ static inline int scan_events(Run *run, double until) {
         const double length = minimum(maximum(minimum(run->events_piece, aim), finest), fabs(stop - run->events_time));
         const double end = length >= fabs(stop - run->events_time) ? stop : run->events_time + run->direction * length;
         const double width = end - run->events_time;
-        interpolate(run, end, y, dydt);
-        watch(run, end, y, dydt, end_value, end_slope, end_size);
-        interpolate(run, run->events_time + 0.41421356237309515 * width, y_2, dydt_2);
-        watch(run, run->events_time + 0.41421356237309515 * width, y_2, dydt_2, middle_value, middle_slope, middle_size);
+        probe(run, end, end_value, end_slope, end_size);
+        probe(run, run->events_time + 0.41421356237309515 * width, middle_value, middle_slope, middle_size);
         int is_clear = 1;
         double share = 2.0;
         for (int i = 0; i < 1; i++) {

@@ -10,7 +10,7 @@
  * Parameters: I1 = 0.3, I3 = 0.1, m = 1, g = 9.81, l = 0.5
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       65 operations in the right-hand side
- * Stack:      0.7 KiB of arrays, at most 9.9 KiB in all
+ * Stack:      0.7 KiB of arrays, at most 9.8 KiB in all
  *
  *     double t = 0, y[SPINNING_TOP_NSTATES];
  *     spinning_top_initial(NULL, y);
@@ -22,7 +22,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define SPINNING_TOP_STACK_BYTES 10160L
+#define SPINNING_TOP_STACK_BYTES 10008L
 
 #ifdef __cplusplus
 extern "C" {

@@ -72,7 +72,6 @@ class Driver:
             f.set(self.is_scanning, False)
         self._restart(f, run.is_running)
         self._arrive(f, TRUE, is_start=True)
-        self._look_for_a_singular_mass(f)
         return f.finish()
 
     @cached_property
@@ -100,7 +99,7 @@ class Driver:
         """As the cause of a state that is not finite. Not every method evaluates a step's start."""
         run = self.run
         if self.flow.motion.can_degenerate:
-            with f.when(run.status.eq(int(Status.NONFINITE)) & f.all_finite(run.y)):
+            with f.when(run.status.eq(int(Status.NONFINITE))):
                 f.call(self.flow.derivative, run.t, run.y, *run.context, run.slope)
                 f.set(run.status, self.flow.failure(run.modes, run.status))
 
@@ -170,6 +169,7 @@ class Driver:
                     f.comment("Projecting failed, so keep the state from before.")
                     f.copy(run.y, run.y_new)
                     run.end(f, Status.NONFINITE)
+                    self._look_for_a_singular_mass(f)
 
     def _arrive(self, f: Builder, interrupted: Node, *, is_start: bool = False) -> None:
         """Record the run's new state, and end the run if that is its last."""

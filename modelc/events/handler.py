@@ -45,9 +45,16 @@ class Events:
         self._zeno.start(f)
 
     def _probe(self, f: Builder, time: Node, readings: Sequence[Reading]) -> None:
-        y, dydt = (f.scratch(name, self._run.flow.n) for name in ("y", "dydt"))
+        f.call(self._watch_within_step, time, *(array for one in readings for array in one))
+
+    @cached_property
+    def _watch_within_step(self) -> Function:
+        f = Builder("probe", "What is watched, at a time within the step.")
+        time, (y, dydt) = f.scalar("time"), (f.scratch(n, self._run.flow.n) for n in ("y", "dydt"))
+        out = [a for kind in self._kinds for a in kind.now.remade(f.output, f"{kind.name}_")]
         f.call(self._interpolate, time, y, dydt, hot=True)
-        f.call(self._watch, time, y, dydt, *(a for one in readings for a in one), hot=True)
+        f.call(self._watch, time, y, dydt, *out, hot=True)
+        return f.finish()
 
     @cached_property
     def _watch(self) -> Function:

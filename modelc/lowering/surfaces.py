@@ -152,7 +152,7 @@ def _has_branch_point(nodes: Sequence[Node]) -> bool:
 
 
 def _same_surfaces(located: list[Node], others: Iterable[Node]) -> dict[Node, tuple[Node, float]]:
-    """For each guard, the first located one that it is a multiple of, and the sign of that multiple.
+    """For each guard, the first located one that it is a multiple of, and that multiple's sign.
 
     All but arithmetic takes random values, so that only what is equal by algebra is found equal.
     """
