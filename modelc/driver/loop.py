@@ -188,6 +188,7 @@ class Driver:
         if self.momenta:
             with f.when(interrupted & run.is_running):
                 self.momenta.enter(f, run.t, run.y)
+                run.project(f, run.t, run.y)
 
     def _sample_until(self, f: Builder, time: Node, *, fitted: bool) -> None:
         run, recorder = self.run, self.recorder

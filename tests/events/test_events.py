@@ -313,6 +313,15 @@ def test_a_state_on_a_clocks_switch_meets_the_constraints():
     close(mc.simulate(model, 2, dt=0.25).final, [5 / 3, 5 / 3, 2 / 3, 2 / 3], 1e-10)
 
 
+@pytest.mark.parametrize("way", [{}, {"dt": 0.002}], ids=str)
+def test_a_mass_that_jumps_in_time_on_a_curved_constraint(way):
+    """On the unit circle, x becomes twice as heavy at the angle 1. Then the energy is kept."""
+    lagrangian = (1 + sp.Heaviside(t - 1)) * v**2 / 2 + y.diff() ** 2 / 2
+    start = {"constraints": [x**2 + y**2 - 1], "initial": {x: 1, y.diff(): 1}}
+    run = mc.simulate(mc.lagrangian(lagrangian, [x, y], **start), 3, **way)
+    close(run.energy[-1], 0.5 / (1 + math.sin(1) ** 2), 1e-8)
+
+
 def test_a_projection_that_fails_at_a_switch_keeps_the_state():
     model = mc.newton([0, 0], [x, y], mass=[1, sp.Heaviside(1 - x)], constraints=[y - x])
     with pytest.raises(mc.IntegrationError, match="y has no inertia when x = 1") as error:
