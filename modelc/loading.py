@@ -55,11 +55,8 @@ def load(source: str | os.PathLike[str]) -> Model:
         )
     variable = wanted or next(iter(found))
     model = found[variable]
-    return (
-        model.replace(name=path.stem if variable == "model" else variable)
-        if model.name == "model"
-        else model
-    )
+    name = path.stem if variable == "model" else variable
+    return model.replace(name=name) if model.name == "model" else model
 
 
 def _run(path: Path) -> dict[str, object]:
@@ -68,11 +65,8 @@ def _run(path: Path) -> dict[str, object]:
     try:
         return runpy.run_path(str(path), run_name="modelc_model_file")
     except (Exception, SystemExit) as error:
-        lines = [
-            frame.lineno
-            for frame in traceback.extract_tb(error.__traceback__)
-            if frame.filename == str(path)
-        ]
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
         where = f", line {lines[-1]}" if lines else ""
         kind = "" if isinstance(error, ModelError) else f"{type(error).__name__}: "
         raise ModelError(f"'{path}'{where}: {kind}{error}") from error

@@ -89,11 +89,8 @@ def _particular(
             ([b, 2 * mass * a], [2 * mass * w]),
             ([mass], []),
         ]
-        skipped = next(
-            i
-            for i, pair in enumerate(parts)
-            if not all(_vanishes(terms, numeric) for terms in pair)
-        )
+        vanish = (all(_vanishes(terms, numeric) for terms in pair) for pair in parts)
+        skipped = next(i for i, does in enumerate(vanish) if not does)
         lead, *rest = [(sp.Add(*real), sp.Add(*imaginary)) for real, imaginary in parts[skipped:]]
         size = lead[0] ** 2 + lead[1] ** 2
         inverse = (1 / lead[0], sp.S.Zero) if lead[1] == 0 else (lead[0] / size, -lead[1] / size)
@@ -108,13 +105,8 @@ def _particular(
                 )
             x, y = found[power] = _times(inverse, (real, imaginary))
             oscillation = x * sp.cos(w * t + phase) - y * sp.sin(w * t + phase)
-            result += (
-                c
-                * t ** (power + skipped)
-                / sp.ff(power + skipped, skipped)
-                * sp.exp(a * t)
-                * oscillation
-            )
+            growth = t ** (power + skipped) / sp.ff(power + skipped, skipped) * sp.exp(a * t)
+            result += c * growth * oscillation
     return result
 
 
@@ -208,12 +200,8 @@ def _solve_block(
     if (sizes - np.diag(np.diag(sizes))).max() > 1e-12 * sizes.max():
         raise _none("the damping or the velocity forces couple the normal modes")
     loads, starts = inverse * force, [inverse * given for given in start]
-    return shapes * sp.Matrix(
-        [
-            _oscillator(k, modal[i, i], loads[i], [s[i] for s in starts], t, numeric)
-            for i, k in enumerate(values)
-        ]
-    )
+    modes = [(k, modal[i, i], loads[i], [s[i] for s in starts]) for i, k in enumerate(values)]
+    return shapes * sp.Matrix([_oscillator(*mode, t, numeric) for mode in modes])
 
 
 def _first_order_form(model: Model) -> tuple[sp.Matrix, sp.Matrix, Derivation]:
@@ -274,11 +262,8 @@ def solve(model: Model, *, initial: Any = None, params: Any = None) -> Formulas:
     start = Start(compiled, initial, params, needs_all=False)
     given = {**declared.guess, **declared.initial, **start.given}
     if hasattr(initial, "items"):
-        given |= {
-            declared.state_number(k, "initial"): v
-            for k, v in initial.items()
-            if isinstance(v, sp.Expr)
-        }
+        exact = {name: value for name, value in initial.items() if isinstance(value, sp.Expr)}
+        given |= {declared.state_number(name, "initial"): value for name, value in exact.items()}
     y0 = sp.Matrix([_exact(given.get(i, 0.0)) for i in range(a.rows)])
     # Held inputs are functions of time in name only, and must not be differentiated.
     symbols = {

@@ -120,15 +120,8 @@ def _growth(model: Model, plan: Plan, trial: _Halving, params: Any) -> float:
     nudge = 1e-13 * (np.abs(y0).max() or 1.0)
     moved = y0 + nudge * np.cos(np.arange(len(y0)))
     try:
-        other = simulate(
-            model,
-            (plan.t0, plan.t1),
-            dt=trial.dt / 4,
-            method=plan.method,
-            t_eval=trial.grid,
-            initial=moved,
-            params=params,
-        )
+        way: dict[str, Any] = {"dt": trial.dt / 4, "method": plan.method, "t_eval": trial.grid}
+        other = simulate(model, (plan.t0, plan.t1), initial=moved, params=params, **way)
     except (IntegrationError, ModelError):
         return 1.0
     return float(_differences(trial.fine, other)[1].max() / nudge)
@@ -188,18 +181,13 @@ def check(
     energy = trial.coarse.energy if compiled.motion.has_energy else None
     drift = None if energy is None else float(np.abs(energy - energy[0]).max())
     ok, holds = trial.error <= tol, trial.holds_until(tol)
-    lines = [
-        f"dt = {plan.dt:g} is {'small enough' if ok else 'too large'} for {plan.method} on "
-        f"{model.name}."
-    ]
+    verdict = "small enough" if ok else "too large"
+    lines = [f"dt = {plan.dt:g} is {verdict} for {plan.method} on {model.name}."]
     if trial.failure:
         lines.append(f"The run failed: {trial.failure}")
     else:
-        seen = (
-            "it is only rounding"
-            if math.isnan(trial.order)
-            else f"observed order {trial.order:.1f}, expected {METHODS[plan.method].order}"
-        )
+        seen = f"observed order {trial.order:.1f}, expected {METHODS[plan.method].order}"
+        seen = "it is only rounding" if math.isnan(trial.order) else seen
         lines.append(
             f"The error is about {trial.error:.2g}, against a tolerance of {tol:g} ({seen})."
         )
@@ -246,15 +234,10 @@ class Comparison(Mapping[str, Entry]):
         return len(self._entries)
 
     def _rows(self) -> list[tuple[str, ...]]:
-        rows = [
-            (
-                name,
-                f"failed at t = {e.trajectory.t_final:.4g}" if e.failure else f"{e.error:.2e}",
-                f"{e.evaluations:,}",
-                f"{e.seconds:.2g}",
-            )
-            for name, e in self._entries.items()
-        ]
+        rows = []
+        for name, e in self._entries.items():
+            error = f"failed at t = {e.trajectory.t_final:.4g}" if e.failure else f"{e.error:.2e}"
+            rows.append((name, error, f"{e.evaluations:,}", f"{e.seconds:.2g}"))
         return [("method", "error", "evaluations", "seconds"), *rows]
 
     def __repr__(self) -> str:
@@ -276,10 +259,7 @@ class Comparison(Mapping[str, Entry]):
         """One quantity over time by each method, by default the first state. Returns the Axes."""
         model = self._reference.model
         y = model.states[0] if y is None else y
-        curves = [
-            plots.Curve(name, (e.trajectory.t, e.trajectory[y]))
-            for name, e in self._entries.items()
-        ]
+        curves = [plots.Curve(name, (e.trajectory.t, e.trajectory[y])) for name, e in self.items()]
         return plots.against_reference(
             ax, curves, (self._reference.t, self._reference[y]), label_of(y), model.name
         )

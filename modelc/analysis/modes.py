@@ -22,20 +22,14 @@ class Spectrum:
         balanced = a * scales / scales[:, None]
         rows = constraints * scales
         lengths = np.linalg.norm(rows, axis=1, keepdims=True)
-        basis = (
-            linalg.null_space(rows / np.where(lengths > 0, lengths, 1), 1e-9)
-            if rows.size
-            else np.eye(len(a))
-        )
+        normals = rows / np.where(lengths > 0, lengths, 1)
+        basis = linalg.null_space(normals, 1e-9) if rows.size else np.eye(len(a))
         reduced = basis.T @ balanced @ basis
         size = float(np.linalg.norm(balanced, 2))
         noise = (1e3 if rows.size else 4 * len(a)) * _EPSILON * size
         regular, still = _without_zeros(reduced, noise)
-        values, left, right = (
-            linalg.eig(regular, left=True)
-            if regular.size
-            else (np.zeros(0, complex), regular, regular)
-        )
+        empty = np.zeros(0, complex), regular, regular
+        values, left, right = linalg.eig(regular, left=True) if regular.size else empty
         alignment = np.abs((left.conj() * right).sum(axis=0))
         doubt = np.minimum(noise / np.maximum(alignment, _EPSILON), np.sqrt(noise * size))
         values = np.where(np.abs(values.real) > doubt, values.real, 0) + 1j * np.where(

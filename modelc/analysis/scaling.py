@@ -77,11 +77,8 @@ class _Rescaling:
         factor, rest = sp.factor_terms(self.scaled(expr)).as_independent(
             *self.derived.states, self.declared.time, as_Add=False
         )
-        return (
-            rest
-            if factor.xreplace(self.values).xreplace(self._positive).is_positive
-            else factor * rest
-        )
+        is_positive = factor.xreplace(self.values).xreplace(self._positive).is_positive
+        return rest if is_positive else factor * rest
 
     def system(self) -> System:
         derived, system = self.derived, self.derived.system
@@ -95,12 +92,9 @@ class _Rescaling:
             forces = [
                 self.scaled(force, self.units[i] / energy) for i, force in enumerate(system.forces)
             ]
-            return Lagrangian(
-                system.unknowns,
-                self.scaled(derived.lagrangian, 1 / energy),
-                forces,
-                self.scaled(system.dissipation, self.time / energy),
-            )
+            lagrangian = self.scaled(derived.lagrangian, 1 / energy)
+            dissipation = self.scaled(system.dissipation, self.time / energy)
+            return Lagrangian(system.unknowns, lagrangian, forces, dissipation)
         accelerations = sp.Matrix([derived.slopes[i] for i in derived.solved])
         residuals = sp.Matrix(derived.mass) * accelerations - sp.Matrix(derived.force)
         has_rates = any(rate != derived.slopes[i] for i, rate in derived.rates.items())
@@ -121,12 +115,8 @@ class _Rescaling:
         impacts = any(isinstance(event, Impact) for event in self.declared.options.events.values())
         if not (self.declared.options.constraints or impacts or has_rates):
             choices.append(divided([self.constant_factor(inertia) for inertia in inertias]))
-        return Equations(
-            system.unknowns,
-            min(choices, key=lambda exprs: len(names_in(exprs))),
-            rates,
-            self.declared.is_mechanical,
-        )
+        simplest = min(choices, key=lambda exprs: len(names_in(exprs)))
+        return Equations(system.unknowns, simplest, rates, self.declared.is_mechanical)
 
     def options(self, system: System) -> Options:
         declared, old = self.declared, self.declared.options
@@ -149,12 +139,8 @@ class _Rescaling:
                 k: fixed(self.scaled(v, 1 / self.units[declared.state_number(k, "a reset")]))
                 for k, v in given.reset.items()
             }
-            return Event(
-                fixed(self.whole_factor(given.expr)),
-                direction=given.direction,
-                reset=resets,
-                terminal=given.terminal,
-            )
+            guard = fixed(self.whole_factor(given.expr))
+            return Event(guard, direction=given.direction, reset=resets, terminal=given.terminal)
 
         def start(values: Mapping[int, Any]) -> dict[str, sp.Expr]:
             return {
@@ -165,34 +151,18 @@ class _Rescaling:
         duration = (
             None if old.duration is None else (old.duration / self.time).xreplace(self.values)
         )
-        options = replace(
-            old,
-            params={},
-            initial={},
-            guess={},
-            outputs={},
-            duration=None,
-            inputs=inputs,
-            constraints=constraints,
-        ).merged(
-            {
-                "duration": duration
-                if duration is not None and sp.sympify(duration).is_number
-                else None,
-                "initial": start(declared.initial),
-                "guess": start(declared.guess),
-                "outputs": {
-                    name: fixed(self.scaled(expr))
-                    for name, expr in old.outputs.items()
-                    if not name.startswith(_UNIT)
-                },
-                "points": {
-                    name: [fixed(self.scaled(axis)) for axis in point]
-                    for name, point in old.points.items()
-                },
-                "events": {name: event(given) for name, given in old.events.items()},
-            }
-        )
+        outputs = {name: expr for name, expr in old.outputs.items() if not name.startswith(_UNIT)}
+        points = old.points.items()
+        changed = {
+            "duration": duration if duration is not None and sp.S(duration).is_number else None,
+            "initial": start(declared.initial),
+            "guess": start(declared.guess),
+            "outputs": {name: fixed(self.scaled(expr)) for name, expr in outputs.items()},
+            "points": {name: [fixed(self.scaled(axis)) for axis in axes] for name, axes in points},
+            "events": {name: event(given) for name, given in old.events.items()},
+        }
+        emptied = replace(old, params={}, initial={}, guess={}, outputs={}, duration=None)
+        options = replace(emptied, inputs=inputs, constraints=constraints).merged(changed)
         return surviving_values(declared, declared.params, system.expressions, options)
 
 

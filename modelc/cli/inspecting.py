@@ -52,16 +52,10 @@ def show(model: Model, *, latex: bool, modes: bool, conserved: bool, solve: bool
             for i, v in declared.initial.items()
         }
         print("States:    ", listing(model.states, 24))
-        print(
-            "Parameters:",
-            listing((k if v is None else f"{k} = {v:.9g}" for k, v in model.params.items()), 24)
-            or "none",
-        )
-        print(
-            "Initial:   ",
-            listing(map(as_text, named(initial.items())), 24) or "all zero",
-            end="\n\n" if modes or conserved or solve else "\n",
-        )
+        params = (k if v is None else f"{k} = {v:.9g}" for k, v in model.params.items())
+        print("Parameters:", listing(params, 24) or "none")
+        start = listing(map(as_text, named(initial.items())), 24) or "all zero"
+        print("Initial:   ", start, end="\n\n" if modes or conserved or solve else "\n")
     if conserved:
         section("Conserved quantities", conservation.conserved(model).equations() or "none found")
     if modes:

@@ -83,10 +83,8 @@ def _summarise(result: Trajectory, seconds: float) -> None:
         f"{model.name}: {stats.steps:,} step{'s' * (stats.steps != 1)} of {stats.method} to t = "
         f"{result.t_final:.9g}{ending}"
     )
-    print(
-        "  final state: ",
-        listing((f"{k} = {v:.9g}" for k, v in zip(model.states, result.final, strict=True)), 18),
-    )
+    final = (f"{k} = {v:.9g}" for k, v in zip(model.states, result.final, strict=True))
+    print("  final state: ", listing(final, 18))
     if counts := [f"{name}: {len(found.t):,}" for name, found in result.events.items()]:
         print("  events:      ", listing(counts))
     if compiled_of(model).motion.has_energy:
@@ -131,26 +129,15 @@ def sweep(
     output: Path | None, plot: str | None, threads: int | None, scheduler: str | None,
 ) -> None:  # fmt: skip
     end, values = options.end_time(model, end), options.by_kind(model, options.grid(axes))
-    is_picture = (
-        output is not None
-        and checked_path(output, (*DATA_SUFFIXES, *PICTURE_SUFFIXES)).suffix.lower()
-        in PICTURE_SUFFIXES
-    )
+    suffix = checked_path(output, (*DATA_SUFFIXES, *PICTURE_SUFFIXES)).suffix if output else ""
+    is_picture = suffix.lower() in PICTURE_SUFFIXES
     if is_picture and len(axes) > 2:
         raise ModelError("A picture shows one or two --vary axes. Write a .csv or an .npz instead.")
     with ExitStack() as stack:
         client = stack.enter_context(_dask_client(scheduler)) if scheduler else None
         began, progress = perf_counter(), stack.enter_context(_progress_bar("Sweeping"))
-        result = mc.sweep(
-            model,
-            end,
-            dt=dt,
-            method=method,
-            threads=threads,
-            executor=client,
-            progress=progress,
-            **values,
-        )
+        where: dict[str, Any] = {"threads": threads, "executor": client, "progress": progress}
+        result = mc.sweep(model, end, dt=dt, method=method, **where, **values)
     print(result)
     if result.ok.any():
         for name, column in list(zip(model.states, result.final[result.ok].T, strict=True))[:12]:

@@ -157,10 +157,8 @@ class _Problem:
         sigma = (self.sigma if is_final else np.broadcast_to(self.spreads, self.sigma.shape))[
             :count
         ][used]
-        measured, pull = (
-            self.data.values[:count][used],
-            np.diag(_PRIOR_WEIGHT / self.scales)[: 0 if is_final else None],
-        )
+        measured = self.data.values[:count][used]
+        pull = np.diag(_PRIOR_WEIGHT / self.scales)[: 0 if is_final else None]
         latest: dict[bytes, Floats] = {}
 
         def residuals(z: Floats) -> Floats:
@@ -193,11 +191,8 @@ class _Problem:
     def solve(self) -> Any:
         """Over a long run a wrong frequency gives many false minima, so the window grows."""
         t, x = self.data.t, self.x0
-        count = max(
-            4 * len(x) + 4,
-            int(_SHORTEST_WINDOW * len(t)),
-            int(np.searchsorted(t, t[0], "right")) + 1,
-        )
+        first_later = int(np.searchsorted(t, t[0], "right"))
+        count = max(4 * len(x) + 4, int(_SHORTEST_WINDOW * len(t)), first_later + 1)
         try:
             while count < len(t):
                 x, count = self.minimise(x, count).x, 2 * count
@@ -231,22 +226,14 @@ class _Problem:
         lengths[lengths * np.maximum(np.abs(x), self.scales) <= 1e-2 * accuracy * signal] = np.inf
         _, sizes, directions = np.linalg.svd(matrix / lengths, full_matrices=False)
         is_flat = sizes <= accuracy
-        variance = (
-            1.0
-            if self.has_sigma
-            else np.sum((misses / self.sigma)[used] ** 2) / (used.sum() - np.sum(~is_flat))
-        )
-        errors = (
-            np.sqrt(variance * ((directions[~is_flat] / sizes[~is_flat, None]) ** 2).sum(axis=0))
-            / lengths
-        )
+        squares = np.sum((misses / self.sigma)[used] ** 2)
+        variance = 1.0 if self.has_sigma else squares / (used.sum() - np.sum(~is_flat))
+        spread = ((directions[~is_flat] / sizes[~is_flat, None]) ** 2).sum(axis=0)
+        errors = np.sqrt(variance * spread) / lengths
         linked = np.abs(directions[is_flat].T @ directions[is_flat]) > 1e-5
         errors[np.diag(linked)] = np.inf
-        groups = dict.fromkeys(
-            tuple(np.flatnonzero(row).tolist())
-            for row in np.linalg.matrix_power(linked, len(x))
-            if row.any()
-        )
+        reach = np.linalg.matrix_power(linked, len(x))
+        groups = dict.fromkeys(tuple(np.flatnonzero(row).tolist()) for row in reach if row.any())
         return errors, [list(group) for group in groups]
 
 

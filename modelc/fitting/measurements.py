@@ -50,11 +50,9 @@ class Measurements:
 
 def _name_and_unit(header: str) -> tuple[str, str]:
     match = _UNIT.fullmatch(header)
-    return (
-        (match[1], next(filter(None, match.groups()[1:]), ""))
-        if match and match[1]
-        else (header, "")
-    )
+    if not (match and match[1]):
+        return header, ""
+    return match[1], next(filter(None, match.groups()[1:]), "")
 
 
 def _folded(name: str) -> str:
@@ -80,10 +78,8 @@ class _Matcher:
                 'columns must be a mapping of headers to quantities, such as {"Time (s)": "t"}.'
             )
         compiled = compiled_of(model)
-        self.time, self.given = (
-            compiled.declared.time,
-            {str(k): v for k, v in (columns or {}).items()},
-        )
+        self.time = compiled.declared.time
+        self.given = {str(header): meaning for header, meaning in (columns or {}).items()}
         self.known = [*model.states, *compiled.dynamics.outputs]
         self.time_names = [
             name for name in dict.fromkeys([self.time.name, *_TIME_NAMES]) if name not in self.known
@@ -209,13 +205,8 @@ def read(
             f"{brief(data)}."
         )
     rows = _usable_rows(table, place)
-    return Measurements(
-        table[rows, 0] / factor,
-        table[rows, 1:],
-        [headers[i] for i in chosen],
-        list(chosen.values()),
-        rows,
-    )
+    names, quantities = [headers[i] for i in chosen], list(chosen.values())
+    return Measurements(table[rows, 0] / factor, table[rows, 1:], names, quantities, rows)
 
 
 def _usable_rows(table: Floats, place: Callable[[int], str]) -> Any:

@@ -14,7 +14,7 @@ import numpy as np
 
 from modelc.ir.differentiate import jacobian, magnitudes
 from modelc.ir.dynamics import Constraint, Dynamics, state, varies
-from modelc.ir.graph import ZERO, Node, dependents, total
+from modelc.ir.graph import ZERO, Node, dependents, substitute, total
 from modelc.ir.ops import evaluate
 from modelc.lowering.surfaces import can_jump
 
@@ -30,21 +30,19 @@ class _Samples:
         random = np.random.default_rng(0)
         # Of many sizes, since a constraint may exist only near the guess.
         spread = random.normal(size=(len(guess), _SAMPLES)) * np.logspace(-3, 0.5, _SAMPLES)
-        self._y, self._t = np.array(guess)[:, None] + spread, random.uniform(0, 1, _SAMPLES)
+        count = len(dynamics.rates)
+        spread[:count] += np.array(guess)[:count, None]
+        self._y, self._t = spread, random.uniform(0, 1, _SAMPLES)
         nearby = 1 + np.arange(_SAMPLES) % 2 * random.uniform(0, 0.1, (len(defaults), _SAMPLES))
         self._p = [(value or 1.0) * factor for value, factor in zip(defaults, nearby, strict=True)]
         positions = [c.position for c in dynamics.constraints if c.position is not None]
-        count = len(dynamics.rates)
         self.normals = jacobian(positions, [state(i) for i in range(count)])
         for _ in range(_NEWTON_STEPS):
             misses = self.of(positions)
             self.are_met = (np.abs(misses) <= _MET * self.of(magnitudes(positions))).all(axis=1)
             if self.are_met.all():
                 break
-            inverse = np.linalg.pinv(
-                np.nan_to_num(self.matrix(self.normals, count), posinf=0, neginf=0)
-            )
-            steps = (inverse @ misses[..., None])[..., 0]
+            steps = (np.linalg.pinv(self.matrix(self.normals, count)) @ misses[..., None])[..., 0]
             self._y[:count] -= np.where(self.are_met, 0.0, steps.T)
 
     def of(self, nodes: Sequence[Node]) -> Any:
@@ -54,33 +52,35 @@ class _Samples:
 
     def matrix(self, rows: Sequence[Any], width: int) -> Any:
         flat = self.of([row.get(j, ZERO) for row in rows for j in range(width)])
-        return flat.reshape(_SAMPLES, len(rows), width)
+        return np.nan_to_num(flat, posinf=0, neginf=0).reshape(_SAMPLES, len(rows), width)
 
     def cancels(self, left: Any, size: Any) -> bool:
         usable = self.are_met & (size > 0)
         return bool(usable.any() and (np.abs(left) <= _CANCELLED * size)[usable].all())
 
 
-def implied(
-    dynamics: Dynamics, guess: Sequence[float], defaults: Sequence[Any]
-) -> list[Constraint]:
+def implied(dynamics: Dynamics, guess: Sequence[float], params: Sequence[Any]) -> list[Constraint]:
     holonomic = [c for c in dynamics.constraints if c.position is not None]
     others = [c for c in dynamics.constraints if c.position is None]
     if not holonomic or not (others or any(rate.args for rate in dynamics.rates.values())):
         return []
-    found, width = [], len(dynamics.solved) + 1
+    found, width, rates = [], len(dynamics.solved), list(dynamics.rates.values())
+    drifts = substitute(rates, {state(i): ZERO for i in dynamics.solved})
     with np.errstate(all="ignore"):
-        samples = _Samples(dynamics, guess, defaults)
+        samples = _Samples(dynamics, guess, params)
         for c, normal in zip(holonomic, samples.normals, strict=True):
-            size = total(abs(entry * dynamics.rates[i]) for i, entry in normal.items())
+            size = total(abs(entry * (rates[i] - drifts[i])) for i, entry in normal.items())
             found += [c] * samples.cancels(*samples.of([c.velocity, size]).T)
-        # With a column for its value, a row that is a combination of others says nothing new.
-        known = [{**c.row, width - 1: c.velocity} for c in holonomic if c not in found]
-        basis = np.nan_to_num(samples.matrix(known, width), posinf=0, neginf=0)
-        onto_basis = np.linalg.pinv(basis) @ basis
+        # A constraint restates others if one combination of them gives its row and its value.
+        known = [c for c in holonomic if c not in found]
+        rows = samples.matrix([c.row for c in known], width)
+        values = samples.of([c.velocity for c in known])
         for c in others:
-            row = samples.matrix([{**c.row, width - 1: c.velocity}], width)
-            sizes = np.linalg.norm([row - row @ onto_basis, row], axis=(2, 3))
-            found += [c] * samples.cancels(*sizes)
+            row, (value,) = samples.matrix([c.row], width), samples.of([c.velocity]).T
+            weights = row @ np.linalg.pinv(rows)
+            terms = weights[:, 0] * values
+            has_row = samples.cancels(*np.linalg.norm([row - weights @ rows, row], axis=(2, 3)))
+            has_value = samples.cancels(value - terms.sum(axis=1), np.abs(terms).sum(axis=1))
+            found += [c] * (has_row and has_value)
     # Samples say nothing of what lies beyond a jump.
     return [c for c in found if not any(map(can_jump, dependents([c.velocity], varies)))]

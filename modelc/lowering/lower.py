@@ -53,9 +53,8 @@ class Lowering:
         else:
             dynamics = self._motion(system)
         events = [self._event(i, *item) for i, item in enumerate(options.events.items())]
-        outputs = dict(
-            zip(options.outputs, self.graphs(list(options.outputs.values())), strict=True)
-        )
+        shown = self.graphs(list(options.outputs.values()))
+        outputs = dict(zip(options.outputs, shown, strict=True))
         given = declaration.guess | declaration.initial
         formulas = {i: value for i, value in given.items() if not isinstance(value, float)}
         self.initial_numbers = [
@@ -78,9 +77,8 @@ class Lowering:
             name: self._without_rates(axes, f"The point {name!r}")
             for name, axes in options.points.items()
         }
-        self.initial_formulas = dict(
-            zip(formulas, self.graphs(list(formulas.values())), strict=True)
-        )
+        graphs = self.graphs(list(formulas.values()))
+        self.initial_formulas = dict(zip(formulas, graphs, strict=True))
         self._check_inertia()
 
     def graphs(self, exprs: Sequence[sp.Basic]) -> list[Node]:
@@ -158,9 +156,8 @@ class Lowering:
 
     def _euler_lagrange(self, system: Lagrangian) -> tuple[Entries, list[Node]]:
         converter, speeds, n = self._converter, self._speeds, len(self._speeds)
-        written, dissipation, *forces = converter.convert(
-            [system.lagrangian, system.dissipation, *system.forces]
-        )
+        given = [system.lagrangian, system.dissipation, *system.forces]
+        written, dissipation, *forces = converter.convert(given)
         if indices_in([written], "rate"):
             raise ModelError(
                 "The Lagrangian holds an acceleration. Write it in coordinates and velocities, or "
@@ -184,9 +181,7 @@ class Lowering:
         changes = converter.total_derivative(self._momenta, frozen=speeds)
         inertial = [pull - change for pull, change in zip(self._pulls, changes, strict=True)]
         drags = gradient(dissipation, speeds)
-        self._applied = self._finished(
-            [force - drag for force, drag in zip(forces, drags, strict=True)]
-        )
+        self._applied = self._finished([q - drag for q, drag in zip(forces, drags, strict=True)])
         inertial = self._finished(cancel_terms(inertial, speeds, varies))
         force = [own + applied for own, applied in zip(inertial, self._applied, strict=True)]
         self._has_canonical_form = not indices_in(force, "rate")
@@ -230,9 +225,8 @@ class Lowering:
                 f"The {name} is not linear in the velocities. Only holonomic constraints, and "
                 "those linear in the velocities, are supported."
             )
-        return Constraint(
-            name, node if holonomic else None, velocity, row, self._drift([velocity])[0]
-        )
+        (bias,) = self._drift([velocity])
+        return Constraint(name, node if holonomic else None, velocity, row, bias)
 
     def _drift(self, nodes: Sequence[Node]) -> list[Node]:
         return self._finished(self._converter.total_derivative(nodes, frozen=self._speeds))

@@ -57,9 +57,7 @@ def classify(dynamics: Dynamics) -> Surfaces:
     suspects = [*rough, *flat, *(guard for _, guard in own_guards.values())]
     in_state = dependents(suspects, lambda node: group_of(node) in ("state", "pair"))
     timed = dependents(suspects, lambda node: node is TIME) - in_state
-    clocks = {
-        Clock(guard, edge.repeats): None for edge, guard in own_guards.values() if guard in timed
-    }
+    clocks = {Clock(g, edge.repeats): None for edge, g in own_guards.values() if g in timed}
 
     # A comparison is located only if it chooses a real value, as a table's search does not.
     choosing = _conditions(node for node in rough if node.kind is Kind.REAL)

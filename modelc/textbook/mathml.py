@@ -53,11 +53,8 @@ def name_as_mathml(name: str, dots: int = 0) -> str:
 
 
 def _factor(expr: sp.Expr) -> str:
-    return (
-        _fenced(as_mathml(expr))
-        if expr.is_Add or expr.could_extract_minus_sign()
-        else as_mathml(expr)
-    )
+    needs_fence = expr.is_Add or expr.could_extract_minus_sign()
+    return _fenced(as_mathml(expr)) if needs_fence else as_mathml(expr)
 
 
 def _product(expr: sp.Expr) -> str:
@@ -91,18 +88,12 @@ def breakable_parts(equation: sp.Eq) -> list[str]:
 def as_mathml(expr: sp.Basic) -> str:
     if is_function_of_time(expr) or expr.is_Symbol:
         is_derivative = isinstance(expr, sp.Derivative)
-        return (
-            name_as_mathml(expr.expr.name, int(expr.derivative_count))
-            if is_derivative
-            else name_as_mathml(expr.name)
-        )
+        if is_derivative:
+            return name_as_mathml(expr.expr.name, int(expr.derivative_count))
+        return name_as_mathml(expr.name)
     if isinstance(expr, sp.Rel):
-        return _tag(
-            "mrow",
-            as_mathml(expr.lhs),
-            _operator(_RELATIONS.get(expr.rel_op, expr.rel_op)),
-            as_mathml(expr.rhs),
-        )
+        relation = _operator(_RELATIONS.get(expr.rel_op, expr.rel_op))
+        return _tag("mrow", as_mathml(expr.lhs), relation, as_mathml(expr.rhs))
     if expr.is_Add:
         return _tag("mrow", *_signed_terms(expr))
     if expr.is_Integer or expr.is_Float:
@@ -113,21 +104,13 @@ def as_mathml(expr: sp.Basic) -> str:
         if expr.exp == sp.S.Half:
             return _tag("msqrt", as_mathml(expr.base))
         is_plain = expr.base.is_Symbol or is_function_of_time(expr.base) or expr.base.is_Function
-        return _tag(
-            "msup",
-            as_mathml(expr.base) if is_plain else _fenced(as_mathml(expr.base)),
-            as_mathml(expr.exp),
-        )
+        base = as_mathml(expr.base) if is_plain else _fenced(as_mathml(expr.base))
+        return _tag("msup", base, as_mathml(expr.exp))
     if isinstance(expr, sp.Abs):
         return _fenced(as_mathml(expr.args[0]), "|", "|")
     if isinstance(expr, sp.Piecewise):
-        cases = [
-            (
-                as_mathml(p.expr),
-                _tag("mtext", "otherwise") if p.cond is sp.true else as_mathml(p.cond),
-            )
-            for p in expr.args
-        ]
+        otherwise = _tag("mtext", "otherwise")
+        cases = [(as_mathml(e), otherwise if c is sp.true else as_mathml(c)) for e, c in expr.args]
         rows = [_tag("mtr", *(_tag("mtd", cell) for cell in case)) for case in cases]
         return _tag("mrow", _operator("{"), _tag("mtable", *rows))
     if not expr.args:

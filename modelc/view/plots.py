@@ -58,13 +58,8 @@ def curves(
     ax = axes_or_new(ax)
     for name, samples, between in lines:
         is_still = all(np.ptp(values) == 0 for values in samples if len(values))
-        style = (
-            {"marker": "o", "markersize": 4}
-            if is_still
-            else {"marker": ".", "markersize": 3, "linestyle": ""}
-            if between
-            else {}
-        )
+        style: dict[str, Any] = {"marker": ".", "markersize": 3, "linestyle": ""} if between else {}
+        style = {"marker": "o", "markersize": 4} if is_still else style
         (line,) = ax.plot(*samples, label=as_text(name), linewidth=1.3, **style)
         if between:
             ax.add_collection(
@@ -99,13 +94,8 @@ def heat_map(
 ) -> Any:
     ax = axes_or_new(ax)
     columns, rows = np.argsort(x[1]), np.argsort(y[1])
-    mesh = ax.pcolormesh(
-        x[1][columns],
-        y[1][rows],
-        values[1][np.ix_(columns, rows)].T,
-        shading="nearest",
-        rasterized=True,
-    )
+    grid = values[1][np.ix_(columns, rows)].T
+    mesh = ax.pcolormesh(x[1][columns], y[1][rows], grid, shading="nearest", rasterized=True)
     ax.figure.colorbar(mesh, ax=ax, label=as_text(values[0]))
     label(ax, x[0], y[0], title)
     return ax
@@ -119,13 +109,8 @@ def data_and_fit(
         (dots,) = ax.plot(
             t, values, ".", markersize=4, alpha=0.45, label=as_text(f"{name}, measured")
         )
-        ax.plot(
-            fine,
-            fitted[name],
-            color=dots.get_color(),
-            linewidth=1.3,
-            label=as_text(f"{name}, fitted"),
-        )
+        legend = as_text(f"{name}, fitted")
+        ax.plot(fine, fitted[name], color=dots.get_color(), linewidth=1.3, label=legend)
     label(ax, "t", ", ".join(data), title)
     ax.grid(alpha=0.25)
     _legend(ax, 1)

@@ -172,3 +172,8 @@ def test_a_constraint_that_says_something_new_only_later_or_at_other_values_stay
     for rate in (y.diff() + k * v, y.diff() + k * sp.Heaviside(mc.t - 5) * v):
         model = mc.newton([1, 0], [x, y], constraints=[y, rate], params={k: 0})
         close(mc.simulate(model, (6, 7), params={k: 1}).final, 0, 1e-9)
+
+
+def test_a_fast_drive_makes_no_two_constraints_alike():
+    constraints = [x - 3e9 * mc.t, y.diff() - 3e9]
+    close(mc.simulate(mc.newton([0, -1e9], [x, y], constraints=constraints), 1).final, 3e9, 1e-9)

@@ -88,11 +88,8 @@ class FunctionWriter(Values):
         function, lanes = self.function, self.lanes
         has_arrays = any(isinstance(param, Array) for param in function.params)
         owns_record = not has_arrays or function in self.module.entries
-        params = [
-            f"ptr {'noalias ' * owns_record}%run",
-            "ptr %work",
-            *([str(self.mask)] * (lanes > 1)),
-        ]
+        params = [f"ptr {'noalias ' * owns_record}%run", "ptr %work"]
+        params += [str(self.mask)] * (lanes > 1)
         for i, param in enumerate(function.params):
             if isinstance(param, Variable):
                 self.known[param] = Value(
@@ -106,11 +103,8 @@ class FunctionWriter(Values):
                 self.homes[param] = (0, Value(f"%a{i}.mask", "i1", lanes))
                 params.append(str(self.homes[param][1]))
         self.statements(function.body)
-        result = (
-            "void"
-            if function.result is None
-            else self.widen(self.evaluate([function.result])[0], lanes)
-        )
+        returned = [] if function.result is None else self.evaluate([function.result])
+        result = self.widen(returned[0], lanes) if returned else "void"
         signature = f"{self.module.names[function]}({', '.join(params)})"
         head = f"define internal {result_type(function, lanes)} {signature} #0 {{"
         return "\n".join([head, *self.prologue, *self.lines, f"ret {result}", "}"])
@@ -162,11 +156,8 @@ class FunctionWriter(Values):
         name = f"masked.gather.{suffix('double', width)}.v{width}p0"
         mask = self.mask if self.lanes > 1 else Value("splat (i1 true)", "i1", width)
         gather = self.module.intrinsic(name, v, address.type, "i32", mask.type, v)
-        return self.emit(
-            "double",
-            width,
-            f"call {v} {gather}({address}, i32 8, {mask}, {v} zeroinitializer)",
-        )
+        operands = f"{address}, i32 8, {mask}, {v} zeroinitializer"
+        return self.emit("double", width, f"call {v} {gather}({operands})")
 
     def _read_variable(self, variable: Variable, width: int) -> Value:
         is_word = variable.kind is Kind.BOOL and variable.in_record
@@ -279,10 +270,8 @@ class FunctionWriter(Values):
         label = self._label("loop")
         self.lines += [f"br label %{label}", f"{label}:"]
         with self.scope():
-            self.lines += [
-                f"br {go_on()}, label %{label}.body, label %{label}.end",
-                f"{label}.body:",
-            ]
+            branch = f"br {go_on()}, label %{label}.body, label %{label}.end"
+            self.lines += [branch, f"{label}.body:"]
             self.end_statement()
             body()
         self.lines += [f"br label %{label}", f"{label}.end:"]
@@ -334,11 +323,8 @@ class FunctionWriter(Values):
     def _passes(self, s: For, counter: str, stop: Value, stride: int) -> None:
         def go_on() -> Value:
             count = self.emit("i64", 1, f"load i64, ptr {counter}")
-            return self.emit(
-                "i1",
-                1,
-                f"icmp sle {self.emit('i64', 1, f'add nsw {count}, {stride}')}, {stop.text}",
-            )
+            after = self.emit("i64", 1, f"add nsw {count}, {stride}")
+            return self.emit("i1", 1, f"icmp sle {after}, {stop.text}")
 
         def body() -> None:
             count = self.emit("i64", 1, f"load i64, ptr {counter}")
@@ -368,10 +354,8 @@ class FunctionWriter(Values):
             add = self.module.intrinsic(
                 f"vector.reduce.fadd.v{width}f64", "double", "double", parts.type
             )
-            self._store(
-                total,
-                self.emit("double", 1, f"call reassoc double {add}({self.read(total)}, {parts})"),
-            )
+            reduction = f"call reassoc double {add}({self.read(total)}, {parts})"
+            self._store(total, self.emit("double", 1, reduction))
 
     def _call(self, s: Call) -> None:
         lanes, callee = self.lanes, s.function
@@ -380,11 +364,8 @@ class FunctionWriter(Values):
             if isinstance(arg, Array):
                 assert lanes == 1 or arg.uniform == param.uniform
                 args.append(f"ptr {self.pointer(arg)}")
-                args += (
-                    [str(self._mask_for(arg))]
-                    if lanes > 1 and isinstance(param, Array) and param.writable
-                    else []
-                )
+                if lanes > 1 and isinstance(param, Array) and param.writable:
+                    args.append(str(self._mask_for(arg)))
             else:
                 args.append(str(self.widen(self.evaluate([arg])[0], 1 if param.uniform else lanes)))
         inlines = s.hot and self.module.sizes[callee] <= _LARGEST_INLINED_FUNCTION

@@ -91,11 +91,8 @@ class Values(ABC):
             return Value(f"splat ({value})", value.scalar, width)
         v = vector(value.scalar, width)
         first = self.emit(value.scalar, width, f"insertelement {v} poison, {value}, i32 0")
-        return self.emit(
-            value.scalar,
-            width,
-            f"shufflevector {first}, {v} poison, <{width} x i32> zeroinitializer",
-        )
+        splat = f"shufflevector {first}, {v} poison, <{width} x i32> zeroinitializer"
+        return self.emit(value.scalar, width, splat)
 
     def evaluate(self, roots: Sequence[Node]) -> list[Value]:
         """Emit what the roots need, sines and cosines first so that they can share a vector."""
@@ -136,11 +133,8 @@ class Values(ABC):
             if is_packed:
                 packed = self.widen(packed, max(2, 1 << (len(group) - 1).bit_length()))
                 for lane, angle in enumerate(group[1:], 1):
-                    packed = self.emit(
-                        "double",
-                        packed.width,
-                        f"insertelement {packed}, {values[angle]}, i32 {lane}",
-                    )
+                    insertion = f"insertelement {packed}, {values[angle]}, i32 {lane}"
+                    packed = self.emit("double", packed.width, insertion)
             pair = f"{{{packed.type}, {packed.type}}}"
             both = self.emit(
                 pair, 1, f"call {pair} {self.module.sincos(packed.width)}({packed}) {inlining}"
@@ -148,11 +142,8 @@ class Values(ABC):
             for part, op in enumerate(("sin", "cos")):
                 result = self.emit("double", packed.width, f"extractvalue {both}, {part}")
                 for lane, angle in enumerate(group):
-                    own = (
-                        self.emit("double", 1, f"extractelement {result}, i32 {lane}")
-                        if is_packed
-                        else result
-                    )
+                    extraction = f"extractelement {result}, i32 {lane}"
+                    own = self.emit("double", 1, extraction) if is_packed else result
                     self.remember(apply(op, angle), own)
 
     def _operands(self, nodes: Sequence[Node]) -> list[Value]:
