@@ -188,7 +188,6 @@ class Driver:
         if self.momenta:
             with f.when(interrupted & run.is_running):
                 self.momenta.enter(f, run.t, run.y)
-                run.project(f, run.t, run.y)
 
     def _sample_until(self, f: Builder, time: Node, *, fitted: bool) -> None:
         run, recorder = self.run, self.recorder
@@ -203,7 +202,7 @@ class Driver:
                 with f.when(recorder.next_time.ne(run.t_new)):
                     run.project(f, recorder.next_time, y)
                 if self.momenta:
-                    self.momenta.leave(f, recorder.next_time, y)
+                    self.momenta.leave(f, recorder.next_time, y, is_sample=True)
                 recorder.sample(f, y)
 
     @cached_property

@@ -56,8 +56,9 @@ class Momenta:
     def enter(self, f: Builder, t: Node, y: Array) -> None:
         self.convert(f, t, y, self._without_window(f), self._run.context)
 
-    def leave(self, f: Builder, t: Node, y: Array) -> None:
+    def leave(self, f: Builder, t: Node, y: Array, *, is_sample: bool = False) -> None:
+        """A state that a run may go on from is not projected, which would lose momentum."""
         run, exact = self._run, self._without_window(f)
         self.convert(f, t, y, run.context, exact)
-        if run.flow.project:
+        if is_sample and run.flow.project:
             f.call(run.flow.project, t, y, *exact)

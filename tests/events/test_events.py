@@ -304,12 +304,11 @@ def test_a_reset_on_a_guard_that_jumps(guard, way):
     close([*run.events[0].t, *run.final], [1, 3, 2])
 
 
-def test_a_state_on_a_clocks_switch_meets_the_constraints():
+def test_a_sample_on_a_clocks_switch_meets_the_constraints():
     lagrangian = (1 + sp.Heaviside(t - 1)) * v**2 / 2 + y.diff() ** 2 / 2
     model = mc.lagrangian(lagrangian, [x, y], constraints=[x - y], initial={v: 1})
     # The momentum along the line is 2, and the mass there is 2, then 2.5, then 3.
     close(mc.simulate(model, 2, t_eval=[0.5, 1, 2]).y[:, 2:].T, [[1, 0.8, 2 / 3]] * 2, 1e-10)
-    close(mc.simulate(model, 1).final[2:], 0.8, 1e-10)
     close(mc.simulate(model, 2, dt=0.25).final, [5 / 3, 5 / 3, 2 / 3, 2 / 3], 1e-10)
 
 
@@ -320,6 +319,14 @@ def test_a_mass_that_jumps_in_time_on_a_curved_constraint(way):
     start = {"constraints": [x**2 + y**2 - 1], "initial": {x: 1, y.diff(): 1}}
     run = mc.simulate(mc.lagrangian(lagrangian, [x, y], **start), 3, **way)
     close(run.energy[-1], 0.5 / (1 + math.sin(1) ** 2), 1e-8)
+
+
+@pytest.mark.parametrize("dt", [0.25, 0.3])
+def test_a_clutch_that_closes_as_the_mass_jumps_shares_the_momentum_once(dt):
+    closed = sp.Heaviside(t - 1)
+    lagrangian = (1 + closed) * v**2 / 2 + y.diff() ** 2 / 2
+    model = mc.lagrangian(lagrangian, [x, y], constraints=[y.diff() - closed * v], initial={v: 1})
+    close(mc.simulate(model, 2, dt=dt, t_eval=[1]).final[2:], 1 / 3, 1e-10)
 
 
 def test_a_projection_that_fails_at_a_switch_keeps_the_state():
