@@ -85,6 +85,8 @@ def free_body(pull=0, is_declared_there=True):
     body = me.RigidBody("body", centre, own, 1, (me.inertia(own, 1, 2, 3), centre))
     start = {"guess": {"q0": 1}, "initial": {"w1": 0.01, "w2": 2, "w3": 0.01}}
     if is_declared_there:
+        if not sp.__version__.startswith("1.14"):
+            pytest.skip("later versions ask for a dependent speed with each such constraint")
         method = me.KanesMethod(frame, q[1:], spin, kinematics, q[:1], [norm])
     else:
         method, start["constraints"] = me.KanesMethod(frame, q, spin, kinematics), {"norm": norm}
