@@ -52,7 +52,7 @@ class _Samples:
         y *= np.logspace(-1, 1, _SAMPLES)[:, None]
         self.t = self.random.uniform(0, 10, _SAMPLES)
         if dynamics.constraints:
-            missed = make_consistent(compiled, self.t, y, np.ones(y.shape[1]), self.p.T.copy())
+            missed = make_consistent(compiled, self.t, y, set(), self.p.T.copy())
             y[np.hstack([missed.positions, missed.velocities]).any(axis=1)] = np.nan
         self.y = y.T
         self._drawn: dict[object, Node] = {}

@@ -122,12 +122,13 @@ class Missed(NamedTuple):
         return np.hstack(self).any(axis=1)
 
 
-def make_consistent(compiled: Compiled, t: Floats, y: Floats, free: Floats, p: Floats) -> Missed:
-    """Change the `free` states in each row of `y` so that the constraints hold."""
+def make_consistent(compiled: Compiled, t: Floats, y: Floats, held: set[int], p: Floats) -> Missed:
+    """Change the states that are not `held` in each row of `y`, so that the constraints hold."""
     counts = [*[len(compiled.dynamics.constraints)] * 2, len(compiled.dynamics.contacts)]
     missed = Missed(*(np.zeros((len(y), count)) for count in counts))
     if any(counts):
-        arrays = [t, y, free[None], p, *(part for part in missed if part.size)]
+        free = np.array([[float(i not in held) for i in range(y.shape[1])]])
+        arrays = [t, y, free, p, *(part for part in missed if part.size)]
         Invocation(compiled.entry_points("make_consistent"), "make_consistent", len(y), arrays)()
     return missed
 
@@ -183,8 +184,7 @@ class Start:
     def members(self, part: slice, t: float) -> tuple[Floats, Floats, Missed]:
         """The same with the constraints applied, and by how much they are still missed."""
         p, y = self.as_given(part)
-        free = np.array([float(i not in self._held) for i in range(y.shape[1])])
-        return p, y, make_consistent(self._compiled, np.array([t]), y, free, p)
+        return p, y, make_consistent(self._compiled, np.array([t]), y, self._held, p)
 
     def single(self, t: float = 0.0) -> tuple[Floats, Floats]:
         """The parameters and the initial state of one run."""
