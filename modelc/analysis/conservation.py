@@ -19,7 +19,7 @@ from modelc.analysis.formulas import Formulas
 from modelc.ir.differentiate import along, jacobian, magnitudes
 from modelc.ir.dynamics import TIME, Crossing, state
 from modelc.ir.graph import ONE, Node, substitute, symbol, transform, walk
-from modelc.ir.ops import Hazard, edge_of, evaluate, hazards_of
+from modelc.ir.ops import Hazard, edge_of, evaluate_samples, hazards_of
 from modelc.mechanics.systems import Hamiltonian, Lagrangian, Particles, name_of
 from modelc.mechanics.trees import refusing_too_deep
 from modelc.motion.projector import constrained_inverse
@@ -78,12 +78,8 @@ class _Samples:
     def __call__(self, nodes: Sequence[Node], *, randomised: bool = True) -> Floats:
         """One column for each node."""
         nodes = transform(nodes, self._randomised) if randomised else nodes
-        values = evaluate(
-            nodes, {"time": [self.t], "state": self.y, "parameter": self.p, "drawn": self._draws}
-        )
-        return np.reshape(
-            [np.broadcast_to(value, _SAMPLES) for value in values], (len(nodes), _SAMPLES)
-        ).T
+        symbols = {"time": [self.t], "state": self.y, "parameter": self.p, "drawn": self._draws}
+        return evaluate_samples(nodes, symbols, _SAMPLES).T
 
     def sizes(self, nodes: Sequence[Node]) -> Floats:
         """What the rounding errors of those values are proportional to."""

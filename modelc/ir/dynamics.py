@@ -175,6 +175,11 @@ class Dynamics:
         return [event for event in self.events if isinstance(event, Contact)]
 
     @property
+    def rows(self) -> list[Constraint]:
+        """All that has a multiplier: the constraints, then the contacts' gaps."""
+        return [*self.constraints, *(contact.gap for contact in self.contacts)]
+
+    @property
     def jumps(self) -> list[Crossing | Contact]:
         """The events that can change the state."""
         return [event for event in self.events if isinstance(event, Contact) or event.resets]
@@ -182,7 +187,6 @@ class Dynamics:
     @property
     def roots(self) -> list[Node]:
         """Every graph that decides the motion."""
-        rows = [*self.constraints, *(contact.gap for contact in self.contacts)]
         nodes = [*self.rates.values(), *self.mass.values(), *self.force, *self.momenta]
-        nodes += [node for row in rows for node in row.graphs]
+        nodes += [node for row in self.rows for node in row.graphs]
         return nodes if self.pairs is None else [self.pairs.potential]

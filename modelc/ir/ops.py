@@ -14,6 +14,7 @@ from enum import Flag, auto
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from modelc.ir.graph import ONE, ZERO, Node, apply, compare, make, scale, select, walk
 
@@ -286,3 +287,9 @@ def evaluate(roots: Sequence[Node], symbols: Mapping[str, Any]) -> list[Any]:
                 if last_reader[arg] is node and arg not in kept:
                     values.pop(arg, None)
     return [values[root] for root in roots]
+
+
+def evaluate_samples(roots: Sequence[Node], symbols: Mapping[str, Any], count: int) -> NDArray[Any]:
+    """An array by root and sample, where the symbols hold `count` samples."""
+    rows = [np.broadcast_to(value, count) for value in evaluate(roots, symbols)]
+    return np.reshape(rows, (len(roots), count))

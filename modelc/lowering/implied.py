@@ -15,7 +15,7 @@ import numpy as np
 from modelc.ir.differentiate import jacobian, magnitudes
 from modelc.ir.dynamics import Constraint, Dynamics, state, varies
 from modelc.ir.graph import ZERO, Node, dependents, substitute, total
-from modelc.ir.ops import evaluate
+from modelc.ir.ops import evaluate_samples
 from modelc.lowering.surfaces import can_jump
 
 _SAMPLES, _NEWTON_STEPS = 16, 40
@@ -37,9 +37,10 @@ class _Samples:
         self._p = [(value or 1.0) * factor for value, factor in zip(defaults, nearby, strict=True)]
         positions = [c.position for c in dynamics.constraints if c.position is not None]
         self.normals = jacobian(positions, [state(i) for i in range(count)])
+        sizes = magnitudes(positions)
         for _ in range(_NEWTON_STEPS):
             misses = self.of(positions)
-            self.are_met = (np.abs(misses) <= _MET * self.of(magnitudes(positions))).all(axis=1)
+            self.are_met = (np.abs(misses) <= _MET * self.of(sizes)).all(axis=1)
             if self.are_met.all():
                 break
             steps = (np.linalg.pinv(self.matrix(self.normals, count)) @ misses[..., None])[..., 0]
@@ -47,8 +48,8 @@ class _Samples:
 
     def of(self, nodes: Sequence[Node]) -> Any:
         """By sample and node."""
-        values = evaluate(nodes, {"time": [self._t], "state": self._y, "parameter": self._p})
-        return np.reshape([np.broadcast_to(v, _SAMPLES) for v in values], (-1, _SAMPLES)).T
+        symbols = {"time": [self._t], "state": self._y, "parameter": self._p}
+        return evaluate_samples(nodes, symbols, _SAMPLES).T
 
     def matrix(self, rows: Sequence[Any], width: int) -> Any:
         flat = self.of([row.get(j, ZERO) for row in rows for j in range(width)])

@@ -20,7 +20,7 @@ from modelc.ir.dynamics import (
     varies,
 )
 from modelc.ir.graph import Kind, Node, dependents, real, substitute, symbol, walk
-from modelc.ir.ops import Edge, Hazard, edge_of, evaluate, hazards_of, is_whole_power
+from modelc.ir.ops import Edge, Hazard, edge_of, evaluate_samples, hazards_of, is_whole_power
 
 Guards = dict[Node, Node]  # of the ops that have an edge
 
@@ -161,8 +161,8 @@ def _same_surfaces(located: list[Node], others: Iterable[Node]) -> dict[Node, tu
     plain = substitute(guards, {node: symbol("sample", i) for i, node in enumerate(opaque)})
     random, shape = np.random.default_rng(0), (len(opaque), _SAMPLES)
     sample = random.normal(size=shape) * 10 ** random.uniform(-_DECADES, _DECADES, shape)
-    found = evaluate([*plain, *magnitudes(plain)], {"sample": sample})
-    values, sizes = np.reshape([np.broadcast_to(v, _SAMPLES) for v in found], (2, -1, _SAMPLES))
+    found = evaluate_samples([*plain, *magnitudes(plain)], {"sample": sample}, _SAMPLES)
+    values, sizes = np.split(found, 2)
     result: dict[Node, tuple[Node, float]] = {}
     with np.errstate(all="ignore"):
         is_usable = (sizes < np.inf) & (np.abs(values) > np.finfo(float).tiny ** 0.5)

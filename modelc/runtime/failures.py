@@ -30,9 +30,9 @@ def of_state(compiled: Compiled, status: int, t: float, y: Floats, p: Floats) ->
     """For a singular mass matrix, or constraints that cannot be met."""
     dynamics, declared = with_definite_mass(compiled.dynamics), compiled.declared
     if status == Status.UNMET_CONSTRAINTS:
-        rows = [*dynamics.constraints, *(contact.gap for contact in dynamics.contacts)]
+        names = listing(row.name for row in dynamics.rows)
         return (
-            f"The constraints ({listing(row.name for row in rows)}) cannot be met after t = "
+            f"The constraints ({names}) cannot be met after t = "
             f"{t:.9g}, where {_state(compiled, y)}: the mechanism locks, or they contradict each "
             "other. Check its dimensions, or take smaller steps."
         )

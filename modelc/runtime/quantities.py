@@ -87,15 +87,16 @@ class Quantities:
             t, p = (columns(values, self._shape, part) for values in ([self.t], self._params))
             arrays = [t, np.ascontiguousarray(y[part]), p, *(out[part] for out in outputs)]
             Invocation(kernel, name, len(t), arrays, np.zeros((1, kernel.record_size)))()
+        is_missing = ~np.isfinite(y).all(axis=1)
         for out in outputs:
-            out[~np.isfinite(y).all(axis=1)] = np.nan
+            out[is_missing] = np.nan
         return [out.reshape(*self._shape, out.shape[1]) for out in outputs]
 
     @cached_property
     def _observed(self) -> list[Floats]:
         """dy/dt, and the multipliers of the constraints and then the contacts."""
         dynamics = self._compiled.dynamics
-        widths = len(dynamics.states), len(dynamics.constraints) + len(dynamics.contacts)
+        widths = len(dynamics.states), len(dynamics.rows)
         return self._at_each_sample(self._compiled.observer(), "observe", *widths)
 
     def energy(self) -> Floats:
@@ -108,7 +109,7 @@ class Quantities:
 
     def reaction(self, name: str | int | None) -> Floats:
         dynamics = self._compiled.dynamics
-        rows = [*dynamics.constraints, *(contact.gap for contact in dynamics.contacts)]
+        rows = dynamics.rows
         names = list(self._compiled.declared.options.constraints)
         names += [contact.name for contact in dynamics.contacts]
         if name is not None and name not in names:
