@@ -18,6 +18,7 @@ from modelc.ir.graph import ONE, ZERO, Node, apply, constant, real, select, subs
 from modelc.lowering.functions import FUNCTIONS, lookup, lookup_by_cases
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.elements import NO_CURVATURE, Lookup, LookupSlope, Table
+from modelc.mechanics.spelling import without_false_kinks
 from modelc.mechanics.trees import brief, fold, is_function_of_time
 
 _HIGHEST_INPUT_ORDER = 16
@@ -34,7 +35,7 @@ class Converter:
         self.in_gap = False  # A contact has to meet each corner of its surface.
 
     def convert(self, exprs: Sequence[sp.Basic]) -> list[Node]:
-        return [node for node, _ in fold(exprs, self._rule)]
+        return [node for node, _ in fold(without_false_kinks(exprs), self._rule)]
 
     def _rule(self, expr: sp.Basic, results: list[tuple[Any, bool]]) -> tuple[Any, bool]:
         """The node, and whether it changes during a run."""

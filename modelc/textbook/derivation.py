@@ -11,6 +11,7 @@ import sympy as sp
 from modelc import limits
 from modelc.errors import ModelError
 from modelc.mechanics.declaration import Declaration
+from modelc.mechanics.spelling import without_false_kinks
 from modelc.mechanics.systems import (
     Equations,
     Hamiltonian,
@@ -53,7 +54,7 @@ class Derivation:
         return tidy(expr, self._fast, self._moving, divisor) if self.tidied else expr / divisor
 
     def evaluated(self, exprs: Sequence[sp.Expr]) -> list[sp.Expr]:
-        return carry_out_derivatives(exprs, self.motion, self.time)
+        return carry_out_derivatives(without_false_kinks(exprs), self.motion, self.time)
 
     def time_derivative(self, exprs: Sequence[sp.Expr]) -> list[sp.Expr]:
         """d/dt, without the terms in the solved states' own derivatives."""
