@@ -55,7 +55,7 @@ class FixedGrid:
 
     def start(self, f: Builder) -> None:
         run = self.run
-        shortest = STEP_ROUNDINGS * run.epsilon * maximum(abs(run.t), abs(run.t_end))
+        shortest = STEP_ROUNDINGS * run.epsilon * maximum(abs(run.now), abs(run.clock(run.t_end)))
         with f.when((run.dt > shortest) & is_finite(run.dt)):
             steps = abs(run.t_end - run.t) / run.dt - maximum(GRID_SLACK, 0.5 * shortest / run.dt)
             f.update({self.index: 1, self.count: integer(-apply("floor", -steps))})

@@ -24,7 +24,12 @@ from modelc.threads import cached_property
 class Driver:
     def __init__(self, scheme: Scheme, *, records: bool) -> None:
         self.scheme, self.flow = scheme, scheme.flow
-        self.run = run = Run(self.flow)
+        surfaces = self.flow.surfaces
+        has_events = bool(
+            surfaces.crossings or surfaces.contacts or surfaces.sliding or surfaces.switches
+        )
+        has_origin = has_events or isinstance(scheme, AdaptiveScheme)
+        self.run = run = Run(self.flow, has_origin=has_origin)
         self.max_steps = run.record.scalar("max_steps", Kind.INT, uniform=True)
         self.budget = run.record.scalar("budget", Kind.INT, uniform=True)
         scheme.attach(run)
@@ -33,12 +38,11 @@ class Driver:
             self.control, allowance = ErrorControl(run, scheme), scheme.tolerance.allowance
         else:
             self.control, allowance = FixedGrid(run, scheme), None
-        surfaces = self.flow.surfaces
         self.clocks = Clocks(run) if surfaces.clocks else None
         self.momenta = Momenta(run) if self.clocks and self.flow.dynamics.momenta else None
         self.recorder = Recorder(run) if records else None
         self.events = self.stretches = None
-        if surfaces.crossings or surfaces.contacts or surfaces.sliding or surfaces.switches:
+        if has_events:
             log = self.recorder.log_event if self.recorder else None
             self.events = Events(run, self._interpolate, allowance, log)
             self.is_scanning = run.record.scalar("is_scanning", Kind.BOOL)
@@ -49,6 +53,7 @@ class Driver:
     def start(self) -> Function:
         run = self.run
         f = Builder("start", "Begin a run from the time, state and settings in the record.")
+        run.choose_origin(f)
         if self.recorder:
             self.recorder.accept_buffers(f)
             self.recorder.start(f)
@@ -61,7 +66,7 @@ class Driver:
             run.end(f, Status.BAD_ARGUMENT)
         with f.when(~f.all_finite(run.y)):
             run.end(f, Status.NONFINITE)
-        with f.when(self.flow.lacks_inertia(f, run.t, run.y, run.context)):
+        with f.when(self.flow.lacks_inertia(f, run.now, run.y, run.context)):
             run.end(f, Status.SINGULAR)
         if self.clocks:
             self.clocks.start(f)
@@ -93,6 +98,7 @@ class Driver:
                     self._sample_until(f, run.t_new, fitted=False)
                     self._commit(f, FALSE)
         self._look_for_a_singular_mass(f)
+        run.show_clock(f)
         return f.finish()
 
     def _look_for_a_singular_mass(self, f: Builder) -> None:
@@ -100,7 +106,7 @@ class Driver:
         run = self.run
         if self.flow.motion.can_degenerate:
             with f.when(run.status.eq(int(Status.NONFINITE))):
-                f.call(self.flow.derivative, run.t, run.y, *run.context, run.slope)
+                f.call(self.flow.derivative, run.now, run.y, *run.context, run.slope)
                 f.set(run.status, self.flow.failure(run.modes, run.status))
 
     def _attempt(self, f: Builder) -> Node:

@@ -31,7 +31,7 @@ class Recorder:
         return [f.accept(buffer) for buffer in (self.times, self.samples, self.log)]
 
     def start(self, f: Builder) -> None:
-        f.assign([self.rows, self.next_time], [0, self.times[0]])
+        f.assign([self.rows, self.next_time], [0, self.times[0] - self.run.origin])
         f.clear(self.logged)
 
     @property
@@ -45,13 +45,14 @@ class Recorder:
 
     def write(self, f: Builder, buffer: Array, row: Node, time: Node, y: Array) -> None:
         first = f.let("first", row * self.width)
-        f.set(buffer[first], time)
+        f.set(buffer[first], self.run.clock(time))
         for i in f.range(y.size, parallel=True):
             f.set(buffer[first + 1 + i], y[i])
 
     def sample(self, f: Builder, y: Array) -> None:
         self.write(f, self.samples, self.rows, self.next_time, y)
-        f.assign([self.rows, self.next_time], [self.rows + 1, self.times[self.rows + 1]])
+        following = self.times[self.rows + 1] - self.run.origin
+        f.update({self.rows: self.rows + 1, self.next_time: following})
 
     def keep_step(self, f: Builder) -> None:
         with f.when(self.keeps_steps):

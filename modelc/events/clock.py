@@ -45,7 +45,8 @@ class Clocks(Guards):
         f.call(self._open, self._locator.time)
 
     def _set_window(self, f: Builder, until: Node) -> None:
-        forward, opened = self.run.direction > 0, self._opened
+        forward = self.run.direction > 0
+        opened, until = map(self.run.clock, (self._opened, until))
         ends = [select(forward, opened, until), select(forward, until, opened)]
         f.assign(self.run.modes.window, ends)
 
@@ -54,7 +55,9 @@ class Clocks(Guards):
         run = self.run
         f = Builder("open_window", "Begin a window just after a time, and note each clock's side.")
         after = f.scalar("after")
-        rounding = run.epsilon * (abs(after) + tol.MANY_ROUNDINGS * run.epsilon * run.span)
+        rounding = run.epsilon * (
+            abs(run.clock(after)) + tol.MANY_ROUNDINGS * run.epsilon * run.span
+        )
         f.set(self._opened, after + run.direction * tol.CLOCK_MARGIN * rounding)
         f.update({self._is_found: False, self._is_due: False})
         self._set_window(f, run.direction * math.inf)
@@ -78,7 +81,9 @@ class Clocks(Guards):
             until = run.t_new + run.direction * tol.CLOCK_MARGIN * run.time_rounding
             f.set(self._is_found, f.result_of("found", locator.scan, until))
             with f.when(self._is_found):
-                margin = run.direction * tol.CLOCK_MARGIN * run.epsilon * abs(locator.time)
+                margin = (
+                    run.direction * tol.CLOCK_MARGIN * run.epsilon * abs(run.clock(locator.time))
+                )
                 until = locator.clear_until - margin
                 self._set_window(f, select(run.is_before(until, self._opened), self._opened, until))
         overshoot = f.let("overshoot", run.direction * (run.t_new - locator.time))

@@ -80,7 +80,7 @@ class Contacts(ModeGuards):
         f.clear(struck)
         if self._unwatched_until:
             f.fill(self._unwatched_until, lambda _: run.t)
-        f.call(self._measure_approach, run.t, run.y, *run.context, *approach)
+        f.call(self._measure_approach, run.now, run.y, *run.context, *approach)
         with f.repeat_while(again & (rounds < tol.MOST_IMPACTS)):
             f.update({again: False, rounds: rounds + 1})
             for c in f.range(self.count, name="c"):
@@ -96,7 +96,7 @@ class Contacts(ModeGuards):
                     for i in f.range(run.flow.n):
                         rebound = select(i >= positions, approach.restitution[c], 0.0)
                         f.set(run.y[i], plastic[i] + rebound * (plastic[i] - run.y[i]))
-                    f.call(self._measure_approach, run.t, run.y, *run.context, *approach)
+                    f.call(self._measure_approach, run.now, run.y, *run.context, *approach)
         with f.when(again):
             run.end(f, Status.UNSOLVED_CONTACTS)
 

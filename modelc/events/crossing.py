@@ -46,7 +46,7 @@ class Crossings(StateGuards):
             with f.when(self._fires(f, i, event)):
                 firings.mark(f, event.number)
                 if event.resets:
-                    f.call(self._reset(event), time, firings.before, *run.context, after)
+                    f.call(self._reset(event), run.clock(time), firings.before, *run.context, after)
                     f.set(ends_step, True)
                 else:
                     f.set(self._came_from[i], 0.0)

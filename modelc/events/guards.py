@@ -60,7 +60,7 @@ class Guards:
         return flow.bind(f.finish(), t, state=y, rate=dydt)
 
     def measure(self, f: Builder, at: Instant, out: Reading) -> None:
-        f.call(self._measure, at.t, at.y, at.dydt, self.run.p, *out)
+        f.call(self._measure, self.run.clock(at.t), at.y, at.dydt, self.run.p, *out)
 
     def band_of(self, reading: Reading, i: Operand) -> Node:
         """How far from zero rounding alone can put a guard, that of the time included."""

@@ -66,14 +66,14 @@ class Events:
             kind.watch(f, at, out)
         with f.when(any_of(kind.any_held for kind in self._kinds)):
             now, soon = (flow.observation.remade(f.scratch, name) for name in ("now_", "soon_"))
-            ahead, rounding = f.scratch("ahead", flow.n), run.epsilon * abs(at.t)
+            ahead, rounding = f.scratch("ahead", flow.n), run.clock_rounding(at.t)
             wait = run.epsilon**0.5 * minimum(run.span, self.locator.piece)
             wait = run.direction * maximum(wait, tol.DIFFERENCE_ROUNDINGS * rounding)
             is_past_end = run.is_before(run.t_end, at.t + wait)
             later = f.let("later", select(is_past_end, at.t - wait, at.t + wait))
             f.fill(ahead, lambda i: at.y[i] + (later - at.t) * at.dydt[i])
-            f.call(flow.observe, at.t, at.y, *run.context, *now)
-            f.call(flow.observe, later, ahead, *run.context, *soon)
+            f.call(flow.observe, run.clock(at.t), at.y, *run.context, *now)
+            f.call(flow.observe, run.clock(later), ahead, *run.context, *soon)
             for kind, out in readings.items():
                 kind.watch_held(f, now, soon, later - at.t, out)
         return f.finish()
@@ -114,7 +114,7 @@ class Events:
         run = self._run
         f = Builder("restart", "Settle the modes at a new state, and watch the guards from there.")
         self._settling.restart(f)
-        f.call(run.flow.derivative, run.t, run.y, *run.context, run.slope)
+        f.call(run.flow.derivative, run.now, run.y, *run.context, run.slope)
         f.call(self._watch, run.t, run.y, run.slope, *(a for k in self._kinds for a in k.now))
         self.locator.look_from(f, run.t)
         for kind in self._kinds:

@@ -42,9 +42,10 @@ class Momenta:
     def convert(self, f: Builder, t: Node, y: Array, old: Context, new: Context) -> None:
         """Change the velocities so that the momenta in the new window are those in the old."""
         momenta, change = f.scratch("momenta", self._count), f.scratch("change", self._count)
-        f.call(self._measure, t, y, *old, momenta)
+        clock = self._run.clock(t)
+        f.call(self._measure, clock, y, *old, momenta)
         for _ in f.range(tol.MOMENTUM_STEPS, name="attempt"):
-            f.call(self._correction, t, y, *new, momenta, change)
+            f.call(self._correction, clock, y, *new, momenta, change)
             for i in f.range(self._count):
                 f.set(y[self._count + i], y[self._count + i] + change[i])
 
@@ -61,4 +62,4 @@ class Momenta:
         run, exact = self._run, self._without_window(f)
         self.convert(f, t, y, run.context, exact)
         if is_sample and run.flow.project:
-            f.call(run.flow.project, t, y, *exact)
+            f.call(run.flow.project, run.clock(t), y, *exact)

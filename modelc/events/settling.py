@@ -47,7 +47,7 @@ class Settling:
     def _settle(self) -> Function:
         run, contacts = self._run, self.contacts
         f = Builder("settle", "Resolve impacts, and choose the mode of each contact and switch.")
-        f.call(run.flow.derivative, run.t, run.y, *run.context, run.slope)
+        f.call(run.flow.derivative, run.now, run.y, *run.context, run.slope)
         self._measure(f, run.slope)
         is_on = {kind: f.scratch(f"on_{kind.name}", kind.count) for kind in self.kinds}
         for kind in self.kinds:

@@ -196,7 +196,7 @@ class Radau(Collocation, AdaptiveScheme):
     def prepare(self, f: Builder) -> None:
         super().prepare(f)
         run, jacobian = self.run, self.jacobian
-        f.call(self.flow.state_jacobian, run.t, run.y, *run.context, jacobian)
+        f.call(self.flow.state_jacobian, run.now, run.y, *run.context, jacobian)
         f.comment("An infinite slope, as of a square root at zero, only slows the iteration.")
         f.fill(jacobian, lambda i: select(abs(jacobian[i]) < math.inf, jacobian[i], 0.0))
 
@@ -248,7 +248,9 @@ class Radau(Collocation, AdaptiveScheme):
         count, last = f.variable("count", 0), f.variable("last", math.inf)
         converged, diverged = f.variable("converged", False), f.variable("diverged", False)
         with f.repeat_while(~converged & ~diverged & (count < _MOST_ADAPTIVE_ITERATIONS)):
-            f.call(self.residual, run.t, run.h, run.t_new, run.y, run.slope, *run.context, z, r)
+            f.call(
+                self.residual, run.now, run.h, run.step.t_new, run.y, run.slope, *run.context, z, r
+            )
             f.call(solve, matrix, swaps, r)
             f.fill(z, lambda i: z[i] - r[i])
             f.fill(run.y_new, lambda i: run.y[i] + z[2 * n + i])

@@ -279,7 +279,7 @@ class Taylor(AdaptiveScheme):
             f.update({self.unit: run.span, self.order: order})
         tries = f.variable("tries", 0)
         with f.repeat_while(~(self.radius > 0) & (tries < _RESCALINGS)):
-            f.call(self._expand, run.t, run.y, *run.context, self.unit, self.order, self.series)
+            f.call(self._expand, run.now, run.y, *run.context, self.unit, self.order, self.series)
             run.count(f, self.order)
             sizes = [f.variable("size", 0.0) for _ in range(3)]
             middle = f.let("middle", integer(0.5 * real(self.order)))

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from modelc.ir.builder import Builder
-from modelc.ir.graph import Kind, Node, maximum
+from modelc.ir.dynamics import TIME
+from modelc.ir.graph import ZERO, Kind, Node, maximum, select, walk
 from modelc.ir.program import Array, Record
 from modelc.motion.binding import Context, Observation
 from modelc.motion.flow import Flow
@@ -27,16 +28,28 @@ class Step:
 
 
 class Run:
-    def __init__(self, flow: Flow) -> None:
+    """Its times count from an `origin`, so that a late start costs them no digits.
+
+    The caller and the model's equations go by the clock, which is the origin plus such a time.
+    A run on a plain grid locates nothing, and so does without.
+    """
+
+    def __init__(self, flow: Flow, *, has_origin: bool = False) -> None:
         self.flow, self.epsilon, self.tiny = flow, flow.target.epsilon, flow.target.tiny
         self.record = record = Record()
 
         # Set by the caller before `start`.
-        self.t = record.scalar("t")
+        self._clock = record.scalar("t")
         self.y = record.array("y", flow.n)
         self.p = record.array("p", len(flow.dynamics.params))
-        self.t_end = record.scalar("t_end", uniform=True)
+        self._last_clock = record.scalar("t_end", uniform=True)
         self.dt = record.scalar("dt", uniform=True)
+
+        self.origin, self.t, self.t_end = ZERO, self._clock, self._last_clock
+        if has_origin:
+            self.origin, self.t = record.scalar("origin", uniform=True), record.scalar("elapsed")
+            self.t_end = record.scalar("last_elapsed", uniform=True)
+        self.now = self.clock(self.t)
 
         self.status = record.scalar("status", Kind.INT)
         self.event = record.scalar("event", Kind.INT)  # the one that ended it, counted from 1
@@ -56,13 +69,32 @@ class Run:
         self.modes = flow.modes.remade(record.array)
         self.context = Context(self.p, self.modes)
 
-        self.step = Step(
-            self.t, self.h, self.t_new, self.y, self.y_new, self.slope, self.slope_new, self.context
-        )
+        times = self.now, self.h, self.clock(self.t_new)
+        self.step = Step(*times, self.y, self.y_new, self.slope, self.slope_new, self.context)
         self.is_running = self.status.eq(int(Status.RUNNING))
         self.span = abs(self.t_end - self.t_start)
         # The spacing of floating-point times around the present step.
         self.time_rounding = self.epsilon * maximum(abs(self.t), abs(self.t_new))
+
+    def clock(self, time: Node) -> Node:
+        return self.origin + time
+
+    def clock_rounding(self, time: Node) -> Node:
+        """The shortest change of a time that the equations can notice."""
+        is_timed = TIME in walk(self.flow.dynamics.roots)
+        return self.epsilon * abs(self.clock(time) if is_timed else time)
+
+    def choose_origin(self, f: Builder) -> None:
+        """The start, if the end is so near it that their difference is exact, and else zero."""
+        if self.origin is not ZERO:
+            first, last = self._clock, self._last_clock
+            f.set(self.origin, select(2 * abs(last - first) <= abs(first), first, 0.0))
+            f.update({self.t: first - self.origin, self.t_end: last - self.origin})
+
+    def show_clock(self, f: Builder) -> None:
+        """Before the caller reads the record."""
+        if self.origin is not ZERO:
+            f.set(self._clock, self.now)
 
     def is_before(self, a: Node, b: Node) -> Node:
         return self.direction * a < self.direction * b
@@ -76,15 +108,15 @@ class Run:
         f.set(self.evaluations, self.evaluations + evaluations)
 
     def evaluate(self, f: Builder, t: Node, y: Array, slope: Array, *, hot: bool = False) -> None:
-        f.call(self.flow.derivative, t, y, *self.context, slope, hot=hot)
+        f.call(self.flow.derivative, self.clock(t), y, *self.context, slope, hot=hot)
         self.count(f, 1)
 
     def project(self, f: Builder, t: Node, y: Array) -> None:
         if self.flow.project:
-            f.call(self.flow.project, t, y, *self.context)
+            f.call(self.flow.project, self.clock(t), y, *self.context)
 
     def observe(self, f: Builder, out: Observation) -> None:
-        f.call(self.flow.observe, self.t, self.y, *self.context, *out)
+        f.call(self.flow.observe, self.now, self.y, *self.context, *out)
 
     def copy_of_context(self, f: Builder) -> Context:
         modes = self.modes.remade(f.scratch)
