@@ -72,7 +72,7 @@ class _Samples:
             if mirrored is not guard and mirrored in self._drawn:
                 return edge.on_side(-self._drawn[mirrored], *node.args)
             return edge.on_side(self._draw(guard, is_sign=True), *node.args)
-        is_local = Hazard.FLAT in hazards_of(node) or (edge and edge.repeats)
+        is_local = Hazard.EXPONENTIAL in hazards_of(node) or (edge and edge.repeats)
         return self._draw((node.op, node), is_sign=False) if is_local else node
 
     def __call__(self, nodes: Sequence[Node], *, randomised: bool = True) -> Floats:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 
-from modelc.driver.resolution import coarseness
+from modelc.driver.lookout import Lookout
 from modelc.ir.builder import Builder
 from modelc.ir.graph import (
-    ZERO,
+    FALSE,
     Kind,
     Node,
     apply,
@@ -20,6 +21,7 @@ from modelc.ir.graph import (
     select,
     sqrt,
 )
+from modelc.ir.ranges import lesser
 from modelc.methods.scheme import AdaptiveScheme, Scheme
 from modelc.motion.run import Run
 from modelc.motion.status import Status
@@ -28,6 +30,8 @@ GRID_SLACK = 1e-9  # an end this share of a step past the grid takes no step of 
 STEP_ROUNDINGS = 4  # of the time; a shorter step would hardly move it
 # The step-size rule of Hairer, Nørsett and Wanner, Solving ODEs I, section II.4.
 _SAFETY, _MOST_SHRINKING, _MOST_GROWTH = 0.9, 0.2, 10.0
+# A doubtful step is halved. The next may grow by little, and each later one by the square of that.
+_DOUBT_SHRINKING, _GROWTH_AFTER_DOUBT = 0.5, 1.2
 _STRETCH = 1.01  # a step may grow by this to reach the end, rather than leave a sliver
 # Their first step. A trial one changes the state by a share of itself, or if state or rate is
 # negligible (in tolerances) takes a share of the run. The real one aims at that share of the
@@ -90,6 +94,10 @@ class ErrorControl:
         self._max_dt = record.scalar("max_dt", uniform=True)
         self._proposal = record.scalar("proposal")  # 0 until the first step has been chosen
         self._rejected = record.scalar("rejected", Kind.INT)
+        self._retries = record.scalar("retries", Kind.INT)  # in a row
+        self._lookout = Lookout(run, scheme)
+        is_watched = bool(self._lookout.enclosure.doubted)
+        self._most_growth = record.scalar("most_growth") if is_watched else real(_MOST_GROWTH)
         self._smallest = STEP_ROUNDINGS * run.epsilon * abs(run.t) + run.tiny
         self._is_proposed = False
         # A rejected attempt may have met a singularity that a shorter one avoids.
@@ -98,15 +106,23 @@ class ErrorControl:
 
     def start(self, f: Builder) -> None:
         f.update({self._proposal: self.run.dt, self._rejected: 0, self.scheme.is_retry: False})
+        f.set(self._retries, 0)
+        if not self._most_growth.stable:
+            f.set(self._most_growth, _MOST_GROWTH)
+        self.scheme.tolerance.start(f)
         with f.when(~(self.run.dt >= 0)):
             self.run.end(f, Status.BAD_ARGUMENT)
 
     def aim(self, f: Builder) -> None:
         run, proposal = self.run, self._proposal
         f.assign(self._saved.values(), self._saved)
+        h = f.let("length", lesser(proposal, lesser(self._max_dt, run.span)))
+        may_jump, duration = self._lookout.enclosure.holds_a_jump, partial(self.scheme.duration, h)
+        self.scheme.tolerance.update(f, h, duration, self._retries > 1, may_jump=may_jump)
         if (own := self.scheme.propose(f)) is not None:
             self._is_proposed, own = True, f.let("own", own)
             is_capped = self.scheme.is_retry | (run.steps.eq(0) & (proposal > 0))
+            is_capped |= self._most_growth < _MOST_GROWTH
             f.set(proposal, select(is_capped, minimum(own, proposal), own))
         else:
             with f.when(proposal.eq(0)):
@@ -117,11 +133,12 @@ class ErrorControl:
 
     def _choose_first_step(self, f: Builder) -> None:
         """From the size of the solution and of its first two derivatives."""
-        run, norm, left = self.run, self.scheme.tolerance.norm, abs(self.run.t_end - self.run.t)
+        run, tolerance, left = self.run, self.scheme.tolerance, abs(self.run.t_end - self.run.t)
+        norm = partial(tolerance.norm, scale=tolerance.scale_ahead)
         size = f.let("size", norm(f, "sizes", run.y))
         speed = f.let("speed", norm(f, "speeds", run.slope))
         is_known = (size > _NEGLIGIBLE) & (speed > _NEGLIGIBLE) & is_finite(speed)
-        guess = select(is_known, _FIRST_SHARE * size / speed, _BLIND_SHARE * minimum(left, 1.0))
+        guess = select(is_known, _FIRST_SHARE * size / speed, _BLIND_SHARE * left)
         trial = f.let("trial", minimum(guess, 0.5 * left))
         f.fill(run.y_new, lambda i: run.y[i] + run.direction * trial * run.slope[i])
         run.evaluate(f, run.t + run.direction * trial, run.y_new, run.slope_new)
@@ -137,24 +154,32 @@ class ErrorControl:
         f.set(run.h, run.t_new - run.t)
         f.update(self._saved)
         error = f.let("error", scheme.attempt(f))
-        if (ratio := coarseness(f, run)) is not ZERO:
-            error = f.let("error", maximum(error, ratio**scheme.error_order))
-        failure = _finish_attempt(f, run, error <= 1)
-        accepted = f.let("accepted", (error <= 1) & failure.eq(int(Status.RUNNING)) & run.h.ne(0))
+        doubtful, growth = self._lookout.is_doubtful(f, error <= 1), self._most_growth
+        is_good = f.let("is_good", (error <= 1) & ~doubtful)
+        failure = _finish_attempt(f, run, is_good)
+        accepted = f.let("accepted", is_good & failure.eq(int(Status.RUNNING)) & run.h.ne(0))
         ideal = _SAFETY / _root(error, scheme.error_order)
-        factor = select(ideal >= 0, clamp(ideal, _MOST_SHRINKING, _MOST_GROWTH), _MOST_SHRINKING)
+        factor = select(ideal >= 0, clamp(ideal, _MOST_SHRINKING, growth), _MOST_SHRINKING)
         with f.when(accepted):
-            if not self._is_proposed:
+            was_cut_short = abs(run.h) < 0.5 * minimum(proposal, self._max_dt)
+            if self._is_proposed:
+                size = abs(run.h) * growth
+            else:
                 size = abs(run.h) * select(scheme.is_retry, minimum(factor, 1.0), factor)
-                was_cut_short = abs(run.h) < 0.5 * minimum(proposal, self._max_dt)
-                f.set(proposal, select(was_cut_short, maximum(size, proposal), size))
+            f.set(proposal, select(was_cut_short, maximum(size, proposal), size))
         with f.otherwise():
-            f.set(proposal, abs(run.h) * select(error > 1, factor, _MOST_SHRINKING))
+            shrinking = select(doubtful, _DOUBT_SHRINKING, _MOST_SHRINKING)
+            f.set(proposal, abs(run.h) * select(error > 1, factor, shrinking))
             f.update({self._rejected: self._rejected + 1, **self._saved})
             with f.when(~(abs(run.h) > 2 * self._smallest)):
                 cause = select(error.eq(error), int(Status.STEP_TOO_SMALL), int(Status.NONFINITE))
                 f.set(run.status, select(failure < 0, failure, cause))
-        f.set(scheme.is_retry, ~accepted)
+        f.update(
+            {scheme.is_retry: ~accepted, self._retries: select(accepted, 0, self._retries + 1)}
+        )
+        if doubtful is not FALSE:
+            eased = select(accepted, lesser(growth**2, real(_MOST_GROWTH)), growth)
+            f.set(growth, select(doubtful, _GROWTH_AFTER_DOUBT, eased))
         return accepted
 
     def commit(self, f: Builder) -> None:

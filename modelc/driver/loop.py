@@ -7,6 +7,7 @@ That gives Ctrl-C, progress bars, growing buffers and animation frames.
 from __future__ import annotations
 
 from modelc.driver.control import ErrorControl, FixedGrid
+from modelc.driver.pace import Pace
 from modelc.driver.recorder import Recorder
 from modelc.driver.stretch import Stretches
 from modelc.events.clock import Clocks
@@ -28,14 +29,17 @@ class Driver:
         has_events = bool(
             surfaces.crossings or surfaces.contacts or surfaces.sliding or surfaces.switches
         )
-        has_origin = has_events or isinstance(scheme, AdaptiveScheme)
-        self.run = run = Run(self.flow, has_origin=has_origin)
+        is_plain_grid = not (has_events or isinstance(scheme, AdaptiveScheme))
+        self.run = run = Run(self.flow, has_origin=not is_plain_grid)
         self.max_steps = run.record.scalar("max_steps", Kind.INT, uniform=True)
         self.budget = run.record.scalar("budget", Kind.INT, uniform=True)
+        self.pace = (
+            None if is_plain_grid and not surfaces.clocks else Pace(run, scheme, self.max_steps)
+        )
         scheme.attach(run)
         self.control: ErrorControl | FixedGrid
         if isinstance(scheme, AdaptiveScheme):
-            self.control, allowance = ErrorControl(run, scheme), scheme.tolerance.allowance
+            self.control, allowance = ErrorControl(run, scheme), scheme.tolerance.scale
         else:
             self.control, allowance = FixedGrid(run, scheme), None
         self.clocks = Clocks(run) if surfaces.clocks else None
@@ -62,6 +66,8 @@ class Driver:
         f.set(run.direction, select(run.t_end < run.t, -1.0, 1.0))
         self.flow.clear_modes(f, run.modes)
         self.control.start(f)
+        if self.pace:
+            self.pace.start(f)
         with f.when(~is_finite(run.t_end - run.t)):
             run.end(f, Status.BAD_ARGUMENT)
         with f.when(~f.all_finite(run.y)):
@@ -97,6 +103,8 @@ class Driver:
                 with f.when(self._attempt(f)):
                     self._sample_until(f, run.t_new, fitted=False)
                     self._commit(f, FALSE)
+            if self.pace:
+                self.pace.check(f, self.events.locator.time if self.events else run.t)
         self._look_for_a_singular_mass(f)
         run.show_clock(f)
         return f.finish()
@@ -139,6 +147,8 @@ class Driver:
             with f.when(interrupted | reached.eq(run.t_new)):
                 f.set(self.is_scanning, False)
                 self._commit(f, interrupted)
+            assert self.pace
+            self.pace.note_scan(f, found & self.is_scanning, ~found & self.is_scanning)
 
     def _commit(self, f: Builder, interrupted: Node) -> None:
         run = self.run

@@ -23,13 +23,16 @@ class Clocks(Guards):
     def __init__(self, run: Run) -> None:
         self._clocks = run.flow.surfaces.clocks
         super().__init__(run, "clock", [clock.guard for clock in self._clocks])
-        self._locator = Locator(run, "clocks", [self], self._probe)
+        self._locator = Locator(run, "clocks", [self], self._probe, self._course)
         self._opened = run.record.scalar("window_opened")
         self._is_found = run.record.scalar("clock_is_found", Kind.BOOL)  # the next switch
         self._is_due = run.record.scalar("clock_is_due", Kind.BOOL)  # at the end of this step
 
+    def _course(self, _f: Builder, time: Node) -> Instant:
+        return Instant(time, self.run.y, self.run.slope)
+
     def _probe(self, f: Builder, time: Node, readings: Sequence[Reading]) -> None:
-        self.measure(f, Instant(time, self.run.y, self.run.slope), readings[0])
+        self.measure(f, self._course(f, time), readings[0])
 
     def start(self, f: Builder) -> None:
         self._locator.start(f)

@@ -20,6 +20,8 @@ class Crossings(StateGuards):
     Only leaving a side fires. So a zero at the start does not, and no crossing fires twice.
     """
 
+    is_clocked = False
+
     def __init__(self, run: Run, firings: Firings) -> None:
         self._events, self._firings = run.flow.surfaces.crossings, firings
         super().__init__(run, "crossing", [event.guard for event in self._events])

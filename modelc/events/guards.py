@@ -11,6 +11,7 @@ from modelc.events import tolerances as tol
 from modelc.ir.builder import Builder
 from modelc.ir.differentiate import magnitudes
 from modelc.ir.dynamics import rates_of_change
+from modelc.ir.enclosure import Enclosed, Enclosure
 from modelc.ir.graph import FALSE, Node, Operand, any_of, maximum, minimum, select
 from modelc.ir.program import Array, Bundle, Function
 from modelc.motion.binding import Observation
@@ -39,8 +40,11 @@ class Instant:
 class Guards:
     """Those of one kind. `now` is their reading at the time up to which the locator has looked."""
 
+    is_clocked = True  # whether steps end on their edges in time alone
+
     def __init__(self, run: Run, name: str, nodes: Sequence[Node]) -> None:
         self.run, self.name, self.nodes, self.count = run, name, nodes, len(nodes)
+        self.enclosure = Enclosure(nodes, run.epsilon, clocked=self.is_clocked)
         sizes = Reading.sized(value=self.count, slope=self.count, size=self.count)
         self.now = sizes.remade(run.record.array, f"{name}_")
         self.low, self.high = self.field("low"), self.field("high")
@@ -49,18 +53,48 @@ class Guards:
         """A number in the record for each guard."""
         return self.run.record.array(f"{self.name}_{name}", self.count)
 
-    @cached_property
-    def _measure(self) -> Function:
-        flow = self.run.flow
-        f = Builder(f"measure_{self.name}", "Each guard's value, slope and size.")
+    def reader(self, name: str, summary: str, nodes: Sequence[Node], *out: Array) -> Function:
+        """(t, y, dydt, p, *out)"""
+        flow, f = self.run.flow, Builder(f"{name}_{self.name}", summary)
         t, y = f.scalar("t"), f.input("y", flow.n, flow.dynamics.states)
         dydt, _ = f.input("dydt", flow.n), f.accept(flow.p)
-        values = [*self.nodes, *rates_of_change(self.nodes), *magnitudes(self.nodes)]
-        f.assign([entry for array in self.now.remade(f.output) for entry in array], values)
+        f.assign([entry for array in out for entry in f.accept(array)], nodes)
         return flow.bind(f.finish(), t, state=y, rate=dydt)
+
+    @cached_property
+    def _measure(self) -> Function:
+        values = [*self.nodes, *rates_of_change(self.nodes), *magnitudes(self.nodes)]
+        out = self.now.remade(Array)
+        return self.reader("measure", "Each guard's value, slope and size.", values, *out)
 
     def measure(self, f: Builder, at: Instant, out: Reading) -> None:
         f.call(self._measure, self.run.clock(at.t), at.y, at.dydt, self.run.p, *out)
+
+    def may_stray(self, f: Builder, first: Instant, last: Instant) -> Node:
+        """Whether any may leave its interval between two instants, unseen from them."""
+        enclosure, strays = self.enclosure, f.variable("strays", False)
+
+        def at_ends(name: str, nodes: Sequence[Node]) -> list[Array]:
+            summary = "What bounds on the guards need to know of one end of a piece."
+            read = self.reader(name, summary, nodes, Array("out", len(nodes)))
+            ends = [f.scratch(end, len(nodes)) for end in ("start", "end")]
+            for at, end in zip((first, last), ends, strict=True):
+                f.call(read, self.run.clock(at.t), at.y, at.dydt, self.run.p, end, hot=True)
+            return ends
+
+        width, probes = f.let("width", last.t - first.t), at_ends("operands", enclosure.probes)
+        with f.when(enclosure.is_coarse(width, *map(list, probes))):
+            inputs, bound = enclosure.bounding(f"bound_{self.name}", self.nodes)
+            f.call(
+                bound, width, *at_ends("inputs", inputs), *(out := Enclosed.scratch(f, self.count))
+            )
+            for i in f.range(self.count):
+                reaches = self.is_outside(i, out.low[i]) | self.is_outside(i, out.high[i])
+                f.set(strays, strays | ((out.doubt[i] > 0) & reaches & ~self.is_held(i)))
+        return strays
+
+    def is_held(self, i: Node) -> Node:
+        return FALSE
 
     def band_of(self, reading: Reading, i: Operand) -> Node:
         """How far from zero rounding alone can put a guard, that of the time included."""
@@ -125,6 +159,9 @@ class ModeGuards(StateGuards):
     def choose(self, f: Builder, i: Node, changed: Node) -> None:
         """Set the mode of one that is on its surface, given the others', and note a change."""
 
+    def is_held(self, i: Node) -> Node:
+        return self.held[i].ne(0) if self.held.size else FALSE
+
     def load(self, observation: Observation) -> Array:
         """What keeps each held guard on its surface. A kind that holds none has none."""
         return self.held
@@ -143,7 +180,7 @@ class ModeGuards(StateGuards):
         here = self.now.remade(f.scratch)
         self.measure(f, at, here)
         for i in f.range(self.count):
-            is_on = self.is_outside(i) | (self.held[i].ne(0) if self.held.size else FALSE)
+            is_on = self.is_outside(i) | self.is_held(i)
             overshoot = select(is_on, tol.OVERSHOOT * abs(here.value[i]), 0.0)
             f.set(self.band[i], overshoot + self.band_of(here, i))
 

@@ -34,7 +34,7 @@ class Events:
         self._crossings = Crossings(run, self.firings) if run.flow.surfaces.crossings else None
         self._settling = Settling(run, self.firings, allowance)
         self._kinds: list[StateGuards] = [k for k in (self._crossings, *self._settling.kinds) if k]
-        self.locator = Locator(run, "events", self._kinds, self._probe)
+        self.locator = Locator(run, "events", self._kinds, self._probe, self._course)
         self._zeno = Zeno(run, self.locator)
 
     def start(self, f: Builder) -> None:
@@ -43,6 +43,11 @@ class Events:
         self.firings.start(f)
         self.locator.start(f)
         self._zeno.start(f)
+
+    def _course(self, f: Builder, time: Node) -> Instant:
+        y, dydt = (f.scratch(name, self._run.flow.n) for name in ("y", "dydt"))
+        f.call(self._interpolate, time, y, dydt)
+        return Instant(time, y, dydt)
 
     def _probe(self, f: Builder, time: Node, readings: Sequence[Reading]) -> None:
         f.call(self._watch_within_step, time, *(array for one in readings for array in one))

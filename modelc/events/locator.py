@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from modelc.events import tolerances as tol
-from modelc.events.guards import Guards, Reading
+from modelc.events.guards import Guards, Instant, Reading
 from modelc.ir.builder import Builder
 from modelc.ir.graph import Kind, Node, any_of, clamp, maximum, minimum, select
 from modelc.ir.program import Array, Function
@@ -14,6 +14,7 @@ from modelc.motion.run import Run
 from modelc.threads import cached_property
 
 Probe = Callable[[Builder, Node, Sequence[Reading]], None]  # reads each kind of guard at a time
+Course = Callable[[Builder, Node], Instant]  # gives the motion at a time
 
 _NO_CROSSING = 2.0  # as a share of a piece
 
@@ -23,10 +24,14 @@ class Locator:
 
     So it advances piece by piece. A piece is clear if the cubic through its ends' values and
     slopes stays inside the interval, with a margin for that cubic's error at a point between.
-    Otherwise it is shortened, which also homes in on a crossing.
+    Nor may the guard's enclosure leave that in doubt. Otherwise the piece is shortened, which also
+    homes in on a crossing.
     """
 
-    def __init__(self, run: Run, name: str, kinds: Sequence[Guards], probe: Probe) -> None:
+    def __init__(
+        self, run: Run, name: str, kinds: Sequence[Guards], probe: Probe, course: Course
+    ) -> None:
+        self._course = course
         self._run, self._name, self._kinds, self._probe = run, name, kinds, probe
         record = run.record
         self.time = record.scalar(f"{name}_time")  # how far it has looked
@@ -65,8 +70,6 @@ class Locator:
             size += tol.MANY_ROUNDINGS * run.epsilon * abs(run.t_new - run.t)
             finest = f.let("finest", roundings * run.epsilon * size + run.tiny + self._least_piece)
             wanted, left = minimum(self.piece, aim), abs(stop - time)
-            if any(not run.flow.surfaces.flat_guards.isdisjoint(k.nodes) for k in self._kinds):
-                wanted = minimum(wanted, run.span / tol.PIECES_FOR_FLAT_GUARDS)
             length = f.let("length", minimum(maximum(wanted, finest), left))
             end = f.let("end", select(length >= left, stop, time + run.direction * length))
             width = f.let("width", end - time)
@@ -75,6 +78,10 @@ class Locator:
             is_clear, share = f.variable("is_clear", True), f.variable("share", _NO_CROSSING)
             for kind, last, middle in zip(self._kinds, ends, middles, strict=True):
                 self._judge(f, kind, width, last, middle.value, is_clear, share)
+            if watched := [kind for kind in self._kinds if kind.enclosure.doubted]:
+                with f.when(is_clear):
+                    instants = self._course(f, time), self._course(f, end)
+                    f.set(is_clear, ~any_of(kind.may_stray(f, *instants) for kind in watched))
             crosses = f.let("crosses", share <= 1)
             f.set(pieces, pieces + 1)
             with f.when(is_clear | (length <= finest)):

@@ -7,13 +7,15 @@ from collections.abc import Callable, Sequence
 from modelc.events import tolerances as tol
 from modelc.events.guards import Instant, ModeGuards
 from modelc.ir.builder import Builder
-from modelc.ir.graph import Node, apply, maximum, minimum, select
+from modelc.ir.differentiate import jacobian
+from modelc.ir.dynamics import state
+from modelc.ir.graph import Node, apply, constant, maximum, minimum, select, total
 from modelc.ir.program import Array
 from modelc.motion.binding import Observation
 from modelc.motion.run import Run
 from modelc.motion.status import Status
 
-Allowance = Callable[[Node], Node]  # the error that a step may make in a quantity of some size
+Allowance = Callable[[Node], Node]  # the error that a step may make in the state of that number
 
 
 class _Sided(ModeGuards):
@@ -56,12 +58,22 @@ class Switches(_Sided):
         f.set(self.side[j], self._side_to_take(old, above.side_rates[j], below.side_rates[j]))
         f.set(changed, changed | self.side[j].ne(old))
 
+    def _errors(self, f: Builder, allowance: Allowance) -> Array:
+        """What a step's error in the states comes to in each guard."""
+        run, errors = self.run, f.scratch("errors", self.count)
+        rows = jacobian(self.nodes, [state(i) for i in range(len(run.flow.dynamics.states))])
+        sums = [total(abs(x) * allowance(constant(i)) for i, x in row.items()) for row in rows]
+        read = self.reader("allow", "The error of each guard.", sums, Array("out", self.count))
+        f.call(read, run.now, run.y, run.slope, run.p, errors)
+        return errors
+
     def arm(self, f: Builder) -> None:
+        errors = self._allowance and self._errors(f, self._allowance)
         for j in f.range(self.count, name="j"):
             slack: Node | float = 0.0
-            if self._allowance:
+            if errors:
                 # A motion along a kink crosses it by its own error, which is not worth a stop.
-                error = f.let("error", tol.KINK_ERROR * self._allowance(self.now.size[j]))
+                error = f.let("error", tol.KINK_ERROR * errors[j])
                 reach = abs(self.now.value[j]) + tol.LOOK_AHEAD * abs(
                     self.now.slope[j] * self.run.h
                 )

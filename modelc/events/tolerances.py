@@ -22,7 +22,6 @@ CHECKPOINT = math.sqrt(2) - 1  # where in a piece the cubic is tested; no period
 CUBIC_SAFETY = 4  # the cubic's error elsewhere in a piece can exceed that at the checkpoint
 CUBIC_ROUNDINGS = 16  # of that error are rounding, which no shorter piece would remove
 PIECES_PER_SCAN = 500  # then it returns, so that the driver can answer Ctrl-C
-PIECES_FOR_FLAT_GUARDS = 256  # in a run at least, since such a guard gives no sign of a bump
 # A piece aims short of a crossing's estimate by this share, so that it is usually clear. Each
 # miss multiplies the share, up to bisection.
 FIRST_CAUTION, CAUTION_GROWTH, MOST_CAUTION = 1e-3, 8, 0.5

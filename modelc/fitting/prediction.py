@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from modelc import limits
 from modelc.errors import IntegrationError
 from modelc.fitting.measurements import Measurements
 from modelc.ir.differentiate import along, forward
@@ -26,6 +25,7 @@ from modelc.runtime.simulate import SingleRun
 from modelc.runtime.values import Start
 
 _RTOL = 1e-10
+_SLOPE_SLACK = 100  # times its state's tolerance, for a derivative: it only steers the search
 _STEPS_PER_SAMPLE, _SPARE_STEPS = 20, 100_000
 _DIFFERENCE = 1e-5  # relative, where derivatives have to be taken by central differences
 
@@ -70,19 +70,18 @@ class Predictor:
         initial = {name: value for name, value in values.items() if name not in params}
         return Start(self.compiled, initial, params).single(self.t0)
 
-    def _run(
-        self, times: Floats, p: Floats, y: Floats, directions: tuple[int, ...] | None
-    ) -> Floats:
+    def _run(self, times: Floats, p: Floats, y: Floats, scales: Floats | None = None) -> Floats:
+        """With the `scales` of the free values, the state goes on with its derivatives by them."""
         span, most = (self.t0, times[-1]), _STEPS_PER_SAMPLE * len(times) + _SPARE_STEPS
         plan = Plan(self.compiled, span, None, self.method, _RTOL, t_eval=times, max_steps=most)
-        if directions is None:
+        if scales is None:
             return SingleRun(self.model, plan, p, y).finish().y
-        plan.atol = np.full(len(y), limits.ATOL)
-        run = SingleRun(self.model, plan, p, y, self.compiled.run(self.method, 1, directions))
+        plan.atol = np.append(plan.atol, np.repeat(_SLOPE_SLACK / scales, len(plan.atol)))
+        run = SingleRun(self.model, plan, p, y, self.compiled.run(self.method, 1, self._directions))
         while run.batch.is_running:
             run.batch.resume()
         if run.batch.first("status") < 0:
-            self._run(times, p, y[: len(self.model.states)], None)
+            self._run(times, p, y[: len(self.model.states)])
             raise IntegrationError(
                 "The run's derivatives by the free values are not finite. Start from other values.",
                 run.batch.first("t"),
@@ -92,7 +91,7 @@ class Predictor:
     def values(self, x: Floats, t: Floats) -> Floats:
         """By sample and column."""
         (p, y0), times = self._start(x), t - self.origin
-        y = self._run(times, p, y0, None)
+        y = self._run(times, p, y0)
         return np.column_stack(Quantities(self.compiled, times, y, p.tolist()).of(self.nodes))
 
     def with_slopes(self, x: Floats, t: Floats, scales: Floats) -> tuple[Floats, Floats]:
@@ -101,7 +100,7 @@ class Predictor:
             return self.values(x, t), _differences(lambda z: self.values(z, t), x, scales)
         (p, y0), times, n = self._start(x), t - self.origin, len(self.model.states)
         start = np.append(y0, self._initial_slopes(x, p, scales).T)
-        extended = self._run(times, p, start, self._directions)
+        extended = self._run(times, p, start, scales)
         tables = {"state": extended}
         if indices_in(self.nodes, "rate"):
             tables["rate"] = np.empty(extended.shape)

@@ -8,7 +8,7 @@ from functools import reduce
 
 from modelc import limits
 from modelc.errors import ModelError
-from modelc.ir.graph import ONE, ZERO, Kind, Node, dependents, scale, select, total, walk
+from modelc.ir.graph import ONE, ZERO, Kind, Node, dependents, minimum, scale, select, total, walk
 from modelc.ir.ops import OPS, may_overflow
 
 _LEAVES = ("const", "symbol", "variable", "load")
@@ -125,10 +125,16 @@ def gradient(root: Node, inputs: Sequence[Node]) -> list[Node]:
     return [adjoints.get(leaf, ZERO) for leaf in inputs]
 
 
-def magnitudes(roots: Sequence[Node]) -> list[Node]:
-    """For each root, the size that machine epsilon multiplies to give its rounding error."""
-    sizes: dict[Node, Node] = {}
-    for node in walk(roots):
+def magnitudes(
+    roots: Sequence[Node], given: Mapping[Node, Node] | None = None, kept: Node | None = None
+) -> list[Node]:
+    """For each root, the size that machine epsilon multiplies to give its rounding error.
+
+    A leaf's size is its value, unless it is `given`. With `kept`, no operand's size counts for
+    more than that many times its distance from a pole, so that a blow-up never looks like rounding.
+    """
+    sizes = dict(given or {})
+    for node in walk(roots, sizes):
         if node.kind is not Kind.REAL or node.op == "const":
             sizes[node] = ZERO
         elif node.op in _LEAVES:
@@ -136,9 +142,13 @@ def magnitudes(roots: Sequence[Node]) -> list[Node]:
         elif node.op in ("add", "sub", "neg"):
             sizes[node] = total(abs(a) if a.op == "const" else sizes[a] for a in node.args)
         else:
+            op, operands = OPS[node.op], [sizes[arg] for arg in node.args]
+            for k, distance in op.bounds.poles.items():
+                if kept is not None and operands[k] is not ZERO:
+                    operands[k] = minimum(operands[k], kept * distance(*node.args))
             sizes[node] = abs(node) + total(
-                abs(rule(sizes[arg], node, *node.args))
-                for rule, arg in zip(OPS[node.op].chain, node.args, strict=True)
-                if rule and sizes[arg] is not ZERO
+                abs(rule(size, node, *node.args))
+                for rule, size in zip(op.chain, operands, strict=True)
+                if rule and size is not ZERO
             )
     return [sizes[root] for root in roots]

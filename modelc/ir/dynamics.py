@@ -8,16 +8,11 @@ from dataclasses import dataclass, field, replace
 from modelc.ir.differentiate import forward
 from modelc.ir.graph import ONE, TRUE, ZERO, Node, symbol, walk
 from modelc.ir.linear import Matrix
-from modelc.ir.program import Array
 
 TIME = symbol("time")
 DISTANCE_SQUARED = symbol("pair", 0)
 FIRST_MASS = symbol("pair", 1)
 SECOND_MASS = symbol("pair", 2)
-
-
-class BySegment(Array):
-    """A column of a look-up table, whose index is the segment that the argument lies in."""
 
 
 def state(index: int) -> Node:
@@ -44,6 +39,11 @@ def varies(node: Node) -> bool:
 
 def indices_in(roots: Iterable[Node], group: str) -> set[int]:
     return {node.value[1] for node in walk(roots) if group_of(node) == group}
+
+
+def moves(node: Node) -> bool:
+    """Whether a node is a symbol that changes within a step."""
+    return group_of(node) in ("time", "state", "rate")
 
 
 def rates_of_change(roots: Sequence[Node]) -> list[Node]:
@@ -130,22 +130,25 @@ class Surfaces:
     # The guards of jumps that the motion can push into from both sides, as it does dry friction's.
     sliding: Sequence[Node] = ()
     switches: Sequence[Node] = ()  # of the other jumps in the state
-    kinks: Sequence[Node] = ()  # of the kinks behind which a whole force can hide
+    # Of the kinks and of the edges that repeat, which only adaptive steps stop at: those that are
+    # passed through, and those that can slide.
+    kinks: Sequence[Node] = ()
+    stairs: Sequence[Node] = ()
     # For each op that has an edge on one of those or on a gap: that guard, and +1 if its own has
     # the same sign, else -1.
     governed: Mapping[Node, tuple[Node, float]] = field(default_factory=dict)
-    flat_guards: frozenset[Node] = frozenset()  # those that can be flat right beside a bump
-    jumping_guards: frozenset[Node] = frozenset()  # those that can jump over zero
-    segments: Sequence[Node] = ()  # the present one of each table that is not followed by clocks
+    jumping_guards: frozenset[Node] = frozenset()  # the guards that can jump over zero
     rough_part: str | None = None  # the name of something in the equations that is not smooth
     jumps_with_state: bool = False  # the equations do, whether that is located or not
-    may_act_locally: bool = False  # a force may be felt in only a part of the state space
-    has_flat_part: bool = False  # the equations have one
+    has_exponential: bool = False
     has_branch_point: bool = False
 
     def located(self, *, adaptive: bool) -> Surfaces:
         """What a run looks for. Only an adaptive step can grow long enough to miss a kink."""
-        return replace(self, switches=[*self.switches, *(self.kinks if adaptive else ())], kinks=())
+        if not adaptive:
+            return replace(self, kinks=(), stairs=())
+        sliding, switches = [*self.sliding, *self.stairs], [*self.switches, *self.kinks]
+        return replace(self, sliding=sliding, switches=switches, kinks=(), stairs=())
 
 
 @dataclass(frozen=True)

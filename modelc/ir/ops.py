@@ -1,4 +1,4 @@
-"""The op table: what each operation means, its derivative, and where it is not smooth.
+"""The op table: what each operation means, its derivative, its bounds, and where it is not smooth.
 
 All arithmetic is IEEE 754 and real. A negative base under a fractional power is NaN, `min` and
 `max` pass a NaN on, `sign(0)` is 0, and `mod` takes the sign of its divisor. At a kink the
@@ -16,7 +16,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from modelc.ir import ranges
 from modelc.ir.graph import ONE, ZERO, Node, apply, compare, make, scale, select, walk
+from modelc.ir.ranges import Bounds, monotone
 
 # A chain rule takes (tangent of one operand, result, *operands) to the result's tangent. It is
 # linear and scalar, so it carries an adjoint the other way as well.
@@ -29,7 +31,7 @@ class Edge:
 
     That is where `guard(*operands)` is zero or, if it `repeats`, a whole number. An op without a
     guard has no surface to find: it follows its operands, or differs only at single points.
-    `on_side(side, *operands)` continues one side of the surface across it.
+    `on_side(side, *operands)` continues one side of the `surface` across it.
     """
 
     jumps: bool
@@ -37,12 +39,16 @@ class Edge:
     on_side: Callable[..., Node] | None = None
     repeats: bool = False
 
+    def surface(self, guard: Node) -> Node:
+        """A function that changes sign at each edge."""
+        return apply("sin", math.pi * guard) if self.repeats else guard
+
 
 class Hazard(Flag):
-    """What else a long step must beware of."""
+    """What else a method must beware of."""
 
     NONE = 0
-    FLAT = auto()  # it can be flat to rounding right beside where it changes
+    EXPONENTIAL = auto()  # a series for it needs short steps, even where it is negligible
     PARTIAL = auto()  # it does not exist for every real operand
     BRANCH_POINT = auto()  # it ends at a finite value, so nothing warns a series of the end
 
@@ -56,6 +62,7 @@ _ENDS = Hazard.PARTIAL | Hazard.BRANCH_POINT
 class Op:
     numpy: Callable[..., Any]
     chain: tuple[ChainRule | None, ...]
+    bounds: Bounds
     edge: Edge | None
     hazards: Hazard = Hazard.NONE
     libm: bool = False  # the C library has it under the same name
@@ -69,23 +76,39 @@ class Op:
 Slope = Callable[[Node, Node], Node]  # of the operand x and the result r
 
 
-def _libm(numpy: Callable[..., Any], slope: Slope, hazards: Hazard = Hazard.NONE) -> Op:
+def _libm(
+    numpy: Callable[..., Any], slope: Slope, bounds: Bounds, hazards: Hazard = Hazard.NONE
+) -> Op:
     """A function whose slope is finite wherever its value is."""
-    return Op(numpy, (lambda d, r, x: d * slope(x, r),), SMOOTH, hazards, libm=True)
+    return Op(numpy, (lambda d, r, x: d * slope(x, r),), bounds, SMOOTH, hazards, libm=True)
 
 
-def _steep(numpy: Callable[..., Any], slope: Slope, hazards: Hazard) -> Op:
+def _steep(numpy: Callable[..., Any], slope: Slope, bounds: Bounds, hazards: Hazard) -> Op:
     """A function whose slope can be infinite, where a zero tangent must still give zero."""
-    return Op(numpy, (lambda d, r, x: scale(d, slope(x, r)),), SMOOTH, hazards, libm=True)
+    return Op(numpy, (lambda d, r, x: scale(d, slope(x, r)),), bounds, SMOOTH, hazards, libm=True)
 
 
-def _discrete(numpy: Callable[..., Any], arity: int) -> Op:
-    return Op(numpy, (None,) * arity, _FOLLOWS)
+def _exponential(numpy: Callable[..., Any], slope: Slope, bounds: Bounds) -> Op:
+    return _libm(numpy, slope, bounds, Hazard.EXPONENTIAL)
 
 
-def _ordering(numpy: Callable[..., Any], name: str) -> Op:
+def _discrete(numpy: Callable[..., Any], *signs: int) -> Op:
+    return Op(numpy, (None,) * len(signs), Bounds(monotone(*signs)), _FOLLOWS)
+
+
+def _equality(numpy: Callable[..., Any]) -> Op:
+    return Op(numpy, (None, None), Bounds(ranges.between(0, 1)), _FOLLOWS)
+
+
+def _ordering(numpy: Callable[..., Any], name: str, sign: int) -> Op:
     edge = Edge(True, lambda a, b: a - b, lambda side, a, b: compare(name, side, 0))
-    return Op(numpy, (None, None), edge)
+    return Op(numpy, (None, None), Bounds(monotone(sign, -sign)), edge)
+
+
+def _floor_on_side(side: Node, x: Node) -> Node:
+    """The nearest cell that is even on the positive side, and odd on the negative one."""
+    odd = select(side < 0, ONE, ZERO)
+    return select(side.eq(0), apply("floor", x), 2 * apply("floor", 0.5 * (x - odd) + 0.25) + odd)
 
 
 def may_overflow(node: Node, depth: int = 4) -> bool:
@@ -130,76 +153,128 @@ def _elementwise(function: Callable[[float], float]) -> Callable[..., Any]:
     return np.vectorize(function, otypes=[float])
 
 
+_RISING = Bounds(monotone(1))
+_GROWING = Bounds(monotone(1), ranges.is_wide)
+_WAVE = Bounds(ranges.between(-1, 1), ranges.is_wide)
+_LEVELLING = Bounds(monotone(1), ranges.levels_off)
+_ARC = Bounds(monotone(1, domain=(-1, 1)), ranges.nears_one)
+_PRODUCT, _REMAINDER = Bounds(ranges.corners), Bounds(ranges.remainder)
+_QUOTIENT = Bounds(ranges.quotient, lambda a, b: ranges.spans_decades(b), {1: lambda a, b: abs(b)})
+_POWER = Bounds(
+    ranges.power, ranges.is_coarse_power, {0: lambda x, n: select(n < 0, abs(x), math.inf)}
+)
+_ROOT = Bounds(monotone(1, domain=(0, math.inf)), ranges.spans_decades)
+_TANGENT = Bounds(ranges.tangent, ranges.is_coarse_tangent, {0: lambda x: abs(apply("cos", x))})
+
 OPS: dict[str, Op] = {
-    "add": Op(np.add, (lambda d, r, a, b: d, lambda d, r, a, b: d), SMOOTH),
-    "sub": Op(np.subtract, (lambda d, r, a, b: d, lambda d, r, a, b: -d), SMOOTH),
-    "mul": Op(np.multiply, (lambda d, r, a, b: d * b, lambda d, r, a, b: a * d), SMOOTH),
-    "div": Op(np.divide, (lambda d, r, a, b: d / b, _div_by_divisor), SMOOTH),
-    "neg": Op(np.negative, (lambda d, r, a: -d,), SMOOTH),
+    "add": Op(np.add, (lambda d, r, a, b: d, lambda d, r, a, b: d), Bounds(monotone(1, 1)), SMOOTH),
+    "sub": Op(
+        np.subtract, (lambda d, r, a, b: d, lambda d, r, a, b: -d), Bounds(monotone(1, -1)), SMOOTH
+    ),
+    "mul": Op(np.multiply, (lambda d, r, a, b: d * b, lambda d, r, a, b: a * d), _PRODUCT, SMOOTH),
+    "div": Op(np.divide, (lambda d, r, a, b: d / b, _div_by_divisor), _QUOTIENT, SMOOTH),
+    "neg": Op(np.negative, (lambda d, r, a: -d,), Bounds(monotone(-1)), SMOOTH),
     "scale": Op(
         lambda a, b: np.where(a == 0, 0.0, a * b),
         (lambda d, r, a, b: scale(d, b), lambda d, r, a, b: scale(a, d)),
+        _PRODUCT,
         SMOOTH,
         definition=lambda a, b: select(a.eq(0), ZERO, a * b),
     ),
-    "pow": Op(np.power, (_pow_by_base, _pow_by_exponent), SMOOTH, _ENDS, libm=True),
-    "sqrt": _steep(np.sqrt, lambda x, r: 0.5 / r, _ENDS),
-    "exp": _libm(np.exp, lambda x, r: r, Hazard.FLAT),
-    "log": _steep(np.log, lambda x, r: 1 / x, Hazard.PARTIAL),
-    "sin": _libm(np.sin, lambda x, r: apply("cos", x)),
-    "cos": _libm(np.cos, lambda x, r: -apply("sin", x)),
-    "tan": _libm(np.tan, lambda x, r: 1 + r**2),
-    "asin": _steep(np.arcsin, lambda x, r: ((1 - x) * (1 + x)) ** -0.5, _ENDS),
-    "acos": _steep(np.arccos, lambda x, r: -(((1 - x) * (1 + x)) ** -0.5), _ENDS),
-    "atan": _libm(np.arctan, lambda x, r: 1 / (1 + x**2)),
-    "sinh": _libm(np.sinh, lambda x, r: apply("cosh", x), Hazard.FLAT),  # as a divisor
-    "cosh": _libm(np.cosh, lambda x, r: apply("sinh", x), Hazard.FLAT),
-    "tanh": _libm(np.tanh, lambda x, r: 1 - r**2, Hazard.FLAT),
-    "asinh": _libm(np.arcsinh, lambda x, r: (x**2 + 1) ** -0.5),
-    "acosh": _steep(np.arccosh, lambda x, r: ((x - 1) * (x + 1)) ** -0.5, _ENDS),
-    "atanh": _steep(np.arctanh, lambda x, r: 1 / ((1 - x) * (1 + x)), Hazard.PARTIAL),
-    "erf": _libm(_elementwise(math.erf), lambda x, r: _gaussian(x), Hazard.FLAT),
-    "erfc": _libm(_elementwise(math.erfc), lambda x, r: -_gaussian(x), Hazard.FLAT),
+    "pow": Op(np.power, (_pow_by_base, _pow_by_exponent), _POWER, SMOOTH, _ENDS, libm=True),
+    "sqrt": _steep(np.sqrt, lambda x, r: 0.5 / r, _ROOT, _ENDS),
+    "exp": _exponential(np.exp, lambda x, r: r, _GROWING),
+    "log": _steep(np.log, lambda x, r: 1 / x, _ROOT, Hazard.PARTIAL),
+    "sin": _libm(np.sin, lambda x, r: apply("cos", x), _WAVE),
+    "cos": _libm(np.cos, lambda x, r: -apply("sin", x), _WAVE),
+    "tan": _libm(np.tan, lambda x, r: 1 + r**2, _TANGENT),
+    "asin": _steep(np.arcsin, lambda x, r: ((1 - x) * (1 + x)) ** -0.5, _ARC, _ENDS),
+    "acos": _steep(
+        np.arccos,
+        lambda x, r: -(((1 - x) * (1 + x)) ** -0.5),
+        Bounds(monotone(-1, domain=(-1, 1)), ranges.nears_one),
+        _ENDS,
+    ),
+    "atan": _libm(np.arctan, lambda x, r: 1 / (1 + x**2), _LEVELLING),
+    "sinh": _exponential(np.sinh, lambda x, r: apply("cosh", x), _GROWING),
+    "cosh": _exponential(
+        np.cosh, lambda x, r: apply("sinh", x), Bounds(ranges.even, ranges.is_wide)
+    ),
+    "tanh": _exponential(
+        np.tanh, lambda x, r: 1 - r**2, Bounds(monotone(1), ranges.saturates(-19, 19))
+    ),
+    "asinh": _libm(np.arcsinh, lambda x, r: (x**2 + 1) ** -0.5, _LEVELLING),
+    "acosh": _steep(
+        np.arccosh,
+        lambda x, r: ((x - 1) * (x + 1)) ** -0.5,
+        Bounds(monotone(1, domain=(1, math.inf)), ranges.nears_one),
+        _ENDS,
+    ),
+    "atanh": _steep(np.arctanh, lambda x, r: 1 / ((1 - x) * (1 + x)), _ARC, Hazard.PARTIAL),
+    "erf": _exponential(
+        _elementwise(math.erf),
+        lambda x, r: _gaussian(x),
+        Bounds(monotone(1), ranges.saturates(-6, 6, gaussian=True)),
+    ),
+    "erfc": _exponential(
+        _elementwise(math.erfc),
+        lambda x, r: -_gaussian(x),
+        Bounds(monotone(-1), ranges.saturates(-6, 28, gaussian=True)),
+    ),
     "atan2": Op(
         np.arctan2,
         (
             lambda d, r, y, x: scale(d, x / (x**2 + y**2)),
             lambda d, r, y, x: -scale(d, y / (x**2 + y**2)),
         ),
+        Bounds(ranges.angle, ranges.nears_origin),
         Edge(True, lambda y, x: y),
         libm=True,
     ),
     "abs": Op(
         np.abs,
         (lambda d, r, x: d * apply("sign", x),),
+        Bounds(ranges.even),
         Edge(False, lambda x: x, lambda side, x: select(side < 0, -x, x)),
     ),
-    "floor": Op(np.floor, (None,), Edge(True, lambda x: x, repeats=True), libm=True),
-    "fmod": Op(np.fmod, (None, None), Edge(True, lambda a, b: a / b, repeats=True), libm=True),
+    "floor": Op(
+        np.floor, (None,), _RISING, Edge(True, lambda x: x, _floor_on_side, True), libm=True
+    ),
+    "fmod": Op(
+        np.fmod,
+        (None, None),
+        Bounds(lambda f, a, b: ranges.Range(-b.far, b.far)),
+        Edge(True, lambda a, b: a / b, repeats=True),
+        libm=True,
+    ),
     "mod": Op(
         np.mod,
         (lambda d, r, a, b: d, lambda d, r, a, b: -d * apply("floor", a / b)),
-        Edge(True, lambda a, b: a / b, repeats=True),
+        _REMAINDER,
+        Edge(
+            True, lambda a, b: a / b, lambda side, a, b: a - b * _floor_on_side(side, a / b), True
+        ),
         definition=_mod,
     ),
     "sign": Op(
         np.sign,
         (None,),
+        _RISING,
         Edge(True, lambda x: x, lambda side, x: side),
         definition=lambda x: select(x > 0, ONE, select(x < 0, -ONE, x)),
     ),
     "max": Op(
         np.maximum,
         (lambda d, r, a, b: _if_larger(d, a, b), lambda d, r, a, b: _if_larger(d, b, a)),
+        Bounds(monotone(1, 1)),
         Edge(False, lambda a, b: a - b, lambda side, a, b: select(side > 0, a, b)),
-        Hazard.FLAT,
         definition=lambda a, b: select((a > b) | a.ne(a), a, b),
     ),
     "min": Op(
         np.minimum,
         (lambda d, r, a, b: _if_larger(d, b, a), lambda d, r, a, b: _if_larger(d, a, b)),
+        Bounds(monotone(1, 1)),
         Edge(False, lambda a, b: a - b, lambda side, a, b: select(side < 0, a, b)),
-        Hazard.FLAT,
         definition=lambda a, b: select((a < b) | a.ne(a), a, b),
     ),
     "select": Op(
@@ -209,17 +284,18 @@ OPS: dict[str, Op] = {
             lambda d, r, condition, a, b: select(condition, d, ZERO),
             lambda d, r, condition, a, b: select(condition, ZERO, d),
         ),
+        Bounds(ranges.choice),
         _FOLLOWS,
     ),
-    "lt": _ordering(np.less, "lt"),
-    "le": _ordering(np.less_equal, "le"),
-    "gt": _ordering(np.greater, "gt"),
-    "ge": _ordering(np.greater_equal, "ge"),
-    "eq": _discrete(np.equal, 2),
-    "ne": _discrete(np.not_equal, 2),
-    "and": _discrete(np.logical_and, 2),
-    "or": _discrete(np.logical_or, 2),
-    "not": _discrete(np.logical_not, 1),
+    "lt": _ordering(np.less, "lt", -1),
+    "le": _ordering(np.less_equal, "le", -1),
+    "gt": _ordering(np.greater, "gt", 1),
+    "ge": _ordering(np.greater_equal, "ge", 1),
+    "eq": _equality(np.equal),
+    "ne": _equality(np.not_equal),
+    "and": _discrete(np.logical_and, 1, 1),
+    "or": _discrete(np.logical_or, 1, 1),
+    "not": _discrete(np.logical_not, -1),
     "to_real": _discrete(lambda a: np.asarray(a, dtype=float), 1),
     "to_int": _discrete(lambda a: np.asarray(a).astype(int), 1),
 }
@@ -227,6 +303,11 @@ OPS: dict[str, Op] = {
 
 def edge_of(node: Node) -> Edge | None:
     return OPS[node.op].edge if node.op in OPS else None
+
+
+def can_jump(node: Node) -> bool:
+    edge = edge_of(node)
+    return edge is not None and edge.jumps
 
 
 def hazards_of(node: Node) -> Hazard:

@@ -49,9 +49,9 @@ P = TypeVar("P", Variable, Array)
 B = TypeVar("B", bound="Bundle")
 
 
-def table(name: str, values: Iterable[float], kind: type[Array] = Array) -> Array:
+def table(name: str, values: Iterable[float]) -> Array:
     numbers = tuple(float(value) for value in values)
-    return kind(name, len(numbers), writable=False, values=numbers, uniform=True)
+    return Array(name, len(numbers), writable=False, values=numbers, uniform=True)
 
 
 class Bundle:

@@ -8,10 +8,10 @@ from functools import lru_cache, partial, reduce
 
 import sympy as sp
 
-from modelc.ir.dynamics import BySegment
-from modelc.ir.graph import ONE, ZERO, Node, apply, constant, maximum, minimum, real, scale, select
+from modelc.ir.graph import ONE, ZERO, Node, apply, maximum, minimum, real, scale, select
 from modelc.ir.ops import OPS
 from modelc.ir.program import Array, table
+from modelc.ir.search import Search
 from modelc.mechanics.elements import Table
 
 
@@ -94,18 +94,13 @@ def _columns(points: Table) -> tuple[Array, Array, Array]:
     """Padded to a power of two, for the binary search."""
     size = 1 << len(points.xs).bit_length()
     knots, heights, slopes = (c + c[-1:] * (size - len(c)) for c in _segments(points))
-    by_segment = partial(table, kind=BySegment)
-    return table("knots", knots), by_segment("heights", heights), by_segment("slopes", slopes)
+    return table("knots", knots), table("heights", heights), table("slopes", slopes)
 
 
 def lookup(x: Node, points: Table) -> tuple[Node, Node]:
-    """A table's value and slope. The binary search is unrolled, so it is a plain graph."""
+    """A table's value and slope."""
     knots, values, slopes = _columns(points)
-    segment, jump = constant(0), knots.size // 2
-    while jump:
-        segment = select(x >= knots[segment + jump], segment + jump, segment)
-        jump //= 2
-    segment = select(x >= points.xs[-1], len(points.xs), segment)
+    segment = Search(x, knots, len(points.xs)).segment
     value = values[segment] + scale(slopes[segment], x - knots[segment])
     return select(x.ne(x), x, value), slopes[segment]
 

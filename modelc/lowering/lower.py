@@ -23,11 +23,12 @@ from modelc.ir.dynamics import (
     varies,
 )
 from modelc.ir.graph import ONE, ZERO, Node, dependents, dot, substitute, walk
+from modelc.ir.ops import can_jump
 from modelc.ir.rewrite import cancel_terms, share_angles
 from modelc.lowering.convert import Converter
 from modelc.lowering.implied import implied
 from modelc.lowering.jumps import warn_of_jumps
-from modelc.lowering.surfaces import can_jump, classify, edges
+from modelc.lowering.surfaces import classify, edges
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.elements import Event, Impact
 from modelc.mechanics.systems import Equations, Hamiltonian, Lagrangian, Particles

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from modelc.ir.differentiate import magnitudes
 from modelc.ir.dynamics import (
     TIME,
-    BySegment,
     Clock,
     Crossing,
     Dynamics,
@@ -19,8 +19,16 @@ from modelc.ir.dynamics import (
     indices_in,
     varies,
 )
-from modelc.ir.graph import Kind, Node, dependents, real, substitute, symbol, walk
-from modelc.ir.ops import Edge, Hazard, edge_of, evaluate_samples, hazards_of, is_whole_power
+from modelc.ir.graph import Kind, Node, dependents, substitute, symbol, walk
+from modelc.ir.ops import (
+    Edge,
+    Hazard,
+    can_jump,
+    edge_of,
+    evaluate_samples,
+    hazards_of,
+    is_whole_power,
+)
 
 Guards = dict[Node, Node]  # of the ops that have an edge
 
@@ -36,25 +44,13 @@ def edges(nodes: Iterable[Node]) -> dict[Node, tuple[Edge, Node]]:
     return {node: (edge, edge.guard(*node.args)) for node, edge in found if edge and edge.guard}
 
 
-def can_jump(node: Node) -> bool:
-    edge = edge_of(node)
-    return edge is not None and edge.jumps
-
-
-def _is_flat(node: Node) -> bool:
-    return Hazard.FLAT in hazards_of(node)
-
-
 def classify(dynamics: Dynamics) -> Surfaces:
-    """An op that changes during a run is `rough` if it has an edge, and `flat` by its hazard."""
-    crossings = [event for event in dynamics.events if isinstance(event, Crossing)]
-    watched = [crossing.guard for crossing in crossings]
-    changing = dependents([*dynamics.roots, *watched], varies)
+    """An op that changes during a run is `rough` if it has an edge."""
+    changing = dependents(dynamics.roots, varies)
     nodes = [node for node in walk(dynamics.roots) if node in changing]
     rough = [node for node in nodes if edge_of(node)]
-    flat = [node for node in nodes if _is_flat(node)]
     own_guards = edges(rough)
-    suspects = [*rough, *flat, *(guard for _, guard in own_guards.values())]
+    suspects = [*rough, *(guard for _, guard in own_guards.values())]
     in_state = dependents(suspects, lambda node: group_of(node) in ("state", "pair"))
     timed = dependents(suspects, lambda node: node is TIME) - in_state
     clocks = {Clock(g, edge.repeats): None for edge, g in own_guards.values() if g in timed}
@@ -63,45 +59,45 @@ def classify(dynamics: Dynamics) -> Surfaces:
     choosing = _conditions(node for node in rough if node.kind is Kind.REAL)
     jumps: Guards = {}
     bends: Guards = {}  # ops whose slope alone jumps
+    stairs: Guards = {}  # ops that jump again and again
     for node, (edge, guard) in {} if dynamics.pairs else own_guards.items():
         if node in in_state and edge.on_side and (node.kind is Kind.REAL or node in choosing):
-            (jumps if edge.jumps else bends)[node] = guard
-    found = _switches(dynamics, jumps, bends)
+            (stairs if edge.repeats else jumps if edge.jumps else bends)[node] = edge.surface(guard)
+    found = _switches(dynamics, jumps, bends, stairs)
 
     guards = [*(event.guard for event in dynamics.events), *(clock.guard for clock in clocks)]
-    guards += [*found.sliding, *found.switches, *found.kinks]
-    unclocked = [] if dynamics.pairs else [node for node in nodes if node.op == "load"]
-    unclocked = [node for node in unclocked if node.args[0] in in_state] + walk(watched)
-    lookups = [n for n in unclocked if isinstance(n.value, BySegment) and n in changing]
+    guards += [*found.sliding, *found.switches, *found.kinks, *found.stairs]
     return replace(
         found,
-        crossings=crossings,
+        crossings=[event for event in dynamics.events if isinstance(event, Crossing)],
         contacts=dynamics.contacts,
         clocks=list(clocks),
-        flat_guards=_holding(guards, lambda node: node in changing and _is_flat(node)),
-        jumping_guards=_holding(guards, can_jump),
-        segments=list({real(lookup.args[0]): None for lookup in lookups}),
+        jumping_guards=frozenset(dependents(guards, can_jump).intersection(guards)),
         rough_part=_name_of_first(rough) if rough else None,
         jumps_with_state=any(map(can_jump, in_state)),
-        may_act_locally=not in_state.isdisjoint([*rough, *flat]),
-        has_flat_part=bool(flat),
+        has_exponential=any(Hazard.EXPONENTIAL in hazards_of(node) for node in nodes),
         has_branch_point=_has_branch_point(nodes),
     )
 
 
-def _switches(dynamics: Dynamics, jumps: Guards, bends: Guards) -> Surfaces:
+def _switches(dynamics: Dynamics, jumps: Guards, bends: Guards, stairs: Guards) -> Surfaces:
     """One guard for each distinct surface in the state, sorted by what can happen on it."""
-    kinks = [guard for node, guard in bends.items() if _is_flat(node)]
-    kinks = kinks if len(kinks) <= _MOST_KINKS else []
+    if len(bends) + len(stairs) > _MOST_KINKS:
+        kinks, stairs = [], {}
+    else:
+        kinks = [*stairs.values(), *bends.values()]
     if not (jumps or kinks):
         return Surfaces()
-    # The motion can slide along a surface only if the jump is in the rate of its guard.
-    pushed = set(dynamics.solved)
-    if not jumps.keys().isdisjoint(walk(dynamics.rates.values())):
-        pushed |= dynamics.rates.keys()
-    sliding = [guard for guard in jumps.values() if pushed & indices_in([guard], "state")]
+    rates = set(walk(dynamics.rates.values()))
+
+    def sliding(ops: Guards) -> list[Node]:
+        """The motion can slide along a surface only if the jump is in the rate of its guard."""
+        pushed = {*dynamics.solved, *(() if rates.isdisjoint(ops) else dynamics.rates)}
+        return [guard for guard in ops.values() if pushed & indices_in([guard], "state")]
+
     gaps = [contact.guard for contact in dynamics.contacts]
-    same = _same_surfaces([*gaps, *sliding, *jumps.values(), *kinks], bends.values())
+    in_order = [sliding(jumps), list(jumps.values()), sliding(stairs), kinks]
+    same = _same_surfaces([*gaps, *chain.from_iterable(in_order)], bends.values())
     taken = set(gaps)
 
     def distinct(guards: Iterable[Node]) -> list[Node]:
@@ -111,11 +107,10 @@ def _switches(dynamics: Dynamics, jumps: Guards, bends: Guards) -> Surfaces:
 
     # A jump on a gap goes by whether the contact rests, whatever rounding makes of the gap.
     off_gaps = {node: guard for node, guard in bends.items() if same[guard][0] not in gaps}
+    governed = {node: same[guard] for node, guard in (jumps | stairs | off_gaps).items()}
+    slides, switches, sliding_stairs, kinks = map(distinct, in_order)
     return Surfaces(
-        sliding=distinct(sliding),
-        switches=distinct(jumps.values()),
-        kinks=distinct(kinks),
-        governed={node: same[guard] for node, guard in (jumps | off_gaps).items()},
+        sliding=slides, switches=switches, kinks=kinks, stairs=sliding_stairs, governed=governed
     )
 
 
@@ -126,10 +121,6 @@ def _conditions(nodes: Iterable[Node]) -> set[Node]:
         found |= new
         nodes = new
     return found
-
-
-def _holding(guards: Sequence[Node], is_part: Callable[[Node], bool]) -> frozenset[Node]:
-    return frozenset(dependents(guards, is_part).intersection(guards))
 
 
 def _name_of_first(rough: Sequence[Node]) -> str:

@@ -185,6 +185,7 @@ class Radau(Collocation, AdaptiveScheme):
     def attach(self, run: Run) -> None:
         super().attach(run)
         self.jacobian = run.record.array("jacobian", self.flow.n**2)
+        self._diagonal = run.record.array("jacobian_diagonal", self.flow.n)
         self.z = run.record.array("z", 3 * self.flow.n)
 
     def step(self, f: Builder, step: Step) -> Node:
@@ -199,6 +200,8 @@ class Radau(Collocation, AdaptiveScheme):
         f.call(self.flow.state_jacobian, run.now, run.y, *run.context, jacobian)
         f.comment("An infinite slope, as of a square root at zero, only slows the iteration.")
         f.fill(jacobian, lambda i: select(abs(jacobian[i]) < math.inf, jacobian[i], 0.0))
+        for i in f.range(self.flow.n):
+            f.set(self._diagonal[i], jacobian[i * (self.flow.n + 1)])
 
     def attempt(self, f: Builder) -> Node:
         run, n, z = self.run, self.flow.n, self.z
@@ -217,7 +220,7 @@ class Radau(Collocation, AdaptiveScheme):
                 stages = [z[s * n + i] for s in range(3)]
                 f.set(estimate[i], slope[i] + dot(self._ERROR_WEIGHTS, stages) / run.h)
             f.call(solve, matrix, swaps, estimate)
-            f.set(error, self.tolerance.norm(f, "squares", estimate, run.y_new))
+            f.set(error, self.tolerance.norm(f, "squares", estimate))
 
         filter_with(run.slope)
         with f.when((error > 1) & self.is_retry & converged):
@@ -265,6 +268,18 @@ class Radau(Collocation, AdaptiveScheme):
             f.update({last: change, count: count + 1})
         run.count(f, 3 * count)
         return converged
+
+    def slopes_at_ends(self, f: Builder) -> tuple[Array, Array]:
+        h, (change, bend, twist) = self.run.h, self.terms
+        first, last = f.scratch("first_slope", self.flow.n), f.scratch("last_slope", self.flow.n)
+        self.fit_interpolant(f)
+        f.fill(first, lambda i: (change[i] + bend[i]) / h)
+        f.fill(last, lambda i: (change[i] - bend[i] - twist[i]) / h)
+        return first, last
+
+    def duration(self, h: Node, i: Node) -> Node:
+        """A stiff state forgets an error within its own time constant."""
+        return h / (1 + h * abs(self._diagonal[i]))
 
     def fit_interpolant(self, f: Builder) -> None:
         """The collocation polynomial; slopes at the ends would magnify stiff components' errors."""

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 
 from modelc.ir.builder import Builder
 from modelc.ir.differentiate import along
-from modelc.ir.graph import ONE, ZERO, Kind, Node, is_finite, maximum, select, sqrt
+from modelc.ir.graph import ONE, ZERO, Kind, Node, is_finite, select
 from modelc.ir.program import Array
+from modelc.methods.tolerance import Tolerance
 from modelc.motion.flow import Flow
 from modelc.motion.run import Run, Step
 
@@ -66,30 +67,6 @@ class Scheme(ABC):
             f.update({y[i]: run.y[i] + change, dydt[i]: along([change], {theta: ONE})[0] * inverse})
 
 
-class Tolerance:
-    """What an adaptive method measures its error against."""
-
-    def __init__(self, run: Run) -> None:
-        self._run = run
-        self.rtol = run.record.scalar("rtol", uniform=True)
-        self.atol = run.record.array("atol", run.flow.n)
-
-    def scale(self, i: Node, other: Array | None = None) -> Node:
-        """The error that a state may have, by its size now and in `other`."""
-        size = abs(self._run.y[i])
-        size = size if other is None else maximum(size, abs(other[i]))
-        return self.atol[i] + self.rtol * size + self._run.tiny
-
-    def allowance(self, size: Node) -> Node:
-        """The error that any other quantity of this size may have."""
-        return self.rtol * size + self.atol[0]
-
-    def norm(self, f: Builder, name: str, values: Array, other: Array | None = None) -> Node:
-        """The root mean square of the first n values, in units of the tolerance."""
-        n = self._run.flow.n
-        return sqrt(f.sum(name, n, lambda i: (values[i] / self.scale(i, other)) ** 2) / n)
-
-
 class AdaptiveScheme(Scheme):
     error_order: int  # the power of the step size in the error estimate
 
@@ -105,6 +82,14 @@ class AdaptiveScheme(Scheme):
     def propose(self, f: Builder) -> Node | None:
         """The size of the next step, or None to leave that to the errors of past ones."""
         return None
+
+    def slopes_at_ends(self, f: Builder) -> tuple[Array, Array]:
+        """Of the step just attempted."""
+        return self.run.slope, self.run.slope_new
+
+    def duration(self, h: Node, i: Node) -> Node:
+        """For how much of a step an error in a state's rate adds up."""
+        return h
 
     def commit(self, f: Builder) -> None:
         """Called once the run has moved to the new state."""

@@ -50,11 +50,9 @@ _MOST_BODIES, _MOST_BODIES_BY_DEFAULT = 24, 10
 _MOST_OPERATIONS, _MOST_OPERATIONS_BY_DEFAULT = 20_000, 1_000
 _BLOCK = 8  # convolutions are padded to whole vectors
 _SAFETY = 0.9  # of the step that the last terms allow, so that few are rejected
-# A step is wary where the series says little of what lies ahead: its middle terms are this small,
-# in squared tolerances, or it would more than double. The defect is then sampled inside it.
-_NEGLIGIBLE_TERMS, _MOST_GROWTH = 1e3, 2
-_FEWEST_WARY_STEPS, _WARY_SAMPLES = 64, 8
-_SAMPLE_OFFSET = 0.382  # the golden section, so that the samples miss round times
+# A series that ends, or starts late, allows any step. One that is this share of the run at most,
+# the golden section, has its defect tested at no round time, where that might vanish by design.
+_LONGEST_SHARE = 0.382
 _RESCALINGS, _RESCALING_EXPONENT = 12, 0.3  # after an overflow; enough to span every unit of time
 
 
@@ -78,7 +76,7 @@ def is_preferred(motion: Motion) -> bool:
         return False
     if motion.bodies:
         return motion.bodies <= _MOST_BODIES_BY_DEFAULT
-    return not (surfaces.has_branch_point or surfaces.has_flat_part)
+    return not (surfaces.has_branch_point or surfaces.has_exponential)
 
 
 def _as_products(node: Node) -> Node:
@@ -193,7 +191,6 @@ class Taylor(AdaptiveScheme):
         self.series = run.record.array("series", self.series_size)
         self.unit = run.record.scalar("unit")
         self.radius = run.record.scalar("radius")
-        self.is_wary = run.record.scalar("is_wary", Kind.BOOL)
         self.order = run.record.scalar("order", Kind.INT, uniform=True)
 
     @cached_property
@@ -281,46 +278,30 @@ class Taylor(AdaptiveScheme):
         with f.repeat_while(~(self.radius > 0) & (tries < _RESCALINGS)):
             f.call(self._expand, run.now, run.y, *run.context, self.unit, self.order, self.series)
             run.count(f, self.order)
-            sizes = [f.variable("size", 0.0) for _ in range(3)]
-            middle = f.let("middle", integer(0.5 * real(self.order)))
+            f.fill(run.slope, lambda i: self.series[n + i] / self.unit)
+            sizes = [f.variable("size", 0.0) for _ in range(2)]
             for i in f.range(n, parallel=True):
-                per_tolerance = 1 / self.tolerance.scale(i)
-                rows = (self.order, self.order - 1, middle, middle - 1)
-                a, b, c, d = ((self.series[row * n + i] * per_tolerance) ** 2 for row in rows)
-                f.assign(sizes, [sizes[0] + a, sizes[1] + b, sizes[2] + (c + d)])
+                per_tolerance = 1 / self.tolerance.scale_ahead(i)
+                terms = (self.series[(self.order - back) * n + i] for back in (0, 1))
+                pairs = zip(sizes, terms, strict=True)
+                f.assign(sizes, [old + (term * per_tolerance) ** 2 for old, term in pairs])
             logs = [apply("log", sizes[back]) / real(self.order - back) for back in (0, 1)]
             growth = f.let("growth", _SAFETY * apply("exp", -0.5 * maximum(*logs)))
-            is_first = run.steps.eq(0)
-            f.set(self.is_wary, is_first | (growth > _MOST_GROWTH) | (sizes[2] < _NEGLIGIBLE_TERMS))
-            most = maximum(
-                select(is_first, 0.0, _MOST_GROWTH * self.unit), run.span / _FEWEST_WARY_STEPS
-            )
-            f.set(self.radius, minimum(growth * self.unit, minimum(most, run.span)))
+            f.set(self.radius, minimum(growth * self.unit, _LONGEST_SHARE * run.span))
             with f.when(~(self.radius > 0)):
-                f.fill(run.slope, lambda i: self.series[n + i])
                 shorter = self.unit * run.epsilon**_RESCALING_EXPONENT
                 f.update({self.unit: shorter, tries: tries + 1})
         return select(self.radius > 0, self.radius, 0.0)
 
     def attempt(self, f: Builder) -> Node:
-        """The error comes from the defect at the end, and in a wary step at points before it."""
-        run = self.run
-        error = f.variable("worst", 0.0)
-        with f.when(self.is_wary):
-            for j in f.range(_WARY_SAMPLES, name="j"):
-                time = f.let("time", run.t + (real(j) + _SAMPLE_OFFSET) / _WARY_SAMPLES * run.h)
-                f.set(error, maximum(error, self._defect(f, time, hot=False)))
-        return maximum(error, self._defect(f, run.t_new, hot=True))
-
-    def _defect(self, f: Builder, time: Node, *, hot: bool) -> Node:
-        """It leaves the state and the slope at that time as the run's new ones."""
+        """The error comes from the defect at the end."""
         run = self.run
         defect = f.scratch("defect", self.flow.n)
-        self.interpolate(f, time, run.y_new, defect)
-        run.evaluate(f, time, run.y_new, run.slope_new, hot=hot)
+        self.interpolate(f, run.t_new, run.y_new, defect)
+        run.evaluate(f, run.t_new, run.y_new, run.slope_new, hot=True)
         share = f.let("share", run.h / real(self.order + 1))
         f.fill(defect, lambda i: share * (defect[i] - run.slope_new[i]))
-        return self.tolerance.norm(f, "squares", defect, run.y_new)
+        return self.tolerance.norm(f, "squares", defect)
 
     def commit(self, f: Builder) -> None:
         f.set(self.unit, select(is_finite(self.radius) & (self.radius > 0), self.radius, self.unit))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import Dynamics, state, varies
-from modelc.ir.graph import ONE, ZERO, Node, Operand, dependents, substitute
+from modelc.ir.graph import ONE, Node, Operand, dependents, substitute
 from modelc.ir.linear import Factors, factor, is_diagonal
 from modelc.ir.program import Array
 from modelc.ir.rewrite import cancel_factors
@@ -78,9 +78,6 @@ class DenseMotion:
         energy = self.dynamics.energy()
         assert energy is not None
         return energy
-
-    def closing_share(self, f: Builder, y: Array, y_new: Array) -> Node:
-        return ZERO
 
     def written_out(self) -> Dynamics:
         return self.dynamics

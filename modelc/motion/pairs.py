@@ -16,14 +16,16 @@ from modelc.ir.dynamics import (
     Constraint,
     Dynamics,
     parameter,
+    rate,
     state,
 )
-from modelc.ir.graph import ONE, ZERO, Node, dot, select, sqrt, substitute, total, walk
+from modelc.ir.graph import ONE, ZERO, Node, dot, substitute, walk
 from modelc.ir.linear import Factors, UnrolledLDL
 from modelc.ir.program import Array
 from modelc.ir.rewrite import cancel_factors
 from modelc.motion.binding import Formula
 from modelc.motion.protocol import Byproducts
+from modelc.threads import cached_property
 
 
 def _for_pair(graphs: Sequence[Node], apart: Sequence[Node], m1: Node, m2: Node) -> list[Node]:
@@ -39,8 +41,8 @@ class PairMotion:
     def __init__(self, dynamics: Dynamics) -> None:
         assert dynamics.pairs
         self.dynamics, self._potential = dynamics, dynamics.pairs.potential
-        self.bodies, self._dimensions = dynamics.pairs.count, dynamics.pairs.dimensions
-        self._half = self.bodies * self._dimensions
+        self.bodies, self.dimensions = dynamics.pairs.count, dynamics.pairs.dimensions
+        self._half = self.bodies * self.dimensions
         # `_pulls` times the separation is each body's acceleration, or else its force. Where the
         # masses cancel, as in gravity, a body without mass is then a test particle.
         tension = 2 * along([self._potential], {DISTANCE_SQUARED: ONE})[0]
@@ -50,11 +52,11 @@ class PairMotion:
         self._pulls = [tension, tension] if self._pulls_are_forces else pulls
 
     def _apart(self, y: Array, i: Node, j: Node) -> list[Node]:
-        d = self._dimensions
+        d = self.dimensions
         return [y[j * d + k] - y[i * d + k] for k in range(d)]
 
     def write_rates(self, f: Formula, dydt: Array) -> Byproducts:
-        count, d, y, p = self.bodies, self._dimensions, f.y, f.p
+        count, d, y, p = self.bodies, self.dimensions, f.y, f.p
         # One array an axis, so that the inner loop reads and writes consecutive elements.
         places = {axis: f.scratch(f"{axis}s", count) for axis in "xyz"[:d]}
         sums = {axis: f.scratch(f"a{axis}s", count) for axis in places}
@@ -78,11 +80,11 @@ class PairMotion:
         return Byproducts()
 
     def factor(self, f: Builder) -> Factors:
-        masses = {(i, i): parameter(i // self._dimensions) for i in range(self._half)}
+        masses = {(i, i): parameter(i // self.dimensions) for i in range(self._half)}
         return UnrolledLDL(masses, self._half)
 
     def energy(self, f: Formula) -> Node:
-        energy, d = f.variable("energy", 0.0), self._dimensions
+        energy, d = f.variable("energy", 0.0), self.dimensions
         for i in f.range(self.bodies):
             speed = [f.y[self._half + i * d + k] for k in range(d)]
             own = f.variable("own", 0.5 * f.p[i] * dot(speed, speed))
@@ -92,18 +94,32 @@ class PairMotion:
             f.set(energy, energy + own)
         return energy
 
-    def closing_share(self, f: Builder, y: Array, y_new: Array) -> Node:
-        most = f.variable("closing", 0.0)
-        for i in f.range(self.bodies):
-            for j in f.range(i, name="j"):
-                old, new = self._apart(y, i, j), self._apart(y_new, i, j)
-                moved = total((b - a) ** 2 for a, b in zip(old, new, strict=True))
-                share = f.let("share", moved / dot(old, old))
-                f.set(most, select(share > most, share, most))
-        return sqrt(most)
+    @cached_property
+    def accelerations(self) -> list[Node]:
+        """Of the two bodies of a pair, where the first states are their separation."""
+        apart, masses = [state(k) for k in range(self.dimensions)], (FIRST_MASS, SECOND_MASS)
+        pulls = zip(_for_pair(self._pulls, apart, *masses), masses, strict=True)
+        return [
+            x * (pull / mass if self._pulls_are_forces else pull)
+            for pull, mass in pulls
+            for x in apart
+        ]
+
+    def for_pair(
+        self, graphs: Sequence[Node], masses: Sequence[Node], apart: Sequence[Node]
+    ) -> list[Node]:
+        """Graphs like the `accelerations`, given the separation and then any rate of it."""
+        axes = range(self.dimensions)
+        values = dict(zip([*map(state, axes), *map(rate, axes)], apart, strict=False))
+        return substitute(graphs, values | {FIRST_MASS: masses[0], SECOND_MASS: masses[1]})
+
+    def velocities_of(self, i: Node, j: Node) -> list[Node]:
+        """The numbers of the states that those accelerations change."""
+        d = self.dimensions
+        return [self._half + body * d + k for body in (i, j) for k in range(d)]
 
     def written_out(self) -> Dynamics:
-        d, sums = self._dimensions, [ZERO] * self._half
+        d, sums = self.dimensions, [ZERO] * self._half
         for i, j in combinations(range(self.bodies), 2):
             apart = [state(j * d + k) - state(i * d + k) for k in range(d)]
             first, second = _for_pair(self._pulls, apart, parameter(i), parameter(j))

@@ -43,8 +43,5 @@ class Motion(Protocol):
 
     def energy(self, f: Formula) -> Node: ...
 
-    def closing_share(self, f: Builder, y: Array, y_new: Array) -> Node:
-        """The most that two bodies move between two states, over their distance."""
-
     def written_out(self) -> Dynamics:
         """With every equation as a graph, however long."""

@@ -18,6 +18,7 @@ from modelc.runtime.plan import Plan
 _STIFF_BEYOND = {"dopri5": 2.3, "dop853": 4.3, "taylor": 5.0}
 _MOST_STATES_FOR_EIGENVALUES = 400
 _BLOWN_UP = 1e8  # a state this large is more likely to have blown up than to be stiff
+_CUT_SHORT = 0.15  # of the next step's length, which is at most ten times a whole one's
 _JUST_AFTER = 1e-12  # of the time, so that a jump in time has happened
 
 
@@ -105,17 +106,47 @@ def _cause(compiled: Compiled, plan: Plan, batch: Batch) -> str:
             "or a stiff spring for a contact."
         )
     if status is Status.STEP_TOO_SMALL:
-        change = np.abs(batch.read("y_new")[0] - y) / (plan.atol + plan.rtol * np.abs(y) + 1e-300)
-        name = compiled.declared.states[int(np.argmax(np.nan_to_num(change)))]
+        name = _fastest(compiled, plan, batch)
         return (
             f"The step size vanished at t = {t:.12g}, where {_state(compiled, y)}. {name} "
             "changes fastest: the solution probably blows up or meets a singularity, such as a "
             "collision. End the run earlier, stop it with an event, or soften the force."
         )
+    return _too_slow(compiled, plan, batch)
+
+
+def _too_slow(compiled: Compiled, plan: Plan, batch: Batch) -> str:
+    t, steps = batch.first("t"), batch.first("steps")
+    stops = batch.first("stops") if "stops" in batch.kernel.slots else 0
+    if max(steps, stops) >= plan.max_steps:
+        what = f"The run reached max_steps = {plan.max_steps:,} at t = {t:.9g} of {plan.t1:g}"
+    else:
+        what = (
+            f"At its pace near t = {t:.9g}, the run cannot reach {plan.t1:g} within max_steps = "
+            f"{plan.max_steps:,}"
+        )
+    if stops > steps or not plan.is_adaptive:
+        crossings = listing(repr(event.name) for event in compiled.dynamics.events)
+        cause = f"Events ({crossings or 'switches in the equations'}) stop it too often"
+        return f"{what}. {cause}. Raise max_steps, shorten the run, or make them rarer."
+    length = abs(batch.first("h"))
+    if length < _CUT_SHORT * min(batch.first("proposal"), plan.max_dt):
+        return (
+            f"{what}. Events or switches cut its steps to about {length:.2g}. Raise max_steps, "
+            "shorten the run, or smooth the switch."
+        )
     return (
-        f"The run reached max_steps = {plan.max_steps:,} at t = {t:.9g} of {plan.t1:g}. Raise "
-        'max_steps or loosen rtol; if the model is stiff, use method="radau".'
+        f"{what}. {_fastest(compiled, plan, batch)} changes fastest, and holds its steps to about "
+        f'{length:.2g}. Raise max_steps or loosen rtol; if the model is stiff, use method="radau".'
     )
+
+
+def _fastest(compiled: Compiled, plan: Plan, batch: Batch) -> str:
+    """The state whose rate is largest against its tolerance."""
+    (y,), (slope,), (atol,) = (batch.read(name) for name in ("y", "slope", "present_atol"))
+    with np.errstate(all="ignore"):
+        change = np.abs(slope) / (atol + plan.rtol * np.abs(y))
+    return compiled.declared.states[int(np.argmax(np.nan_to_num(change[: len(y)])))]
 
 
 def _accumulating(compiled: Compiled, t: float, number: int) -> str:

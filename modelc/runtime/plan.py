@@ -54,6 +54,8 @@ def time_span(t: Any) -> tuple[float, float]:
 
 
 class Plan:
+    follows_size = False  # in a plan that was pickled without it
+
     def __init__(
         self,
         compiled: Compiled,
@@ -61,13 +63,15 @@ class Plan:
         dt: Any = None,
         method: str | None = None,
         rtol: Any = limits.RTOL,
-        atol: Any = limits.ATOL,
+        atol: Any = None,
         t_eval: Any = None,
         max_dt: Any = None,
         max_steps: Any = None,
     ) -> None:
         self.t0, self.t1 = time_span(t)
         self.dt = 0.0 if dt is None else positive(dt, "dt")
+        self.follows_size = atol is None
+        atol = limits.ATOL if atol is None else atol
         self.rtol, self.atol = _tolerances(rtol, atol, len(compiled.declared.states))
         if method is None:
             method = "rk4" if self.dt else compiled.methods.default_adaptive(self.rtol)
@@ -140,6 +144,7 @@ class Plan:
         """As fields of the run's record."""
         fields = {"t": self.t0, "t_end": self.t1, "dt": self.dt, "max_steps": self.max_steps}
         tolerances = {"rtol": self.rtol, "atol": self.atol[:, None], "max_dt": self.max_dt}
+        tolerances["follows_size"] = self.follows_size
         return {**fields, **(tolerances if self.is_adaptive else {})}
 
     def native_times(self) -> Floats:

@@ -37,7 +37,7 @@ def simulate(
     dt: float | None = None,
     method: str | None = None,
     rtol: float = limits.RTOL,
-    atol: Any = limits.ATOL,
+    atol: Any = None,
     t_eval: Any = None,
     initial: Any = None,
     params: Any = None,
@@ -48,8 +48,9 @@ def simulate(
     """Run a model in native code, to the end time `t` or over `t=(t0, t1)`.
 
     With `dt` the method is RK4 by default; without, an adaptive one that holds `rtol` and `atol`.
-    Every step is kept unless `t_eval` lists the times wanted. `initial` and `params` override
-    the model's values. `progress` is called now and then with the share that is done.
+    By default `atol` follows each state's size. Every step is kept unless `t_eval` lists the times
+    wanted. `initial` and `params` override the model's values. `progress` is called now and then
+    with the share that is done.
     """
     compiled = compiled_of(model)
     plan = Plan(compiled, t, dt, method, rtol, atol, t_eval, max_dt, max_steps)

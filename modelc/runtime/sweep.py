@@ -44,7 +44,7 @@ def sweep(
     dt: float | None = None,
     method: str | None = None,
     rtol: float = limits.RTOL,
-    atol: Any = limits.ATOL,
+    atol: Any = None,
     t_eval: Any = None,
     initial: Any = None,
     params: Any = None,

@@ -1,0 +1,124 @@
+"""Keep an adaptive step from passing over what none of its samples would see."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from modelc.ir.builder import Builder
+from modelc.ir.dynamics import TIME
+from modelc.ir.enclosure import Enclosed, Enclosure
+from modelc.ir.graph import FALSE, Node, any_of, clamp, maximum, real, substitute
+from modelc.ir.program import Array, Function
+from modelc.methods.scheme import AdaptiveScheme
+from modelc.motion.balances import Ledger, balances
+from modelc.motion.binding import Formula
+from modelc.motion.pairs import PairMotion
+from modelc.motion.run import Run
+
+# No step resolves a point where a formula breaks down but the motion does not, as sin(x)/x has
+# one. So doubt lapses in a step shorter than this power of epsilon, as a share of the run so far,
+# or than so many roundings of the time.
+_LAPSE_EXPONENT, _LAPSE_ROUNDINGS = 0.75, 16
+
+
+class Lookout:
+    """A step is doubtful if a force may stray, between its ends, by enough to matter."""
+
+    def __init__(self, run: Run, scheme: AdaptiveScheme) -> None:
+        self._run, self._scheme, flow = run, scheme, run.flow
+        self._pairs = flow.motion if isinstance(flow.motion, PairMotion) else None
+        self._balances = [] if self._pairs else balances(flow.motion.dynamics)
+        roots = self._pairs.accelerations if self._pairs else Ledger(self._balances).roots
+        # What is held still shows no sign of a force, until that pulls it free.
+        may_be_held = bool(flow.surfaces.sliding or flow.surfaces.contacts)
+        self.enclosure = Enclosure(roots, run.epsilon, sines_matter=may_be_held)
+
+    def is_doubtful(self, f: Builder, is_accurate: Node) -> Node:
+        """Of the step just attempted, if its error estimate has passed it."""
+        if not self.enclosure.doubted:
+            return FALSE
+        run, doubtful = self._run, f.variable("doubtful", False)
+        elapsed = abs(run.t - run.t_start) + run.epsilon * run.span
+        rounding = _LAPSE_ROUNDINGS * run.clock_rounding(run.t)
+        shortest = maximum(run.epsilon**_LAPSE_EXPONENT * elapsed, rounding)
+        with f.when(is_accurate & (abs(run.h) > shortest)):
+            slope, slope_new = self._scheme.slopes_at_ends(f)
+            first: list[Node | Array] = [run.now, run.y, *run.context, slope]
+            last: list[Node | Array] = [run.step.t_new, run.y_new, *run.context, slope_new]
+            if self._pairs:
+                look = self._look_at_pairs(self._pairs)
+                f.set(doubtful, f.result_of("in_doubt", look, *first, run.step.t_new, slope_new))
+            else:
+                self._look_at_balances(f, first, last, doubtful)
+        return doubtful
+
+    def _allowed(self, i: Node) -> Node:
+        """The error that a state's rate may have throughout the step."""
+        return self._scheme.tolerance.scale(i, self._run.y_new) / abs(self._run.h)
+
+    def _look_at_balances(
+        self, f: Builder, first: Sequence[Node | Array], last: Sequence[Node | Array], found: Node
+    ) -> None:
+        run, enclosure = self._run, self.enclosure
+
+        def at_ends(name: str, nodes: Sequence[Node], *, hot: bool = False) -> list[Array]:
+            read = Formula(run.flow, name, "What bounds on a step need to know of one of its ends.")
+            read.symbols["rate"] = read.input("dydt", run.flow.n)
+            read.assign(read.output("out", len(nodes)), nodes)
+            function, ends = read.finish(), [f.scratch(n, len(nodes)) for n in ("start", "end")]
+            for args, end in zip((first, last), ends, strict=True):
+                f.call(function, *args, end, hot=hot)
+            return ends
+
+        probes = at_ends("read_operands", enclosure.probes, hot=True)
+        with f.when(enclosure.is_coarse(run.h, *map(list, probes))):
+            ledger = Ledger([b for b in self._balances if b.residual in enclosure.doubted])
+            inputs, bound = enclosure.bounding("bound_forces", ledger.roots)
+            out, room = Enclosed.scratch(f, len(ledger.roots)), f.scratch("room", ledger.count)
+            f.call(bound, run.h, *at_ends("read_inputs", inputs), *out)
+            f.clear(room)
+            for w, balance, i in ledger.weights(f):
+                weight = maximum(-out.low[w], out.high[w])
+                f.set(room[balance], room[balance] + weight * self._allowed(i))
+            for k in f.range(ledger.count, name="k"):
+                f.set(found, found | (out.doubt[k] > room[k]))
+
+    def _look_at_pairs(self, motion: PairMotion) -> Function:
+        run, enclosure, d, count = self._run, self.enclosure, motion.dimensions, motion.bodies
+        f = Formula(run.flow, "look_at_pairs", "Whether any pair's force is in doubt.")
+        slope, t_new = f.input("slope", run.flow.n), f.scalar("t_new")
+        sources = f.y, slope, run.y_new, f.input("slope_new", run.flow.n)
+        window = run.flow.modes.window
+        times = TIME, f.let("later", clamp(t_new, *window) if window.size else t_new)
+        # One array an axis, so that the first loop over the pairs reads consecutive elements.
+        axes = [f.scratch("axis", count) for _ in range(len(sources) * d)]
+        for i in f.range(count):
+            f.assign([a[i] for a in axes], [a[i * d + k] for a in sources for k in range(d)])
+
+        def of_pair(i: Node, j: Node) -> Callable[[Sequence[Node]], list[list[Node]]]:
+            apart = [f.let("apart", axis[j] - axis[i]) for axis in axes]
+            ends = list(zip(times, (apart[: 2 * d], apart[2 * d :]), strict=True))
+            return lambda nodes: [
+                substitute(motion.for_pair(nodes, (f.p[i], f.p[j]), end), {TIME: time})
+                for time, end in ends
+            ]
+
+        inputs, bound = enclosure.bounding("bound_pair", motion.accelerations)
+        found, h = f.variable("found", False), f.let("h", run.h)
+        for i in f.range(count):
+            coarse = f.variable("coarse", 0.0)
+            for j in f.range(count, start=i + 1, name="j", parallel=True):
+                f.set(
+                    coarse, coarse + real(enclosure.is_coarse(h, *of_pair(i, j)(enclosure.probes)))
+                )
+            with f.when((coarse > 0) & ~found):
+                for j in f.range(count, start=i + 1, name="j"):
+                    at_ends = of_pair(i, j)
+                    with f.when(enclosure.is_coarse(h, *at_ends(enclosure.probes))):
+                        ends = [f.scratch(name, len(inputs)) for name in ("start", "end")]
+                        for end, values in zip(ends, at_ends(inputs), strict=True):
+                            f.assign(end, values)
+                        f.call(bound, h, *ends, *(out := Enclosed.scratch(f, 2 * d)))
+                        doubts = zip(out.doubt, motion.velocities_of(i, j), strict=True)
+                        f.set(found, found | any_of(u > self._allowed(k) for u, k in doubts))
+        return f.finish(found)

@@ -1,0 +1,110 @@
+"""How much of each state's rate is rounding, which no step is short enough to resolve."""
+
+from __future__ import annotations
+
+from modelc.ir.builder import Builder
+from modelc.ir.differentiate import magnitudes
+from modelc.ir.dynamics import group_of, moves, state
+from modelc.ir.graph import Node, dependents, real, select, substitute, symbol
+from modelc.ir.program import Array, Function
+from modelc.ir.ranges import greater
+from modelc.ir.tape import OPERANDS, Entry, Instruction, Tape, plain_entry
+from modelc.motion.balances import Ledger, balances
+from modelc.motion.binding import Formula
+from modelc.motion.flow import Flow
+from modelc.motion.pairs import PairMotion
+
+_ROUNDINGS = 8  # of a rate: more than any method's error estimate makes of them
+_MOST_PASSES = 6  # each carries the rounding on to the states whose rates hold one that is noise
+
+
+def rate_noise(flow: Flow) -> Function:
+    """(t, y, *context, durations, allowed, noise) -> whether any state is noise.
+
+    A state is noise if its rate's rounding, over its duration, exceeds the error that it is
+    allowed. That then counts as a rounding of the state itself, but once only: a second time
+    would feed back in a stiff model.
+    """
+    n, epsilon = len(flow.dynamics.states), flow.target.epsilon
+    f = Builder("measure_noise", "The rounding error of each rate.")
+    t, y, context = f.scalar("t"), f.input("y", flow.n), flow.accept_context(f)
+    durations, allowed, noise = f.input("durations", n), f.input("allowed", n), f.output("noise", n)
+    sizes, carried, drift = (f.scratch(name, n) for name in ("sizes", "carried", "drift"))
+    measure = _rate_sizes(flow)
+    f.clear(carried, drift)
+    passes, has_spread = f.variable("passes", 0), f.variable("has_spread", True)
+    with f.repeat_while(has_spread & (passes < _MOST_PASSES)):
+        f.call(measure, t, y, *context, carried, drift, sizes)
+        f.update({passes: passes + 1, has_spread: False})
+        for i in f.range(n):
+            with f.when(carried[i].eq(0)):
+                f.set(noise[i], select(sizes[i] < float("inf"), _ROUNDINGS * epsilon * sizes[i], 0))
+                with f.when(noise[i] * durations[i] > allowed[i]):
+                    f.update({carried[i]: sizes[i], drift[i]: sizes[i] * durations[i]})
+                    f.set(has_spread, True)
+    return f.finish(passes > 1)
+
+
+def _rate_sizes(flow: Flow) -> Function:
+    f = Formula(flow, "rate_sizes", "The size that each rate's rounding goes by.")
+    n = len(flow.dynamics.states)
+    carried, drift, sizes = f.input("carried", n), f.input("drift", n), f.output("sizes", n)
+    kept = real(flow.target.epsilon) ** -0.5  # a divisor counts as having half of its digits
+    f.clear(sizes)
+    if isinstance(flow.motion, PairMotion):
+        _sum_over_pairs(f, flow.motion, kept, drift, sizes)
+        return f.finish()
+
+    seen = flow.observation.remade(f.scratch)
+    f.call(flow.observe, f.t, f.y, f.p, *flow.modes, *seen)
+    f.symbols |= {"rate": seen.dydt, "multiplier": [*seen.multipliers, *seen.forces]}
+    multipliers = [symbol("multiplier", k) for k in range(len(flow.motion.rows))]
+    ledger = Ledger(balances(flow.motion.dynamics, multipliers))
+    moving = dependents(ledger.roots, lambda node: moves(node) or node in multipliers)
+
+    def entry_of(node: Node) -> Entry | None:
+        return None if node.op == "load" or moving.isdisjoint(node.args) else plain_entry(node)
+
+    def execute(instruction: Instruction, operands: list[list[Node]]) -> list[Node]:
+        values, given = (
+            {x: own[k] for x, own in zip(OPERANDS, operands, strict=False)} for k in (0, 1)
+        )
+        return substitute(
+            [real(instruction.op), *magnitudes([instruction.op], given, kept)], values
+        )
+
+    tape = Tape(ledger.roots, entry_of)
+    value, size = f.scratch("value", tape.size), f.scratch("size", tape.size)
+    f.assign((value[i] for i in range(len(tape.leaves))), tape.leaf_values)
+    f.fill(size, lambda i: abs(value[i]), len(tape.leaves))
+    for k, leaf in enumerate(tape.leaves):
+        if more := {"state": drift, "rate": carried}.get(group_of(leaf) or ""):
+            f.set(size[k], size[k] + more[leaf.value[1]])
+    for slot, results in tape.play(f, [value, size], execute):
+        f.assign([value[slot], size[slot]], results)
+    lengths = f.scratch("lengths", ledger.count)
+    f.clear(lengths)
+    for weight, balance, _ in ledger.weights(f):
+        f.set(lengths[balance], lengths[balance] + abs(value[tape.slot_of_root(weight)]))
+    for weight, balance, i in ledger.weights(f):
+        share = abs(value[tape.slot_of_root(weight)]) / lengths[balance]
+        own = share * size[tape.slot_of_root(balance)] / lengths[balance]
+        f.set(sizes[i], greater(own, sizes[i]))
+    return f.finish()
+
+
+def _sum_over_pairs(f: Formula, motion: PairMotion, kept: Node, drift: Array, sizes: Array) -> None:
+    d, count = motion.dimensions, motion.bodies
+    f.fill(sizes, lambda i: abs(f.y[count * d + i]) + drift[count * d + i], count * d)
+    for i in f.range(count):
+        for j in f.range(count, start=i + 1, name="j"):
+            apart, given = [], {}
+            for k in range(d):
+                a, b = i * d + k, j * d + k
+                apart.append(f.let("apart", f.y[b] - f.y[a]))
+                given[state(k)] = f.let("size", abs(f.y[a]) + abs(f.y[b]) + drift[a] + drift[b])
+            own = motion.for_pair(
+                magnitudes(motion.accelerations, given, kept), (f.p[i], f.p[j]), apart
+            )
+            targets = [sizes[index] for index in motion.velocities_of(i, j)]
+            f.assign(targets, [old + new for old, new in zip(targets, own, strict=True)])
