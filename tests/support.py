@@ -46,6 +46,13 @@ def particle(force, x0=0, v0=0, **common):
     return mc.newton(force, x, initial={x: x0, v: v0}, **common)
 
 
+def first_order(*rates, start=(), **common):
+    """x', y' and z' are the rates."""
+    unknowns = (x, y, z)[: len(rates)]
+    equations = [sp.Eq(q.diff(), rate) for q, rate in zip(unknowns, rates, strict=True)]
+    return mc.ode(equations, initial=dict(zip(unknowns, start, strict=False)), **common)
+
+
 k = sp.Symbol("k")
 OSCILLATOR = particle(-k * x, 1, params={k: 4}, outputs={"force": -k * x, "a": x.diff(t, 2)})
 

@@ -1,13 +1,14 @@
 """Conserved quantities: candidates from the model's momenta, each tested against its motion.
 
-The test runs at random states and parameter values. Every switch and every exponential takes
+The test runs at random states and parameter values. Every switch, table and exponential takes
 random values too, so that a force which acts only somewhere, or for a moment, is not missed.
+Double precision proposes what may be conserved, and `identities.vanishes` decides.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations, takewhile
 from typing import Any
@@ -16,12 +17,14 @@ import numpy as np
 import sympy as sp
 
 from modelc.analysis.formulas import Formulas
+from modelc.analysis.identities import Level, vanishes
 from modelc.ir.differentiate import along, jacobian, magnitudes
-from modelc.ir.dynamics import TIME, Crossing, state
-from modelc.ir.graph import ONE, Node, substitute, symbol, transform, walk
+from modelc.ir.dynamics import TIME, Crossing, Dynamics, rate, rates_of_change, state
+from modelc.ir.graph import ONE, ZERO, Node, dot, substitute, symbol, transform, walk
 from modelc.ir.ops import Hazard, edge_of, evaluate_samples, hazards_of
 from modelc.mechanics.systems import Hamiltonian, Lagrangian, Particles, name_of
 from modelc.mechanics.trees import refusing_too_deep
+from modelc.motion.balances import balances
 from modelc.motion.projector import constrained_inverse
 from modelc.native.kernel import Floats
 from modelc.native.pipeline import Compiled
@@ -29,7 +32,8 @@ from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.values import make_consistent, parameter_values
 from modelc.textbook.derivation import Derivation
 
-_SAMPLES = 300
+_SAMPLES, _FEWEST_SAMPLES = 300, 20
+_DECADES = 30  # each way, over which a place is sought where the equations exist
 _ROUNDING = 1e-13
 _MOST_COORDINATES_FOR_ROTATIONS = 18
 
@@ -37,7 +41,7 @@ _MOST_COORDINATES_FOR_ROTATIONS = 18
 class _Samples:
     """Random states that meet the constraints, and graphs evaluated on them."""
 
-    def __init__(self, compiled: Compiled, params: Any) -> None:
+    def __init__(self, compiled: Compiled, params: Any, sizes: Floats) -> None:
         dynamics, self.random = compiled.dynamics, np.random.default_rng(0)
         fixed = {name_of(key) for key in params or ()}
         fixed |= {name for name, x in compiled.declared.assumed.items() if x.is_integer}
@@ -49,7 +53,7 @@ class _Samples:
             if np.isnan(value) or (value == 0 and name not in fixed):
                 row[:] = self.random.uniform(0.5, 1.5, _SAMPLES)
         y = self.random.normal(size=(_SAMPLES, len(dynamics.states)))
-        y *= np.logspace(-1, 1, _SAMPLES)[:, None]
+        y *= sizes * self.random.permutation(np.logspace(-1, 1, _SAMPLES))[:, None]
         self.t = self.random.uniform(0, 10, _SAMPLES)
         if dynamics.constraints:
             missed = make_consistent(compiled, self.t, y, set(), self.p.T.copy())
@@ -67,19 +71,39 @@ class _Samples:
 
     def _randomised(self, node: Node) -> Node:
         edge = edge_of(node)
+        if node.op == "load" or Hazard.EXPONENTIAL in hazards_of(node) or (edge and edge.repeats):
+            return self._draw((node.op, node), is_sign=False)
         if edge and edge.guard and edge.on_side:
             guard, mirrored = edge.guard(*node.args), edge.guard(*node.args[::-1])
             if mirrored is not guard and mirrored in self._drawn:
                 return edge.on_side(-self._drawn[mirrored], *node.args)
             return edge.on_side(self._draw(guard, is_sign=True), *node.args)
-        is_local = Hazard.EXPONENTIAL in hazards_of(node) or (edge and edge.repeats)
-        return self._draw((node.op, node), is_sign=False) if is_local else node
+        return node
 
     def __call__(self, nodes: Sequence[Node], *, randomised: bool = True) -> Floats:
         """One column for each node."""
         nodes = transform(nodes, self._randomised) if randomised else nodes
         symbols = {"time": [self.t], "state": self.y, "parameter": self.p, "drawn": self._draws}
         return evaluate_samples(nodes, symbols, _SAMPLES).T
+
+    def vanishes(self, target: Node, levels: Sequence[Level], *, randomised: bool = True) -> bool:
+        """Whether that can be shown in high precision."""
+        rule = self._randomised if randomised else self._untabulated
+        (target,) = transform([target], rule)
+        levels = [(transform(equations, rule), unknowns) for equations, unknowns in levels]
+        groups: dict[str, Any] = {
+            "time": [self.t],
+            "state": self.y,
+            "parameter": self.p,
+            "drawn": self._draws,
+        }
+        leaves = {
+            symbol(name, i): row for name, rows in groups.items() for i, row in enumerate(rows)
+        }
+        return vanishes(target, levels, leaves)
+
+    def _untabulated(self, node: Node) -> Node:
+        return self._randomised(node) if node.op == "load" else node
 
     def sizes(self, nodes: Sequence[Node]) -> Floats:
         """What the rounding errors of those values are proportional to."""
@@ -150,13 +174,60 @@ def _changes(compiled: Compiled, sample: _Samples, watched: Sequence[Node]) -> l
     return changes
 
 
+def _is_kept(dynamics: Dynamics, sample: _Samples, quantity: Node, *, is_energy: bool) -> bool:
+    """By the motion, and by every event. An impact keeps the energy if it is elastic."""
+    n, constraints = len(dynamics.states), dynamics.constraints
+    held = [node for c in constraints for node in (c.position, c.velocity) if node is not None]
+    on_constraints = held, [state(i) for i in range(n) if held]
+    multipliers = [symbol("multiplier", k) for k in range(len(constraints))]
+    unknowns = [*map(rate, dynamics.solved), *multipliers]
+
+    def obeying(equations: Dynamics) -> list[Level]:
+        rows = balances(replace(equations, rates={}), multipliers)
+        return [on_constraints, ([row.residual for row in rows], unknowns)]
+
+    known = {rate(i): node for i, node in dynamics.rates.items()}
+    if not sample.vanishes(substitute(rates_of_change([quantity]), known)[0], obeying(dynamics)):
+        return False
+    for event in dynamics.events:
+        if isinstance(event, Crossing):
+            (after,) = substitute([quantity], {state(i): x for i, x in event.resets.items()})
+            is_idle = event.terminal or after is quantity
+            if not (
+                is_idle or sample.vanishes(after - quantity, [on_constraints], randomised=False)
+            ):
+                return False
+        elif not is_energy:
+            impulse = [event.gap.row.get(j, ZERO) for j in range(len(dynamics.solved))]
+            rigid = [replace(c, bias=ZERO) for c in constraints]
+            (jump,) = along([quantity], {state(i): rate(i) for i in dynamics.solved})
+            if not sample.vanishes(
+                jump, obeying(replace(dynamics, force=impulse, constraints=rigid))
+            ):
+                return False
+    return True
+
+
+def _sizes_to_try(compiled: Compiled) -> Iterator[Floats]:
+    """The states' initial ones first, since the equations may exist only near those."""
+    given = np.abs(compiled.lowering.initial_numbers)
+    orders = np.array([order for _, order in compiled.declared.slots])
+    typical = np.array([given[orders == order].max() or 1.0 for order in orders])
+    yield np.where(given > 0, given, typical)
+    yield np.ones(len(given))
+    decades = np.random.default_rng(0).uniform(-_DECADES, _DECADES, (_SAMPLES, orders.max() + 1))
+    yield 10 ** decades[:, orders]
+
+
 def _holds(change: Floats, noise: Floats) -> bool:
-    return bool(len(change) >= 20 and (np.abs(change) <= noise).all())
+    return bool(len(change) >= _FEWEST_SAMPLES and (np.abs(change) <= noise).all())
 
 
-def _combinations(change: Floats, noise: Floats, values: Floats) -> list[dict[int, Fraction]]:
+def _combinations(
+    change: Floats, noise: Floats, values: Floats, is_kept: Callable[[Floats], bool]
+) -> list[dict[int, Fraction]]:
     """The simple combinations of some quantities that do not change, and are not always zero."""
-    if len(change) < 20 or not change.size:
+    if len(change) < _FEWEST_SAMPLES or not change.size:
         return []
     weighted = change / (noise.sum(axis=1, keepdims=True) + 1e-300)
     _, sizes, directions = np.linalg.svd(np.linalg.qr(weighted, mode="r"))
@@ -164,14 +235,17 @@ def _combinations(change: Floats, noise: Floats, values: Floats) -> list[dict[in
     reduced = (
         sp.Matrix(null).rref(iszerofunc=lambda x: abs(x) < 1e-7)[0].tolist() if len(null) else []
     )
-    found = []
+    found, refuted = list[Any](), list[Any]()
     for row in reduced:
-        weights = [Fraction(float(x)).limit_denominator(100) for x in row]
-        w = np.array(weights, dtype=float)
-        is_nonzero = (np.abs(values @ w) > 1e-9 * np.abs(values).sum(axis=1)).any()
+        weights = np.array([Fraction(float(x)).limit_denominator(100) for x in row])
+        w = weights.astype(float)
+        is_nonzero = (np.abs(values @ w) > 1e-9 * np.abs(values) @ np.abs(w)).any()
         if is_nonzero and _holds(change @ w, noise @ np.abs(w)):
-            found.append({i: weight for i, weight in enumerate(weights) if weight})
-    return found
+            (found if is_kept(w) else refuted).append(weights)
+    # What passes between parts too faintly for double precision still cancels in their sum.
+    if len(refuted) > 1 and is_kept(np.sum(refuted, axis=0).astype(float)):
+        found.append(np.sum(refuted, axis=0))
+    return [{i: weight for i, weight in enumerate(weights) if weight} for weights in found]
 
 
 def _common_start(words: Sequence[str]) -> str:
@@ -219,13 +293,22 @@ def conserved(model: Model, *, params: Any = None) -> Formulas:
     p = derived.momenta if is_lagrangian else list(sp.Matrix(derived.mass) * sp.Matrix(speeds))
     energy, n = compiled.lowering.energy, len(p)
     watched = [0 * ONE if energy is None else energy, *compiled.lowering.graphs([*p, *q])]
-    with np.errstate(all="ignore"):
-        changes = _changes(compiled, _Samples(compiled, params), watched)
-    parts = np.array(
-        [np.vstack(part) for part in zip(*(vars(c).values() for c in changes), strict=True)]
-    )
-    before, after, change, noise = parts[:, np.isfinite(parts).all(axis=(0, 2))]
+    for sizes in _sizes_to_try(compiled):
+        with np.errstate(all="ignore"):
+            changes = _changes(compiled, sample := _Samples(compiled, params, sizes), watched)
+        parts = np.array(
+            [np.vstack(part) for part in zip(*(vars(c).values() for c in changes), strict=True)]
+        )
+        exists = np.isfinite(parts).all(axis=(0, 2))
+        if exists.reshape(len(changes), -1).sum(axis=1).min() >= _FEWEST_SAMPLES:
+            break
+    before, after, change, noise = parts[:, exists]
+
+    def keeps(terms: Sequence[Node]) -> Callable[[Floats], bool]:
+        return lambda w: _is_kept(compiled.dynamics, sample, dot(w, terms), is_energy=False)
+
     keeps_energy = energy is not None and _holds(change[:, 0], noise[:, 0])
+    keeps_energy = keeps_energy and _is_kept(compiled.dynamics, sample, watched[0], is_energy=True)
     found = {"energy": derived.energy} if keeps_energy else {}
 
     def add(kind: str, named: Sequence[tuple[str, sp.Expr]]) -> None:
@@ -237,7 +320,10 @@ def conserved(model: Model, *, params: Any = None) -> Formulas:
         return derived.tidy(sp.Add(*(sp.Rational(w) * terms[i] for i, w in weights.items())))
 
     names = [name_of(x) for x in (q if len(q) == n else speeds)]
-    sums = _combinations(*(part[:, 1 : n + 1] for part in (change, noise, before)))
+    momenta, places = watched[1 : n + 1], watched[n + 1 :]
+    sums = _combinations(
+        change[:, 1 : n + 1], noise[:, 1 : n + 1], before[:, 1 : n + 1], keeps(momenta)
+    )
     found |= {f"p_{names[min(w)]}": total(w, p) for w in sums if len(w) == 1}
     add("momentum", [(_axis([names[i] for i in w]), total(w, p)) for w in sums if len(w) > 1])
     if 1 < len(q) == n <= _MOST_COORDINATES_FOR_ROTATIONS:
@@ -251,7 +337,8 @@ def conserved(model: Model, *, params: Any = None) -> Formulas:
         turning = moment(change, after, -1) + moment(before, change, -1)
         doubt = moment(noise, np.abs(after), 1) + moment(np.abs(before), noise, 1)
         terms = [q[a] * p[b] - q[b] * p[a] for a, b in planes]
-        sums = _combinations(turning, doubt, moment(before, before, -1))
+        moments = [places[a] * momenta[b] - places[b] * momenta[a] for a, b in planes]
+        sums = _combinations(turning, doubt, moment(before, before, -1), keeps(moments))
         axes = [[_axis([names[planes[k][side]] for k in w]) for side in (0, 1)] for w in sums]
         named = [("_".join(plane), total(w, terms)) for plane, w in zip(axes, sums, strict=True)]
         add("angular_momentum", named)

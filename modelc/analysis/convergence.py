@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from html import escape
@@ -12,7 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from modelc.errors import IntegrationError, ModelError, StiffError, unknown_name
+from modelc.analysis import discrepancy
+from modelc.analysis.discrepancy import EPSILON, Units, differences
+from modelc.errors import IntegrationError, ModelError, unknown_name
 from modelc.mechanics.trees import as_list
 from modelc.methods.catalogue import METHODS
 from modelc.native.kernel import Floats
@@ -21,12 +23,17 @@ from modelc.runtime.pictures import label_of
 from modelc.runtime.plan import Plan, positive, round_down
 from modelc.runtime.simulate import simulate
 from modelc.runtime.trajectory import Trajectory
+from modelc.threads import cached_property
 from modelc.view import plots
 
 _MOST_COMPARED_VALUES = 400_000
 _MOST_WORK_TO_CONFIRM = 4e7  # steps times states
-_EPSILON = float(np.finfo(float).eps)
-_CHAOTIC_GROWTH = 1e5
+_RELATIVE_TOLERANCE = 1e-6
+_ROUNDINGS = 16  # for each root of a step: a difference within these is only rounding
+_AMPLIFIED = 1e3  # and one within so many times that may be rounding which the motion has magnified
+_ORDER_SLACK = 0.7  # further from its own order, a method is not yet converging as it should
+_ODD_SHARE = math.sqrt(5) - 2  # of dt: a step whose grid shares no period with the halved ones
+_REFERENCE_STEPS = 10**6  # at most, beyond those of the run itself
 
 
 def _attempt(model: Model, t: Any, **options: Any) -> tuple[Trajectory, str | None]:
@@ -35,27 +42,6 @@ def _attempt(model: Model, t: Any, **options: Any) -> tuple[Trajectory, str | No
         return simulate(model, t, **options), None
     except IntegrationError as error:
         return error.trajectory, str(error)
-
-
-def _differences(a: Trajectory, b: Trajectory) -> tuple[Floats, Floats]:
-    """The times that two runs share and the largest difference at each; their ends count too."""
-    count = min(len(run.t) - (run.event is not None) for run in (a, b))
-    times, gaps = a.t[:count], np.abs(a.y[:count] - b.y[:count]).max(axis=1)
-    for event in compiled_of(a.model).dynamics.jumps:
-        ours, theirs = a.events[event.name].t, b.events[event.name].t
-        # Between two runs' times for one event, a jump would count in place of their error.
-        pairs = min(len(ours), len(theirs))
-        low, high = np.sort([ours[:pairs], theirs[:pairs]], axis=0)
-        slack, order = 1e-12 * np.abs(times).max(initial=0), np.argsort(times)
-        firsts = np.searchsorted(times[order], low - slack)
-        stops = np.searchsorted(times[order], high + slack, "right")
-        for i in np.flatnonzero(stops > firsts):
-            between = order[firsts[i] : stops[i]]
-            gaps[between] = np.minimum(gaps[between], high[i] - low[i])
-    if a.event is None and b.event is None:
-        return times, gaps
-    end = max(np.abs(a.final - b.final).max(), abs(a.t_final - b.t_final))
-    return np.append(times, a.t_final), np.append(gaps, end)
 
 
 @dataclass(frozen=True, repr=False)
@@ -69,6 +55,7 @@ class Verdict:
     suggested_dt: float | None  # None if no step can pass
     holds_until: float
     message: str
+    relative_error: float = math.nan
 
     def __bool__(self) -> bool:
         return self.ok
@@ -81,81 +68,135 @@ class Verdict:
 
 
 class _Halving:
-    """Runs at dt, dt/2 and dt/4, compared on the coarsest grid."""
+    """Runs at dt, dt/2 and dt/4, compared on the coarsest grid. Without `tol`, errors are relative.
 
-    def __init__(self, model: Model, plan: Plan, dt: float, options: Mapping[str, Any]) -> None:
-        self.dt, span = dt, (plan.t0, plan.t1)
+    All three can miss the same thing, such as a drive whose period divides the step. So a run of
+    another kind is their `witness`.
+    """
+
+    def __init__(
+        self, model: Model, plan: Plan, dt: float, tol: float | None, options: Mapping[str, Any]
+    ) -> None:
+        self.dt, self.span, self.nominal = dt, (plan.t0, plan.t1), METHODS[plan.method].order
         steps = max(1, math.ceil(abs(plan.t1 - plan.t0) / dt - 1e-9))
         stride = 1 + steps * len(model.states) // _MOST_COMPARED_VALUES
         self.grid = np.append(plan.t0 + plan.direction * dt * np.arange(0, steps, stride), plan.t1)
         # A dt longer than the run would make all three runs the same single step.
         used = min(dt, abs(plan.t1 - plan.t0)) or dt
-        attempts = [
-            _attempt(model, span, dt=used / k, method=plan.method, t_eval=self.grid, **options)
-            for k in (1, 2, 4)
-        ]
+        run = partial(_attempt, model, self.span, method=plan.method, t_eval=self.grid, **options)
+        attempts = [run(dt=used / k) for k in (1, 2, 4)]
         self.coarse, middle, self.fine = (run for run, _ in attempts)
         self.failure = next((why for _, why in attempts if why), None)
-        self.times, gaps = _differences(self.coarse, self.fine)
-        first, second = (
-            _differences(*pair)[1].max() for pair in ((self.coarse, middle), (middle, self.fine))
+        self._odd_run = partial(run, dt=used * _ODD_SHARE)
+        self._options, self.most_steps = options, _REFERENCE_STEPS + steps
+        self.relative = discrepancy.own_units(self.fine, options["params"])
+        self.tol, self.units = (
+            (_RELATIVE_TOLERANCE, self.relative) if tol is None else (tol, Units())
         )
-        rounding = 16 * _EPSILON * np.abs(self.fine.y).max() * math.sqrt(steps)
+
+        pairs = (self.coarse, middle), (middle, self.fine)
+        first, second = (differences(*pair, self.relative)[1].max() for pair in pairs)
+        rounding = _ROUNDINGS * EPSILON * math.sqrt(steps)
         is_measurable = first > rounding and second > 0 and not self.failure
         self.order = math.log2(first / second) if is_measurable else math.nan
-        nominal = METHODS[plan.method].order
-        self.errors = gaps / (
-            1 - 4.0 ** -(nominal if math.isnan(self.order) else min(max(self.order, 1), nominal))
-        )
-        self.error = math.inf if self.failure else float(self.errors.max())
+        if self.has_wrong_order and first < _AMPLIFIED * rounding:
+            self.order = math.nan
 
-    def holds_until(self, tol: float) -> float:
-        bad = np.flatnonzero(self.errors > tol)
-        return float(self.times[max(bad[0] - 1, 0) if bad.size else -1])
+    @property
+    def has_wrong_order(self) -> bool:
+        return abs(self.order - self.nominal) > _ORDER_SLACK
 
+    @cached_property
+    def reference(self) -> Trajectory | None:
+        try:
+            way = self.span, self.grid, self._options, self.most_steps
+            return discrepancy.reference(self.fine.model, *way)
+        except IntegrationError:
+            return None
 
-def _growth(model: Model, plan: Plan, trial: _Halving, params: Any) -> float:
-    """How much a tiny change of the start has grown by the end."""
-    y0 = trial.fine.y[0]
-    nudge = 1e-13 * (np.abs(y0).max() or 1.0)
-    moved = y0 + nudge * np.cos(np.arange(len(y0)))
-    try:
-        way: dict[str, Any] = {"dt": trial.dt / 4, "method": plan.method, "t_eval": trial.grid}
-        other = simulate(model, (plan.t0, plan.t1), initial=moved, params=params, **way)
-    except (IntegrationError, ModelError):
-        return 1.0
-    return float(_differences(trial.fine, other)[1].max() / nudge)
+    @cached_property
+    def witness(self) -> Trajectory | None:
+        """That run, if it shows that the three have missed something."""
+        if self.failure:
+            return None
+        other = self._odd_run()[0] if self.reference is None else self.reference
+        units = discrepancy.own_units(other, self._options["params"])
+        own, theirs = (differences(run, self.fine, units)[1].max() for run in (self.coarse, other))
+        return other if theirs > own + discrepancy.REFERENCE_ERROR else None
+
+    def errors(self, *, relative: bool) -> tuple[Floats, Floats]:
+        """The times, and the error of the coarsest run at each."""
+        if self.witness is not None:
+            units = discrepancy.own_units(self.witness, self._options["params"])
+            return differences(self.coarse, self.witness, units if relative else Units())
+        times, gaps = differences(self.coarse, self.fine, self.relative if relative else Units())
+        order = self.nominal if math.isnan(self.order) else min(max(self.order, 1), self.nominal)
+        return times, gaps / (1 - 4.0**-order)
+
+    def error(self, *, relative: bool | None = None) -> float:
+        """By default, the one that is judged."""
+        relative = self.units is self.relative if relative is None else relative
+        return math.inf if self.failure else float(self.errors(relative=relative)[1].max())
+
+    @property
+    def passes(self) -> bool:
+        if (
+            self.has_wrong_order
+            or differences(self.coarse, self.fine, self.units)[1].max() > self.tol
+        ):
+            return False
+        return self.error() <= self.tol
+
+    @property
+    def holds_until(self) -> float:
+        times, errors = self.errors(relative=self.units is self.relative)
+        bad = np.flatnonzero(errors > self.tol)
+        return float(times[max(bad[0] - 1, 0) if bad.size else -1])
 
 
 def _find_step(
-    model: Model, plan: Plan, trial: _Halving, tol: float, options: Mapping[str, Any]
+    plan: Plan, trial: _Halving, halving: Callable[[float], _Halving]
 ) -> tuple[float | None, str]:
-    order, span = METHODS[plan.method].order, abs(plan.t1 - plan.t0)
+    span, states = abs(plan.t1 - plan.t0), trial.fine.y.shape[1]
     for _ in range(12):
-        is_regular = abs(trial.order - order) < 0.5
-        wanted = 0.8 * (tol / trial.error) ** (1 / order)
+        is_regular = abs(trial.order - trial.nominal) < _ORDER_SLACK and trial.witness is None
+        wanted = 0.8 * (trial.tol / trial.error()) ** (1 / trial.nominal)
         dt = round_down(
             min(trial.dt, span) * (wanted if is_regular else min(max(wanted, 0.1), 0.5))
         )
-        if span / dt * len(model.states) > _MOST_WORK_TO_CONFIRM:
-            if (
-                is_regular
-                and span / dt <= plan.max_steps
-                and tol > 100 * _EPSILON * np.abs(trial.fine.y).max()
-            ):
+        if span / dt * states > _MOST_WORK_TO_CONFIRM:
+            rounding = 100 * EPSILON * (np.abs(trial.fine.y) / trial.units.states).max()
+            if is_regular and span / dt <= plan.max_steps and trial.tol > rounding:
                 return (
                     dt,
                     f"By extrapolation dt = {dt:g} would pass; that is {span / dt:.2g} steps, so "
                     "consider a method of higher order.",
                 )
             break
-        trial = _Halving(model, plan, dt, options)
-        if trial.error <= tol:
+        trial = halving(dt)
+        if trial.passes:
             return dt, f"dt = {dt:g} passes."
+    if trial.error() <= trial.tol:
+        return None, f"No step down to {trial.dt:g} shows the method's order. Leave dt out."
     return None, (
         f"No step down to {trial.dt:g} passes; with that one the result holds up to t = "
-        f"{trial.holds_until(tol):.4g}. Shorten the run, or loosen tol."
+        f"{trial.holds_until:.4g}. Shorten the run, or loosen tol."
     )
+
+
+def _findings(trial: _Halving) -> Iterator[str]:
+    seen = f"observed order {trial.order:.1f}, expected {trial.nominal}"
+    seen = "it is only rounding" if math.isnan(trial.order) else seen
+    seen = seen if trial.witness is None else "dt, dt/2 and dt/4 all miss a part of the motion"
+    error = f"{trial.error(relative=False):.2g}"
+    if trial.units is trial.relative:
+        error += f", or {trial.error():.2g} of a state's size"
+    yield f"The error is about {error}, against a tolerance of {trial.tol:g} ({seen})."
+    if trial.has_wrong_order and trial.error() <= trial.tol:
+        yield (
+            "At that order the estimate cannot be trusted: the step is too long to follow "
+            "something, or the equations have a kink."
+        )
 
 
 def check(
@@ -164,45 +205,50 @@ def check(
     *,
     dt: float,
     method: str = "rk4",
-    tol: float = 1e-6,
+    tol: float | None = None,
     initial: Any = None,
     params: Any = None,
 ) -> Verdict:
-    """Rerun at dt/2 and dt/4, and say whether the error at `dt` is within `tol`, in every state."""
-    compiled, tol = compiled_of(model), positive(tol, "tol")
+    """Rerun at dt/2 and dt/4, and say whether the error at `dt` is small enough in every state.
+
+    That is 1e-6 of the state's size, or else an absolute `tol`.
+    """
+    compiled, tol = compiled_of(model), None if tol is None else positive(tol, "tol")
     plan = Plan(compiled, t, positive(dt, "dt"), method)
     if plan.is_adaptive:
         raise ModelError(
             f"check examines a fixed step, but {method} chooses its own. Rerun it with a smaller "
             "rtol instead."
         )
-    options = {"initial": initial, "params": params}
-    trial = _Halving(model, plan, plan.dt, options)
+    halving = partial(
+        _Halving, model, plan, tol=tol, options={"initial": initial, "params": params}
+    )
+    trial = halving(plan.dt)
     energy = trial.coarse.energy if compiled.motion.has_energy else None
     drift = None if energy is None else float(np.abs(energy - energy[0]).max())
-    ok, holds = trial.error <= tol, trial.holds_until(tol)
+    ok, holds = trial.passes, trial.holds_until
     verdict = "small enough" if ok else "too large"
     lines = [f"dt = {plan.dt:g} is {verdict} for {plan.method} on {model.name}."]
     if trial.failure:
         lines.append(f"The run failed: {trial.failure}")
     else:
-        seen = f"observed order {trial.order:.1f}, expected {METHODS[plan.method].order}"
-        seen = "it is only rounding" if math.isnan(trial.order) else seen
-        lines.append(
-            f"The error is about {trial.error:.2g}, against a tolerance of {tol:g} ({seen})."
-        )
+        lines += _findings(trial)
         lines += [] if drift is None else [f"The energy changes by up to {drift:.2g}."]
     suggested: float | None = plan.dt
     if not ok:
-        lines.append(f"The result holds up to t = {holds:.4g}.")
-        if not trial.failure and (growth := _growth(model, plan, trial, params)) > _CHAOTIC_GROWTH:
+        lines += [f"The result holds up to t = {holds:.4g}."] * (trial.error() > trial.tol)
+        true = None if trial.failure else trial.reference
+        if true is not None and (
+            growth := discrepancy.chaotic_growth(true, trial.span, params, trial.most_steps)
+        ):
             lines.append(
                 "The motion is chaotic or unstable: a tiny change of the start grows "
                 f"{growth:.0e} times or more."
             )
-        suggested, advice = _find_step(model, plan, trial, tol, options)
+        suggested, advice = _find_step(plan, trial, halving)
         lines.append(advice)
-    return Verdict(ok, trial.error, trial.order, drift, suggested, holds, "\n".join(lines))
+    error, relative = trial.error(relative=False), trial.error(relative=True)
+    return Verdict(ok, error, trial.order, drift, suggested, holds, "\n".join(lines), relative)
 
 
 @dataclass(frozen=True)
@@ -280,20 +326,13 @@ def compare(
     if not plans:
         raise ModelError('compare needs at least one method, such as ["euler", "rk4"].')
 
-    def reference(times: Floats) -> Trajectory:
-        run = partial(simulate, model, t, t_eval=times, **options)
-        try:
-            return run(method="dop853", rtol=1e-13, atol=1e-15, max_steps=150_000)
-        except IntegrationError as error:
-            method = "radau" if isinstance(error, StiffError) else "dop853"
-        return run(method=method, rtol=1e-12, atol=1e-14)
-
+    reference = partial(discrepancy.reference, model, t, options=options)
     entries = {}
     for plan in plans:
         compiled.run(plan.method, 1)
         began = perf_counter()
         run, failure = _attempt(model, t, dt=dt, method=plan.method, **options)
         seconds = perf_counter() - began
-        error = math.inf if failure else float(_differences(run, reference(run.t))[1].max())
+        error = math.inf if failure else float(differences(run, reference(run.t), Units())[1].max())
         entries[plan.method] = Entry(error, run.stats.evaluations, seconds, run, failure)
     return Comparison(entries, reference(np.linspace(plans[0].t0, plans[0].t1, 2001)))

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from modelc.analysis.equilibria import Balance
+from modelc.analysis.equilibria import Balance, cleaned, warn_if_disturbed
 from modelc.analysis.formulas import surviving_values
+from modelc.analysis.kinks import states_on_a_kink
 from modelc.analysis.modes import Spectrum
 from modelc.errors import IntegrationError, ModelError, listing, unknown_name
 from modelc.mechanics.declaration import Declaration
@@ -26,6 +27,9 @@ from modelc.textbook.derivation import Derivation
 from modelc.threads import cached_property
 
 _MOST_MODES_SHOWN = 24
+# Relative changes of the inputs, with what their effect is multiplied by to give an entry's noise.
+# The first shows what the inputs' rounding does, and the second what the arithmetic's does.
+_NUDGES = ((1e-9, 2e-15 / 1e-9), (1e-15, 2.0))
 
 
 class Linearization:
@@ -202,12 +206,12 @@ def _cleaned_jacobian(balance: Balance, y: Floats) -> Floats:
             "drive to zero in params."
         )
     random, noise = np.random.default_rng(0), np.zeros_like(a)
-    for _ in range(4):
-        p = balance.p * (1 + 1e-9 * random.normal(size=len(names)))
+    for share, weight in _NUDGES * 4:
+        p = balance.p * (1 + share * random.normal(size=len(names)))
         whole = [_is_whole(balance, name) for name in names]
         params = dict(zip(names, np.where(whole, balance.p, p), strict=True))
-        moved = balance.jacobian(y * (1 + 1e-9 * random.normal(size=len(y))), params=params)
-        noise = np.fmax(noise, np.abs(moved - a) * (2e-15 / 1e-9))
+        moved = balance.jacobian(y * (1 + share * random.normal(size=len(y))), params=params)
+        noise = np.fmax(noise, np.abs(moved - a) * weight)
     return np.where(np.abs(a) <= noise, 0.0, a)
 
 
@@ -232,6 +236,14 @@ def linearize(
         imbalance = balance.imbalance(y)
     except IntegrationError as error:
         raise ModelError(f"Cannot linearise there. {error}") from None
+    if imbalance and (tiny := np.flatnonzero(cleaned(y) != y)).size:
+        y = cleaned(y)
+        if not (imbalance := balance.imbalance(y)):
+            warnings.warn(
+                f"The state is an equilibrium only with {listing(model.states[i] for i in tiny)} "
+                "taken as 0, so it is linearised there.",
+                stacklevel=2,
+            )
     if imbalance:
         raise ModelError(
             f"That state is not an equilibrium: {imbalance}. Find one with mc.equilibrium(model, "
@@ -240,4 +252,13 @@ def linearize(
     given = at.items() if isinstance(at, Mapping) else ()
     number = balance.compiled.declared.state_number
     exact = {number(key, "at"): value for key, value in given if isinstance(value, sp.Expr)}
-    return Linearization(balance, y, exact, names)
+    result = Linearization(balance, y, exact, names)
+    warn_if_disturbed(balance, y)
+    if kinked := [model.states[i] for i in states_on_a_kink(balance, y)]:
+        warnings.warn(
+            f"This equilibrium is on a kink or a jump in {listing(kinked)}: the equations differ "
+            "on its two sides, so no linear model holds there, and its stability may be wrong. "
+            "Linearise each side's own equations, or simulate.",
+            stacklevel=2,
+        )
+    return result

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from modelc.native.kernel import Floats
 
 _EPSILON = float(np.finfo(float).eps)
+_ENTRY_ERROR = 100 * _EPSILON  # relative, as a solve with the mass matrix leaves it
+_SAFETY = 10  # a first-order bound falls short by the multiplicity of a scattered eigenvalue
 
 
 class Spectrum:
@@ -35,8 +37,10 @@ class Spectrum:
         values = np.where(np.abs(values.real) > doubt, values.real, 0) + 1j * np.where(
             np.abs(values.imag) > doubt, values.imag, 0
         )
-        zeros = len(reduced) - len(regular)
-        everything = np.concatenate([np.zeros(zeros), values])
+        everything = np.concatenate([np.zeros(len(reduced) - len(regular)), values])
+        if not rows.size:
+            everything = _with_slow_rates(everything, balanced)
+        zeros = min(len(reduced) - len(regular), int(np.sum(everything == 0)))
         self.eigenvalues = everything[
             np.lexsort((everything.imag, everything.real, np.abs(everything.imag)))
         ]
@@ -44,11 +48,31 @@ class Spectrum:
         self.stability = "unstable" if growth > 0 else "marginal" if growth == 0 else "stable"
 
         # A free motion has a double zero eigenvalue, and counts as one mode of frequency zero.
-        swinging = sorted(values[values.imag > 0], key=lambda value: value.imag)
+        swinging = sorted(everything[everything.imag > 0], key=lambda value: value.imag)
         self.poles = np.array([*[0j] * (zeros // 2), *swinging], dtype=complex)
         free = still[:, np.minimum(np.arange(zeros // 2), still.shape[1] - 1)]
         vectors = np.column_stack([free, _eigenvectors(reduced, swinging)])
         self.shapes = _normalised((scales[:, None] * (basis @ vectors))[:coordinates])
+
+
+def _with_slow_rates(found: NDArray[Any], matrix: Floats) -> NDArray[Any]:
+    """Restore what was lost beside a far faster rate, where its own entries leave no doubt."""
+    from scipy import linalg, optimize
+
+    values, left, right = linalg.eig(matrix, left=True)
+    misses = np.abs(matrix @ right - right * values)
+    misses += _ENTRY_ERROR * (np.abs(matrix) @ np.abs(right) + np.abs(right * values))
+    with np.errstate(all="ignore"):
+        doubt = (
+            _SAFETY
+            * (np.abs(left) * misses).sum(axis=0)
+            / np.abs((left.conj() * right).sum(axis=0))
+        )
+    order = optimize.linear_sum_assignment(np.abs(found[:, None] - values) ** 2)[1]
+    values, doubt = values[order], doubt[order]
+    parts = ((found.real, values.real), (found.imag, values.imag))
+    real, imag = (np.where(np.abs(new) > doubt, new, old) for old, new in parts)
+    return np.asarray(real + 1j * imag)
 
 
 def _without_zeros(matrix: Floats, noise: float) -> tuple[Floats, Floats]:

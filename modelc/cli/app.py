@@ -178,7 +178,10 @@ def check(
     dt: RequiredStep,
     end: End = None,
     method: Annotated[str, typer.Option(help="A fixed-step method.")] = "rk4",
-    tol: Annotated[float, typer.Option(help="The largest acceptable error.")] = 1e-6,
+    tol: Annotated[
+        float | None,
+        typer.Option(help="The largest absolute error. By default, 1e-6 of each state's size."),
+    ] = None,
     settings: Settings = None,
 ) -> None:
     """Say whether a step is small enough, by rerunning at half and a quarter of it."""

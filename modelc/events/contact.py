@@ -55,7 +55,8 @@ class Contacts(ModeGuards):
         for c, reach in reaches.items():
             with f.when(self.now.value[c] < -reach):
                 self.run.end(f, Status.GAP_JUMPED, self._events[c].number)
-        f.fill(self.band, lambda c: maximum(self.band[c], -self.now.value[c]) + tol.SMALLEST_GAP)
+        smallest = self.run.tiny**tol.SMALLEST_GAP_EXPONENT
+        f.fill(self.band, lambda c: maximum(self.band[c], -self.now.value[c]) + smallest)
         return reaches
 
     @cached_property

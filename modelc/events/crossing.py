@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from modelc.events import tolerances as tol
 from modelc.events.firings import Firings
-from modelc.events.guards import StateGuards
+from modelc.events.guards import Instant, StateGuards
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import Crossing
 from modelc.ir.graph import Node, apply, maximum, select
@@ -72,7 +72,13 @@ class Crossings(StateGuards):
         crosses = f.let("crosses", side.ne(0) & (self.is_outside(i) | arrives))
         fires = f.let("fires", crosses & (side * event.direction <= 0))
         with f.when(crosses):
-            is_pole = (away > 0) & (abs(value) > tol.POLE_SIZE)
+            is_pole = f.variable("is_pole", False)
+            with f.when(away > 0):
+                f.comment("It changed sign against its slope: by rounding, or through a pole.")
+                earlier = self.now.remade(f.scratch, "earlier_")
+                self.measure(f, Instant(run.t, run.y, run.slope), earlier)
+                rounding = tol.MANY_ROUNDINGS * self.band_of(earlier, i)
+                f.set(is_pole, abs(value) > abs(earlier.value[i]) + rounding)
             is_near = (abs(value) <= tol.JUMP_BANDS * near + run.tiny) & ~is_pole
             width = select(is_near, tol.OVERSHOOT * abs(value), 0.0) + select(is_pole, 0.0, near)
             f.update({self._side[i]: select(is_near, 0.0, -side), band: width})

@@ -191,13 +191,16 @@ class ModeGuards(StateGuards):
         """
         for i in f.range(self.count):
             f.set(self.band[i], maximum(self.band[i], self.band_of(self.now, i)))
-        epsilon, jumping = self.run.epsilon, self.run.flow.surfaces.jumping_guards
-        reach: dict[int, Node] = {}
-        for j in (j for j, guard in enumerate(self.nodes) if guard in jumping):
-            size = (
-                epsilon**tol.RELATIVE_JUMP_EXPONENT * self.now.size[j] + epsilon**tol.JUMP_EXPONENT
-            )
-            reach[j] = f.let("reach", size + tol.MANY_ROUNDINGS * self.band_of(self.now, j))
+        run, reach = self.run, dict[int, Node]()
+        jumping = [
+            j for j, guard in enumerate(self.nodes) if guard in run.flow.surfaces.jumping_guards
+        ]
+        positions = len(run.flow.dynamics.rates) * bool(jumping)
+        extent = f.largest("extent", positions, lambda i: abs(run.y[i]))
+        for j in jumping:
+            size = self.now.size[j] + abs(self.now.slope[j] * run.h)
+            rounding = tol.MANY_ROUNDINGS * (self.band_of(self.now, j) + run.epsilon * extent)
+            reach[j] = f.let("reach", run.epsilon**tol.JUMP_EXPONENT * size + rounding)
             f.set(self.band[j], minimum(self.band[j], reach[j]))
         return reach
 

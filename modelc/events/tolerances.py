@@ -6,15 +6,15 @@ import math
 
 BAND_ROUNDINGS = 8  # a guard this near zero is on its surface: a few operations' worth of error
 MANY_ROUNDINGS = 1e3  # more than rounding explains, even after a solve or many steps
-SMALLEST_GAP = 1e-30  # a gap this small touches, even where every size is zero
+# A gap touches, even where every size is zero, below this power of the smallest number.
+SMALLEST_GAP_EXPONENT = 0.75
 # Locating stops just past a crossing, so a band reaches this many times as far as it was seen.
 OVERSHOOT = 2
 # A guard that ends up further than this many bands from zero has jumped over it.
 JUMP_BANDS = 4
-# Beyond epsilon to these powers, absolutely and relative to its size, a guard that has just left
-# its side cannot have done so continuously.
-JUMP_EXPONENT, RELATIVE_JUMP_EXPONENT = 0.6, 0.5
-POLE_SIZE = 1.0  # a guard that changes sign against its slope, and is larger, has passed a pole
+# Beyond epsilon to this power, of its size and of its change over a step, a guard that has just
+# left its side cannot have done so continuously.
+JUMP_EXPONENT = 0.5
 
 # Locating
 

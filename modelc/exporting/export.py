@@ -14,6 +14,7 @@ from modelc.driver.entry_points import EntryPoints
 from modelc.driver.programs import export_program
 from modelc.errors import ModelError
 from modelc.exporting.page import page_settings
+from modelc.exporting.single import warn_of_single_range
 from modelc.files import PathLike, checked_path, replacing
 from modelc.ir.program import Function
 from modelc.motion.binding import Target
@@ -62,6 +63,8 @@ def export(
     more += ["jacobian", "step_jacobian"] * bool(jacobians)
     program = export_program(compiled.dynamics, chosen, target, partial(_entries, model, more))
     texts = language.write(program, _description(model, file.stem, method, dtype))
+    if dtype == "float32":
+        warn_of_single_range(model)
     if is_page:
         texts = [web_page(texts[0], page_settings(model, method, dt, speed, sliders))]
     with ExitStack() as written:

@@ -22,6 +22,9 @@ from modelc.view import plots
 
 _SHORTEST_WINDOW = 1 / 64  # of the samples
 _PRIOR_WEIGHT = 0.05
+# A value at zero gets its scale from a change that moves the model by this share of the data's
+# spread. Each try may change it by as many decades, so these span any unit.
+_PROBE, _PROBES = 1e-4, 12
 
 
 class Fit:
@@ -144,10 +147,38 @@ class _Problem:
         )
         self.has_sigma = sigma is not None
         self.sigma = np.broadcast_to(self.spreads if sigma is None else sigma, data.values.shape)
-        self.scales = np.where(x0 != 0, np.abs(x0), 1.0)
+        first_later = int(np.searchsorted(data.t, data.t[0], "right"))
+        self.first_count = max(
+            4 * len(x0) + 4, int(_SHORTEST_WINDOW * len(data.t)), first_later + 1
+        )
+        self.scales = np.abs(x0)
         for i, name in enumerate(predictor.free):
-            if name in predictor.model.states:
-                self.scales[i] = max(abs(x0[i]), self.spreads.max())
+            if name in predictor.model.states or not x0[i]:
+                self.scales[i] = max(abs(x0[i]), self._reach(i) or 0.0) or 1.0
+
+    def _reach(self, i: int) -> float | None:
+        """The change of a free value that moves the first samples by about the data's spread."""
+        times, direction = self.data.t[: self.first_count], np.eye(len(self.x0))[i]
+        direction *= -1 if self.x0[i] >= self.bounds[1, i] else 1
+        start = self.predictor.values(self.x0, times)
+
+        def effect(change: float) -> Floats:
+            try:
+                moved = self.predictor.values(self.x0 + change * direction, times)
+            except (IntegrationError, ModelError):
+                return np.full(start.shape, np.inf)
+            return np.asarray(np.nan_to_num(moved - start, nan=np.inf) / self.spreads)
+
+        change = _PROBE * (abs(self.x0[i]) or 1.0)
+        with np.errstate(all="ignore"):
+            for _ in range(_PROBES):
+                size = np.abs(whole := effect(change)).max()
+                is_linear = np.abs(whole - 2 * effect(change / 2)).max() < 0.1 * size
+                if is_linear and _PROBE / 30 < size < 30 * _PROBE:
+                    return float(change / size)
+                factor = np.clip(_PROBE / size, _PROBE, 1 / _PROBE)
+                change *= factor if is_linear or size < _PROBE / 30 else min(factor, 0.01)
+        return None
 
     def minimise(self, x: Floats, count: int) -> Any:
         """On the first `count` samples. Short of all, a weak pull to the start steadies it."""
@@ -190,9 +221,7 @@ class _Problem:
 
     def solve(self) -> Any:
         """Over a long run a wrong frequency gives many false minima, so the window grows."""
-        t, x = self.data.t, self.x0
-        first_later = int(np.searchsorted(t, t[0], "right"))
-        count = max(4 * len(x) + 4, int(_SHORTEST_WINDOW * len(t)), first_later + 1)
+        t, x, count = self.data.t, self.x0, self.first_count
         try:
             while count < len(t):
                 x, count = self.minimise(x, count).x, 2 * count

@@ -30,6 +30,7 @@ class _Samples:
         # Of many sizes, since a constraint may exist only near the guess.
         spread = random.normal(size=(len(guess), _SAMPLES)) * np.logspace(-3, 0.5, _SAMPLES)
         count = len(dynamics.rates)
+        spread *= np.abs(guess[:count]).max(initial=0) or 1.0
         spread[:count] += np.array(guess)[:count, None]
         self._y, self._t = spread, random.uniform(0, 1, _SAMPLES)
         nearby = 1 + np.arange(_SAMPLES) % 2 * random.uniform(0, 0.1, (len(defaults), _SAMPLES))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from modelc.ir.differentiate import gradient
+from modelc.ir.differentiate import gradient, magnitudes
 from modelc.ir.dynamics import indices_in, state
 from modelc.ir.graph import Node, walk
 from modelc.ir.ops import evaluate
@@ -17,7 +17,8 @@ from modelc.mechanics.declaration import Declaration
 _TRIALS, _NEWTON_STEPS, _MOST_GUARDS = 8, 20, 16  # which keep declaring a model quick
 # Across a surface, a continuous energy differs in proportion to the distance, and a jump does not.
 _NEAR, _NEARER, _KEPT_SHARE = 1e-7, 1e-10, 0.9
-_SMALLEST_JUMP = 1e-9  # below it, the difference may be rounding
+_SMALLEST_JUMP = 1e-13  # of the energy's terms; below it, the difference may be rounding
+_OFF_ZERO = 1e-60  # the size of a guard whose terms all vanish on its surface
 
 
 def warn_of_jumps(energy: Node, declared: Declaration) -> None:
@@ -38,12 +39,13 @@ def warn_of_jumps(energy: Node, declared: Declaration) -> None:
                 value, *slopes = at(y, *graphs)
                 normal = np.array([np.broadcast_to(slope, _TRIALS) for slope in slopes])
                 y = y - value * normal / (normal**2).sum(axis=0)
-            offset = normal / np.linalg.norm(normal, axis=0) * (np.abs(y).max(axis=0) + 1)
+            reach, size = at(y, *magnitudes([guard, energy]))
+            offset = normal / (normal**2).sum(axis=0) * np.maximum(reach, _OFF_ZERO)
             near, nearer = (
                 abs(at(y + width * offset, energy)[0] - at(y - width * offset, energy)[0])
                 for width in (_NEAR, _NEARER)
             )
-        if np.any((nearer > _KEPT_SHARE * near) & (near > _SMALLEST_JUMP)):
+        if np.any((nearer > _KEPT_SHARE * near) & (near > _SMALLEST_JUMP * size)):
             name = declared.states[int(np.nanargmax(np.abs(np.nan_to_num(normal)).sum(axis=1)))]
             warnings.warn(
                 f"The model's energy jumps as {name} crosses a switch. A jump is an impulse, "

@@ -10,6 +10,7 @@ from modelc.ir.dynamics import state
 from modelc.ir.graph import Node, dot, maximum, minimum, select, sqrt
 from modelc.ir.linear import lu_functions
 from modelc.ir.program import Array, Function, Variable
+from modelc.ir.ranges import greater
 from modelc.methods.explicit import stage_time, weighted
 from modelc.methods.scheme import AdaptiveScheme, Scheme
 from modelc.methods.tableaus import GAUSS4, RADAU, ROOT_3, ROOT_6, Tableau
@@ -22,6 +23,7 @@ _MOST_ITERATIONS = 50  # for a step that cannot be shortened
 _MOST_ADAPTIVE_ITERATIONS = 8  # past this, a shorter step is cheaper
 _SLOW_CONTRACTION = 0.05  # an iteration that keeps more of its error gets a new Jacobian
 _CONVERGED = 1 / 8  # of a rounding, so that what is left over cannot build up into a drift
+_SMALL_STATE = 1e4  # roundings of its own size, that any one state may still change by
 # Hairer and Wanner's bounds on the iteration's error, as a share of the step's tolerance.
 _LOOSEST_ITERATION, _ROUNDINGS = 0.03, 10
 _DIVERGED = 10.0  # the error given to a step whose iteration failed, which about halves it
@@ -49,7 +51,8 @@ def _solve(
     r = f.scratch("r", size)
     count, last = f.variable("count", 0), f.variable("last", math.inf)
     is_slow, is_done = f.variable("is_slow", True), f.variable("is_done", False)
-    with f.repeat_while(~is_done & (count < _MOST_ITERATIONS)):
+    gains, last_worst = f.variable("gains", False), f.variable("last_worst", math.inf)
+    with f.repeat_while((~is_done | gains) & (count < _MOST_ITERATIONS)):
         with f.when(is_slow):
             f.call(linearise, *args, z, matrix, swaps)
         f.call(residual, *args, z, r)
@@ -58,10 +61,17 @@ def _solve(
         for i in f.range(size):
             f.set(z[i], z[i] - r[i])
             f.update({change: maximum(change, abs(r[i])), scale: maximum(scale, abs(z[i]))})
+        worst = f.variable("worst", 0.0)
         for i in f.range(y.size):
             f.set(scale, maximum(scale, abs(y[i])))
+            for k in range(0, size, y.size):
+                f.set(worst, greater(abs(r[k + i]) / (abs(y[i]) + abs(z[k + i])), worst))
         is_close = change <= epsilon**0.5 * scale
         f.set(is_done, (change <= _CONVERGED * epsilon * scale) | (is_close & (change >= last)))
+        f.comment("A state in far smaller units goes on for as long as it gains.")
+        f.update(
+            {gains: (worst > _SMALL_STATE * epsilon) & (worst < last_worst), last_worst: worst}
+        )
         f.set(is_slow, ~is_close & (change > _SLOW_CONTRACTION * last))
         f.update({last: change, count: count + 1})
     with f.when(~is_done):

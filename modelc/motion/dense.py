@@ -11,7 +11,7 @@ from modelc.ir.linear import Factors, factor, is_diagonal
 from modelc.ir.program import Array
 from modelc.ir.rewrite import cancel_factors
 from modelc.motion.binding import Formula
-from modelc.motion.projector import Projector, row_times
+from modelc.motion.projector import Projector, damping, row_times
 from modelc.motion.protocol import Byproducts
 
 _ROUNDINGS_PER_ROW = 4  # that elimination can leave in a pivot, which is lost if it is no larger
@@ -56,7 +56,7 @@ class DenseMotion:
     def _constrained(self, f: Builder, mass: Factors) -> tuple[list[Node], Byproducts]:
         """Forces are evaluated at the projected velocity, which singular positions need."""
         dynamics, rows = self.dynamics, self.rows
-        projector = Projector(f, mass, len(dynamics.solved), rows, self._epsilon)
+        projector = Projector(f, mass, len(dynamics.solved), rows, damping(self._epsilon, dynamics))
         change, _ = projector.correction([c.velocity for c in rows])
         projected = {state(i): state(i) + d for i, d in zip(dynamics.solved, change, strict=True)}
         groups = (dynamics.rates.values(), dynamics.force, [c.bias for c in rows])

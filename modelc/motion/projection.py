@@ -8,10 +8,10 @@ from dataclasses import replace
 from modelc.ir.builder import Builder
 from modelc.ir.differentiate import jacobian, magnitudes
 from modelc.ir.dynamics import state
-from modelc.ir.graph import ZERO, Node, largest, maximum, select, total
+from modelc.ir.graph import ZERO, Node, Operand, largest, maximum, select, total
 from modelc.ir.program import Function
 from modelc.motion.binding import Binder, Formula
-from modelc.motion.projector import Projector, row_length, row_times
+from modelc.motion.projector import Projector, damping, row_length, row_times
 from modelc.motion.protocol import Motion
 
 _FEWEST_CORRECTIONS = 2  # each reports the error from before it, so the first is always checked
@@ -44,6 +44,10 @@ def projection(binder: Binder, motion: Motion) -> Function:
     return f.finish()
 
 
+def _damping(binder: Binder, motion: Motion) -> Operand:
+    return damping(binder.target.epsilon, motion.dynamics)
+
+
 def _relative(miss: Node, size: Node) -> Node:
     return select(miss.eq(0), 0.0, abs(miss) / size)
 
@@ -59,7 +63,7 @@ def _position_correction(binder: Binder, motion: Motion) -> Function:
         normals = jacobian(misses, [state(i) for i in range(count)])
         rows = [replace(c, row=normal) for c, normal in zip(rows, normals, strict=True)]
     mass = motion.factor(f) if motion.is_second_order else None
-    steps, _ = Projector(f, mass, count, rows, binder.target.epsilon).correction(misses)
+    steps, _ = Projector(f, mass, count, rows, _damping(binder, motion)).correction(misses)
     parts = zip(misses, magnitudes(misses), rows, strict=True)
     worst = largest(_relative(miss, own + size * row_length(c)) for miss, own, c in parts)
     f.assign([*change, *error], [*steps, worst])
@@ -70,7 +74,7 @@ def _velocity_correction(binder: Binder, motion: Motion) -> Function:
     f = Formula(binder, "correct_velocities", "Their change, and the relative error after it.")
     solved, rows = motion.dynamics.solved, motion.rows
     change, error = f.output("change", len(solved)), f.output("error", 1)
-    projector = Projector(f, motion.factor(f), len(solved), rows, binder.target.epsilon)
+    projector = Projector(f, motion.factor(f), len(solved), rows, _damping(binder, motion))
     steps, _ = projector.correction([c.velocity for c in rows])
     speed = total(abs(state(i)) for i in solved)
     worst = ZERO

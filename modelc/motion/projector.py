@@ -5,6 +5,7 @@ It gives constrained accelerations, impacts, projections and consistent starts.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,12 +13,16 @@ from typing import Any
 import numpy as np
 
 from modelc.ir.builder import Builder
-from modelc.ir.dynamics import Constraint, Dynamics
-from modelc.ir.graph import ONE, ZERO, Node, Operand, select, total
+from modelc.ir.dynamics import Constraint, Dynamics, varies
+from modelc.ir.graph import ONE, ZERO, Node, Operand, dependents, real, select, total
 from modelc.ir.linear import Factors, UnrolledLDL, factor
 from modelc.ir.ops import evaluate
+from modelc.ir.ranges import Range, greater, lesser
+from modelc.motion.kinship import alike_states
 
-# Each pass leaves of the error about the damping times the mass ratio: 1e-4 at a ratio of 1e6.
+# Each pass leaves of the error about the damping times the mass ratio. So beyond a plain ratio the
+# damping falls with it, down to some roundings, and beyond the widest one the result is in doubt.
+_PLAIN_RATIO, _LEAST_DAMPING, WIDEST_MASS_RATIO = 1e4, 16, 1e12
 _PASSES = 3
 _DAMPING_EXPONENT = 0.64  # of machine epsilon, which gives 1e-10 in double precision
 _RANK_TOLERANCE = 1e-13  # some hundreds of roundings, in a matrix whose entries are scaled to 1
@@ -31,6 +36,28 @@ def row_length(constraint: Constraint) -> Node:
     return total(abs(entry) for entry in constraint.row.values())
 
 
+def mass_ratio(dynamics: Dynamics) -> Node:
+    """The widest between two constant masses of coordinates that have the same unit."""
+    kin, masses = alike_states(dynamics), defaultdict[int, dict[Node, None]](dict)
+    varying = dependents(dynamics.mass.values(), varies)
+    for (i, j), mass in dynamics.mass.items():
+        if i == j and mass not in varying:
+            masses[kin[dynamics.solved[i]]][mass] = None
+    ratio = ONE
+    for first, *others in masses.values():
+        low, high = Range(first, first).including(others)
+        ratio = greater(high / low, ratio) if others else ratio
+    return ratio
+
+
+def damping(epsilon: Operand, dynamics: Dynamics | None = None) -> Operand:
+    """For a projector with the masses of these dynamics, or else with none."""
+    plain = epsilon**_DAMPING_EXPONENT
+    if dynamics is None or (ratio := mass_ratio(dynamics)) is ONE:
+        return plain
+    return greater(plain * lesser(_PLAIN_RATIO / ratio, ONE), real(_LEAST_DAMPING * epsilon))
+
+
 class Projector:
     """Factors S = J M⁻¹ Jᵀ, damped so that redundant rows and singular positions do no harm.
 
@@ -38,7 +65,7 @@ class Projector:
     """
 
     def __init__(
-        self, f: Builder, mass: Factors | None, n: int, rows: Sequence[Constraint], epsilon: Operand
+        self, f: Builder, mass: Factors | None, n: int, rows: Sequence[Constraint], damping: Operand
     ) -> None:
         mass = mass or UnrolledLDL({(j, j): ONE for j in range(n)}, n)
         self._n, self._active = n, [c.active for c in rows]
@@ -51,7 +78,7 @@ class Projector:
                 if not row.keys().isdisjoint(self._responses[other]):
                     schur[k, other] = row_times(row, responses[other])
             own = row_times(row, responses[k])
-            schur[k, k] = select(own.eq(0), 1.0, own * (1 + epsilon**_DAMPING_EXPONENT))
+            schur[k, k] = select(own.eq(0), 1.0, own * (1 + damping))
         self._schur = factor(f, schur, len(rows), symmetric=True)
 
     def correction(self, residuals: Sequence[Node]) -> tuple[list[Node], list[Node]]:

@@ -9,21 +9,24 @@ from dataclasses import dataclass, replace
 from modelc.ir.builder import Builder
 from modelc.ir.differentiate import jacobian, magnitudes
 from modelc.ir.dynamics import Dynamics, indices_in, state
-from modelc.ir.graph import ZERO, Node, largest, select, total
+from modelc.ir.graph import ONE, ZERO, Node, is_finite, largest, select, total
 from modelc.ir.program import Array, Bundle, Function, table
+from modelc.ir.ranges import lesser
 from modelc.motion.binding import Context, Formula
 from modelc.motion.flow import Flow
-from modelc.motion.projector import Projector, row_length
+from modelc.motion.projector import Projector, damping, row_length
 
-_ATTEMPTS, _ITERATIONS = 10, 60  # enough for the slow convergence onto a singular position
-_SHORTEST_SHARE = 0.5**30  # of a Newton step; where that does not help, the iteration is stuck
+_ATTEMPTS = 10
+# An iteration may only halve the miss: onto a singular position, or from a guess in other units.
+_ITERATIONS = 160
+# Of a Newton step, or of the state if that is smaller. If this does not help, it is stuck.
+_SHORTEST_SHARE = 0.5**30
 _WANTED_DECREASE = 0.1  # of the squared misses, for each whole step (Armijo's rule)
 # A stuck attempt is followed by one from a point off the guess: first by this share of its size,
 # then each time further and on the other side.
 _FIRST_NUDGE, _NEXT_NUDGE = 0.05, -1.7
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2  # its multiples never repeat, so a nudge breaks symmetry
 _STATE_ROUNDINGS = 1e3  # that a gap may be below zero by, as a run can leave it
-_NEGLIGIBLE = 1e-30  # a miss that passes even where every size is zero
 
 
 @dataclass(frozen=True)
@@ -69,9 +72,13 @@ def _sum_of_sizes(f: Builder, array: Array) -> Node:
     return f.sum("missed", array.size, lambda i: abs(array[i]))
 
 
+def _extent(f: Builder, array: Array) -> Node:
+    return f.largest("extent", array.size, lambda i: abs(array[i]))
+
+
 def _allowed(flow: Flow, size: Node) -> Node:
     """Values typed to half of the digits pass."""
-    return flow.target.epsilon**0.5 * size + _NEGLIGIBLE
+    return flow.target.epsilon**0.5 * size
 
 
 def _overlaps(flow: Flow) -> Function:
@@ -88,6 +95,7 @@ class _Level:
     """The constraints on the positions, or those on the velocities."""
 
     def __init__(self, flow: Flow, residuals: Sequence[Node], unknowns: Sequence[int]) -> None:
+        self._epsilon = flow.target.epsilon
         self._n, count = flow.n, len(residuals)
         self._sizes = _Residuals.sized(values=count, weights=count, allowed=count)
         involved = indices_in(residuals, "state").intersection(unknowns)
@@ -102,7 +110,7 @@ class _Level:
         movable = [
             replace(c, row={j: x * free[unknowns[j]] for j, x in c.row.items()}) for c in rows
         ]
-        projector = Projector(f, None, len(unknowns), movable, flow.target.epsilon)
+        projector = Projector(f, None, len(unknowns), movable, damping(flow.target.epsilon))
         steps = dict(zip(unknowns, projector.correction(residuals)[0], strict=True))
         results = {change[i]: steps.get(i, ZERO) for i in range(flow.n)}
         extent = largest(abs(state(i)) for i in sorted(involved))
@@ -123,21 +131,38 @@ class _Level:
         guess, now, trial, change, unused = (f.scratch(name, self._n) for name in names)
         left, tried = self._sizes.remade(f.scratch), self._sizes.remade(f.scratch, "tried_")
 
+        negligible = f.scratch("negligible", misses.size)
+
         def merit(values: Array) -> Node:
             return f.sum("merit", values.size, lambda k: (values[k] * left.weights[k]) ** 2)
 
         f.copy(guess, y)
-        extent = f.largest("extent", self._n, lambda i: abs(y[i]))
+        extent = _extent(f, y)
         attempt, nudge = f.variable("attempt", 0), f.variable("nudge", 0.0)
         is_met = f.variable("is_met", False)
         with f.repeat_while(~is_met & (attempt < _ATTEMPTS)):
             f.fill(now, lambda i: guess[i] + nudge * free[i] * self._nudges[i])
+            f.call(self._step, t, now, *context, free, change, *left)
+            f.comment(
+                "Where every size is zero, a miss passes once it is negligible beside the first."
+            )
+            f.fill(
+                negligible,
+                lambda k: select(
+                    is_finite(left.values[k]), self._epsilon**2 * abs(left.values[k]), 0.0
+                ),
+            )
             iteration, improves = f.variable("iteration", 0), f.variable("improves", True)
             with f.repeat_while(improves & (iteration < _ITERATIONS)):
                 f.call(self._step, t, now, *context, free, change, *left)
                 before, share = merit(left.values), f.variable("share", 1.0)
                 f.update({improves: False, iteration: iteration + 1})
-                with f.repeat_while(~improves & (before > 0) & (share > _SHORTEST_SHARE)):
+                length, size = (_extent(f, array) for array in (change, now))
+                shortest = f.let(
+                    "shortest",
+                    _SHORTEST_SHARE * select(size / length > 0, lesser(size / length, ONE), 1.0),
+                )
+                with f.repeat_while(~improves & (before > 0) & (share > shortest)):
                     f.fill(trial, lambda i: now[i] + share * change[i])
                     f.call(self._step, t, trial, *context, free, unused, *tried)
                     is_better = merit(tried.values) < (1 - _WANTED_DECREASE * share) * before
@@ -146,7 +171,10 @@ class _Level:
                     f.copy(now, trial)
             f.call(self._step, t, now, *context, free, change, *left)
             values = left.values
-            f.fill(values, lambda k: select(abs(values[k]) <= left.allowed[k], 0.0, values[k]))
+            f.fill(
+                values,
+                lambda k: select(abs(values[k]) <= left.allowed[k] + negligible[k], 0.0, values[k]),
+            )
             f.set(is_met, _sum_of_sizes(f, values).eq(0))
             with f.when(is_met | attempt.eq(0)):
                 f.copy(y, now)

@@ -6,15 +6,17 @@ from collections.abc import Callable, Hashable
 
 from modelc.driver.programs import observer_program, run_program, stepper_program
 from modelc.ir.dynamics import Surfaces
+from modelc.ir.graph import ONE, Node
 from modelc.ir.program import Program
 from modelc.lowering.lower import Lowering
 from modelc.mechanics.declaration import Declaration
 from modelc.methods.catalogue import SuitableMethods
 from modelc.motion.binding import Target
 from modelc.motion.flow import Flow, motion_of
+from modelc.motion.projector import mass_ratio
 from modelc.motion.sensitivity import Sensitivities
 from modelc.native.kernel import Kernel
-from modelc.threads import COMPILING
+from modelc.threads import COMPILING, cached_property
 
 
 class Compiled:
@@ -33,6 +35,11 @@ class Compiled:
             with COMPILING:
                 self._kernels[key] = self._kernels.get(key) or Kernel(build(), lanes)
         return self._kernels[key]
+
+    @cached_property
+    def mass_ratio(self) -> Node:
+        """That the forces of constraints and contacts have to bridge."""
+        return mass_ratio(self.dynamics) if self.dynamics.rows else ONE
 
     def run(self, method: str, lanes: int, directions: tuple[int, ...] = ()) -> Kernel:
         """The time loop, for the state and for its sensitivities in any `directions`."""

@@ -17,7 +17,7 @@ from modelc.runtime.plan import Plan
 # Somewhat inside each method's limit of stability on the negative real axis.
 _STIFF_BEYOND = {"dopri5": 2.3, "dop853": 4.3, "taylor": 5.0}
 _MOST_STATES_FOR_EIGENVALUES = 400
-_BLOWN_UP = 1e8  # a state this large is more likely to have blown up than to be stiff
+_BLOWN_UP = 1e8  # a state that has grown so much is more likely to have blown up than to be stiff
 _CUT_SHORT = 0.15  # of the next step's length, which is at most ten times a whole one's
 _JUST_AFTER = 1e-12  # of the time, so that a jump in time has happened
 
@@ -74,10 +74,14 @@ def stiff(plan: Plan, batch: Batch) -> str:
     )
 
 
-def explain(compiled: Compiled, plan: Plan, batch: Batch) -> tuple[str, type[IntegrationError]]:
+def explain(
+    compiled: Compiled, plan: Plan, batch: Batch, y0: Floats
+) -> tuple[str, type[IntegrationError]]:
     """The message for a single run that has failed, and the kind of error."""
     is_slow = batch.first("status") in (Status.STEP_TOO_SMALL, Status.TOO_MANY_STEPS)
-    if is_slow and is_stiff(compiled, plan, batch) and np.abs(batch.read("y")).max() < _BLOWN_UP:
+    has_grown = np.abs(batch.read("y")).max() > _BLOWN_UP * np.abs(y0).max()
+    has_blown_up = has_grown and batch.first("status") == Status.STEP_TOO_SMALL
+    if is_slow and is_stiff(compiled, plan, batch) and not has_blown_up:
         return stiff(plan, batch), StiffError
     return _cause(compiled, plan, batch), IntegrationError
 

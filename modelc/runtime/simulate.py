@@ -15,7 +15,7 @@ from modelc.errors import IntegrationError, ModelError, StiffError
 from modelc.motion.status import Status
 from modelc.native.batch import Batch
 from modelc.native.kernel import Floats, Kernel
-from modelc.runtime import failures
+from modelc.runtime import doubts, failures
 from modelc.runtime.memory import allocating
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.plan import Plan
@@ -55,6 +55,7 @@ def simulate(
     compiled = compiled_of(model)
     plan = Plan(compiled, t, dt, method, rtol, atol, t_eval, max_dt, max_steps)
     p, y = Start(compiled, initial, params).single(plan.t0)
+    doubts.warn_of_mass_ratio(compiled, p)
     return SingleRun(model, plan, p, y).finish(progress)
 
 
@@ -89,7 +90,8 @@ class SingleRun:
             if progress:
                 progress(done)
         if batch.first("status") < 0:
-            raise self._failure(*failures.explain(self.compiled, plan, batch))
+            raise self._failure(*failures.explain(self.compiled, plan, batch, self.y0))
+        doubts.warn_of_faint_motion(plan, batch, self.y0)
         return self._trajectory()
 
     def _check_stiffness(self, done: float) -> int:

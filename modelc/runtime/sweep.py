@@ -22,6 +22,7 @@ from modelc.mechanics.trees import brief
 from modelc.motion.status import Status
 from modelc.native.batch import Batch
 from modelc.native.kernel import Floats, Kernel, sweep_lanes
+from modelc.runtime import doubts
 from modelc.runtime.ensemble import Ensemble, Outcomes
 from modelc.runtime.memory import allocating
 from modelc.runtime.model import Model, compiled_of
@@ -70,6 +71,7 @@ def sweep(
     count = math.prod(start.shape)
     if not start.shape:
         start.single(plan.t0)
+    doubts.warn_of_mass_ratio(compiled, start.params)
     remedy = "Sweep fewer at a time, or keep fewer samples and events."
     with allocating(count * job.member_bytes, f"The results of {count:,} members", remedy):
         scheduler = _Scheduler(model, job, start, progress)

@@ -29,12 +29,15 @@ def crossings(*kinds, span=(0, 10)):
     groups = [Guards(run, f"kind{i}", MODEL.lowering.graphs(k)) for i, k in enumerate(kinds)]
     readings = run.record.scalar("readings", Kind.INT)
 
+    def course(_f, time):
+        return Instant(time, run.y, run.slope)
+
     def probe(f, time, outs):
         f.set(readings, readings + 1)
         for guards, out in zip(groups, outs, strict=True):
-            guards.measure(f, Instant(time, run.y, run.slope), out)
+            guards.measure(f, course(f, time), out)
 
-    locator, f = Locator(run, "test", groups, probe), Builder("next", "")
+    locator, f = Locator(run, "test", groups, probe, course), Builder("next", "")
     start, end = f.scalar("start"), f.scalar("end")
     f.update({run.t: span[0], run.t_new: end, run.h: end - span[0]})
     f.set(run.direction, math.copysign(1, span[1] - span[0]))

@@ -57,9 +57,9 @@ def test_two_spellings_of_a_switch_are_one(first, second):
 
 
 def test_tables_and_gaps():
-    assert len(surfaces(mc.interpolate(x, [0, 1, 2], [0, 1, 0])).segments) == 1
+    assert not surfaces(mc.interpolate(x, [0, 1, 2], [0, 1, 0])).switches
     of_time = surfaces(mc.interpolate(t, [0, 1, 2], [0, 1, 0]))
-    assert of_time.clocks and not of_time.segments and not of_time.jumps_with_state
+    assert of_time.clocks and not of_time.jumps_with_state
     on_gap = surfaces(-sp.Heaviside(-x), events=[mc.Impact(3 * x)])
     assert not on_gap.switches
     assert list(on_gap.governed.values()) == [(on_gap.contacts[0].guard, -1)]
@@ -86,8 +86,11 @@ def test_an_op_breaks_only_where_its_row_says(name):
 def test_an_op_held_on_its_own_side_is_itself(name):
     edge, args = OPS[name].edge, [state(0), state(1)][: OPS[name].arity]
     own = compare(name, *args) if name in ("lt", "le", "gt", "ge") else apply(name, *args)
-    held = edge.on_side(apply("sign", edge.guard(*args)), *args)
-    points = {"state": np.array([[-2.0, 0, 1, 1, 3], [1, 0, 1, -1, 5]])}
+    held = edge.on_side(apply("sign", edge.surface(edge.guard(*args))), *args)
+    on_edge = [[-2.0, 0, 1, 1, 3], [1, 0, 1, -1, 5]]
+    points = {
+        "state": np.array([[-2.25, 0, 1.5, 7.75], [1, 1, -2, 2]] if edge.repeats else on_edge)
+    }
     np.testing.assert_array_equal(*evaluate([own, held], points))
 
 

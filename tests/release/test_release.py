@@ -30,7 +30,13 @@ def present(results):
     return pin.interface({"model": results["run"].model, **results}, ROOT / "generated")
 
 
+# These defaults now follow each state's size. A number given for them means what it did.
+RELATIVE_BY_DEFAULT = {"simulate": "atol", "sweep": "atol", "check": "tol"}
+
+
 def assert_takes_the_old_calls(old, new, name):
+    old = [[*a[:2], "None"] if a[0] == RELATIVE_BY_DEFAULT.get(name) else a for a in old]
+
     def in_order(arguments):
         return [argument for argument in arguments if argument[1].startswith("POSITIONAL")]
 

@@ -1,0 +1,44 @@
+"""A run that cannot finish stops early and says why; one that can is left to."""
+
+import pytest
+import sympy as sp
+
+import modelc as mc
+from tests.support import close, first_order, particle, t, v, x
+
+DEFAULT_MAX_STEPS = 10**8
+
+
+def stopped(model, end, match, kind=mc.IntegrationError, **way):
+    with pytest.raises(kind, match=match) as caught:
+        mc.simulate(model, end, t_eval=[], **way)
+    assert caught.value.trajectory.stats.steps < DEFAULT_MAX_STEPS / 10
+    return caught.value.t
+
+
+def test_stiffness_that_sets_in_late():
+    model = first_order(-(1 + 1e12 * sp.Heaviside(t - 99.9)) * (x - sp.cos(t)))
+    assert 99.9 < stopped(model, 100, "stiff", mc.StiffError) < 99.91
+
+
+def test_an_oscillation_that_is_too_fast():
+    model = particle(-(1 + 1e20 * sp.Heaviside(t - 50)) * x, 1)
+    assert 50 < stopped(model, 100, r"cannot reach 100.*changes fastest") < 51
+    runs = mc.sweep(model, 100, initial={x: [1, 0]})
+    assert runs.ok.tolist() == [False, True]
+
+
+@pytest.mark.parametrize("way", [{}, {"dt": 1}], ids=str)
+def test_events_that_are_too_many(way):
+    buzz = first_order(1, events={"buzz": mc.Event(sp.sin(1e12 * x))})
+    stopped(buzz, 100, r"cannot reach.*'buzz'", **way)
+    stopped(buzz, 100, r"max_steps = 1,000 .*'buzz'", max_steps=1000, **way)
+
+
+def test_impacts_that_are_too_many():
+    stopped(particle(-1, 1e-16, events=[mc.Impact(x)]), 100, "Events")
+
+
+def test_a_slow_start_that_speeds_up_is_left_to_finish():
+    ringing = particle(-1e12 * x - 200 * v, 1)
+    close(mc.simulate(ringing, 1e4, method="radau", rtol=1e-7, t_eval=[]).final[0], 0, 1e-9)
