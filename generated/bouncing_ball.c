@@ -7,7 +7,7 @@
  * Events:     floor
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      1.0 KiB of arrays, at most 16.8 KiB in all
+ * Stack:      1.1 KiB of arrays, at most 17.6 KiB in all
  *
  *     double t = 0, y[BOUNCING_BALL_NSTATES];
  *     bouncing_ball_initial(NULL, y);
@@ -32,6 +32,9 @@ typedef struct {
     double p[3];
     double t_end;
     double dt;
+    double origin;
+    double elapsed;
+    double last_elapsed;
     long long status;
     long long event;
     long long steps;
@@ -49,6 +52,13 @@ typedef struct {
     double resting[1];
     long long max_steps;
     long long budget;
+    long long stops;
+    long long lap_effort;
+    long long slow_laps;
+    double lap_began;
+    double lap_ground;
+    long long lap_steps;
+    long long lap_stops;
     double term1[2];
     double term2[2];
     double term3[2];
@@ -150,8 +160,7 @@ static inline void overlaps(double t, const double *y, const double *p, double *
     const double y_2 = y[0];
     const double y_dot = y[1];
     const double v1 = fabs(y_2);
-    const double v2 = -(sqrt(DBL_EPSILON) * v1 + 1e-30 + 1000.0 * DBL_EPSILON * (v1 + fabs(y_dot)));
-    gaps[0] = y_2 >= v2 ? 0.0 : y_2;
+    gaps[0] = y_2 >= -(sqrt(DBL_EPSILON) * v1 + 1000.0 * DBL_EPSILON * (v1 + fabs(y_dot))) ? 0.0 : y_2;
 }
 
 // Change the free initial values as little as is needed.
@@ -317,15 +326,15 @@ static inline void project(double t, double *y, const double *p, double *unmet, 
 static inline void settle(Run *run) {
     double on_gap[1] = {0}, plastic[2] = {0}, dydt[2] = {0}, forces[1] = {0};
     double gap_accelerations[1] = {0};
-    derivative_2(run->t, run->y, run->p, run->unmet, run->resting, run->slope);
-    measure_gap(run->t, run->y, run->slope, run->p, run->gap_value, run->gap_slope, run->gap_size);
+    derivative_2(run->origin + run->elapsed, run->y, run->p, run->unmet, run->resting, run->slope);
+    measure_gap(run->origin + run->elapsed, run->y, run->slope, run->p, run->gap_value, run->gap_slope, run->gap_size);
     for (int i = 0; i < 1; i++) {
-        const double v1 = DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_new)) * fabs(run->gap_slope[i]);
+        const double v1 = DBL_EPSILON * maximum(fabs(run->elapsed), fabs(run->t_new)) * fabs(run->gap_slope[i]);
         const double v2 = 8.0 * (DBL_EPSILON * run->gap_size[i] + v1);
         run->gap_band[i] = maximum(run->gap_band[i], v2 < INFINITY ? v2 : 0.0);
     }
     for (int i = 0; i < 1; i++) {
-        run->gap_band[i] = maximum(run->gap_band[i], -run->gap_value[i]) + 1e-30;
+        run->gap_band[i] = maximum(run->gap_band[i], -run->gap_value[i]) + pow(DBL_MIN, 0.75);
     }
     for (int i = 0; i < 1; i++) {
         on_gap[i] = fabs(run->gap_value[i]) <= run->gap_band[i] ? 1.0 : 0.0;
@@ -343,9 +352,9 @@ static inline void settle(Run *run) {
         run->gap_struck[i] = 0.0;
     }
     for (int i = 0; i < 1; i++) {
-        run->gap_unwatched_until[i] = run->t;
+        run->gap_unwatched_until[i] = run->elapsed;
     }
-    approach(run->t, run->y, run->p, run->unmet, run->resting, run->approach_speed, run->approach_size, run->approach_restitution);
+    approach(run->origin + run->elapsed, run->y, run->p, run->unmet, run->resting, run->approach_speed, run->approach_size, run->approach_restitution);
     while (again && rounds < 20000) {
         again = 0;
         rounds = rounds + 1;
@@ -360,19 +369,19 @@ static inline void settle(Run *run) {
                     plastic[i] = run->y[i];
                 }
                 run->resting[c] = 1.0;
-                project(run->t, plastic, run->p, run->unmet, run->resting);
+                project(run->origin + run->elapsed, plastic, run->p, run->unmet, run->resting);
                 run->resting[c] = 0.0;
                 for (int i = 0; i < 2; i++) {
                     run->y[i] = plastic[i] + (i >= 1 ? run->approach_restitution[c] : 0.0) * (plastic[i] - run->y[i]);
                 }
-                approach(run->t, run->y, run->p, run->unmet, run->resting, run->approach_speed, run->approach_size, run->approach_restitution);
+                approach(run->origin + run->elapsed, run->y, run->p, run->unmet, run->resting, run->approach_speed, run->approach_size, run->approach_restitution);
             }
         }
     }
     if (again) {
         run->status = -6;
     }
-    measure_gap(run->t, run->y, run->slope, run->p, run->gap_value, run->gap_slope, run->gap_size);
+    measure_gap(run->origin + run->elapsed, run->y, run->slope, run->p, run->gap_value, run->gap_slope, run->gap_size);
     // Each that is on its surface chooses in turn, until none changes its mind.
     int changed = 1;
     long long sweeps = 0;
@@ -383,7 +392,7 @@ static inline void settle(Run *run) {
             if (on_gap[i] != 0.0) {
                 const double rested = run->resting[i];
                 run->resting[i] = 0.0;
-                motion(run->t, run->y, run->p, run->unmet, run->resting, dydt, forces, gap_accelerations);
+                motion(run->origin + run->elapsed, run->y, run->p, run->unmet, run->resting, dydt, forces, gap_accelerations);
                 const double pressing = -gap_accelerations[i];
                 const double v3 = fabs(pressing);
                 run->strongest = maximum(run->strongest, v3);
@@ -393,7 +402,7 @@ static inline void settle(Run *run) {
                 const int v6 = pressing > v5 || (pressing >= -v5 && run->direction * run->approach_speed[i] < 0.0);
                 run->resting[i] = v6 && negligible >= run->approach_speed[i] * run->approach_speed[i] ? 1.0 : 0.0;
                 changed = changed || run->resting[i] != rested;
-                run->gap_unwatched_until[i] = run->t + (pressing < 0.0 ? 1.5 * run->direction * run->dt : 0.0);
+                run->gap_unwatched_until[i] = run->elapsed + (pressing < 0.0 ? 1.5 * run->direction * run->dt : 0.0);
                 if (negligible >= run->gap_struck[i] * run->gap_struck[i]) {
                     run->gap_struck[i] = 0.0;
                 }
@@ -404,7 +413,7 @@ static inline void settle(Run *run) {
         run->status = -6;
     }
     if (run->status >= 0) {
-        project(run->t, run->y, run->p, run->unmet, run->resting);
+        project(run->origin + run->elapsed, run->y, run->p, run->unmet, run->resting);
     }
 }
 
@@ -413,21 +422,21 @@ static HOT void watch(Run *run, double time, const double *y, const double *dydt
     double now_dydt[2] = {0}, now_forces[1] = {0}, now_gap_accelerations[1] = {0};
     double soon_dydt[2] = {0}, soon_forces[1] = {0}, soon_gap_accelerations[1] = {0};
     double ahead[2] = {0};
-    measure_gap(time, y, dydt, run->p, gap_value, gap_slope, gap_size);
+    measure_gap(run->origin + time, y, dydt, run->p, gap_value, gap_slope, gap_size);
     if (run->direction * time < run->direction * run->gap_unwatched_until[0]) {
         gap_value[0] = 1.0;
         gap_slope[0] = 0.0;
     }
     if (run->resting[0] != 0.0) {
-        const double v1 = sqrt(DBL_EPSILON) * minimum(fabs(run->t_end - run->t_start), run->events_piece);
+        const double v1 = sqrt(DBL_EPSILON) * minimum(fabs(run->last_elapsed - run->t_start), run->events_piece);
         const double v2 = run->direction * maximum(v1, 16.0 * (DBL_EPSILON * fabs(time)));
         const double v3 = time + v2;
-        const double later = run->direction * run->t_end < run->direction * v3 ? time - v2 : v3;
+        const double later = run->direction * run->last_elapsed < run->direction * v3 ? time - v2 : v3;
         for (int i = 0; i < 2; i++) {
             ahead[i] = y[i] + (later - time) * dydt[i];
         }
-        motion(time, y, run->p, run->unmet, run->resting, now_dydt, now_forces, now_gap_accelerations);
-        motion(later, ahead, run->p, run->unmet, run->resting, soon_dydt, soon_forces, soon_gap_accelerations);
+        motion(run->origin + time, y, run->p, run->unmet, run->resting, now_dydt, now_forces, now_gap_accelerations);
+        motion(run->origin + later, ahead, run->p, run->unmet, run->resting, soon_dydt, soon_forces, soon_gap_accelerations);
         for (int i = 0; i < 1; i++) {
             if (run->resting[i] != 0.0) {
                 gap_value[i] = now_forces[i];
@@ -444,9 +453,9 @@ static inline void restart(Run *run) {
         run->resting[i] = 0.0;
     }
     settle(run);
-    derivative_2(run->t, run->y, run->p, run->unmet, run->resting, run->slope);
-    watch(run, run->t, run->y, run->slope, run->gap_value, run->gap_slope, run->gap_size);
-    run->events_time = run->t;
+    derivative_2(run->origin + run->elapsed, run->y, run->p, run->unmet, run->resting, run->slope);
+    watch(run, run->elapsed, run->y, run->slope, run->gap_value, run->gap_slope, run->gap_size);
+    run->events_time = run->elapsed;
     run->events_piece = INFINITY;
     run->fired[0] = run->gap_struck[0] > 0.0 ? 1.0 : 0.0;
     for (int i = 0; i < 1; i++) {
@@ -461,27 +470,39 @@ static inline void restart(Run *run) {
 
 // Begin a run from the time, state and settings in the record.
 static inline void start(Run *run) {
+    run->origin = 2.0 * fabs(run->t_end - run->t) <= fabs(run->t) ? run->t : 0.0;
+    run->elapsed = run->t - run->origin;
+    run->last_elapsed = run->t_end - run->origin;
     run->status = 0;
     run->event = 0;
     run->steps = 0;
     run->evaluations = 0;
     run->has_slope = 0;
-    run->t_start = run->t;
-    run->t_new = run->t;
+    run->t_start = run->elapsed;
+    run->t_new = run->elapsed;
     run->h = 0.0;
-    run->direction = run->t_end < run->t ? -1.0 : 1.0;
+    run->direction = run->last_elapsed < run->elapsed ? -1.0 : 1.0;
     for (int i = 0; i < 1; i++) {
         run->resting[i] = 0.0;
     }
     run->unmet[0] = 0.0;
-    if (run->dt > 4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < INFINITY) {
-        const double v1 = 0.5 * (4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end))) / run->dt;
+    const double v1 = maximum(fabs(run->origin + run->elapsed), fabs(run->origin + run->last_elapsed));
+    if (run->dt > 4.0 * DBL_EPSILON * v1 && fabs(run->dt) < INFINITY) {
+        const double v2 = maximum(fabs(run->origin + run->elapsed), fabs(run->origin + run->last_elapsed));
+        const double v3 = fabs(run->last_elapsed - run->elapsed) / run->dt - maximum(1e-09, 0.5 * (4.0 * DBL_EPSILON * v2) / run->dt);
         run->grid_index = 1;
-        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - maximum(1e-09, v1))));
+        run->grid_count = (long long)(-floor(-v3));
     } else {
         run->status = -8;
     }
-    if (!(fabs(run->t_end - run->t) < INFINITY)) {
+    run->stops = 0;
+    run->lap_effort = 0;
+    run->slow_laps = 0;
+    run->lap_steps = 0;
+    run->lap_stops = 0;
+    run->lap_began = run->elapsed;
+    run->lap_ground = 0.0;
+    if (!(fabs(run->last_elapsed - run->elapsed) < INFINITY)) {
         run->status = -8;
     }
     int finite = 1;
@@ -491,7 +512,7 @@ static inline void start(Run *run) {
     if (!finite) {
         run->status = -1;
     }
-    const int is_massless = lacks_inertia_2(run->t, run->y, run->p, run->unmet, run->resting);
+    const int is_massless = lacks_inertia_2(run->origin + run->elapsed, run->y, run->p, run->unmet, run->resting);
     if (is_massless) {
         run->status = -2;
     }
@@ -530,12 +551,13 @@ static inline void start(Run *run) {
             run->status = -1;
         }
     }
-    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
+    const long long v4 = run->elapsed == run->last_elapsed ? 1 : (run->steps >= run->max_steps ? -4 : run->status);
+    run->status = run->status == 0 ? v4 : run->status;
 }
 
 // Prepare to interpolate within the step just taken.
 static HOT void fit_interpolant(Run *run) {
-    derivative_2(run->t_new, run->y_new, run->p, run->unmet, run->resting, run->slope_new);
+    derivative_2(run->origin + run->t_new, run->y_new, run->p, run->unmet, run->resting, run->slope_new);
     run->evaluations = run->evaluations + 1;
     run->has_new_slope = 1;
     for (int i = 0; i < 2; i++) {
@@ -551,7 +573,7 @@ static HOT void fit_interpolant(Run *run) {
 // The state and its rate at a time within the step just taken.
 static HOT void interpolate(Run *run, double time, double *y, double *dydt) {
     const double inverse = 1.0 / run->h;
-    const double theta = (time - run->t) * inverse;
+    const double theta = (time - run->elapsed) * inverse;
     for (int i = 0; i < 2; i++) {
         const double v1 = 1.0 - theta;
         const double v2 = run->term2[i] + theta * run->term3[i];
@@ -583,9 +605,11 @@ static inline int scan_events(Run *run, double until) {
     long long pieces = 0;
     double aim = INFINITY;
     double caution = 0.001;
+    double bracket = INFINITY;
+    double boost = 1.0;
     double roundings = 1.0;
     while (!found && run->direction * run->events_time < run->direction * stop && pieces < 500) {
-        const double v1 = maximum(fabs(run->events_time), fabs(run->t)) + 1000.0 * DBL_EPSILON * fabs(run->t_new - run->t);
+        const double v1 = maximum(fabs(run->events_time), fabs(run->elapsed)) + 1000.0 * DBL_EPSILON * fabs(run->t_new - run->elapsed);
         const double finest = roundings * DBL_EPSILON * v1 + DBL_MIN + run->events_least_piece;
         const double length = minimum(maximum(minimum(run->events_piece, aim), finest), fabs(stop - run->events_time));
         const double end = length >= fabs(stop - run->events_time) ? stop : run->events_time + run->direction * length;
@@ -638,9 +662,13 @@ static inline int scan_events(Run *run, double until) {
         } else {
             if (crosses) {
                 // Aim just short of the crossing, and shorter each time this fails.
+                // If such aims leave most of the bracket, aim ever further past it.
+                const int creeps = aim == INFINITY && length > 0.5 * bracket;
+                boost = creeps ? 2.0 * boost : 1.0;
+                aim = length * maximum(share * (1.0 - caution), creeps ? minimum(boost * share, 0.5) : 0.0);
                 stop = end;
-                aim = length * share * (1.0 - caution);
-                caution = minimum(8.0 * caution, 0.5);
+                bracket = length;
+                caution = creeps ? caution : minimum(8.0 * caution, 0.5);
             } else {
                 run->events_piece = 0.5 * length;
             }
@@ -659,7 +687,7 @@ static inline int scan_events(Run *run, double until) {
 static inline int handle_events(Run *run) {
     double dydt[2] = {0}, after[2] = {0}, value[1] = {0}, slope[1] = {0}, size[1] = {0};
     interpolate(run, run->events_time, run->before_event, dydt);
-    project(run->events_time, run->before_event, run->p, run->unmet, run->resting);
+    project(run->origin + run->events_time, run->before_event, run->p, run->unmet, run->resting);
     for (int i = 0; i < 2; i++) {
         after[i] = run->before_event[i];
     }
@@ -667,15 +695,15 @@ static inline int handle_events(Run *run) {
     const double step_end = run->t_new;
     run->t_new = run->events_time;
     if (ends_step || !(run->status == 0)) {
-        measure_gap(run->events_time, run->before_event, dydt, run->p, value, slope, size);
+        measure_gap(run->origin + run->events_time, run->before_event, dydt, run->p, value, slope, size);
         for (int i = 0; i < 1; i++) {
             const int v1 = run->gap_value[i] < run->gap_low[i] || run->gap_value[i] > run->gap_high[i] || run->resting[i] != 0.0;
-            const double v2 = DBL_EPSILON * size[i] + DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_new)) * fabs(slope[i]);
+            const double v2 = DBL_EPSILON * size[i] + DBL_EPSILON * maximum(fabs(run->elapsed), fabs(run->t_new)) * fabs(slope[i]);
             const double v3 = 8.0 * v2;
             run->gap_band[i] = (v1 ? 2.0 * fabs(value[i]) : 0.0) + (v3 < INFINITY ? v3 : 0.0);
         }
-        const double progress = fabs(run->t_new - run->t);
-        const double v4 = DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_new)) + DBL_EPSILON * DBL_EPSILON * fabs(run->h);
+        const double progress = fabs(run->t_new - run->elapsed);
+        const double v4 = DBL_EPSILON * maximum(fabs(run->elapsed), fabs(run->t_new)) + DBL_EPSILON * DBL_EPSILON * fabs(run->h);
         run->stalls = progress <= 1000.0 * v4 ? run->stalls + 1 : 0;
         run->chatter = progress <= 2e-07 * fabs(run->h) ? run->chatter + 1 : 0;
         run->events_least_piece = 0.0;
@@ -710,35 +738,35 @@ static inline void resume(Run *run) {
         work = work + 1;
         if (!run->is_scanning) {
             if (!run->has_slope) {
-                derivative_2(run->t, run->y, run->p, run->unmet, run->resting, run->slope);
+                derivative_2(run->origin + run->elapsed, run->y, run->p, run->unmet, run->resting, run->slope);
                 run->evaluations = run->evaluations + 1;
                 run->has_slope = 1;
             }
-            run->grid_time = run->grid_index >= run->grid_count ? run->t_end : run->t_start + (double)run->grid_index * (run->direction * run->dt);
+            run->grid_time = run->grid_index >= run->grid_count ? run->last_elapsed : run->t_start + (double)run->grid_index * (run->direction * run->dt);
             run->t_new = run->grid_time;
             run->has_new_slope = 0;
-            const double v1 = run->t_new - run->t;
+            const double v1 = run->t_new - run->elapsed;
             const double v2 = run->direction * run->dt;
-            const int v3 = fabs(v1 - v2) <= 2.0 * DBL_EPSILON * (fabs(run->t) + fabs(run->t_start) + run->dt);
+            const int v3 = fabs(v1 - v2) <= 2.0 * DBL_EPSILON * (fabs(run->elapsed) + fabs(run->t_start) + run->dt);
             run->h = v3 ? v2 : v1;
             for (int i = 0; i < 2; i++) {
                 stage[i] = run->y[i] + 0.5 * run->h * run->slope[i];
             }
-            derivative_2(run->t + 0.5 * run->h, stage, run->p, run->unmet, run->resting, k2);
+            derivative_2(run->origin + run->elapsed + 0.5 * run->h, stage, run->p, run->unmet, run->resting, k2);
             for (int i = 0; i < 2; i++) {
                 stage[i] = run->y[i] + 0.5 * run->h * k2[i];
             }
-            derivative_2(run->t + 0.5 * run->h, stage, run->p, run->unmet, run->resting, k3);
+            derivative_2(run->origin + run->elapsed + 0.5 * run->h, stage, run->p, run->unmet, run->resting, k3);
             for (int i = 0; i < 2; i++) {
                 stage[i] = run->y[i] + run->h * k3[i];
             }
-            derivative_2(run->t_new, stage, run->p, run->unmet, run->resting, k4);
+            derivative_2(run->origin + run->t_new, stage, run->p, run->unmet, run->resting, k4);
             for (int i = 0; i < 2; i++) {
                 run->y_new[i] = run->y[i] + run->h / 6.0 * (run->slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
             }
             run->evaluations = run->evaluations + 3;
             if (run->status == 0) {
-                project(run->t_new, run->y_new, run->p, run->unmet, run->resting);
+                project(run->origin + run->t_new, run->y_new, run->p, run->unmet, run->resting);
             }
             int finite = 1;
             for (int i = 0; i < 2; i++) {
@@ -754,7 +782,7 @@ static inline void resume(Run *run) {
         if (run->is_scanning) {
             const int found = scan_events(run, run->t_new);
             int interrupted = 0;
-            if (found || run->events_time == run->t_end) {
+            if (found || run->events_time == run->last_elapsed) {
                 const int ends_step = handle_events(run);
                 interrupted = ends_step;
                 if (!interrupted) {
@@ -770,7 +798,7 @@ static inline void resume(Run *run) {
                 for (int i = 0; i < 2; i++) {
                     run->y[i] = run->y_new[i];
                 }
-                run->t = run->t_new;
+                run->elapsed = run->t_new;
                 run->steps = run->steps + 1;
                 run->has_slope = run->has_new_slope;
                 if (run->has_new_slope) {
@@ -778,7 +806,7 @@ static inline void resume(Run *run) {
                         run->slope[i] = run->slope_new[i];
                     }
                 }
-                run->grid_index = run->grid_index + (run->t == run->grid_time ? 1 : 0);
+                run->grid_index = run->grid_index + (run->elapsed == run->grid_time ? 1 : 0);
                 if (interrupted) {
                     run->has_slope = 0;
                     for (int i = 0; i < 2; i++) {
@@ -802,10 +830,35 @@ static inline void resume(Run *run) {
                         run->status = -1;
                     }
                 }
-                run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
+                const long long v4 = run->elapsed == run->last_elapsed ? 1 : (run->steps >= run->max_steps ? -4 : run->status);
+                run->status = run->status == 0 ? v4 : run->status;
+            }
+            run->lap_effort = run->lap_effort + (found && run->is_scanning ? 4 : (!found && run->is_scanning ? 62 : 0));
+            run->stops = run->stops + ((found && run->is_scanning) || (!found && run->is_scanning) ? 1 : 0);
+            if (run->status == 0 && run->stops > run->max_steps) {
+                run->status = -4;
+            }
+        }
+        run->lap_effort = run->lap_effort + 1;
+        if (run->status == 0 && run->lap_effort >= 982318) {
+            const double ground = fabs(run->events_time - run->lap_began);
+            int is_slow = 0;
+            const double v5 = (double)(run->steps - run->lap_steps) * fabs(run->last_elapsed - run->events_time);
+            is_slow = is_slow || v5 > (double)(run->max_steps - run->steps) * ground;
+            run->lap_steps = run->steps;
+            const double v6 = (double)(run->stops - run->lap_stops) * fabs(run->last_elapsed - run->events_time);
+            is_slow = is_slow || v6 > (double)(run->max_steps - run->stops) * ground;
+            run->lap_stops = run->stops;
+            run->slow_laps = is_slow && ground <= 1.1 * run->lap_ground ? run->slow_laps + 1 : 0;
+            run->lap_began = run->events_time;
+            run->lap_ground = ground;
+            run->lap_effort = 0;
+            if (run->slow_laps >= 6) {
+                run->status = -4;
             }
         }
     }
+    run->t = run->origin + run->elapsed;
 }
 
 static inline const double *or_defaults(const double *params) {

@@ -198,8 +198,8 @@ function overlaps(t, y, p, gaps) {
     const y_2 = y[0];
     const y_dot = y[1];
     const v1 = Math.abs(y_2);
-    const v2 = 1.4901161193847656e-08 * v1 + 1e-30 + 2.220446049250313e-13 * (v1 + Math.abs(y_dot));
-    gaps[0] = y_2 >= -v2 ? 0 : y_2;
+    const v2 = -(1.4901161193847656e-08 * v1 + 2.220446049250313e-13 * (v1 + Math.abs(y_dot)));
+    gaps[0] = y_2 >= v2 ? 0 : y_2;
 }
 
 // Change the free initial values as little as is needed.
@@ -371,15 +371,15 @@ function settle(run) {
     const dydt = settle_dydt;
     const forces = settle_forces;
     const gap_accelerations = settle_gap_accelerations;
-    derivative_2(run.t, run.y, run.p, run.unmet, run.resting, run.slope);
-    measure_gap(run.t, run.y, run.slope, run.p, run.gap_value, run.gap_slope, run.gap_size);
+    derivative_2(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting, run.slope);
+    measure_gap(run.origin + run.elapsed, run.y, run.slope, run.p, run.gap_value, run.gap_slope, run.gap_size);
     for (let i = 0; i < 1; i++) {
-        const v1 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) * Math.abs(run.gap_slope[i]);
+        const v1 = 2.220446049250313e-16 * Math.max(Math.abs(run.elapsed), Math.abs(run.t_new)) * Math.abs(run.gap_slope[i]);
         const v2 = 8 * (2.220446049250313e-16 * run.gap_size[i] + v1);
         run.gap_band[i] = Math.max(run.gap_band[i], v2 < Infinity ? v2 : 0);
     }
     for (let i = 0; i < 1; i++) {
-        run.gap_band[i] = Math.max(run.gap_band[i], -run.gap_value[i]) + 1e-30;
+        run.gap_band[i] = Math.max(run.gap_band[i], -run.gap_value[i]) + 1.821831989445408e-231;
     }
     for (let i = 0; i < 1; i++) {
         on_gap[i] = Math.abs(run.gap_value[i]) <= run.gap_band[i] ? 1 : 0;
@@ -397,9 +397,9 @@ function settle(run) {
         run.gap_struck[i] = 0;
     }
     for (let i = 0; i < 1; i++) {
-        run.gap_unwatched_until[i] = run.t;
+        run.gap_unwatched_until[i] = run.elapsed;
     }
-    approach(run.t, run.y, run.p, run.unmet, run.resting, run.approach_speed, run.approach_size, run.approach_restitution);
+    approach(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting, run.approach_speed, run.approach_size, run.approach_restitution);
     while (again && rounds < 20000) {
         again = false;
         rounds = rounds + 1;
@@ -414,19 +414,19 @@ function settle(run) {
                     plastic[i] = run.y[i];
                 }
                 run.resting[c] = 1;
-                project(run.t, plastic, run.p, run.unmet, run.resting);
+                project(run.origin + run.elapsed, plastic, run.p, run.unmet, run.resting);
                 run.resting[c] = 0;
                 for (let i = 0; i < 2; i++) {
                     run.y[i] = plastic[i] + (i >= 1 ? run.approach_restitution[c] : 0) * (plastic[i] - run.y[i]);
                 }
-                approach(run.t, run.y, run.p, run.unmet, run.resting, run.approach_speed, run.approach_size, run.approach_restitution);
+                approach(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting, run.approach_speed, run.approach_size, run.approach_restitution);
             }
         }
     }
     if (again) {
         run.status = -6;
     }
-    measure_gap(run.t, run.y, run.slope, run.p, run.gap_value, run.gap_slope, run.gap_size);
+    measure_gap(run.origin + run.elapsed, run.y, run.slope, run.p, run.gap_value, run.gap_slope, run.gap_size);
     // Each that is on its surface chooses in turn, until none changes its mind.
     let changed = true;
     let sweeps = 0;
@@ -437,7 +437,7 @@ function settle(run) {
             if (on_gap[i] !== 0) {
                 const rested = run.resting[i];
                 run.resting[i] = 0;
-                motion(run.t, run.y, run.p, run.unmet, run.resting, dydt, forces, gap_accelerations);
+                motion(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting, dydt, forces, gap_accelerations);
                 const pressing = -gap_accelerations[i];
                 const v3 = Math.abs(pressing);
                 run.strongest = Math.max(run.strongest, v3);
@@ -447,7 +447,7 @@ function settle(run) {
                 const v6 = pressing > v5 || (pressing >= -v5 && run.direction * run.approach_speed[i] < 0);
                 run.resting[i] = v6 && negligible >= run.approach_speed[i] * run.approach_speed[i] ? 1 : 0;
                 changed = changed || run.resting[i] !== rested;
-                run.gap_unwatched_until[i] = run.t + (pressing < 0 ? 1.5 * run.direction * run.dt : 0);
+                run.gap_unwatched_until[i] = run.elapsed + (pressing < 0 ? 1.5 * run.direction * run.dt : 0);
                 if (negligible >= run.gap_struck[i] * run.gap_struck[i]) {
                     run.gap_struck[i] = 0;
                 }
@@ -458,7 +458,7 @@ function settle(run) {
         run.status = -6;
     }
     if (run.status >= 0) {
-        project(run.t, run.y, run.p, run.unmet, run.resting);
+        project(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting);
     }
 }
 
@@ -478,21 +478,21 @@ function watch(run, time, y, dydt, gap_value, gap_slope, gap_size) {
     const soon_forces = watch_soon_forces;
     const soon_gap_accelerations = watch_soon_gap_accelerations;
     const ahead = watch_ahead;
-    measure_gap(time, y, dydt, run.p, gap_value, gap_slope, gap_size);
+    measure_gap(run.origin + time, y, dydt, run.p, gap_value, gap_slope, gap_size);
     if (run.direction * time < run.direction * run.gap_unwatched_until[0]) {
         gap_value[0] = 1;
         gap_slope[0] = 0;
     }
     if (run.resting[0] !== 0) {
-        const v1 = 1.4901161193847656e-08 * Math.min(Math.abs(run.t_end - run.t_start), run.events_piece);
+        const v1 = 1.4901161193847656e-08 * Math.min(Math.abs(run.last_elapsed - run.t_start), run.events_piece);
         const v2 = run.direction * Math.max(v1, 3.552713678800501e-15 * Math.abs(time));
         const v3 = time + v2;
-        const later = run.direction * run.t_end < run.direction * v3 ? time - v2 : v3;
+        const later = run.direction * run.last_elapsed < run.direction * v3 ? time - v2 : v3;
         for (let i = 0; i < 2; i++) {
             ahead[i] = y[i] + (later - time) * dydt[i];
         }
-        motion(time, y, run.p, run.unmet, run.resting, now_dydt, now_forces, now_gap_accelerations);
-        motion(later, ahead, run.p, run.unmet, run.resting, soon_dydt, soon_forces, soon_gap_accelerations);
+        motion(run.origin + time, y, run.p, run.unmet, run.resting, now_dydt, now_forces, now_gap_accelerations);
+        motion(run.origin + later, ahead, run.p, run.unmet, run.resting, soon_dydt, soon_forces, soon_gap_accelerations);
         for (let i = 0; i < 1; i++) {
             if (run.resting[i] !== 0) {
                 gap_value[i] = now_forces[i];
@@ -509,9 +509,9 @@ function restart(run) {
         run.resting[i] = 0;
     }
     settle(run);
-    derivative_2(run.t, run.y, run.p, run.unmet, run.resting, run.slope);
-    watch(run, run.t, run.y, run.slope, run.gap_value, run.gap_slope, run.gap_size);
-    run.events_time = run.t;
+    derivative_2(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting, run.slope);
+    watch(run, run.elapsed, run.y, run.slope, run.gap_value, run.gap_slope, run.gap_size);
+    run.events_time = run.elapsed;
     run.events_piece = Infinity;
     run.fired[0] = run.gap_struck[0] > 0 ? 1 : 0;
     for (let i = 0; i < 1; i++) {
@@ -526,28 +526,39 @@ function restart(run) {
 
 // Begin a run from the time, state and settings in the record.
 function start(run) {
+    run.origin = 2 * Math.abs(run.t_end - run.t) <= Math.abs(run.t) ? run.t : 0;
+    run.elapsed = run.t - run.origin;
+    run.last_elapsed = run.t_end - run.origin;
     run.status = 0;
     run.event = 0;
     run.steps = 0;
     run.evaluations = 0;
     run.has_slope = false;
-    run.t_start = run.t;
-    run.t_new = run.t;
+    run.t_start = run.elapsed;
+    run.t_new = run.elapsed;
     run.h = 0;
-    run.direction = run.t_end < run.t ? -1 : 1;
+    run.direction = run.last_elapsed < run.elapsed ? -1 : 1;
     for (let i = 0; i < 1; i++) {
         run.resting[i] = 0;
     }
     run.unmet[0] = 0;
-    const v1 = run.dt > 8.881784197001252e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end));
-    if (v1 && Math.abs(run.dt) < Infinity) {
-        const v2 = 4.440892098500626e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end)) / run.dt;
+    const v1 = Math.max(Math.abs(run.origin + run.elapsed), Math.abs(run.origin + run.last_elapsed));
+    if (run.dt > 8.881784197001252e-16 * v1 && Math.abs(run.dt) < Infinity) {
+        const v2 = Math.max(Math.abs(run.origin + run.elapsed), Math.abs(run.origin + run.last_elapsed));
+        const v3 = Math.abs(run.last_elapsed - run.elapsed) / run.dt - Math.max(1e-09, 4.440892098500626e-16 * v2 / run.dt);
         run.grid_index = 1;
-        run.grid_count = -Math.floor(-(Math.abs(run.t_end - run.t) / run.dt - Math.max(1e-09, v2)));
+        run.grid_count = -Math.floor(-v3);
     } else {
         run.status = -8;
     }
-    if (!(Math.abs(run.t_end - run.t) < Infinity)) {
+    run.stops = 0;
+    run.lap_effort = 0;
+    run.slow_laps = 0;
+    run.lap_steps = 0;
+    run.lap_stops = 0;
+    run.lap_began = run.elapsed;
+    run.lap_ground = 0;
+    if (!(Math.abs(run.last_elapsed - run.elapsed) < Infinity)) {
         run.status = -8;
     }
     let finite = true;
@@ -557,7 +568,7 @@ function start(run) {
     if (!finite) {
         run.status = -1;
     }
-    const is_massless = lacks_inertia_2(run.t, run.y, run.p, run.unmet, run.resting);
+    const is_massless = lacks_inertia_2(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting);
     if (is_massless) {
         run.status = -2;
     }
@@ -596,12 +607,13 @@ function start(run) {
             run.status = -1;
         }
     }
-    run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
+    const v4 = run.elapsed === run.last_elapsed ? 1 : (run.steps >= run.max_steps ? -4 : run.status);
+    run.status = run.status === 0 ? v4 : run.status;
 }
 
 // Prepare to interpolate within the step just taken.
 function fit_interpolant(run) {
-    derivative_2(run.t_new, run.y_new, run.p, run.unmet, run.resting, run.slope_new);
+    derivative_2(run.origin + run.t_new, run.y_new, run.p, run.unmet, run.resting, run.slope_new);
     run.evaluations = run.evaluations + 1;
     run.has_new_slope = true;
     for (let i = 0; i < 2; i++) {
@@ -617,7 +629,7 @@ function fit_interpolant(run) {
 // The state and its rate at a time within the step just taken.
 function interpolate(run, time, y, dydt) {
     const inverse = 1 / run.h;
-    const theta = (time - run.t) * inverse;
+    const theta = (time - run.elapsed) * inverse;
     for (let i = 0; i < 2; i++) {
         const v1 = 1 - theta;
         const v2 = run.term2[i] + theta * run.term3[i];
@@ -662,9 +674,11 @@ function scan_events(run, until) {
     let pieces = 0;
     let aim = Infinity;
     let caution = 0.001;
+    let bracket = Infinity;
+    let boost = 1;
     let roundings = 1;
     while (!found && run.direction * run.events_time < run.direction * stop && pieces < 500) {
-        const v1 = Math.max(Math.abs(run.events_time), Math.abs(run.t)) + 2.220446049250313e-13 * Math.abs(run.t_new - run.t);
+        const v1 = Math.max(Math.abs(run.events_time), Math.abs(run.elapsed)) + 2.220446049250313e-13 * Math.abs(run.t_new - run.elapsed);
         const finest = 2.220446049250313e-16 * roundings * v1 + 2.2250738585072014e-308 + run.events_least_piece;
         const length = Math.min(Math.max(Math.min(run.events_piece, aim), finest), Math.abs(stop - run.events_time));
         const end = length >= Math.abs(stop - run.events_time) ? stop : run.events_time + run.direction * length;
@@ -717,9 +731,13 @@ function scan_events(run, until) {
         } else {
             if (crosses) {
                 // Aim just short of the crossing, and shorter each time this fails.
+                // If such aims leave most of the bracket, aim ever further past it.
+                const creeps = aim === Infinity && length > 0.5 * bracket;
+                boost = creeps ? 2 * boost : 1;
+                aim = length * Math.max(share * (1 - caution), creeps ? Math.min(boost * share, 0.5) : 0);
                 stop = end;
-                aim = length * share * (1 - caution);
-                caution = Math.min(8 * caution, 0.5);
+                bracket = length;
+                caution = creeps ? caution : Math.min(8 * caution, 0.5);
             } else {
                 run.events_piece = 0.5 * length;
             }
@@ -747,7 +765,7 @@ function handle_events(run) {
     const slope = handle_events_slope;
     const size = handle_events_size;
     interpolate(run, run.events_time, run.before_event, dydt);
-    project(run.events_time, run.before_event, run.p, run.unmet, run.resting);
+    project(run.origin + run.events_time, run.before_event, run.p, run.unmet, run.resting);
     for (let i = 0; i < 2; i++) {
         after[i] = run.before_event[i];
     }
@@ -755,15 +773,15 @@ function handle_events(run) {
     const step_end = run.t_new;
     run.t_new = run.events_time;
     if (ends_step || !(run.status === 0)) {
-        measure_gap(run.events_time, run.before_event, dydt, run.p, value, slope, size);
+        measure_gap(run.origin + run.events_time, run.before_event, dydt, run.p, value, slope, size);
         for (let i = 0; i < 1; i++) {
             const v1 = run.gap_value[i] < run.gap_low[i] || run.gap_value[i] > run.gap_high[i] || run.resting[i] !== 0;
-            const v2 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) * Math.abs(slope[i]);
+            const v2 = 2.220446049250313e-16 * Math.max(Math.abs(run.elapsed), Math.abs(run.t_new)) * Math.abs(slope[i]);
             const v3 = 8 * (2.220446049250313e-16 * size[i] + v2);
             run.gap_band[i] = (v1 ? 2 * Math.abs(value[i]) : 0) + (v3 < Infinity ? v3 : 0);
         }
-        const progress = Math.abs(run.t_new - run.t);
-        const v4 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) + 4.930380657631324e-32 * Math.abs(run.h);
+        const progress = Math.abs(run.t_new - run.elapsed);
+        const v4 = 2.220446049250313e-16 * Math.max(Math.abs(run.elapsed), Math.abs(run.t_new)) + 4.930380657631324e-32 * Math.abs(run.h);
         run.stalls = progress <= 1000 * v4 ? run.stalls + 1 : 0;
         run.chatter = progress <= 2e-07 * Math.abs(run.h) ? run.chatter + 1 : 0;
         run.events_least_piece = 0;
@@ -805,35 +823,35 @@ function resume(run) {
         work = work + 1;
         if (!run.is_scanning) {
             if (!run.has_slope) {
-                derivative_2(run.t, run.y, run.p, run.unmet, run.resting, run.slope);
+                derivative_2(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting, run.slope);
                 run.evaluations = run.evaluations + 1;
                 run.has_slope = true;
             }
-            run.grid_time = run.grid_index >= run.grid_count ? run.t_end : run.t_start + run.grid_index * (run.direction * run.dt);
+            run.grid_time = run.grid_index >= run.grid_count ? run.last_elapsed : run.t_start + run.grid_index * (run.direction * run.dt);
             run.t_new = run.grid_time;
             run.has_new_slope = false;
-            const v1 = run.t_new - run.t;
+            const v1 = run.t_new - run.elapsed;
             const v2 = run.direction * run.dt;
-            const v3 = Math.abs(v1 - v2) <= 4.440892098500626e-16 * (Math.abs(run.t) + Math.abs(run.t_start) + run.dt);
-            run.h = v3 ? v2 : v1;
+            const v3 = 4.440892098500626e-16 * (Math.abs(run.elapsed) + Math.abs(run.t_start) + run.dt);
+            run.h = Math.abs(v1 - v2) <= v3 ? v2 : v1;
             for (let i = 0; i < 2; i++) {
                 stage[i] = run.y[i] + 0.5 * run.h * run.slope[i];
             }
-            derivative_2(run.t + 0.5 * run.h, stage, run.p, run.unmet, run.resting, k2);
+            derivative_2(run.origin + run.elapsed + 0.5 * run.h, stage, run.p, run.unmet, run.resting, k2);
             for (let i = 0; i < 2; i++) {
                 stage[i] = run.y[i] + 0.5 * run.h * k2[i];
             }
-            derivative_2(run.t + 0.5 * run.h, stage, run.p, run.unmet, run.resting, k3);
+            derivative_2(run.origin + run.elapsed + 0.5 * run.h, stage, run.p, run.unmet, run.resting, k3);
             for (let i = 0; i < 2; i++) {
                 stage[i] = run.y[i] + run.h * k3[i];
             }
-            derivative_2(run.t_new, stage, run.p, run.unmet, run.resting, k4);
+            derivative_2(run.origin + run.t_new, stage, run.p, run.unmet, run.resting, k4);
             for (let i = 0; i < 2; i++) {
                 run.y_new[i] = run.y[i] + run.h / 6 * (run.slope[i] + 2 * k2[i] + 2 * k3[i] + k4[i]);
             }
             run.evaluations = run.evaluations + 3;
             if (run.status === 0) {
-                project(run.t_new, run.y_new, run.p, run.unmet, run.resting);
+                project(run.origin + run.t_new, run.y_new, run.p, run.unmet, run.resting);
             }
             let finite = true;
             for (let i = 0; i < 2; i++) {
@@ -849,7 +867,7 @@ function resume(run) {
         if (run.is_scanning) {
             const found = scan_events(run, run.t_new);
             let interrupted = false;
-            if (found || run.events_time === run.t_end) {
+            if (found || run.events_time === run.last_elapsed) {
                 const ends_step = handle_events(run);
                 interrupted = ends_step;
                 if (!interrupted) {
@@ -865,7 +883,7 @@ function resume(run) {
                 for (let i = 0; i < 2; i++) {
                     run.y[i] = run.y_new[i];
                 }
-                run.t = run.t_new;
+                run.elapsed = run.t_new;
                 run.steps = run.steps + 1;
                 run.has_slope = run.has_new_slope;
                 if (run.has_new_slope) {
@@ -873,7 +891,7 @@ function resume(run) {
                         run.slope[i] = run.slope_new[i];
                     }
                 }
-                run.grid_index = run.grid_index + (run.t === run.grid_time ? 1 : 0);
+                run.grid_index = run.grid_index + (run.elapsed === run.grid_time ? 1 : 0);
                 if (interrupted) {
                     run.has_slope = false;
                     for (let i = 0; i < 2; i++) {
@@ -897,10 +915,35 @@ function resume(run) {
                         run.status = -1;
                     }
                 }
-                run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
+                const v4 = run.elapsed === run.last_elapsed ? 1 : (run.steps >= run.max_steps ? -4 : run.status);
+                run.status = run.status === 0 ? v4 : run.status;
+            }
+            run.lap_effort = run.lap_effort + (found && run.is_scanning ? 4 : (!found && run.is_scanning ? 62 : 0));
+            run.stops = run.stops + ((found && run.is_scanning) || (!found && run.is_scanning) ? 1 : 0);
+            if (run.status === 0 && run.stops > run.max_steps) {
+                run.status = -4;
+            }
+        }
+        run.lap_effort = run.lap_effort + 1;
+        if (run.status === 0 && run.lap_effort >= 982318) {
+            const ground = Math.abs(run.events_time - run.lap_began);
+            let is_slow = false;
+            const v5 = (run.steps - run.lap_steps) * Math.abs(run.last_elapsed - run.events_time) > (run.max_steps - run.steps) * ground;
+            is_slow = is_slow || v5;
+            run.lap_steps = run.steps;
+            const v6 = (run.stops - run.lap_stops) * Math.abs(run.last_elapsed - run.events_time) > (run.max_steps - run.stops) * ground;
+            is_slow = is_slow || v6;
+            run.lap_stops = run.stops;
+            run.slow_laps = is_slow && ground <= 1.1 * run.lap_ground ? run.slow_laps + 1 : 0;
+            run.lap_began = run.events_time;
+            run.lap_ground = ground;
+            run.lap_effort = 0;
+            if (run.slow_laps >= 6) {
+                run.status = -4;
             }
         }
     }
+    run.t = run.origin + run.elapsed;
 }
 
 // Arguments and failures.
@@ -927,6 +970,9 @@ const run = {
     p: new Float64Array(3),
     t_end: 0,
     dt: 0,
+    origin: 0,
+    elapsed: 0,
+    last_elapsed: 0,
     status: 0,
     event: 0,
     steps: 0,
@@ -944,6 +990,13 @@ const run = {
     resting: new Float64Array(1),
     max_steps: 0,
     budget: 0,
+    stops: 0,
+    lap_effort: 0,
+    slow_laps: 0,
+    lap_began: 0,
+    lap_ground: 0,
+    lap_steps: 0,
+    lap_stops: 0,
     term1: new Float64Array(2),
     term2: new Float64Array(2),
     term3: new Float64Array(2),

@@ -153,8 +153,8 @@ def _overlaps(t, y, p, gaps):
     y_2 = y[0]
     y_dot = y[1]
     v1 = abs(y_2)
-    v2 = 1.4901161193847656e-08 * v1 + 1e-30 + 2.220446049250313e-13 * (v1 + abs(y_dot))
-    gaps[0] = 0.0 if y_2 >= -v2 else y_2
+    v2 = y_2 >= -(1.4901161193847656e-08 * v1 + 2.220446049250313e-13 * (v1 + abs(y_dot)))
+    gaps[0] = 0.0 if v2 else y_2
 
 
 def _make_consistent(t, y, free, p, missed_gaps):
@@ -311,14 +311,14 @@ def _settle(run):
     dydt = np.empty(2)
     forces = np.empty(1)
     gap_accelerations = np.empty(1)
-    _derivative_2(run.t, run.y, run.p, run.unmet, run.resting, run.slope)
-    _measure_gap(run.t, run.y, run.slope, run.p, run.gap_value, run.gap_slope, run.gap_size)
+    _derivative_2(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting, run.slope)
+    _measure_gap(run.origin + run.elapsed, run.y, run.slope, run.p, run.gap_value, run.gap_slope, run.gap_size)
     for i in range(1):
-        v1 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) * abs(run.gap_slope[i])
+        v1 = 2.220446049250313e-16 * np.maximum(abs(run.elapsed), abs(run.t_new)) * abs(run.gap_slope[i])
         v2 = 8.0 * (2.220446049250313e-16 * run.gap_size[i] + v1)
         run.gap_band[i] = np.maximum(run.gap_band[i], v2 if v2 < math.inf else 0.0)
     for i in range(1):
-        run.gap_band[i] = np.maximum(run.gap_band[i], -run.gap_value[i]) + 1e-30
+        run.gap_band[i] = np.maximum(run.gap_band[i], -run.gap_value[i]) + 1.821831989445408e-231
     for i in range(1):
         on_gap[i] = 1.0 if abs(run.gap_value[i]) <= run.gap_band[i] else 0.0
     again = True
@@ -331,8 +331,8 @@ def _settle(run):
     for i in range(1):
         run.gap_struck[i] = 0.0
     for i in range(1):
-        run.gap_unwatched_until[i] = run.t
-    _approach(run.t, run.y, run.p, run.unmet, run.resting, run.approach_speed, run.approach_size, run.approach_restitution)
+        run.gap_unwatched_until[i] = run.elapsed
+    _approach(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting, run.approach_speed, run.approach_size, run.approach_restitution)
     while again and rounds < 20000:
         again = False
         rounds = rounds + 1
@@ -346,14 +346,14 @@ def _settle(run):
                 for i in range(2):
                     plastic[i] = run.y[i]
                 run.resting[c] = 1.0
-                _project(run.t, plastic, run.p, run.unmet, run.resting)
+                _project(run.origin + run.elapsed, plastic, run.p, run.unmet, run.resting)
                 run.resting[c] = 0.0
                 for i in range(2):
                     run.y[i] = plastic[i] + (run.approach_restitution[c] if i >= 1 else 0.0) * (plastic[i] - run.y[i])
-                _approach(run.t, run.y, run.p, run.unmet, run.resting, run.approach_speed, run.approach_size, run.approach_restitution)
+                _approach(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting, run.approach_speed, run.approach_size, run.approach_restitution)
     if again:
         run.status = -6
-    _measure_gap(run.t, run.y, run.slope, run.p, run.gap_value, run.gap_slope, run.gap_size)
+    _measure_gap(run.origin + run.elapsed, run.y, run.slope, run.p, run.gap_value, run.gap_slope, run.gap_size)
     # Each that is on its surface chooses in turn, until none changes its mind.
     changed = True
     sweeps = 0
@@ -364,7 +364,7 @@ def _settle(run):
             if on_gap[i] != 0.0:
                 rested = run.resting[i]
                 run.resting[i] = 0.0
-                _motion(run.t, run.y, run.p, run.unmet, run.resting, dydt, forces, gap_accelerations)
+                _motion(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting, dydt, forces, gap_accelerations)
                 pressing = -gap_accelerations[i]
                 v3 = abs(pressing)
                 run.strongest = np.maximum(run.strongest, v3)
@@ -374,13 +374,13 @@ def _settle(run):
                 v6 = pressing > v5 or (pressing >= -v5 and run.direction * run.approach_speed[i] < 0.0)
                 run.resting[i] = 1.0 if v6 and negligible >= run.approach_speed[i] * run.approach_speed[i] else 0.0
                 changed = changed or run.resting[i] != rested
-                run.gap_unwatched_until[i] = run.t + (1.5 * run.direction * run.dt if pressing < 0.0 else 0.0)
+                run.gap_unwatched_until[i] = run.elapsed + (1.5 * run.direction * run.dt if pressing < 0.0 else 0.0)
                 if negligible >= run.gap_struck[i] * run.gap_struck[i]:
                     run.gap_struck[i] = 0.0
     if changed and run.status >= 0:
         run.status = -6
     if run.status >= 0:
-        _project(run.t, run.y, run.p, run.unmet, run.resting)
+        _project(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting)
 
 
 def _watch(run, time, y, dydt, gap_value, gap_slope, gap_size):
@@ -392,19 +392,19 @@ def _watch(run, time, y, dydt, gap_value, gap_slope, gap_size):
     soon_forces = np.empty(1)
     soon_gap_accelerations = np.empty(1)
     ahead = np.empty(2)
-    _measure_gap(time, y, dydt, run.p, gap_value, gap_slope, gap_size)
+    _measure_gap(run.origin + time, y, dydt, run.p, gap_value, gap_slope, gap_size)
     if run.direction * time < run.direction * run.gap_unwatched_until[0]:
         gap_value[0] = 1.0
         gap_slope[0] = 0.0
     if run.resting[0] != 0.0:
-        v1 = 1.4901161193847656e-08 * np.minimum(abs(run.t_end - run.t_start), run.events_piece)
+        v1 = 1.4901161193847656e-08 * np.minimum(abs(run.last_elapsed - run.t_start), run.events_piece)
         v2 = run.direction * np.maximum(v1, 3.552713678800501e-15 * abs(time))
         v3 = time + v2
-        later = time - v2 if run.direction * run.t_end < run.direction * v3 else v3
+        later = time - v2 if run.direction * run.last_elapsed < run.direction * v3 else v3
         for i in range(2):
             ahead[i] = y[i] + (later - time) * dydt[i]
-        _motion(time, y, run.p, run.unmet, run.resting, now_dydt, now_forces, now_gap_accelerations)
-        _motion(later, ahead, run.p, run.unmet, run.resting, soon_dydt, soon_forces, soon_gap_accelerations)
+        _motion(run.origin + time, y, run.p, run.unmet, run.resting, now_dydt, now_forces, now_gap_accelerations)
+        _motion(run.origin + later, ahead, run.p, run.unmet, run.resting, soon_dydt, soon_forces, soon_gap_accelerations)
         for i in range(1):
             if run.resting[i] != 0.0:
                 gap_value[i] = now_forces[i]
@@ -417,9 +417,9 @@ def _restart(run):
     for i in range(1):
         run.resting[i] = 0.0
     _settle(run)
-    _derivative_2(run.t, run.y, run.p, run.unmet, run.resting, run.slope)
-    _watch(run, run.t, run.y, run.slope, run.gap_value, run.gap_slope, run.gap_size)
-    run.events_time = run.t
+    _derivative_2(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting, run.slope)
+    _watch(run, run.elapsed, run.y, run.slope, run.gap_value, run.gap_slope, run.gap_size)
+    run.events_time = run.elapsed
     run.events_piece = math.inf
     run.fired[0] = 1.0 if run.gap_struck[0] > 0.0 else 0.0
     for i in range(1):
@@ -432,33 +432,44 @@ def _restart(run):
 
 def _start(run):
     """Begin a run from the time, state and settings in the record."""
+    run.origin = run.t if 2.0 * abs(run.t_end - run.t) <= abs(run.t) else 0.0
+    run.elapsed = run.t - run.origin
+    run.last_elapsed = run.t_end - run.origin
     run.status = 0
     run.event = 0
     run.steps = 0
     run.evaluations = 0
     run.has_slope = False
-    run.t_start = run.t
-    run.t_new = run.t
+    run.t_start = run.elapsed
+    run.t_new = run.elapsed
     run.h = 0.0
-    run.direction = -1.0 if run.t_end < run.t else 1.0
+    run.direction = -1.0 if run.last_elapsed < run.elapsed else 1.0
     for i in range(1):
         run.resting[i] = 0.0
     run.unmet[0] = 0.0
-    if run.dt > 8.881784197001252e-16 * np.maximum(abs(run.t), abs(run.t_end)) and abs(run.dt) < math.inf:
-        v1 = np.divide(4.440892098500626e-16 * np.maximum(abs(run.t), abs(run.t_end)), run.dt)
-        v2 = np.floor(-(np.divide(abs(run.t_end - run.t), run.dt) - np.maximum(1e-09, v1)))
+    v1 = np.maximum(abs(run.origin + run.elapsed), abs(run.origin + run.last_elapsed))
+    if run.dt > 8.881784197001252e-16 * v1 and abs(run.dt) < math.inf:
+        v2 = np.maximum(abs(run.origin + run.elapsed), abs(run.origin + run.last_elapsed))
+        v3 = np.divide(abs(run.last_elapsed - run.elapsed), run.dt) - np.maximum(1e-09, np.divide(4.440892098500626e-16 * v2, run.dt))
         run.grid_index = 1
-        run.grid_count = int(-v2)
+        run.grid_count = int(-np.floor(-v3))
     else:
         run.status = -8
-    if not (abs(run.t_end - run.t) < math.inf):
+    run.stops = 0
+    run.lap_effort = 0
+    run.slow_laps = 0
+    run.lap_steps = 0
+    run.lap_stops = 0
+    run.lap_began = run.elapsed
+    run.lap_ground = 0.0
+    if not (abs(run.last_elapsed - run.elapsed) < math.inf):
         run.status = -8
     finite = True
     for i in range(2):
         finite = finite and abs(run.y[i]) < math.inf
     if not finite:
         run.status = -1
-    is_massless = _lacks_inertia_2(run.t, run.y, run.p, run.unmet, run.resting)
+    is_massless = _lacks_inertia_2(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting)
     if is_massless:
         run.status = -2
     for i in range(1):
@@ -487,13 +498,13 @@ def _start(run):
             for i in range(2):
                 run.y[i] = run.y_new[i]
             run.status = -1
-    v3 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
-    run.status = v3 if run.status == 0 else run.status
+    v4 = 1 if run.elapsed == run.last_elapsed else (-4 if run.steps >= run.max_steps else run.status)
+    run.status = v4 if run.status == 0 else run.status
 
 
 def _fit_interpolant(run):
     """Prepare to interpolate within the step just taken."""
-    _derivative_2(run.t_new, run.y_new, run.p, run.unmet, run.resting, run.slope_new)
+    _derivative_2(run.origin + run.t_new, run.y_new, run.p, run.unmet, run.resting, run.slope_new)
     run.evaluations = run.evaluations + 1
     run.has_new_slope = True
     for i in range(2):
@@ -508,7 +519,7 @@ def _fit_interpolant(run):
 def _interpolate(run, time, y, dydt):
     """The state and its rate at a time within the step just taken."""
     inverse = np.divide(1.0, run.h)
-    theta = (time - run.t) * inverse
+    theta = (time - run.elapsed) * inverse
     for i in range(2):
         v1 = 1.0 - theta
         v2 = run.term2[i] + theta * run.term3[i]
@@ -542,9 +553,11 @@ def _scan_events(run, until):
     pieces = 0
     aim = math.inf
     caution = 0.001
+    bracket = math.inf
+    boost = 1.0
     roundings = 1.0
     while not found and run.direction * run.events_time < run.direction * stop and pieces < 500:
-        v1 = np.maximum(abs(run.events_time), abs(run.t)) + 2.220446049250313e-13 * abs(run.t_new - run.t)
+        v1 = np.maximum(abs(run.events_time), abs(run.elapsed)) + 2.220446049250313e-13 * abs(run.t_new - run.elapsed)
         finest = 2.220446049250313e-16 * roundings * v1 + 2.2250738585072014e-308 + run.events_least_piece
         length = np.minimum(np.maximum(np.minimum(run.events_piece, aim), finest), abs(stop - run.events_time))
         end = stop if length >= abs(stop - run.events_time) else run.events_time + run.direction * length
@@ -593,9 +606,14 @@ def _scan_events(run, until):
         else:
             if crosses:
                 # Aim just short of the crossing, and shorter each time this fails.
+                # If such aims leave most of the bracket, aim ever further past it.
+                creeps = aim == math.inf and length > 0.5 * bracket
+                boost = 2.0 * boost if creeps else 1.0
+                v19 = np.maximum(share * (1.0 - caution), np.minimum(boost * share, 0.5) if creeps else 0.0)
+                aim = length * v19
                 stop = end
-                aim = length * share * (1.0 - caution)
-                caution = np.minimum(8.0 * caution, 0.5)
+                bracket = length
+                caution = caution if creeps else np.minimum(8.0 * caution, 0.5)
             else:
                 run.events_piece = 0.5 * length
     run.events_slow_scans = run.events_slow_scans + 1 if pieces == 500 and abs(run.events_time - began) / 500.0 < 1e-07 * abs(run.h) else 0
@@ -613,21 +631,21 @@ def _handle_events(run):
     slope = np.empty(1)
     size = np.empty(1)
     _interpolate(run, run.events_time, run.before_event, dydt)
-    _project(run.events_time, run.before_event, run.p, run.unmet, run.resting)
+    _project(run.origin + run.events_time, run.before_event, run.p, run.unmet, run.resting)
     for i in range(2):
         after[i] = run.before_event[i]
     ends_step = run.gap_value[0] < run.gap_low[0] or run.gap_value[0] > run.gap_high[0]
     step_end = run.t_new
     run.t_new = run.events_time
     if ends_step or not (run.status == 0):
-        _measure_gap(run.events_time, run.before_event, dydt, run.p, value, slope, size)
+        _measure_gap(run.origin + run.events_time, run.before_event, dydt, run.p, value, slope, size)
         for i in range(1):
             v1 = run.gap_value[i] < run.gap_low[i] or run.gap_value[i] > run.gap_high[i] or run.resting[i] != 0.0
-            v2 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) * abs(slope[i])
+            v2 = 2.220446049250313e-16 * np.maximum(abs(run.elapsed), abs(run.t_new)) * abs(slope[i])
             v3 = 8.0 * (2.220446049250313e-16 * size[i] + v2)
             run.gap_band[i] = (2.0 * abs(value[i]) if v1 else 0.0) + (v3 if v3 < math.inf else 0.0)
-        progress = abs(run.t_new - run.t)
-        v4 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) + 4.930380657631324e-32 * abs(run.h)
+        progress = abs(run.t_new - run.elapsed)
+        v4 = 2.220446049250313e-16 * np.maximum(abs(run.elapsed), abs(run.t_new)) + 4.930380657631324e-32 * abs(run.h)
         run.stalls = run.stalls + 1 if progress <= 1000.0 * v4 else 0
         run.chatter = run.chatter + 1 if progress <= 2e-07 * abs(run.h) else 0
         run.events_least_piece = 0.0
@@ -659,30 +677,30 @@ def _resume(run):
         work = work + 1
         if not run.is_scanning:
             if not run.has_slope:
-                _derivative_2(run.t, run.y, run.p, run.unmet, run.resting, run.slope)
+                _derivative_2(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting, run.slope)
                 run.evaluations = run.evaluations + 1
                 run.has_slope = True
-            run.grid_time = run.t_end if run.grid_index >= run.grid_count else run.t_start + float(run.grid_index) * (run.direction * run.dt)
+            run.grid_time = run.last_elapsed if run.grid_index >= run.grid_count else run.t_start + float(run.grid_index) * (run.direction * run.dt)
             run.t_new = run.grid_time
             run.has_new_slope = False
-            v1 = run.t_new - run.t
+            v1 = run.t_new - run.elapsed
             v2 = run.direction * run.dt
-            v3 = abs(v1 - v2) <= 4.440892098500626e-16 * (abs(run.t) + abs(run.t_start) + run.dt)
+            v3 = abs(v1 - v2) <= 4.440892098500626e-16 * (abs(run.elapsed) + abs(run.t_start) + run.dt)
             run.h = v2 if v3 else v1
             for i in range(2):
                 stage[i] = run.y[i] + 0.5 * run.h * run.slope[i]
-            _derivative_2(run.t + 0.5 * run.h, stage, run.p, run.unmet, run.resting, k2)
+            _derivative_2(run.origin + run.elapsed + 0.5 * run.h, stage, run.p, run.unmet, run.resting, k2)
             for i in range(2):
                 stage[i] = run.y[i] + 0.5 * run.h * k2[i]
-            _derivative_2(run.t + 0.5 * run.h, stage, run.p, run.unmet, run.resting, k3)
+            _derivative_2(run.origin + run.elapsed + 0.5 * run.h, stage, run.p, run.unmet, run.resting, k3)
             for i in range(2):
                 stage[i] = run.y[i] + run.h * k3[i]
-            _derivative_2(run.t_new, stage, run.p, run.unmet, run.resting, k4)
+            _derivative_2(run.origin + run.t_new, stage, run.p, run.unmet, run.resting, k4)
             for i in range(2):
                 run.y_new[i] = run.y[i] + run.h / 6.0 * (run.slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i])
             run.evaluations = run.evaluations + 3
             if run.status == 0:
-                _project(run.t_new, run.y_new, run.p, run.unmet, run.resting)
+                _project(run.origin + run.t_new, run.y_new, run.p, run.unmet, run.resting)
             finite = True
             for i in range(2):
                 finite = finite and abs(run.y_new[i]) < math.inf
@@ -694,7 +712,7 @@ def _resume(run):
         if run.is_scanning:
             found = _scan_events(run, run.t_new)
             interrupted = False
-            if found or run.events_time == run.t_end:
+            if found or run.events_time == run.last_elapsed:
                 ends_step = _handle_events(run)
                 interrupted = ends_step
                 if not interrupted:
@@ -705,13 +723,13 @@ def _resume(run):
                 run.is_scanning = False
                 for i in range(2):
                     run.y[i] = run.y_new[i]
-                run.t = run.t_new
+                run.elapsed = run.t_new
                 run.steps = run.steps + 1
                 run.has_slope = run.has_new_slope
                 if run.has_new_slope:
                     for i in range(2):
                         run.slope[i] = run.slope_new[i]
-                run.grid_index = run.grid_index + (1 if run.t == run.grid_time else 0)
+                run.grid_index = run.grid_index + (1 if run.elapsed == run.grid_time else 0)
                 if interrupted:
                     run.has_slope = False
                     for i in range(2):
@@ -728,8 +746,30 @@ def _resume(run):
                         for i in range(2):
                             run.y[i] = run.y_new[i]
                         run.status = -1
-                v4 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
+                v4 = 1 if run.elapsed == run.last_elapsed else (-4 if run.steps >= run.max_steps else run.status)
                 run.status = v4 if run.status == 0 else run.status
+            v5 = 4 if found and run.is_scanning else (62 if not found and run.is_scanning else 0)
+            run.lap_effort = run.lap_effort + v5
+            run.stops = run.stops + (1 if (found and run.is_scanning) or (not found and run.is_scanning) else 0)
+            if run.status == 0 and run.stops > run.max_steps:
+                run.status = -4
+        run.lap_effort = run.lap_effort + 1
+        if run.status == 0 and run.lap_effort >= 982318:
+            ground = abs(run.events_time - run.lap_began)
+            is_slow = False
+            v6 = float(run.steps - run.lap_steps) * abs(run.last_elapsed - run.events_time) > float(run.max_steps - run.steps) * ground
+            is_slow = is_slow or v6
+            run.lap_steps = run.steps
+            v7 = float(run.stops - run.lap_stops) * abs(run.last_elapsed - run.events_time) > float(run.max_steps - run.stops) * ground
+            is_slow = is_slow or v7
+            run.lap_stops = run.stops
+            run.slow_laps = run.slow_laps + 1 if is_slow and ground <= 1.1 * run.lap_ground else 0
+            run.lap_began = run.events_time
+            run.lap_ground = ground
+            run.lap_effort = 0
+            if run.slow_laps >= 6:
+                run.status = -4
+    run.t = run.origin + run.elapsed
 
 
 # Arguments and failures.
@@ -755,6 +795,9 @@ class _Run:
         self.p = np.zeros(3)
         self.t_end = 0.0
         self.dt = 0.0
+        self.origin = 0.0
+        self.elapsed = 0.0
+        self.last_elapsed = 0.0
         self.status = 0
         self.event = 0
         self.steps = 0
@@ -772,6 +815,13 @@ class _Run:
         self.resting = np.zeros(1)
         self.max_steps = 0
         self.budget = 0
+        self.stops = 0
+        self.lap_effort = 0
+        self.slow_laps = 0
+        self.lap_began = 0.0
+        self.lap_ground = 0.0
+        self.lap_steps = 0
+        self.lap_stops = 0
         self.term1 = np.zeros(2)
         self.term2 = np.zeros(2)
         self.term3 = np.zeros(2)

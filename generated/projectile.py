@@ -178,17 +178,17 @@ def _measure_crossing(t, y, dydt, p, value, slope, size):
 
 def _watch(run, time, y, dydt, crossing_value, crossing_slope, crossing_size):
     """Each guard, or for one that is held, the load that holds it."""
-    _measure_crossing(time, y, dydt, run.p, crossing_value, crossing_slope, crossing_size)
+    _measure_crossing(run.origin + time, y, dydt, run.p, crossing_value, crossing_slope, crossing_size)
 
 
 def _restart(run):
     """Settle the modes at a new state, and watch the guards from there."""
-    _derivative(run.t, run.y, run.p, run.slope)
-    _watch(run, run.t, run.y, run.slope, run.crossing_value, run.crossing_slope, run.crossing_size)
-    run.events_time = run.t
+    _derivative(run.origin + run.elapsed, run.y, run.p, run.slope)
+    _watch(run, run.elapsed, run.y, run.slope, run.crossing_value, run.crossing_slope, run.crossing_size)
+    run.events_time = run.elapsed
     run.events_piece = math.inf
     for i in range(1):
-        v1 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) * abs(run.crossing_slope[i])
+        v1 = 2.220446049250313e-16 * np.maximum(abs(run.elapsed), abs(run.t_new)) * abs(run.crossing_slope[i])
         v2 = 8.0 * (2.220446049250313e-16 * run.crossing_size[i] + v1)
         run.crossing_band[i] = np.maximum(run.crossing_band[i], v2 if v2 < math.inf else 0.0)
         v3 = abs(run.crossing_value[i]) <= run.crossing_band[i] and run.crossing_side[i] * run.crossing_value[i] <= 0.0
@@ -204,30 +204,41 @@ def _restart(run):
 
 def _start(run):
     """Begin a run from the time, state and settings in the record."""
+    run.origin = run.t if 2.0 * abs(run.t_end - run.t) <= abs(run.t) else 0.0
+    run.elapsed = run.t - run.origin
+    run.last_elapsed = run.t_end - run.origin
     run.status = 0
     run.event = 0
     run.steps = 0
     run.evaluations = 0
     run.has_slope = False
-    run.t_start = run.t
-    run.t_new = run.t
+    run.t_start = run.elapsed
+    run.t_new = run.elapsed
     run.h = 0.0
-    run.direction = -1.0 if run.t_end < run.t else 1.0
-    if run.dt > 8.881784197001252e-16 * np.maximum(abs(run.t), abs(run.t_end)) and abs(run.dt) < math.inf:
-        v1 = np.divide(4.440892098500626e-16 * np.maximum(abs(run.t), abs(run.t_end)), run.dt)
-        v2 = np.floor(-(np.divide(abs(run.t_end - run.t), run.dt) - np.maximum(1e-09, v1)))
+    run.direction = -1.0 if run.last_elapsed < run.elapsed else 1.0
+    v1 = np.maximum(abs(run.origin + run.elapsed), abs(run.origin + run.last_elapsed))
+    if run.dt > 8.881784197001252e-16 * v1 and abs(run.dt) < math.inf:
+        v2 = np.maximum(abs(run.origin + run.elapsed), abs(run.origin + run.last_elapsed))
+        v3 = np.divide(abs(run.last_elapsed - run.elapsed), run.dt) - np.maximum(1e-09, np.divide(4.440892098500626e-16 * v2, run.dt))
         run.grid_index = 1
-        run.grid_count = int(-v2)
+        run.grid_count = int(-np.floor(-v3))
     else:
         run.status = -8
-    if not (abs(run.t_end - run.t) < math.inf):
+    run.stops = 0
+    run.lap_effort = 0
+    run.slow_laps = 0
+    run.lap_steps = 0
+    run.lap_stops = 0
+    run.lap_began = run.elapsed
+    run.lap_ground = 0.0
+    if not (abs(run.last_elapsed - run.elapsed) < math.inf):
         run.status = -8
     finite = True
     for i in range(4):
         finite = finite and abs(run.y[i]) < math.inf
     if not finite:
         run.status = -1
-    is_massless = _lacks_inertia(run.t, run.y, run.p)
+    is_massless = _lacks_inertia(run.origin + run.elapsed, run.y, run.p)
     if is_massless:
         run.status = -2
     for i in range(1):
@@ -250,13 +261,13 @@ def _start(run):
         for number in range(1):
             if run.fired[number] != 0.0:
                 run.fired[number] = 0.0
-    v3 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
-    run.status = v3 if run.status == 0 else run.status
+    v4 = 1 if run.elapsed == run.last_elapsed else (-4 if run.steps >= run.max_steps else run.status)
+    run.status = v4 if run.status == 0 else run.status
 
 
 def _fit_interpolant(run):
     """Prepare to interpolate within the step just taken."""
-    _derivative(run.t_new, run.y_new, run.p, run.slope_new)
+    _derivative(run.origin + run.t_new, run.y_new, run.p, run.slope_new)
     run.evaluations = run.evaluations + 1
     run.has_new_slope = True
     for i in range(4):
@@ -271,7 +282,7 @@ def _fit_interpolant(run):
 def _interpolate(run, time, y, dydt):
     """The state and its rate at a time within the step just taken."""
     inverse = np.divide(1.0, run.h)
-    theta = (time - run.t) * inverse
+    theta = (time - run.elapsed) * inverse
     for i in range(4):
         v1 = 1.0 - theta
         v2 = run.term2[i] + theta * run.term3[i]
@@ -305,9 +316,11 @@ def _scan_events(run, until):
     pieces = 0
     aim = math.inf
     caution = 0.001
+    bracket = math.inf
+    boost = 1.0
     roundings = 1.0
     while not found and run.direction * run.events_time < run.direction * stop and pieces < 500:
-        v1 = np.maximum(abs(run.events_time), abs(run.t)) + 2.220446049250313e-13 * abs(run.t_new - run.t)
+        v1 = np.maximum(abs(run.events_time), abs(run.elapsed)) + 2.220446049250313e-13 * abs(run.t_new - run.elapsed)
         finest = 2.220446049250313e-16 * roundings * v1 + 2.2250738585072014e-308 + run.events_least_piece
         length = np.minimum(np.maximum(np.minimum(run.events_piece, aim), finest), abs(stop - run.events_time))
         end = stop if length >= abs(stop - run.events_time) else run.events_time + run.direction * length
@@ -358,9 +371,14 @@ def _scan_events(run, until):
         else:
             if crosses:
                 # Aim just short of the crossing, and shorter each time this fails.
+                # If such aims leave most of the bracket, aim ever further past it.
+                creeps = aim == math.inf and length > 0.5 * bracket
+                boost = 2.0 * boost if creeps else 1.0
+                v21 = np.maximum(share * (1.0 - caution), np.minimum(boost * share, 0.5) if creeps else 0.0)
+                aim = length * v21
                 stop = end
-                aim = length * share * (1.0 - caution)
-                caution = np.minimum(8.0 * caution, 0.5)
+                bracket = length
+                caution = caution if creeps else np.minimum(8.0 * caution, 0.5)
             else:
                 run.events_piece = 0.5 * length
     run.events_slow_scans = run.events_slow_scans + 1 if pieces == 500 and abs(run.events_time - began) / 500.0 < 1e-07 * abs(run.h) else 0
@@ -374,6 +392,9 @@ def _handle_events(run):
     """Fire the events found; true if that ends the step."""
     dydt = np.empty(4)
     after = np.empty(4)
+    earlier_value = np.empty(1)
+    earlier_slope = np.empty(1)
+    earlier_size = np.empty(1)
     _interpolate(run, run.events_time, run.before_event, dydt)
     for i in range(4):
         after[i] = run.before_event[i]
@@ -381,7 +402,7 @@ def _handle_events(run):
     step_end = run.t_new
     run.t_new = run.events_time
     side = run.crossing_side[0]
-    v1 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) * abs(run.crossing_slope[0])
+    v1 = 2.220446049250313e-16 * np.maximum(abs(run.elapsed), abs(run.t_new)) * abs(run.crossing_slope[0])
     v2 = 8.0 * (2.220446049250313e-16 * run.crossing_size[0] + v1)
     near = v2 if v2 < math.inf else 0.0
     v3 = run.crossing_value[0] < run.crossing_low[0] or run.crossing_value[0] > run.crossing_high[0]
@@ -389,11 +410,17 @@ def _handle_events(run):
     crosses = side != 0.0 and (v3 or v4)
     fires = crosses and -side <= 0.0
     if crosses:
-        v5 = abs(run.crossing_value[0])
-        v6 = side * run.direction * run.crossing_slope[0] > 0.0 and v5 > 1.0
-        v7 = v5 <= 4.0 * near + 2.2250738585072014e-308 and not v6
-        run.crossing_side[0] = 0.0 if v7 else -side
-        run.crossing_band[0] = (2.0 * v5 if v7 else 0.0) + (0.0 if v6 else near)
+        is_pole = False
+        if side * run.direction * run.crossing_slope[0] > 0.0:
+            # It changed sign against its slope: by rounding, or through a pole.
+            _measure_crossing(run.origin + run.elapsed, run.y, run.slope, run.p, earlier_value, earlier_slope, earlier_size)
+            v5 = 2.220446049250313e-16 * np.maximum(abs(run.elapsed), abs(run.t_new)) * abs(earlier_slope[0])
+            v6 = 8.0 * (2.220446049250313e-16 * earlier_size[0] + v5)
+            is_pole = abs(run.crossing_value[0]) > abs(earlier_value[0]) + 1000.0 * (v6 if v6 < math.inf else 0.0)
+        v7 = abs(run.crossing_value[0])
+        v8 = v7 <= 4.0 * near + 2.2250738585072014e-308 and not is_pole
+        run.crossing_side[0] = 0.0 if v8 else -side
+        run.crossing_band[0] = (2.0 * v7 if v8 else 0.0) + (0.0 if is_pole else near)
         run.crossing_came_from[0] = side if fires and side * run.direction * run.crossing_slope[0] != 0.0 else 0.0
     else:
         if run.crossing_value[0] < run.crossing_low[0] or run.crossing_value[0] > run.crossing_high[0]:
@@ -404,10 +431,10 @@ def _handle_events(run):
             run.crossing_side[0] = np.sign(run.crossing_value[0])
             run.crossing_came_from[0] = 0.0
             run.crossing_band[0] = 0.0
-    v8 = run.crossing_side[0] > 0.0
-    v9 = run.crossing_side[0] < 0.0
-    run.crossing_low[0] = 2.2250738585072014e-308 if v8 else (-math.inf if v9 else -run.crossing_band[0])
-    run.crossing_high[0] = -2.2250738585072014e-308 if v9 else (math.inf if v8 else run.crossing_band[0])
+    v9 = run.crossing_side[0] > 0.0
+    v10 = run.crossing_side[0] < 0.0
+    run.crossing_low[0] = 2.2250738585072014e-308 if v9 else (-math.inf if v10 else -run.crossing_band[0])
+    run.crossing_high[0] = -2.2250738585072014e-308 if v10 else (math.inf if v9 else run.crossing_band[0])
     if fires:
         run.fired[0] = 1.0
         run.crossing_came_from[0] = 0.0
@@ -415,9 +442,9 @@ def _handle_events(run):
             run.status = 2
             run.event = 1
     if ends_step or not (run.status == 0):
-        progress = abs(run.t_new - run.t)
-        v10 = 2.220446049250313e-16 * np.maximum(abs(run.t), abs(run.t_new)) + 4.930380657631324e-32 * abs(run.h)
-        run.stalls = run.stalls + 1 if progress <= 1000.0 * v10 else 0
+        progress = abs(run.t_new - run.elapsed)
+        v11 = 2.220446049250313e-16 * np.maximum(abs(run.elapsed), abs(run.t_new)) + 4.930380657631324e-32 * abs(run.h)
+        run.stalls = run.stalls + 1 if progress <= 1000.0 * v11 else 0
         run.chatter = run.chatter + 1 if progress <= 2e-07 * abs(run.h) else 0
         run.events_least_piece = 0.0
         if run.stalls > 200 or run.chatter > 300000:
@@ -448,25 +475,25 @@ def _resume(run):
         work = work + 1
         if not run.is_scanning:
             if not run.has_slope:
-                _derivative(run.t, run.y, run.p, run.slope)
+                _derivative(run.origin + run.elapsed, run.y, run.p, run.slope)
                 run.evaluations = run.evaluations + 1
                 run.has_slope = True
-            run.grid_time = run.t_end if run.grid_index >= run.grid_count else run.t_start + float(run.grid_index) * (run.direction * run.dt)
+            run.grid_time = run.last_elapsed if run.grid_index >= run.grid_count else run.t_start + float(run.grid_index) * (run.direction * run.dt)
             run.t_new = run.grid_time
             run.has_new_slope = False
-            v1 = run.t_new - run.t
+            v1 = run.t_new - run.elapsed
             v2 = run.direction * run.dt
-            v3 = abs(v1 - v2) <= 4.440892098500626e-16 * (abs(run.t) + abs(run.t_start) + run.dt)
+            v3 = abs(v1 - v2) <= 4.440892098500626e-16 * (abs(run.elapsed) + abs(run.t_start) + run.dt)
             run.h = v2 if v3 else v1
             for i in range(4):
                 stage[i] = run.y[i] + 0.5 * run.h * run.slope[i]
-            _derivative(run.t + 0.5 * run.h, stage, run.p, k2)
+            _derivative(run.origin + run.elapsed + 0.5 * run.h, stage, run.p, k2)
             for i in range(4):
                 stage[i] = run.y[i] + 0.5 * run.h * k2[i]
-            _derivative(run.t + 0.5 * run.h, stage, run.p, k3)
+            _derivative(run.origin + run.elapsed + 0.5 * run.h, stage, run.p, k3)
             for i in range(4):
                 stage[i] = run.y[i] + run.h * k3[i]
-            _derivative(run.t_new, stage, run.p, k4)
+            _derivative(run.origin + run.t_new, stage, run.p, k4)
             for i in range(4):
                 run.y_new[i] = run.y[i] + run.h / 6.0 * (run.slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i])
             run.evaluations = run.evaluations + 3
@@ -481,7 +508,7 @@ def _resume(run):
         if run.is_scanning:
             found = _scan_events(run, run.t_new)
             interrupted = False
-            if found or run.events_time == run.t_end:
+            if found or run.events_time == run.last_elapsed:
                 ends_step = _handle_events(run)
                 interrupted = ends_step
                 if not interrupted:
@@ -492,21 +519,43 @@ def _resume(run):
                 run.is_scanning = False
                 for i in range(4):
                     run.y[i] = run.y_new[i]
-                run.t = run.t_new
+                run.elapsed = run.t_new
                 run.steps = run.steps + 1
                 run.has_slope = run.has_new_slope
                 if run.has_new_slope:
                     for i in range(4):
                         run.slope[i] = run.slope_new[i]
-                run.grid_index = run.grid_index + (1 if run.t == run.grid_time else 0)
+                run.grid_index = run.grid_index + (1 if run.elapsed == run.grid_time else 0)
                 if interrupted:
                     run.has_slope = False
                     _restart(run)
                     for number in range(1):
                         if run.fired[number] != 0.0:
                             run.fired[number] = 0.0
-                v4 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
+                v4 = 1 if run.elapsed == run.last_elapsed else (-4 if run.steps >= run.max_steps else run.status)
                 run.status = v4 if run.status == 0 else run.status
+            v5 = 4 if found and run.is_scanning else (62 if not found and run.is_scanning else 0)
+            run.lap_effort = run.lap_effort + v5
+            run.stops = run.stops + (1 if (found and run.is_scanning) or (not found and run.is_scanning) else 0)
+            if run.status == 0 and run.stops > run.max_steps:
+                run.status = -4
+        run.lap_effort = run.lap_effort + 1
+        if run.status == 0 and run.lap_effort >= 970873:
+            ground = abs(run.events_time - run.lap_began)
+            is_slow = False
+            v6 = float(run.steps - run.lap_steps) * abs(run.last_elapsed - run.events_time) > float(run.max_steps - run.steps) * ground
+            is_slow = is_slow or v6
+            run.lap_steps = run.steps
+            v7 = float(run.stops - run.lap_stops) * abs(run.last_elapsed - run.events_time) > float(run.max_steps - run.stops) * ground
+            is_slow = is_slow or v7
+            run.lap_stops = run.stops
+            run.slow_laps = run.slow_laps + 1 if is_slow and ground <= 1.1 * run.lap_ground else 0
+            run.lap_began = run.events_time
+            run.lap_ground = ground
+            run.lap_effort = 0
+            if run.slow_laps >= 6:
+                run.status = -4
+    run.t = run.origin + run.elapsed
 
 
 # Arguments and failures.
@@ -532,6 +581,9 @@ class _Run:
         self.p = np.zeros(4)
         self.t_end = 0.0
         self.dt = 0.0
+        self.origin = 0.0
+        self.elapsed = 0.0
+        self.last_elapsed = 0.0
         self.status = 0
         self.event = 0
         self.steps = 0
@@ -547,6 +599,13 @@ class _Run:
         self.has_new_slope = False
         self.max_steps = 0
         self.budget = 0
+        self.stops = 0
+        self.lap_effort = 0
+        self.slow_laps = 0
+        self.lap_began = 0.0
+        self.lap_ground = 0.0
+        self.lap_steps = 0
+        self.lap_stops = 0
         self.term1 = np.zeros(4)
         self.term2 = np.zeros(4)
         self.term3 = np.zeros(4)

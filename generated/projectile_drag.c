@@ -8,7 +8,7 @@
  * Events:     landing
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       12 operations in the right-hand side
- * Stack:      0.9 KiB of arrays, at most 11.7 KiB in all
+ * Stack:      1.0 KiB of arrays, at most 12.6 KiB in all
  *
  *     double t = 0, y[PROJECTILE_DRAG_NSTATES];
  *     projectile_drag_initial(NULL, y);
@@ -33,6 +33,9 @@ typedef struct {
     double p[5];
     double t_end;
     double dt;
+    double origin;
+    double elapsed;
+    double last_elapsed;
     long long status;
     long long event;
     long long steps;
@@ -48,6 +51,13 @@ typedef struct {
     int has_new_slope;
     long long max_steps;
     long long budget;
+    long long stops;
+    long long lap_effort;
+    long long slow_laps;
+    double lap_began;
+    double lap_ground;
+    long long lap_steps;
+    long long lap_stops;
     double term1[4];
     double term2[4];
     double term3[4];
@@ -181,17 +191,17 @@ static inline void measure_crossing(double t, const double *y, const double *dyd
 
 // Each guard, or for one that is held, the load that holds it.
 static HOT void watch(Run *run, double time, const double *y, const double *dydt, double *crossing_value, double *crossing_slope, double *crossing_size) {
-    measure_crossing(time, y, dydt, run->p, crossing_value, crossing_slope, crossing_size);
+    measure_crossing(run->origin + time, y, dydt, run->p, crossing_value, crossing_slope, crossing_size);
 }
 
 // Settle the modes at a new state, and watch the guards from there.
 static inline void restart(Run *run) {
-    derivative(run->t, run->y, run->p, run->slope);
-    watch(run, run->t, run->y, run->slope, run->crossing_value, run->crossing_slope, run->crossing_size);
-    run->events_time = run->t;
+    derivative(run->origin + run->elapsed, run->y, run->p, run->slope);
+    watch(run, run->elapsed, run->y, run->slope, run->crossing_value, run->crossing_slope, run->crossing_size);
+    run->events_time = run->elapsed;
     run->events_piece = INFINITY;
     for (int i = 0; i < 1; i++) {
-        const double v1 = DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_new)) * fabs(run->crossing_slope[i]);
+        const double v1 = DBL_EPSILON * maximum(fabs(run->elapsed), fabs(run->t_new)) * fabs(run->crossing_slope[i]);
         const double v2 = 8.0 * (DBL_EPSILON * run->crossing_size[i] + v1);
         run->crossing_band[i] = maximum(run->crossing_band[i], v2 < INFINITY ? v2 : 0.0);
         const int v3 = fabs(run->crossing_value[i]) <= run->crossing_band[i] && run->crossing_side[i] * run->crossing_value[i] <= 0.0;
@@ -208,23 +218,35 @@ static inline void restart(Run *run) {
 
 // Begin a run from the time, state and settings in the record.
 static inline void start(Run *run) {
+    run->origin = 2.0 * fabs(run->t_end - run->t) <= fabs(run->t) ? run->t : 0.0;
+    run->elapsed = run->t - run->origin;
+    run->last_elapsed = run->t_end - run->origin;
     run->status = 0;
     run->event = 0;
     run->steps = 0;
     run->evaluations = 0;
     run->has_slope = 0;
-    run->t_start = run->t;
-    run->t_new = run->t;
+    run->t_start = run->elapsed;
+    run->t_new = run->elapsed;
     run->h = 0.0;
-    run->direction = run->t_end < run->t ? -1.0 : 1.0;
-    if (run->dt > 4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < INFINITY) {
-        const double v1 = 0.5 * (4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end))) / run->dt;
+    run->direction = run->last_elapsed < run->elapsed ? -1.0 : 1.0;
+    const double v1 = maximum(fabs(run->origin + run->elapsed), fabs(run->origin + run->last_elapsed));
+    if (run->dt > 4.0 * DBL_EPSILON * v1 && fabs(run->dt) < INFINITY) {
+        const double v2 = maximum(fabs(run->origin + run->elapsed), fabs(run->origin + run->last_elapsed));
+        const double v3 = fabs(run->last_elapsed - run->elapsed) / run->dt - maximum(1e-09, 0.5 * (4.0 * DBL_EPSILON * v2) / run->dt);
         run->grid_index = 1;
-        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - maximum(1e-09, v1))));
+        run->grid_count = (long long)(-floor(-v3));
     } else {
         run->status = -8;
     }
-    if (!(fabs(run->t_end - run->t) < INFINITY)) {
+    run->stops = 0;
+    run->lap_effort = 0;
+    run->slow_laps = 0;
+    run->lap_steps = 0;
+    run->lap_stops = 0;
+    run->lap_began = run->elapsed;
+    run->lap_ground = 0.0;
+    if (!(fabs(run->last_elapsed - run->elapsed) < INFINITY)) {
         run->status = -8;
     }
     int finite = 1;
@@ -234,7 +256,7 @@ static inline void start(Run *run) {
     if (!finite) {
         run->status = -1;
     }
-    const int is_massless = lacks_inertia(run->t, run->y, run->p);
+    const int is_massless = lacks_inertia(run->origin + run->elapsed, run->y, run->p);
     if (is_massless) {
         run->status = -2;
     }
@@ -265,12 +287,13 @@ static inline void start(Run *run) {
             }
         }
     }
-    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
+    const long long v4 = run->elapsed == run->last_elapsed ? 1 : (run->steps >= run->max_steps ? -4 : run->status);
+    run->status = run->status == 0 ? v4 : run->status;
 }
 
 // Prepare to interpolate within the step just taken.
 static HOT void fit_interpolant(Run *run) {
-    derivative(run->t_new, run->y_new, run->p, run->slope_new);
+    derivative(run->origin + run->t_new, run->y_new, run->p, run->slope_new);
     run->evaluations = run->evaluations + 1;
     run->has_new_slope = 1;
     for (int i = 0; i < 4; i++) {
@@ -286,7 +309,7 @@ static HOT void fit_interpolant(Run *run) {
 // The state and its rate at a time within the step just taken.
 static HOT void interpolate(Run *run, double time, double *y, double *dydt) {
     const double inverse = 1.0 / run->h;
-    const double theta = (time - run->t) * inverse;
+    const double theta = (time - run->elapsed) * inverse;
     for (int i = 0; i < 4; i++) {
         const double v1 = 1.0 - theta;
         const double v2 = run->term2[i] + theta * run->term3[i];
@@ -318,9 +341,11 @@ static inline int scan_events(Run *run, double until) {
     long long pieces = 0;
     double aim = INFINITY;
     double caution = 0.001;
+    double bracket = INFINITY;
+    double boost = 1.0;
     double roundings = 1.0;
     while (!found && run->direction * run->events_time < run->direction * stop && pieces < 500) {
-        const double v1 = maximum(fabs(run->events_time), fabs(run->t)) + 1000.0 * DBL_EPSILON * fabs(run->t_new - run->t);
+        const double v1 = maximum(fabs(run->events_time), fabs(run->elapsed)) + 1000.0 * DBL_EPSILON * fabs(run->t_new - run->elapsed);
         const double finest = roundings * DBL_EPSILON * v1 + DBL_MIN + run->events_least_piece;
         const double length = minimum(maximum(minimum(run->events_piece, aim), finest), fabs(stop - run->events_time));
         const double end = length >= fabs(stop - run->events_time) ? stop : run->events_time + run->direction * length;
@@ -374,9 +399,13 @@ static inline int scan_events(Run *run, double until) {
         } else {
             if (crosses) {
                 // Aim just short of the crossing, and shorter each time this fails.
+                // If such aims leave most of the bracket, aim ever further past it.
+                const int creeps = aim == INFINITY && length > 0.5 * bracket;
+                boost = creeps ? 2.0 * boost : 1.0;
+                aim = length * maximum(share * (1.0 - caution), creeps ? minimum(boost * share, 0.5) : 0.0);
                 stop = end;
-                aim = length * share * (1.0 - caution);
-                caution = minimum(8.0 * caution, 0.5);
+                bracket = length;
+                caution = creeps ? caution : minimum(8.0 * caution, 0.5);
             } else {
                 run->events_piece = 0.5 * length;
             }
@@ -393,7 +422,8 @@ static inline int scan_events(Run *run, double until) {
 
 // Fire the events found; true if that ends the step.
 static inline int handle_events(Run *run) {
-    double dydt[4] = {0}, after[4] = {0};
+    double dydt[4] = {0}, after[4] = {0}, earlier_value[1] = {0}, earlier_slope[1] = {0};
+    double earlier_size[1] = {0};
     interpolate(run, run->events_time, run->before_event, dydt);
     for (int i = 0; i < 4; i++) {
         after[i] = run->before_event[i];
@@ -402,7 +432,7 @@ static inline int handle_events(Run *run) {
     const double step_end = run->t_new;
     run->t_new = run->events_time;
     const double side = run->crossing_side[0];
-    const double v1 = DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_new)) * fabs(run->crossing_slope[0]);
+    const double v1 = DBL_EPSILON * maximum(fabs(run->elapsed), fabs(run->t_new)) * fabs(run->crossing_slope[0]);
     const double v2 = 8.0 * (DBL_EPSILON * run->crossing_size[0] + v1);
     const double near = v2 < INFINITY ? v2 : 0.0;
     const int v3 = run->crossing_value[0] < run->crossing_low[0] || run->crossing_value[0] > run->crossing_high[0];
@@ -410,11 +440,18 @@ static inline int handle_events(Run *run) {
     const int crosses = side != 0.0 && (v3 || v4);
     const int fires = crosses && -side <= 0.0;
     if (crosses) {
-        const double v5 = fabs(run->crossing_value[0]);
-        const int v6 = side * run->direction * run->crossing_slope[0] > 0.0 && v5 > 1.0;
-        const int v7 = v5 <= 4.0 * near + DBL_MIN && !v6;
-        run->crossing_side[0] = v7 ? 0.0 : -side;
-        run->crossing_band[0] = (v7 ? 2.0 * v5 : 0.0) + (v6 ? 0.0 : near);
+        int is_pole = 0;
+        if (side * run->direction * run->crossing_slope[0] > 0.0) {
+            // It changed sign against its slope: by rounding, or through a pole.
+            measure_crossing(run->origin + run->elapsed, run->y, run->slope, run->p, earlier_value, earlier_slope, earlier_size);
+            const double v5 = DBL_EPSILON * maximum(fabs(run->elapsed), fabs(run->t_new)) * fabs(earlier_slope[0]);
+            const double v6 = 8.0 * (DBL_EPSILON * earlier_size[0] + v5);
+            is_pole = fabs(run->crossing_value[0]) > fabs(earlier_value[0]) + 1000.0 * (v6 < INFINITY ? v6 : 0.0);
+        }
+        const double v7 = fabs(run->crossing_value[0]);
+        const int v8 = v7 <= 4.0 * near + DBL_MIN && !is_pole;
+        run->crossing_side[0] = v8 ? 0.0 : -side;
+        run->crossing_band[0] = (v8 ? 2.0 * v7 : 0.0) + (is_pole ? 0.0 : near);
         run->crossing_came_from[0] = fires && side * run->direction * run->crossing_slope[0] != 0.0 ? side : 0.0;
     } else {
         if (run->crossing_value[0] < run->crossing_low[0] || run->crossing_value[0] > run->crossing_high[0]) {
@@ -428,10 +465,10 @@ static inline int handle_events(Run *run) {
             run->crossing_band[0] = 0.0;
         }
     }
-    const int v8 = run->crossing_side[0] > 0.0;
-    const int v9 = run->crossing_side[0] < 0.0;
-    run->crossing_low[0] = v8 ? DBL_MIN : (v9 ? -INFINITY : -run->crossing_band[0]);
-    run->crossing_high[0] = v9 ? -DBL_MIN : (v8 ? INFINITY : run->crossing_band[0]);
+    const int v9 = run->crossing_side[0] > 0.0;
+    const int v10 = run->crossing_side[0] < 0.0;
+    run->crossing_low[0] = v9 ? DBL_MIN : (v10 ? -INFINITY : -run->crossing_band[0]);
+    run->crossing_high[0] = v10 ? -DBL_MIN : (v9 ? INFINITY : run->crossing_band[0]);
     if (fires) {
         run->fired[0] = 1.0;
         run->crossing_came_from[0] = 0.0;
@@ -441,9 +478,9 @@ static inline int handle_events(Run *run) {
         }
     }
     if (ends_step || !(run->status == 0)) {
-        const double progress = fabs(run->t_new - run->t);
-        const double v10 = DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_new)) + DBL_EPSILON * DBL_EPSILON * fabs(run->h);
-        run->stalls = progress <= 1000.0 * v10 ? run->stalls + 1 : 0;
+        const double progress = fabs(run->t_new - run->elapsed);
+        const double v11 = DBL_EPSILON * maximum(fabs(run->elapsed), fabs(run->t_new)) + DBL_EPSILON * DBL_EPSILON * fabs(run->h);
+        run->stalls = progress <= 1000.0 * v11 ? run->stalls + 1 : 0;
         run->chatter = progress <= 2e-07 * fabs(run->h) ? run->chatter + 1 : 0;
         run->events_least_piece = 0.0;
         if (run->stalls > 200 || run->chatter > 300000) {
@@ -477,29 +514,29 @@ static inline void resume(Run *run) {
         work = work + 1;
         if (!run->is_scanning) {
             if (!run->has_slope) {
-                derivative(run->t, run->y, run->p, run->slope);
+                derivative(run->origin + run->elapsed, run->y, run->p, run->slope);
                 run->evaluations = run->evaluations + 1;
                 run->has_slope = 1;
             }
-            run->grid_time = run->grid_index >= run->grid_count ? run->t_end : run->t_start + (double)run->grid_index * (run->direction * run->dt);
+            run->grid_time = run->grid_index >= run->grid_count ? run->last_elapsed : run->t_start + (double)run->grid_index * (run->direction * run->dt);
             run->t_new = run->grid_time;
             run->has_new_slope = 0;
-            const double v1 = run->t_new - run->t;
+            const double v1 = run->t_new - run->elapsed;
             const double v2 = run->direction * run->dt;
-            const int v3 = fabs(v1 - v2) <= 2.0 * DBL_EPSILON * (fabs(run->t) + fabs(run->t_start) + run->dt);
+            const int v3 = fabs(v1 - v2) <= 2.0 * DBL_EPSILON * (fabs(run->elapsed) + fabs(run->t_start) + run->dt);
             run->h = v3 ? v2 : v1;
             for (int i = 0; i < 4; i++) {
                 stage[i] = run->y[i] + 0.5 * run->h * run->slope[i];
             }
-            derivative(run->t + 0.5 * run->h, stage, run->p, k2);
+            derivative(run->origin + run->elapsed + 0.5 * run->h, stage, run->p, k2);
             for (int i = 0; i < 4; i++) {
                 stage[i] = run->y[i] + 0.5 * run->h * k2[i];
             }
-            derivative(run->t + 0.5 * run->h, stage, run->p, k3);
+            derivative(run->origin + run->elapsed + 0.5 * run->h, stage, run->p, k3);
             for (int i = 0; i < 4; i++) {
                 stage[i] = run->y[i] + run->h * k3[i];
             }
-            derivative(run->t_new, stage, run->p, k4);
+            derivative(run->origin + run->t_new, stage, run->p, k4);
             for (int i = 0; i < 4; i++) {
                 run->y_new[i] = run->y[i] + run->h / 6.0 * (run->slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
             }
@@ -518,7 +555,7 @@ static inline void resume(Run *run) {
         if (run->is_scanning) {
             const int found = scan_events(run, run->t_new);
             int interrupted = 0;
-            if (found || run->events_time == run->t_end) {
+            if (found || run->events_time == run->last_elapsed) {
                 const int ends_step = handle_events(run);
                 interrupted = ends_step;
                 if (!interrupted) {
@@ -534,7 +571,7 @@ static inline void resume(Run *run) {
                 for (int i = 0; i < 4; i++) {
                     run->y[i] = run->y_new[i];
                 }
-                run->t = run->t_new;
+                run->elapsed = run->t_new;
                 run->steps = run->steps + 1;
                 run->has_slope = run->has_new_slope;
                 if (run->has_new_slope) {
@@ -542,7 +579,7 @@ static inline void resume(Run *run) {
                         run->slope[i] = run->slope_new[i];
                     }
                 }
-                run->grid_index = run->grid_index + (run->t == run->grid_time ? 1 : 0);
+                run->grid_index = run->grid_index + (run->elapsed == run->grid_time ? 1 : 0);
                 if (interrupted) {
                     run->has_slope = 0;
                     restart(run);
@@ -552,10 +589,35 @@ static inline void resume(Run *run) {
                         }
                     }
                 }
-                run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
+                const long long v4 = run->elapsed == run->last_elapsed ? 1 : (run->steps >= run->max_steps ? -4 : run->status);
+                run->status = run->status == 0 ? v4 : run->status;
+            }
+            run->lap_effort = run->lap_effort + (found && run->is_scanning ? 4 : (!found && run->is_scanning ? 62 : 0));
+            run->stops = run->stops + ((found && run->is_scanning) || (!found && run->is_scanning) ? 1 : 0);
+            if (run->status == 0 && run->stops > run->max_steps) {
+                run->status = -4;
+            }
+        }
+        run->lap_effort = run->lap_effort + 1;
+        if (run->status == 0 && run->lap_effort >= 927643) {
+            const double ground = fabs(run->events_time - run->lap_began);
+            int is_slow = 0;
+            const double v5 = (double)(run->steps - run->lap_steps) * fabs(run->last_elapsed - run->events_time);
+            is_slow = is_slow || v5 > (double)(run->max_steps - run->steps) * ground;
+            run->lap_steps = run->steps;
+            const double v6 = (double)(run->stops - run->lap_stops) * fabs(run->last_elapsed - run->events_time);
+            is_slow = is_slow || v6 > (double)(run->max_steps - run->stops) * ground;
+            run->lap_stops = run->stops;
+            run->slow_laps = is_slow && ground <= 1.1 * run->lap_ground ? run->slow_laps + 1 : 0;
+            run->lap_began = run->events_time;
+            run->lap_ground = ground;
+            run->lap_effort = 0;
+            if (run->slow_laps >= 6) {
+                run->status = -4;
             }
         }
     }
+    run->t = run->origin + run->elapsed;
 }
 
 static inline const double *or_defaults(const double *params) {

@@ -228,17 +228,17 @@ function measure_crossing(t, y, dydt, p, value, slope, size) {
 
 // Each guard, or for one that is held, the load that holds it.
 function watch(run, time, y, dydt, crossing_value, crossing_slope, crossing_size) {
-    measure_crossing(time, y, dydt, run.p, crossing_value, crossing_slope, crossing_size);
+    measure_crossing(run.origin + time, y, dydt, run.p, crossing_value, crossing_slope, crossing_size);
 }
 
 // Settle the modes at a new state, and watch the guards from there.
 function restart(run) {
-    derivative(run.t, run.y, run.p, run.slope);
-    watch(run, run.t, run.y, run.slope, run.crossing_value, run.crossing_slope, run.crossing_size);
-    run.events_time = run.t;
+    derivative(run.origin + run.elapsed, run.y, run.p, run.slope);
+    watch(run, run.elapsed, run.y, run.slope, run.crossing_value, run.crossing_slope, run.crossing_size);
+    run.events_time = run.elapsed;
     run.events_piece = Infinity;
     for (let i = 0; i < 1; i++) {
-        const v1 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) * Math.abs(run.crossing_slope[i]);
+        const v1 = 2.220446049250313e-16 * Math.max(Math.abs(run.elapsed), Math.abs(run.t_new)) * Math.abs(run.crossing_slope[i]);
         const v2 = 8 * (2.220446049250313e-16 * run.crossing_size[i] + v1);
         run.crossing_band[i] = Math.max(run.crossing_band[i], v2 < Infinity ? v2 : 0);
         const v3 = Math.abs(run.crossing_value[i]) <= run.crossing_band[i] && run.crossing_side[i] * run.crossing_value[i] <= 0;
@@ -255,24 +255,35 @@ function restart(run) {
 
 // Begin a run from the time, state and settings in the record.
 function start(run) {
+    run.origin = 2 * Math.abs(run.t_end - run.t) <= Math.abs(run.t) ? run.t : 0;
+    run.elapsed = run.t - run.origin;
+    run.last_elapsed = run.t_end - run.origin;
     run.status = 0;
     run.event = 0;
     run.steps = 0;
     run.evaluations = 0;
     run.has_slope = false;
-    run.t_start = run.t;
-    run.t_new = run.t;
+    run.t_start = run.elapsed;
+    run.t_new = run.elapsed;
     run.h = 0;
-    run.direction = run.t_end < run.t ? -1 : 1;
-    const v1 = run.dt > 8.881784197001252e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end));
-    if (v1 && Math.abs(run.dt) < Infinity) {
-        const v2 = 4.440892098500626e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end)) / run.dt;
+    run.direction = run.last_elapsed < run.elapsed ? -1 : 1;
+    const v1 = Math.max(Math.abs(run.origin + run.elapsed), Math.abs(run.origin + run.last_elapsed));
+    if (run.dt > 8.881784197001252e-16 * v1 && Math.abs(run.dt) < Infinity) {
+        const v2 = Math.max(Math.abs(run.origin + run.elapsed), Math.abs(run.origin + run.last_elapsed));
+        const v3 = Math.abs(run.last_elapsed - run.elapsed) / run.dt - Math.max(1e-09, 4.440892098500626e-16 * v2 / run.dt);
         run.grid_index = 1;
-        run.grid_count = -Math.floor(-(Math.abs(run.t_end - run.t) / run.dt - Math.max(1e-09, v2)));
+        run.grid_count = -Math.floor(-v3);
     } else {
         run.status = -8;
     }
-    if (!(Math.abs(run.t_end - run.t) < Infinity)) {
+    run.stops = 0;
+    run.lap_effort = 0;
+    run.slow_laps = 0;
+    run.lap_steps = 0;
+    run.lap_stops = 0;
+    run.lap_began = run.elapsed;
+    run.lap_ground = 0;
+    if (!(Math.abs(run.last_elapsed - run.elapsed) < Infinity)) {
         run.status = -8;
     }
     let finite = true;
@@ -282,7 +293,7 @@ function start(run) {
     if (!finite) {
         run.status = -1;
     }
-    const is_massless = lacks_inertia(run.t, run.y, run.p);
+    const is_massless = lacks_inertia(run.origin + run.elapsed, run.y, run.p);
     if (is_massless) {
         run.status = -2;
     }
@@ -313,12 +324,13 @@ function start(run) {
             }
         }
     }
-    run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
+    const v4 = run.elapsed === run.last_elapsed ? 1 : (run.steps >= run.max_steps ? -4 : run.status);
+    run.status = run.status === 0 ? v4 : run.status;
 }
 
 // Prepare to interpolate within the step just taken.
 function fit_interpolant(run) {
-    derivative(run.t_new, run.y_new, run.p, run.slope_new);
+    derivative(run.origin + run.t_new, run.y_new, run.p, run.slope_new);
     run.evaluations = run.evaluations + 1;
     run.has_new_slope = true;
     for (let i = 0; i < 4; i++) {
@@ -334,7 +346,7 @@ function fit_interpolant(run) {
 // The state and its rate at a time within the step just taken.
 function interpolate(run, time, y, dydt) {
     const inverse = 1 / run.h;
-    const theta = (time - run.t) * inverse;
+    const theta = (time - run.elapsed) * inverse;
     for (let i = 0; i < 4; i++) {
         const v1 = 1 - theta;
         const v2 = run.term2[i] + theta * run.term3[i];
@@ -379,9 +391,11 @@ function scan_events(run, until) {
     let pieces = 0;
     let aim = Infinity;
     let caution = 0.001;
+    let bracket = Infinity;
+    let boost = 1;
     let roundings = 1;
     while (!found && run.direction * run.events_time < run.direction * stop && pieces < 500) {
-        const v1 = Math.max(Math.abs(run.events_time), Math.abs(run.t)) + 2.220446049250313e-13 * Math.abs(run.t_new - run.t);
+        const v1 = Math.max(Math.abs(run.events_time), Math.abs(run.elapsed)) + 2.220446049250313e-13 * Math.abs(run.t_new - run.elapsed);
         const finest = 2.220446049250313e-16 * roundings * v1 + 2.2250738585072014e-308 + run.events_least_piece;
         const length = Math.min(Math.max(Math.min(run.events_piece, aim), finest), Math.abs(stop - run.events_time));
         const end = length >= Math.abs(stop - run.events_time) ? stop : run.events_time + run.direction * length;
@@ -434,9 +448,13 @@ function scan_events(run, until) {
         } else {
             if (crosses) {
                 // Aim just short of the crossing, and shorter each time this fails.
+                // If such aims leave most of the bracket, aim ever further past it.
+                const creeps = aim === Infinity && length > 0.5 * bracket;
+                boost = creeps ? 2 * boost : 1;
+                aim = length * Math.max(share * (1 - caution), creeps ? Math.min(boost * share, 0.5) : 0);
                 stop = end;
-                aim = length * share * (1 - caution);
-                caution = Math.min(8 * caution, 0.5);
+                bracket = length;
+                caution = creeps ? caution : Math.min(8 * caution, 0.5);
             } else {
                 run.events_piece = 0.5 * length;
             }
@@ -453,10 +471,16 @@ function scan_events(run, until) {
 
 const handle_events_dydt = new Float64Array(4);
 const handle_events_after = new Float64Array(4);
+const handle_events_earlier_value = new Float64Array(1);
+const handle_events_earlier_slope = new Float64Array(1);
+const handle_events_earlier_size = new Float64Array(1);
 // Fire the events found; true if that ends the step.
 function handle_events(run) {
     const dydt = handle_events_dydt;
     const after = handle_events_after;
+    const earlier_value = handle_events_earlier_value;
+    const earlier_slope = handle_events_earlier_slope;
+    const earlier_size = handle_events_earlier_size;
     interpolate(run, run.events_time, run.before_event, dydt);
     for (let i = 0; i < 4; i++) {
         after[i] = run.before_event[i];
@@ -465,7 +489,7 @@ function handle_events(run) {
     const step_end = run.t_new;
     run.t_new = run.events_time;
     const side = run.crossing_side[0];
-    const v1 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) * Math.abs(run.crossing_slope[0]);
+    const v1 = 2.220446049250313e-16 * Math.max(Math.abs(run.elapsed), Math.abs(run.t_new)) * Math.abs(run.crossing_slope[0]);
     const v2 = 8 * (2.220446049250313e-16 * run.crossing_size[0] + v1);
     const near = v2 < Infinity ? v2 : 0;
     const v3 = run.crossing_value[0] < run.crossing_low[0] || run.crossing_value[0] > run.crossing_high[0];
@@ -473,11 +497,18 @@ function handle_events(run) {
     const crosses = side !== 0 && (v3 || v4);
     const fires = crosses && -side <= 0;
     if (crosses) {
-        const v5 = Math.abs(run.crossing_value[0]);
-        const v6 = side * run.direction * run.crossing_slope[0] > 0 && v5 > 1;
-        const v7 = v5 <= 4 * near + 2.2250738585072014e-308 && !v6;
-        run.crossing_side[0] = v7 ? 0 : -side;
-        run.crossing_band[0] = (v7 ? 2 * v5 : 0) + (v6 ? 0 : near);
+        let is_pole = false;
+        if (side * run.direction * run.crossing_slope[0] > 0) {
+            // It changed sign against its slope: by rounding, or through a pole.
+            measure_crossing(run.origin + run.elapsed, run.y, run.slope, run.p, earlier_value, earlier_slope, earlier_size);
+            const v5 = 2.220446049250313e-16 * Math.max(Math.abs(run.elapsed), Math.abs(run.t_new)) * Math.abs(earlier_slope[0]);
+            const v6 = 8 * (2.220446049250313e-16 * earlier_size[0] + v5);
+            is_pole = Math.abs(run.crossing_value[0]) > Math.abs(earlier_value[0]) + 1000 * (v6 < Infinity ? v6 : 0);
+        }
+        const v7 = Math.abs(run.crossing_value[0]);
+        const v8 = v7 <= 4 * near + 2.2250738585072014e-308 && !is_pole;
+        run.crossing_side[0] = v8 ? 0 : -side;
+        run.crossing_band[0] = (v8 ? 2 * v7 : 0) + (is_pole ? 0 : near);
         run.crossing_came_from[0] = fires && side * run.direction * run.crossing_slope[0] !== 0 ? side : 0;
     } else {
         if (run.crossing_value[0] < run.crossing_low[0] || run.crossing_value[0] > run.crossing_high[0]) {
@@ -491,10 +522,10 @@ function handle_events(run) {
             run.crossing_band[0] = 0;
         }
     }
-    const v8 = run.crossing_side[0] > 0;
-    const v9 = run.crossing_side[0] < 0;
-    run.crossing_low[0] = v8 ? 2.2250738585072014e-308 : (v9 ? -Infinity : -run.crossing_band[0]);
-    run.crossing_high[0] = v9 ? -2.2250738585072014e-308 : (v8 ? Infinity : run.crossing_band[0]);
+    const v9 = run.crossing_side[0] > 0;
+    const v10 = run.crossing_side[0] < 0;
+    run.crossing_low[0] = v9 ? 2.2250738585072014e-308 : (v10 ? -Infinity : -run.crossing_band[0]);
+    run.crossing_high[0] = v10 ? -2.2250738585072014e-308 : (v9 ? Infinity : run.crossing_band[0]);
     if (fires) {
         run.fired[0] = 1;
         run.crossing_came_from[0] = 0;
@@ -504,9 +535,9 @@ function handle_events(run) {
         }
     }
     if (ends_step || !(run.status === 0)) {
-        const progress = Math.abs(run.t_new - run.t);
-        const v10 = 2.220446049250313e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_new)) + 4.930380657631324e-32 * Math.abs(run.h);
-        run.stalls = progress <= 1000 * v10 ? run.stalls + 1 : 0;
+        const progress = Math.abs(run.t_new - run.elapsed);
+        const v11 = 2.220446049250313e-16 * Math.max(Math.abs(run.elapsed), Math.abs(run.t_new)) + 4.930380657631324e-32 * Math.abs(run.h);
+        run.stalls = progress <= 1000 * v11 ? run.stalls + 1 : 0;
         run.chatter = progress <= 2e-07 * Math.abs(run.h) ? run.chatter + 1 : 0;
         run.events_least_piece = 0;
         if (run.stalls > 200 || run.chatter > 300000) {
@@ -547,29 +578,29 @@ function resume(run) {
         work = work + 1;
         if (!run.is_scanning) {
             if (!run.has_slope) {
-                derivative(run.t, run.y, run.p, run.slope);
+                derivative(run.origin + run.elapsed, run.y, run.p, run.slope);
                 run.evaluations = run.evaluations + 1;
                 run.has_slope = true;
             }
-            run.grid_time = run.grid_index >= run.grid_count ? run.t_end : run.t_start + run.grid_index * (run.direction * run.dt);
+            run.grid_time = run.grid_index >= run.grid_count ? run.last_elapsed : run.t_start + run.grid_index * (run.direction * run.dt);
             run.t_new = run.grid_time;
             run.has_new_slope = false;
-            const v1 = run.t_new - run.t;
+            const v1 = run.t_new - run.elapsed;
             const v2 = run.direction * run.dt;
-            const v3 = Math.abs(v1 - v2) <= 4.440892098500626e-16 * (Math.abs(run.t) + Math.abs(run.t_start) + run.dt);
-            run.h = v3 ? v2 : v1;
+            const v3 = 4.440892098500626e-16 * (Math.abs(run.elapsed) + Math.abs(run.t_start) + run.dt);
+            run.h = Math.abs(v1 - v2) <= v3 ? v2 : v1;
             for (let i = 0; i < 4; i++) {
                 stage[i] = run.y[i] + 0.5 * run.h * run.slope[i];
             }
-            derivative(run.t + 0.5 * run.h, stage, run.p, k2);
+            derivative(run.origin + run.elapsed + 0.5 * run.h, stage, run.p, k2);
             for (let i = 0; i < 4; i++) {
                 stage[i] = run.y[i] + 0.5 * run.h * k2[i];
             }
-            derivative(run.t + 0.5 * run.h, stage, run.p, k3);
+            derivative(run.origin + run.elapsed + 0.5 * run.h, stage, run.p, k3);
             for (let i = 0; i < 4; i++) {
                 stage[i] = run.y[i] + run.h * k3[i];
             }
-            derivative(run.t_new, stage, run.p, k4);
+            derivative(run.origin + run.t_new, stage, run.p, k4);
             for (let i = 0; i < 4; i++) {
                 run.y_new[i] = run.y[i] + run.h / 6 * (run.slope[i] + 2 * k2[i] + 2 * k3[i] + k4[i]);
             }
@@ -588,7 +619,7 @@ function resume(run) {
         if (run.is_scanning) {
             const found = scan_events(run, run.t_new);
             let interrupted = false;
-            if (found || run.events_time === run.t_end) {
+            if (found || run.events_time === run.last_elapsed) {
                 const ends_step = handle_events(run);
                 interrupted = ends_step;
                 if (!interrupted) {
@@ -604,7 +635,7 @@ function resume(run) {
                 for (let i = 0; i < 4; i++) {
                     run.y[i] = run.y_new[i];
                 }
-                run.t = run.t_new;
+                run.elapsed = run.t_new;
                 run.steps = run.steps + 1;
                 run.has_slope = run.has_new_slope;
                 if (run.has_new_slope) {
@@ -612,7 +643,7 @@ function resume(run) {
                         run.slope[i] = run.slope_new[i];
                     }
                 }
-                run.grid_index = run.grid_index + (run.t === run.grid_time ? 1 : 0);
+                run.grid_index = run.grid_index + (run.elapsed === run.grid_time ? 1 : 0);
                 if (interrupted) {
                     run.has_slope = false;
                     restart(run);
@@ -622,10 +653,35 @@ function resume(run) {
                         }
                     }
                 }
-                run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
+                const v4 = run.elapsed === run.last_elapsed ? 1 : (run.steps >= run.max_steps ? -4 : run.status);
+                run.status = run.status === 0 ? v4 : run.status;
+            }
+            run.lap_effort = run.lap_effort + (found && run.is_scanning ? 4 : (!found && run.is_scanning ? 62 : 0));
+            run.stops = run.stops + ((found && run.is_scanning) || (!found && run.is_scanning) ? 1 : 0);
+            if (run.status === 0 && run.stops > run.max_steps) {
+                run.status = -4;
+            }
+        }
+        run.lap_effort = run.lap_effort + 1;
+        if (run.status === 0 && run.lap_effort >= 927643) {
+            const ground = Math.abs(run.events_time - run.lap_began);
+            let is_slow = false;
+            const v5 = (run.steps - run.lap_steps) * Math.abs(run.last_elapsed - run.events_time) > (run.max_steps - run.steps) * ground;
+            is_slow = is_slow || v5;
+            run.lap_steps = run.steps;
+            const v6 = (run.stops - run.lap_stops) * Math.abs(run.last_elapsed - run.events_time) > (run.max_steps - run.stops) * ground;
+            is_slow = is_slow || v6;
+            run.lap_stops = run.stops;
+            run.slow_laps = is_slow && ground <= 1.1 * run.lap_ground ? run.slow_laps + 1 : 0;
+            run.lap_began = run.events_time;
+            run.lap_ground = ground;
+            run.lap_effort = 0;
+            if (run.slow_laps >= 6) {
+                run.status = -4;
             }
         }
     }
+    run.t = run.origin + run.elapsed;
 }
 
 // Arguments and failures.
@@ -652,6 +708,9 @@ const run = {
     p: new Float64Array(5),
     t_end: 0,
     dt: 0,
+    origin: 0,
+    elapsed: 0,
+    last_elapsed: 0,
     status: 0,
     event: 0,
     steps: 0,
@@ -667,6 +726,13 @@ const run = {
     has_new_slope: false,
     max_steps: 0,
     budget: 0,
+    stops: 0,
+    lap_effort: 0,
+    slow_laps: 0,
+    lap_began: 0,
+    lap_ground: 0,
+    lap_steps: 0,
+    lap_stops: 0,
     term1: new Float64Array(4),
     term2: new Float64Array(4),
     term3: new Float64Array(4),

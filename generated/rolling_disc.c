@@ -300,10 +300,10 @@ static inline void start_step(double t, const double *y, const double *p, double
     change[7] = 0.0;
     values[0] = 0.0;
     weights[0] = 1.0;
-    allowed[0] = 1e-30;
+    allowed[0] = 0.0;
     values[1] = 0.0;
     weights[1] = 1.0;
-    allowed[1] = 1e-30;
+    allowed[1] = 0.0;
 }
 
 // A Newton step, and the residuals before it.
@@ -367,10 +367,10 @@ static inline void start_step_2(double t, const double *y, const double *p, doub
     change[7] = v26 + v5 * v30 + v10 * v29;
     values[0] = v3;
     weights[0] = v31 > 0.0 ? 1.0 / v31 : 1.0;
-    allowed[0] = v32 * (v33 + (fabs(v2) + v37) + v39 * v31) + 1e-30;
+    allowed[0] = v32 * (v33 + (fabs(v2) + v37) + v39 * v31);
     values[1] = v14;
     weights[1] = v40 > 0.0 ? 1.0 / v40 : 1.0;
-    allowed[1] = v32 * (v38 + (fabs(v13) + v41) + v39 * v40) + 1e-30;
+    allowed[1] = v32 * (v38 + (fabs(v13) + v41) + v39 * v40);
 }
 
 // Change the free initial values as little as is needed.
@@ -378,9 +378,10 @@ static inline int make_consistent(double t, double *y, const double *free, const
     double unmet[1] = {0}, guess[8] = {0}, now[8] = {0}, trial[8] = {0}, change[8] = {0};
     double unused[8] = {0}, values[2] = {0}, weights[2] = {0}, allowed[2] = {0};
     double tried_values[2] = {0}, tried_weights[2] = {0}, tried_allowed[2] = {0};
-    double guess_2[8] = {0}, now_2[8] = {0}, trial_2[8] = {0}, change_2[8] = {0};
-    double unused_2[8] = {0}, values_2[2] = {0}, weights_2[2] = {0}, allowed_2[2] = {0};
-    double tried_values_2[2] = {0}, tried_weights_2[2] = {0}, tried_allowed_2[2] = {0};
+    double negligible[2] = {0}, guess_2[8] = {0}, now_2[8] = {0}, trial_2[8] = {0};
+    double change_2[8] = {0}, unused_2[8] = {0}, values_2[2] = {0}, weights_2[2] = {0};
+    double allowed_2[2] = {0}, tried_values_2[2] = {0}, tried_weights_2[2] = {0};
+    double tried_allowed_2[2] = {0}, negligible_2[2] = {0};
     unmet[0] = 0.0;
     for (int i = 0; i < 8; i++) {
         guess[i] = y[i];
@@ -396,27 +397,43 @@ static inline int make_consistent(double t, double *y, const double *free, const
         for (int i = 0; i < 8; i++) {
             now[i] = guess[i] + nudge * free[i] * nudges[i];
         }
+        start_step(t, now, p, unmet, free, change, values, weights, allowed);
+        // Where every size is zero, a miss passes once it is negligible beside the first.
+        for (int i = 0; i < 2; i++) {
+            const double v1 = fabs(values[i]);
+            negligible[i] = v1 < INFINITY ? DBL_EPSILON * DBL_EPSILON * v1 : 0.0;
+        }
         long long iteration = 0;
         int improves = 1;
-        while (improves && iteration < 60) {
+        while (improves && iteration < 160) {
             start_step(t, now, p, unmet, free, change, values, weights, allowed);
             double merit = 0.0;
             for (int i = 0; i < 2; i++) {
-                const double v1 = values[i] * weights[i];
-                merit = merit + v1 * v1;
+                const double v2 = values[i] * weights[i];
+                merit = merit + v2 * v2;
             }
             double share = 1.0;
             improves = 0;
             iteration = iteration + 1;
-            while (!improves && merit > 0.0 && share > 9.313225746154785e-10) {
+            double extent_2 = 0.0;
+            for (int i = 0; i < 8; i++) {
+                extent_2 = maximum(extent_2, fabs(change[i]));
+            }
+            double extent_3 = 0.0;
+            for (int i = 0; i < 8; i++) {
+                extent_3 = maximum(extent_3, fabs(now[i]));
+            }
+            const double v3 = extent_3 / extent_2;
+            const double shortest = 9.313225746154785e-10 * (v3 > 0.0 ? (v3 < 1.0 ? v3 : 1.0) : 1.0);
+            while (!improves && merit > 0.0 && share > shortest) {
                 for (int i = 0; i < 8; i++) {
                     trial[i] = now[i] + share * change[i];
                 }
                 start_step(t, trial, p, unmet, free, unused, tried_values, tried_weights, tried_allowed);
                 double merit_2 = 0.0;
                 for (int i = 0; i < 2; i++) {
-                    const double v2 = tried_values[i] * weights[i];
-                    merit_2 = merit_2 + v2 * v2;
+                    const double v4 = tried_values[i] * weights[i];
+                    merit_2 = merit_2 + v4 * v4;
                 }
                 improves = merit_2 < (1.0 - 0.1 * share) * merit;
                 share = 0.5 * share;
@@ -429,7 +446,7 @@ static inline int make_consistent(double t, double *y, const double *free, const
         }
         start_step(t, now, p, unmet, free, change, values, weights, allowed);
         for (int i = 0; i < 2; i++) {
-            values[i] = fabs(values[i]) <= allowed[i] ? 0.0 : values[i];
+            values[i] = fabs(values[i]) <= allowed[i] + negligible[i] ? 0.0 : values[i];
         }
         double missed = 0.0;
         for (int i = 0; i < 2; i++) {
@@ -444,9 +461,9 @@ static inline int make_consistent(double t, double *y, const double *free, const
                 missed_positions[i] = values[i];
             }
         }
-        const double v3 = attempt == 0 ? 0.05 * (extent > 0.0 ? extent : 1.0) : -1.7 * nudge;
+        const double v5 = attempt == 0 ? 0.05 * (extent > 0.0 ? extent : 1.0) : -1.7 * nudge;
         attempt = attempt + 1;
-        nudge = v3;
+        nudge = v5;
     }
     for (int i = 0; i < 8; i++) {
         guess_2[i] = y[i];
@@ -462,27 +479,43 @@ static inline int make_consistent(double t, double *y, const double *free, const
         for (int i = 0; i < 8; i++) {
             now_2[i] = guess_2[i] + nudge_2 * free[i] * nudges_2[i];
         }
+        start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2);
+        // Where every size is zero, a miss passes once it is negligible beside the first.
+        for (int i = 0; i < 2; i++) {
+            const double v6 = fabs(values_2[i]);
+            negligible_2[i] = v6 < INFINITY ? DBL_EPSILON * DBL_EPSILON * v6 : 0.0;
+        }
         long long iteration = 0;
         int improves = 1;
-        while (improves && iteration < 60) {
+        while (improves && iteration < 160) {
             start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2);
             double merit = 0.0;
             for (int i = 0; i < 2; i++) {
-                const double v4 = values_2[i] * weights_2[i];
-                merit = merit + v4 * v4;
+                const double v7 = values_2[i] * weights_2[i];
+                merit = merit + v7 * v7;
             }
             double share = 1.0;
             improves = 0;
             iteration = iteration + 1;
-            while (!improves && merit > 0.0 && share > 9.313225746154785e-10) {
+            double extent_3 = 0.0;
+            for (int i = 0; i < 8; i++) {
+                extent_3 = maximum(extent_3, fabs(change_2[i]));
+            }
+            double extent_4 = 0.0;
+            for (int i = 0; i < 8; i++) {
+                extent_4 = maximum(extent_4, fabs(now_2[i]));
+            }
+            const double v8 = extent_4 / extent_3;
+            const double shortest = 9.313225746154785e-10 * (v8 > 0.0 ? (v8 < 1.0 ? v8 : 1.0) : 1.0);
+            while (!improves && merit > 0.0 && share > shortest) {
                 for (int i = 0; i < 8; i++) {
                     trial_2[i] = now_2[i] + share * change_2[i];
                 }
                 start_step_2(t, trial_2, p, unmet, free, unused_2, tried_values_2, tried_weights_2, tried_allowed_2);
                 double merit_2 = 0.0;
                 for (int i = 0; i < 2; i++) {
-                    const double v5 = tried_values_2[i] * weights_2[i];
-                    merit_2 = merit_2 + v5 * v5;
+                    const double v9 = tried_values_2[i] * weights_2[i];
+                    merit_2 = merit_2 + v9 * v9;
                 }
                 improves = merit_2 < (1.0 - 0.1 * share) * merit;
                 share = 0.5 * share;
@@ -495,7 +528,7 @@ static inline int make_consistent(double t, double *y, const double *free, const
         }
         start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2);
         for (int i = 0; i < 2; i++) {
-            values_2[i] = fabs(values_2[i]) <= allowed_2[i] ? 0.0 : values_2[i];
+            values_2[i] = fabs(values_2[i]) <= allowed_2[i] + negligible_2[i] ? 0.0 : values_2[i];
         }
         double missed = 0.0;
         for (int i = 0; i < 2; i++) {
@@ -510,9 +543,9 @@ static inline int make_consistent(double t, double *y, const double *free, const
                 missed_velocities[i] = values_2[i];
             }
         }
-        const double v6 = attempt_2 == 0 ? 0.05 * (extent_2 > 0.0 ? extent_2 : 1.0) : -1.7 * nudge_2;
+        const double v10 = attempt_2 == 0 ? 0.05 * (extent_2 > 0.0 ? extent_2 : 1.0) : -1.7 * nudge_2;
         attempt_2 = attempt_2 + 1;
-        nudge_2 = v6;
+        nudge_2 = v10;
     }
     double missed = 0.0;
     for (int i = 0; i < 2; i++) {

@@ -384,10 +384,10 @@ function start_step(t, y, p, unmet, free, change, values, weights, allowed) {
     change[7] = 0;
     values[0] = 0;
     weights[0] = 1;
-    allowed[0] = 1e-30;
+    allowed[0] = 0;
     values[1] = 0;
     weights[1] = 1;
-    allowed[1] = 1e-30;
+    allowed[1] = 0;
 }
 
 // A Newton step, and the residuals before it.
@@ -448,10 +448,10 @@ function start_step_2(t, y, p, unmet, free, change, values, weights, allowed) {
     change[7] = v25 + v5 * v29 + v9 * v28;
     values[0] = v3;
     weights[0] = v30 > 0 ? 1 / v30 : 1;
-    allowed[0] = 1.4901161193847656e-08 * (v31 + (Math.abs(v2) + v35) + v37 * v30) + 1e-30;
+    allowed[0] = 1.4901161193847656e-08 * (v31 + (Math.abs(v2) + v35) + v37 * v30);
     values[1] = v13;
     weights[1] = v38 > 0 ? 1 / v38 : 1;
-    allowed[1] = 1.4901161193847656e-08 * (v36 + (Math.abs(v12) + v39) + v37 * v38) + 1e-30;
+    allowed[1] = 1.4901161193847656e-08 * (v36 + (Math.abs(v12) + v39) + v37 * v38);
 }
 
 const make_consistent_unmet = new Float64Array(1);
@@ -466,6 +466,7 @@ const make_consistent_allowed = new Float64Array(2);
 const make_consistent_tried_values = new Float64Array(2);
 const make_consistent_tried_weights = new Float64Array(2);
 const make_consistent_tried_allowed = new Float64Array(2);
+const make_consistent_negligible = new Float64Array(2);
 const make_consistent_guess_2 = new Float64Array(8);
 const make_consistent_now_2 = new Float64Array(8);
 const make_consistent_trial_2 = new Float64Array(8);
@@ -477,6 +478,7 @@ const make_consistent_allowed_2 = new Float64Array(2);
 const make_consistent_tried_values_2 = new Float64Array(2);
 const make_consistent_tried_weights_2 = new Float64Array(2);
 const make_consistent_tried_allowed_2 = new Float64Array(2);
+const make_consistent_negligible_2 = new Float64Array(2);
 // Change the free initial values as little as is needed.
 function make_consistent(t, y, free, p, missed_positions, missed_velocities) {
     const unmet = make_consistent_unmet;
@@ -491,6 +493,7 @@ function make_consistent(t, y, free, p, missed_positions, missed_velocities) {
     const tried_values = make_consistent_tried_values;
     const tried_weights = make_consistent_tried_weights;
     const tried_allowed = make_consistent_tried_allowed;
+    const negligible = make_consistent_negligible;
     const guess_2 = make_consistent_guess_2;
     const now_2 = make_consistent_now_2;
     const trial_2 = make_consistent_trial_2;
@@ -502,6 +505,7 @@ function make_consistent(t, y, free, p, missed_positions, missed_velocities) {
     const tried_values_2 = make_consistent_tried_values_2;
     const tried_weights_2 = make_consistent_tried_weights_2;
     const tried_allowed_2 = make_consistent_tried_allowed_2;
+    const negligible_2 = make_consistent_negligible_2;
     unmet[0] = 0;
     for (let i = 0; i < 8; i++) {
         guess[i] = y[i];
@@ -517,27 +521,43 @@ function make_consistent(t, y, free, p, missed_positions, missed_velocities) {
         for (let i = 0; i < 8; i++) {
             now[i] = guess[i] + nudge * free[i] * nudges[i];
         }
+        start_step(t, now, p, unmet, free, change, values, weights, allowed);
+        // Where every size is zero, a miss passes once it is negligible beside the first.
+        for (let i = 0; i < 2; i++) {
+            const v1 = Math.abs(values[i]);
+            negligible[i] = v1 < Infinity ? 4.930380657631324e-32 * v1 : 0;
+        }
         let iteration = 0;
         let improves = true;
-        while (improves && iteration < 60) {
+        while (improves && iteration < 160) {
             start_step(t, now, p, unmet, free, change, values, weights, allowed);
             let merit = 0;
             for (let i = 0; i < 2; i++) {
-                const v1 = values[i] * weights[i];
-                merit = merit + v1 * v1;
+                const v2 = values[i] * weights[i];
+                merit = merit + v2 * v2;
             }
             let share = 1;
             improves = false;
             iteration = iteration + 1;
-            while (!improves && merit > 0 && share > 9.313225746154785e-10) {
+            let extent_2 = 0;
+            for (let i = 0; i < 8; i++) {
+                extent_2 = Math.max(extent_2, Math.abs(change[i]));
+            }
+            let extent_3 = 0;
+            for (let i = 0; i < 8; i++) {
+                extent_3 = Math.max(extent_3, Math.abs(now[i]));
+            }
+            const v3 = extent_3 / extent_2;
+            const shortest = 9.313225746154785e-10 * (v3 > 0 ? (v3 < 1 ? v3 : 1) : 1);
+            while (!improves && merit > 0 && share > shortest) {
                 for (let i = 0; i < 8; i++) {
                     trial[i] = now[i] + share * change[i];
                 }
                 start_step(t, trial, p, unmet, free, unused, tried_values, tried_weights, tried_allowed);
                 let merit_2 = 0;
                 for (let i = 0; i < 2; i++) {
-                    const v2 = tried_values[i] * weights[i];
-                    merit_2 = merit_2 + v2 * v2;
+                    const v4 = tried_values[i] * weights[i];
+                    merit_2 = merit_2 + v4 * v4;
                 }
                 improves = merit_2 < (1 - 0.1 * share) * merit;
                 share = 0.5 * share;
@@ -550,7 +570,7 @@ function make_consistent(t, y, free, p, missed_positions, missed_velocities) {
         }
         start_step(t, now, p, unmet, free, change, values, weights, allowed);
         for (let i = 0; i < 2; i++) {
-            values[i] = Math.abs(values[i]) <= allowed[i] ? 0 : values[i];
+            values[i] = Math.abs(values[i]) <= allowed[i] + negligible[i] ? 0 : values[i];
         }
         let missed = 0;
         for (let i = 0; i < 2; i++) {
@@ -565,9 +585,9 @@ function make_consistent(t, y, free, p, missed_positions, missed_velocities) {
                 missed_positions[i] = values[i];
             }
         }
-        const v3 = attempt === 0 ? 0.05 * (extent > 0 ? extent : 1) : -1.7 * nudge;
+        const v5 = attempt === 0 ? 0.05 * (extent > 0 ? extent : 1) : -1.7 * nudge;
         attempt = attempt + 1;
-        nudge = v3;
+        nudge = v5;
     }
     for (let i = 0; i < 8; i++) {
         guess_2[i] = y[i];
@@ -583,27 +603,43 @@ function make_consistent(t, y, free, p, missed_positions, missed_velocities) {
         for (let i = 0; i < 8; i++) {
             now_2[i] = guess_2[i] + nudge_2 * free[i] * nudges_2[i];
         }
+        start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2);
+        // Where every size is zero, a miss passes once it is negligible beside the first.
+        for (let i = 0; i < 2; i++) {
+            const v6 = Math.abs(values_2[i]);
+            negligible_2[i] = v6 < Infinity ? 4.930380657631324e-32 * v6 : 0;
+        }
         let iteration = 0;
         let improves = true;
-        while (improves && iteration < 60) {
+        while (improves && iteration < 160) {
             start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2);
             let merit = 0;
             for (let i = 0; i < 2; i++) {
-                const v4 = values_2[i] * weights_2[i];
-                merit = merit + v4 * v4;
+                const v7 = values_2[i] * weights_2[i];
+                merit = merit + v7 * v7;
             }
             let share = 1;
             improves = false;
             iteration = iteration + 1;
-            while (!improves && merit > 0 && share > 9.313225746154785e-10) {
+            let extent_3 = 0;
+            for (let i = 0; i < 8; i++) {
+                extent_3 = Math.max(extent_3, Math.abs(change_2[i]));
+            }
+            let extent_4 = 0;
+            for (let i = 0; i < 8; i++) {
+                extent_4 = Math.max(extent_4, Math.abs(now_2[i]));
+            }
+            const v8 = extent_4 / extent_3;
+            const shortest = 9.313225746154785e-10 * (v8 > 0 ? (v8 < 1 ? v8 : 1) : 1);
+            while (!improves && merit > 0 && share > shortest) {
                 for (let i = 0; i < 8; i++) {
                     trial_2[i] = now_2[i] + share * change_2[i];
                 }
                 start_step_2(t, trial_2, p, unmet, free, unused_2, tried_values_2, tried_weights_2, tried_allowed_2);
                 let merit_2 = 0;
                 for (let i = 0; i < 2; i++) {
-                    const v5 = tried_values_2[i] * weights_2[i];
-                    merit_2 = merit_2 + v5 * v5;
+                    const v9 = tried_values_2[i] * weights_2[i];
+                    merit_2 = merit_2 + v9 * v9;
                 }
                 improves = merit_2 < (1 - 0.1 * share) * merit;
                 share = 0.5 * share;
@@ -616,7 +652,7 @@ function make_consistent(t, y, free, p, missed_positions, missed_velocities) {
         }
         start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2);
         for (let i = 0; i < 2; i++) {
-            values_2[i] = Math.abs(values_2[i]) <= allowed_2[i] ? 0 : values_2[i];
+            values_2[i] = Math.abs(values_2[i]) <= allowed_2[i] + negligible_2[i] ? 0 : values_2[i];
         }
         let missed = 0;
         for (let i = 0; i < 2; i++) {
@@ -631,9 +667,9 @@ function make_consistent(t, y, free, p, missed_positions, missed_velocities) {
                 missed_velocities[i] = values_2[i];
             }
         }
-        const v6 = attempt_2 === 0 ? 0.05 * (extent_2 > 0 ? extent_2 : 1) : -1.7 * nudge_2;
+        const v10 = attempt_2 === 0 ? 0.05 * (extent_2 > 0 ? extent_2 : 1) : -1.7 * nudge_2;
         attempt_2 = attempt_2 + 1;
-        nudge_2 = v6;
+        nudge_2 = v10;
     }
     let missed = 0;
     for (let i = 0; i < 2; i++) {

@@ -334,10 +334,10 @@ def _start_step(t, y, p, unmet, free, change, values, weights, allowed):
     change[7] = 0.0
     values[0] = 0.0
     weights[0] = 1.0
-    allowed[0] = 1e-30
+    allowed[0] = 0.0
     values[1] = 0.0
     weights[1] = 1.0
-    allowed[1] = 1e-30
+    allowed[1] = 0.0
 
 
 def _start_step_2(t, y, p, unmet, free, change, values, weights, allowed):
@@ -398,10 +398,10 @@ def _start_step_2(t, y, p, unmet, free, change, values, weights, allowed):
     change[7] = v25 + v5 * v29 + v9 * v28
     values[0] = v3
     weights[0] = np.divide(1.0, v30) if v30 > 0.0 else 1.0
-    allowed[0] = 1.4901161193847656e-08 * (v31 + (abs(v2) + v35) + v37 * v30) + 1e-30
+    allowed[0] = 1.4901161193847656e-08 * (v31 + (abs(v2) + v35) + v37 * v30)
     values[1] = v13
     weights[1] = np.divide(1.0, v38) if v38 > 0.0 else 1.0
-    allowed[1] = 1.4901161193847656e-08 * (v36 + (abs(v12) + v39) + v37 * v38) + 1e-30
+    allowed[1] = 1.4901161193847656e-08 * (v36 + (abs(v12) + v39) + v37 * v38)
 
 
 def _make_consistent(t, y, free, p, missed_positions, missed_velocities):
@@ -418,6 +418,7 @@ def _make_consistent(t, y, free, p, missed_positions, missed_velocities):
     tried_values = np.empty(2)
     tried_weights = np.empty(2)
     tried_allowed = np.empty(2)
+    negligible = np.empty(2)
     guess_2 = np.empty(8)
     now_2 = np.empty(8)
     trial_2 = np.empty(8)
@@ -429,6 +430,7 @@ def _make_consistent(t, y, free, p, missed_positions, missed_velocities):
     tried_values_2 = np.empty(2)
     tried_weights_2 = np.empty(2)
     tried_allowed_2 = np.empty(2)
+    negligible_2 = np.empty(2)
     unmet[0] = 0.0
     for i in range(8):
         guess[i] = y[i]
@@ -441,25 +443,38 @@ def _make_consistent(t, y, free, p, missed_positions, missed_velocities):
     while not is_met and attempt < 10:
         for i in range(8):
             now[i] = guess[i] + nudge * free[i] * _nudges[i]
+        _start_step(t, now, p, unmet, free, change, values, weights, allowed)
+        # Where every size is zero, a miss passes once it is negligible beside the first.
+        for i in range(2):
+            v1 = abs(values[i])
+            negligible[i] = 4.930380657631324e-32 * v1 if v1 < math.inf else 0.0
         iteration = 0
         improves = True
-        while improves and iteration < 60:
+        while improves and iteration < 160:
             _start_step(t, now, p, unmet, free, change, values, weights, allowed)
             merit = 0.0
             for i in range(2):
-                v1 = values[i] * weights[i]
-                merit = merit + v1 * v1
+                v2 = values[i] * weights[i]
+                merit = merit + v2 * v2
             share = 1.0
             improves = False
             iteration = iteration + 1
-            while not improves and merit > 0.0 and share > 9.313225746154785e-10:
+            extent_2 = 0.0
+            for i in range(8):
+                extent_2 = np.maximum(extent_2, abs(change[i]))
+            extent_3 = 0.0
+            for i in range(8):
+                extent_3 = np.maximum(extent_3, abs(now[i]))
+            v3 = np.divide(extent_3, extent_2)
+            shortest = 9.313225746154785e-10 * ((v3 if v3 < 1.0 else 1.0) if v3 > 0.0 else 1.0)
+            while not improves and merit > 0.0 and share > shortest:
                 for i in range(8):
                     trial[i] = now[i] + share * change[i]
                 _start_step(t, trial, p, unmet, free, unused, tried_values, tried_weights, tried_allowed)
                 merit_2 = 0.0
                 for i in range(2):
-                    v2 = tried_values[i] * weights[i]
-                    merit_2 = merit_2 + v2 * v2
+                    v4 = tried_values[i] * weights[i]
+                    merit_2 = merit_2 + v4 * v4
                 improves = merit_2 < (1.0 - 0.1 * share) * merit
                 share = 0.5 * share
             if improves:
@@ -467,7 +482,7 @@ def _make_consistent(t, y, free, p, missed_positions, missed_velocities):
                     now[i] = trial[i]
         _start_step(t, now, p, unmet, free, change, values, weights, allowed)
         for i in range(2):
-            values[i] = 0.0 if abs(values[i]) <= allowed[i] else values[i]
+            values[i] = 0.0 if abs(values[i]) <= allowed[i] + negligible[i] else values[i]
         missed = 0.0
         for i in range(2):
             missed = missed + abs(values[i])
@@ -477,9 +492,9 @@ def _make_consistent(t, y, free, p, missed_positions, missed_velocities):
                 y[i] = now[i]
             for i in range(2):
                 missed_positions[i] = values[i]
-        v3 = 0.05 * (extent if extent > 0.0 else 1.0) if attempt == 0 else -1.7 * nudge
+        v5 = 0.05 * (extent if extent > 0.0 else 1.0) if attempt == 0 else -1.7 * nudge
         attempt = attempt + 1
-        nudge = v3
+        nudge = v5
     for i in range(8):
         guess_2[i] = y[i]
     extent_2 = 0.0
@@ -491,25 +506,38 @@ def _make_consistent(t, y, free, p, missed_positions, missed_velocities):
     while not is_met_2 and attempt_2 < 10:
         for i in range(8):
             now_2[i] = guess_2[i] + nudge_2 * free[i] * _nudges_2[i]
+        _start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2)
+        # Where every size is zero, a miss passes once it is negligible beside the first.
+        for i in range(2):
+            v6 = abs(values_2[i])
+            negligible_2[i] = 4.930380657631324e-32 * v6 if v6 < math.inf else 0.0
         iteration = 0
         improves = True
-        while improves and iteration < 60:
+        while improves and iteration < 160:
             _start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2)
             merit = 0.0
             for i in range(2):
-                v4 = values_2[i] * weights_2[i]
-                merit = merit + v4 * v4
+                v7 = values_2[i] * weights_2[i]
+                merit = merit + v7 * v7
             share = 1.0
             improves = False
             iteration = iteration + 1
-            while not improves and merit > 0.0 and share > 9.313225746154785e-10:
+            extent_3 = 0.0
+            for i in range(8):
+                extent_3 = np.maximum(extent_3, abs(change_2[i]))
+            extent_4 = 0.0
+            for i in range(8):
+                extent_4 = np.maximum(extent_4, abs(now_2[i]))
+            v8 = np.divide(extent_4, extent_3)
+            shortest = 9.313225746154785e-10 * ((v8 if v8 < 1.0 else 1.0) if v8 > 0.0 else 1.0)
+            while not improves and merit > 0.0 and share > shortest:
                 for i in range(8):
                     trial_2[i] = now_2[i] + share * change_2[i]
                 _start_step_2(t, trial_2, p, unmet, free, unused_2, tried_values_2, tried_weights_2, tried_allowed_2)
                 merit_2 = 0.0
                 for i in range(2):
-                    v5 = tried_values_2[i] * weights_2[i]
-                    merit_2 = merit_2 + v5 * v5
+                    v9 = tried_values_2[i] * weights_2[i]
+                    merit_2 = merit_2 + v9 * v9
                 improves = merit_2 < (1.0 - 0.1 * share) * merit
                 share = 0.5 * share
             if improves:
@@ -517,7 +545,7 @@ def _make_consistent(t, y, free, p, missed_positions, missed_velocities):
                     now_2[i] = trial_2[i]
         _start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2)
         for i in range(2):
-            values_2[i] = 0.0 if abs(values_2[i]) <= allowed_2[i] else values_2[i]
+            values_2[i] = 0.0 if abs(values_2[i]) <= allowed_2[i] + negligible_2[i] else values_2[i]
         missed = 0.0
         for i in range(2):
             missed = missed + abs(values_2[i])
@@ -527,9 +555,9 @@ def _make_consistent(t, y, free, p, missed_positions, missed_velocities):
                 y[i] = now_2[i]
             for i in range(2):
                 missed_velocities[i] = values_2[i]
-        v6 = 0.05 * (extent_2 if extent_2 > 0.0 else 1.0) if attempt_2 == 0 else -1.7 * nudge_2
+        v10 = 0.05 * (extent_2 if extent_2 > 0.0 else 1.0) if attempt_2 == 0 else -1.7 * nudge_2
         attempt_2 = attempt_2 + 1
-        nudge_2 = v6
+        nudge_2 = v10
     missed = 0.0
     for i in range(2):
         missed = missed + abs(missed_positions[i])

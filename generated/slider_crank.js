@@ -402,14 +402,13 @@ function start_step(t, y, p, unmet, free, change, values, weights, allowed) {
     const v28 = Math.abs(v8) + Math.abs((v24 + (Math.abs(v1) + v27)) * v3) + (Math.abs(v9) + Math.abs(Math.abs(l) * (2 * l)));
     const v29 = Math.abs(v10) + Math.abs((Math.abs(sin_theta) + Math.abs(v26 * cos_theta)) * v5);
     const v30 = Math.abs((Math.abs(v4) + Math.abs(v25 * (2 * r))) * v10) + Math.abs(v4 * v29);
-    const v31 = 1.4901161193847656e-08 * (v28 + (Math.abs(v11) + v30) + Math.max(Math.max(0, v26), v24) * v23);
     change[0] = -(v20 + v7 * v22);
     change[1] = -(v21 + v13 * v22);
     change[2] = 0;
     change[3] = 0;
     values[0] = v12;
     weights[0] = v23 > 0 ? 1 / v23 : 1;
-    allowed[0] = v31 + 1e-30;
+    allowed[0] = 1.4901161193847656e-08 * (v28 + (Math.abs(v11) + v30) + Math.max(Math.max(0, v26), v24) * v23);
 }
 
 // A Newton step, and the residuals before it.
@@ -466,7 +465,7 @@ function start_step_2(t, y, p, unmet, free, change, values, weights, allowed) {
     change[3] = -(v23 + v15 * v24);
     values[0] = v14;
     weights[0] = v26 > 0 ? 1 / v26 : 1;
-    allowed[0] = 1.4901161193847656e-08 * v39 + 1e-30;
+    allowed[0] = 1.4901161193847656e-08 * v39;
 }
 
 const make_consistent_unmet = new Float64Array(1);
@@ -481,6 +480,7 @@ const make_consistent_allowed = new Float64Array(1);
 const make_consistent_tried_values = new Float64Array(1);
 const make_consistent_tried_weights = new Float64Array(1);
 const make_consistent_tried_allowed = new Float64Array(1);
+const make_consistent_negligible = new Float64Array(1);
 const make_consistent_guess_2 = new Float64Array(4);
 const make_consistent_now_2 = new Float64Array(4);
 const make_consistent_trial_2 = new Float64Array(4);
@@ -492,6 +492,7 @@ const make_consistent_allowed_2 = new Float64Array(1);
 const make_consistent_tried_values_2 = new Float64Array(1);
 const make_consistent_tried_weights_2 = new Float64Array(1);
 const make_consistent_tried_allowed_2 = new Float64Array(1);
+const make_consistent_negligible_2 = new Float64Array(1);
 // Change the free initial values as little as is needed.
 function make_consistent(t, y, free, p, missed_positions, missed_velocities) {
     const unmet = make_consistent_unmet;
@@ -506,6 +507,7 @@ function make_consistent(t, y, free, p, missed_positions, missed_velocities) {
     const tried_values = make_consistent_tried_values;
     const tried_weights = make_consistent_tried_weights;
     const tried_allowed = make_consistent_tried_allowed;
+    const negligible = make_consistent_negligible;
     const guess_2 = make_consistent_guess_2;
     const now_2 = make_consistent_now_2;
     const trial_2 = make_consistent_trial_2;
@@ -517,6 +519,7 @@ function make_consistent(t, y, free, p, missed_positions, missed_velocities) {
     const tried_values_2 = make_consistent_tried_values_2;
     const tried_weights_2 = make_consistent_tried_weights_2;
     const tried_allowed_2 = make_consistent_tried_allowed_2;
+    const negligible_2 = make_consistent_negligible_2;
     unmet[0] = 0;
     for (let i = 0; i < 4; i++) {
         guess[i] = y[i];
@@ -532,27 +535,43 @@ function make_consistent(t, y, free, p, missed_positions, missed_velocities) {
         for (let i = 0; i < 4; i++) {
             now[i] = guess[i] + nudge * free[i] * nudges[i];
         }
+        start_step(t, now, p, unmet, free, change, values, weights, allowed);
+        // Where every size is zero, a miss passes once it is negligible beside the first.
+        for (let i = 0; i < 1; i++) {
+            const v1 = Math.abs(values[i]);
+            negligible[i] = v1 < Infinity ? 4.930380657631324e-32 * v1 : 0;
+        }
         let iteration = 0;
         let improves = true;
-        while (improves && iteration < 60) {
+        while (improves && iteration < 160) {
             start_step(t, now, p, unmet, free, change, values, weights, allowed);
             let merit = 0;
             for (let i = 0; i < 1; i++) {
-                const v1 = values[i] * weights[i];
-                merit = merit + v1 * v1;
+                const v2 = values[i] * weights[i];
+                merit = merit + v2 * v2;
             }
             let share = 1;
             improves = false;
             iteration = iteration + 1;
-            while (!improves && merit > 0 && share > 9.313225746154785e-10) {
+            let extent_2 = 0;
+            for (let i = 0; i < 4; i++) {
+                extent_2 = Math.max(extent_2, Math.abs(change[i]));
+            }
+            let extent_3 = 0;
+            for (let i = 0; i < 4; i++) {
+                extent_3 = Math.max(extent_3, Math.abs(now[i]));
+            }
+            const v3 = extent_3 / extent_2;
+            const shortest = 9.313225746154785e-10 * (v3 > 0 ? (v3 < 1 ? v3 : 1) : 1);
+            while (!improves && merit > 0 && share > shortest) {
                 for (let i = 0; i < 4; i++) {
                     trial[i] = now[i] + share * change[i];
                 }
                 start_step(t, trial, p, unmet, free, unused, tried_values, tried_weights, tried_allowed);
                 let merit_2 = 0;
                 for (let i = 0; i < 1; i++) {
-                    const v2 = tried_values[i] * weights[i];
-                    merit_2 = merit_2 + v2 * v2;
+                    const v4 = tried_values[i] * weights[i];
+                    merit_2 = merit_2 + v4 * v4;
                 }
                 improves = merit_2 < (1 - 0.1 * share) * merit;
                 share = 0.5 * share;
@@ -565,7 +584,7 @@ function make_consistent(t, y, free, p, missed_positions, missed_velocities) {
         }
         start_step(t, now, p, unmet, free, change, values, weights, allowed);
         for (let i = 0; i < 1; i++) {
-            values[i] = Math.abs(values[i]) <= allowed[i] ? 0 : values[i];
+            values[i] = Math.abs(values[i]) <= allowed[i] + negligible[i] ? 0 : values[i];
         }
         let missed = 0;
         for (let i = 0; i < 1; i++) {
@@ -580,9 +599,9 @@ function make_consistent(t, y, free, p, missed_positions, missed_velocities) {
                 missed_positions[i] = values[i];
             }
         }
-        const v3 = attempt === 0 ? 0.05 * (extent > 0 ? extent : 1) : -1.7 * nudge;
+        const v5 = attempt === 0 ? 0.05 * (extent > 0 ? extent : 1) : -1.7 * nudge;
         attempt = attempt + 1;
-        nudge = v3;
+        nudge = v5;
     }
     for (let i = 0; i < 4; i++) {
         guess_2[i] = y[i];
@@ -598,27 +617,43 @@ function make_consistent(t, y, free, p, missed_positions, missed_velocities) {
         for (let i = 0; i < 4; i++) {
             now_2[i] = guess_2[i] + nudge_2 * free[i] * nudges_2[i];
         }
+        start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2);
+        // Where every size is zero, a miss passes once it is negligible beside the first.
+        for (let i = 0; i < 1; i++) {
+            const v6 = Math.abs(values_2[i]);
+            negligible_2[i] = v6 < Infinity ? 4.930380657631324e-32 * v6 : 0;
+        }
         let iteration = 0;
         let improves = true;
-        while (improves && iteration < 60) {
+        while (improves && iteration < 160) {
             start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2);
             let merit = 0;
             for (let i = 0; i < 1; i++) {
-                const v4 = values_2[i] * weights_2[i];
-                merit = merit + v4 * v4;
+                const v7 = values_2[i] * weights_2[i];
+                merit = merit + v7 * v7;
             }
             let share = 1;
             improves = false;
             iteration = iteration + 1;
-            while (!improves && merit > 0 && share > 9.313225746154785e-10) {
+            let extent_3 = 0;
+            for (let i = 0; i < 4; i++) {
+                extent_3 = Math.max(extent_3, Math.abs(change_2[i]));
+            }
+            let extent_4 = 0;
+            for (let i = 0; i < 4; i++) {
+                extent_4 = Math.max(extent_4, Math.abs(now_2[i]));
+            }
+            const v8 = extent_4 / extent_3;
+            const shortest = 9.313225746154785e-10 * (v8 > 0 ? (v8 < 1 ? v8 : 1) : 1);
+            while (!improves && merit > 0 && share > shortest) {
                 for (let i = 0; i < 4; i++) {
                     trial_2[i] = now_2[i] + share * change_2[i];
                 }
                 start_step_2(t, trial_2, p, unmet, free, unused_2, tried_values_2, tried_weights_2, tried_allowed_2);
                 let merit_2 = 0;
                 for (let i = 0; i < 1; i++) {
-                    const v5 = tried_values_2[i] * weights_2[i];
-                    merit_2 = merit_2 + v5 * v5;
+                    const v9 = tried_values_2[i] * weights_2[i];
+                    merit_2 = merit_2 + v9 * v9;
                 }
                 improves = merit_2 < (1 - 0.1 * share) * merit;
                 share = 0.5 * share;
@@ -631,7 +666,7 @@ function make_consistent(t, y, free, p, missed_positions, missed_velocities) {
         }
         start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2);
         for (let i = 0; i < 1; i++) {
-            values_2[i] = Math.abs(values_2[i]) <= allowed_2[i] ? 0 : values_2[i];
+            values_2[i] = Math.abs(values_2[i]) <= allowed_2[i] + negligible_2[i] ? 0 : values_2[i];
         }
         let missed = 0;
         for (let i = 0; i < 1; i++) {
@@ -646,9 +681,9 @@ function make_consistent(t, y, free, p, missed_positions, missed_velocities) {
                 missed_velocities[i] = values_2[i];
             }
         }
-        const v6 = attempt_2 === 0 ? 0.05 * (extent_2 > 0 ? extent_2 : 1) : -1.7 * nudge_2;
+        const v10 = attempt_2 === 0 ? 0.05 * (extent_2 > 0 ? extent_2 : 1) : -1.7 * nudge_2;
         attempt_2 = attempt_2 + 1;
-        nudge_2 = v6;
+        nudge_2 = v10;
     }
     let missed = 0;
     for (let i = 0; i < 1; i++) {

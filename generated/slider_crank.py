@@ -352,7 +352,7 @@ def _start_step(t, y, p, unmet, free, change, values, weights, allowed):
     change[3] = 0.0
     values[0] = v12
     weights[0] = np.divide(1.0, v23) if v23 > 0.0 else 1.0
-    allowed[0] = 1.4901161193847656e-08 * (v29 + np.maximum(np.maximum(0.0, v26), v24) * v23) + 1e-30
+    allowed[0] = 1.4901161193847656e-08 * (v29 + np.maximum(np.maximum(0.0, v26), v24) * v23)
 
 
 def _start_step_2(t, y, p, unmet, free, change, values, weights, allowed):
@@ -407,7 +407,7 @@ def _start_step_2(t, y, p, unmet, free, change, values, weights, allowed):
     change[3] = -(v23 + v15 * v24)
     values[0] = v14
     weights[0] = np.divide(1.0, v26) if v26 > 0.0 else 1.0
-    allowed[0] = 1.4901161193847656e-08 * v37 + 1e-30
+    allowed[0] = 1.4901161193847656e-08 * v37
 
 
 def _make_consistent(t, y, free, p, missed_positions, missed_velocities):
@@ -424,6 +424,7 @@ def _make_consistent(t, y, free, p, missed_positions, missed_velocities):
     tried_values = np.empty(1)
     tried_weights = np.empty(1)
     tried_allowed = np.empty(1)
+    negligible = np.empty(1)
     guess_2 = np.empty(4)
     now_2 = np.empty(4)
     trial_2 = np.empty(4)
@@ -435,6 +436,7 @@ def _make_consistent(t, y, free, p, missed_positions, missed_velocities):
     tried_values_2 = np.empty(1)
     tried_weights_2 = np.empty(1)
     tried_allowed_2 = np.empty(1)
+    negligible_2 = np.empty(1)
     unmet[0] = 0.0
     for i in range(4):
         guess[i] = y[i]
@@ -447,25 +449,38 @@ def _make_consistent(t, y, free, p, missed_positions, missed_velocities):
     while not is_met and attempt < 10:
         for i in range(4):
             now[i] = guess[i] + nudge * free[i] * _nudges[i]
+        _start_step(t, now, p, unmet, free, change, values, weights, allowed)
+        # Where every size is zero, a miss passes once it is negligible beside the first.
+        for i in range(1):
+            v1 = abs(values[i])
+            negligible[i] = 4.930380657631324e-32 * v1 if v1 < math.inf else 0.0
         iteration = 0
         improves = True
-        while improves and iteration < 60:
+        while improves and iteration < 160:
             _start_step(t, now, p, unmet, free, change, values, weights, allowed)
             merit = 0.0
             for i in range(1):
-                v1 = values[i] * weights[i]
-                merit = merit + v1 * v1
+                v2 = values[i] * weights[i]
+                merit = merit + v2 * v2
             share = 1.0
             improves = False
             iteration = iteration + 1
-            while not improves and merit > 0.0 and share > 9.313225746154785e-10:
+            extent_2 = 0.0
+            for i in range(4):
+                extent_2 = np.maximum(extent_2, abs(change[i]))
+            extent_3 = 0.0
+            for i in range(4):
+                extent_3 = np.maximum(extent_3, abs(now[i]))
+            v3 = np.divide(extent_3, extent_2)
+            shortest = 9.313225746154785e-10 * ((v3 if v3 < 1.0 else 1.0) if v3 > 0.0 else 1.0)
+            while not improves and merit > 0.0 and share > shortest:
                 for i in range(4):
                     trial[i] = now[i] + share * change[i]
                 _start_step(t, trial, p, unmet, free, unused, tried_values, tried_weights, tried_allowed)
                 merit_2 = 0.0
                 for i in range(1):
-                    v2 = tried_values[i] * weights[i]
-                    merit_2 = merit_2 + v2 * v2
+                    v4 = tried_values[i] * weights[i]
+                    merit_2 = merit_2 + v4 * v4
                 improves = merit_2 < (1.0 - 0.1 * share) * merit
                 share = 0.5 * share
             if improves:
@@ -473,7 +488,7 @@ def _make_consistent(t, y, free, p, missed_positions, missed_velocities):
                     now[i] = trial[i]
         _start_step(t, now, p, unmet, free, change, values, weights, allowed)
         for i in range(1):
-            values[i] = 0.0 if abs(values[i]) <= allowed[i] else values[i]
+            values[i] = 0.0 if abs(values[i]) <= allowed[i] + negligible[i] else values[i]
         missed = 0.0
         for i in range(1):
             missed = missed + abs(values[i])
@@ -483,9 +498,9 @@ def _make_consistent(t, y, free, p, missed_positions, missed_velocities):
                 y[i] = now[i]
             for i in range(1):
                 missed_positions[i] = values[i]
-        v3 = 0.05 * (extent if extent > 0.0 else 1.0) if attempt == 0 else -1.7 * nudge
+        v5 = 0.05 * (extent if extent > 0.0 else 1.0) if attempt == 0 else -1.7 * nudge
         attempt = attempt + 1
-        nudge = v3
+        nudge = v5
     for i in range(4):
         guess_2[i] = y[i]
     extent_2 = 0.0
@@ -497,25 +512,38 @@ def _make_consistent(t, y, free, p, missed_positions, missed_velocities):
     while not is_met_2 and attempt_2 < 10:
         for i in range(4):
             now_2[i] = guess_2[i] + nudge_2 * free[i] * _nudges_2[i]
+        _start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2)
+        # Where every size is zero, a miss passes once it is negligible beside the first.
+        for i in range(1):
+            v6 = abs(values_2[i])
+            negligible_2[i] = 4.930380657631324e-32 * v6 if v6 < math.inf else 0.0
         iteration = 0
         improves = True
-        while improves and iteration < 60:
+        while improves and iteration < 160:
             _start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2)
             merit = 0.0
             for i in range(1):
-                v4 = values_2[i] * weights_2[i]
-                merit = merit + v4 * v4
+                v7 = values_2[i] * weights_2[i]
+                merit = merit + v7 * v7
             share = 1.0
             improves = False
             iteration = iteration + 1
-            while not improves and merit > 0.0 and share > 9.313225746154785e-10:
+            extent_3 = 0.0
+            for i in range(4):
+                extent_3 = np.maximum(extent_3, abs(change_2[i]))
+            extent_4 = 0.0
+            for i in range(4):
+                extent_4 = np.maximum(extent_4, abs(now_2[i]))
+            v8 = np.divide(extent_4, extent_3)
+            shortest = 9.313225746154785e-10 * ((v8 if v8 < 1.0 else 1.0) if v8 > 0.0 else 1.0)
+            while not improves and merit > 0.0 and share > shortest:
                 for i in range(4):
                     trial_2[i] = now_2[i] + share * change_2[i]
                 _start_step_2(t, trial_2, p, unmet, free, unused_2, tried_values_2, tried_weights_2, tried_allowed_2)
                 merit_2 = 0.0
                 for i in range(1):
-                    v5 = tried_values_2[i] * weights_2[i]
-                    merit_2 = merit_2 + v5 * v5
+                    v9 = tried_values_2[i] * weights_2[i]
+                    merit_2 = merit_2 + v9 * v9
                 improves = merit_2 < (1.0 - 0.1 * share) * merit
                 share = 0.5 * share
             if improves:
@@ -523,7 +551,7 @@ def _make_consistent(t, y, free, p, missed_positions, missed_velocities):
                     now_2[i] = trial_2[i]
         _start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2)
         for i in range(1):
-            values_2[i] = 0.0 if abs(values_2[i]) <= allowed_2[i] else values_2[i]
+            values_2[i] = 0.0 if abs(values_2[i]) <= allowed_2[i] + negligible_2[i] else values_2[i]
         missed = 0.0
         for i in range(1):
             missed = missed + abs(values_2[i])
@@ -533,9 +561,9 @@ def _make_consistent(t, y, free, p, missed_positions, missed_velocities):
                 y[i] = now_2[i]
             for i in range(1):
                 missed_velocities[i] = values_2[i]
-        v6 = 0.05 * (extent_2 if extent_2 > 0.0 else 1.0) if attempt_2 == 0 else -1.7 * nudge_2
+        v10 = 0.05 * (extent_2 if extent_2 > 0.0 else 1.0) if attempt_2 == 0 else -1.7 * nudge_2
         attempt_2 = attempt_2 + 1
-        nudge_2 = v6
+        nudge_2 = v10
     missed = 0.0
     for i in range(1):
         missed = missed + abs(missed_positions[i])

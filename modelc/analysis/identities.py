@@ -102,6 +102,10 @@ class _System:
     def _sizes(self, values: Values, matrix: Floats, solver: Floats) -> Floats:
         """What each row's rounding goes by, that of the unknowns included."""
         own = self._floats(magnitudes(self._rows), values)[..., None]
+        for rows, columns in self._blocks:
+            # A solve spreads the rounding of each of its rows to all of them.
+            factors, _ = _equilibrating(matrix[:, rows, columns])
+            own[:, rows] = (own[:, rows] * factors).max(axis=1, keepdims=True, initial=0) / factors
         slopes = np.abs(matrix[..., : len(self.unknowns)])
         return np.asarray(own + slopes @ (np.abs(solver) @ own))[..., 0]
 
@@ -165,8 +169,8 @@ class _System:
                 return False
 
 
-def pseudoinverse(matrix: Floats) -> Floats:
-    """Of a stack of matrices whose rows and columns have any units."""
+def _equilibrating(matrix: Floats) -> tuple[Floats, Floats]:
+    """Factors for the rows and the columns that bring the largest entry of each near to 1."""
     rows, columns = (
         np.ones((len(matrix), matrix.shape[1], 1)),
         np.ones((len(matrix), 1, matrix.shape[2])),
@@ -176,6 +180,12 @@ def pseudoinverse(matrix: Floats) -> Floats:
         for factors, axis in ((rows, 2), (columns, 1)):
             largest = sizes.max(axis=axis, keepdims=True, initial=0)
             factors /= np.sqrt(np.where(largest > 0, largest, 1))
+    return rows, columns
+
+
+def pseudoinverse(matrix: Floats) -> Floats:
+    """Of a stack of matrices whose rows and columns have any units."""
+    rows, columns = _equilibrating(matrix)
     inverse = np.linalg.pinv(np.nan_to_num(matrix * rows * columns), _RANK_TOLERANCE)
     return np.asarray(inverse * (rows * columns).transpose(0, 2, 1))
 

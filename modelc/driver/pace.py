@@ -14,7 +14,7 @@ from modelc.motion.status import Status
 _LAP_OPERATIONS, _FEWEST_LAP_STEPS = 2e9, 200
 _EVALUATIONS, _OVERHEAD = 12, 2_000  # that a step takes: of the equations, and in operations
 _PAIR_OPERATIONS = 20
-_SLOW_LAPS = 3  # in a row, so that a short spell of small steps ends nothing
+_SLOW_LAPS = 6  # in a row, so that a short spell of small steps ends nothing
 _SPEEDING_UP = 1.1  # a lap that covers this many times the last one's ground is not slow
 _EVENT_STEPS = 4  # locating an event takes about as long as so many steps
 _PIECES_PER_STEP = 8  # and a step as long as so many pieces of a scan

@@ -199,7 +199,8 @@ class ModeGuards(StateGuards):
         extent = f.largest("extent", positions, lambda i: abs(run.y[i]))
         for j in jumping:
             size = self.now.size[j] + abs(self.now.slope[j] * run.h)
-            rounding = tol.MANY_ROUNDINGS * (self.band_of(self.now, j) + run.epsilon * extent)
+            typed = select(run.steps.eq(0), run.epsilon * extent, 0.0)  # as a start may be off
+            rounding = tol.MANY_ROUNDINGS * (self.band_of(self.now, j) + typed)
             reach[j] = f.let("reach", run.epsilon**tol.JUMP_EXPONENT * size + rounding)
             f.set(self.band[j], minimum(self.band[j], reach[j]))
         return reach

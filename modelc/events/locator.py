@@ -63,6 +63,7 @@ class Locator:
         middles = [kind.now.remade(f.scratch, "middle_") for kind in self._kinds]
         found, pieces = f.variable("found", False), f.variable("pieces", 0)
         aim, caution = f.variable("aim", math.inf), f.variable("caution", tol.FIRST_CAUTION)
+        bracket, boost = f.variable("bracket", math.inf), f.variable("boost", 1.0)
         roundings = f.variable("roundings", 1.0)  # of the time, in the shortest piece
         with f.repeat_while(~found & run.is_before(time, stop) & (pieces < tol.PIECES_PER_SCAN)):
             # Near t = 0, times are spaced far more finely than anything in the step is known.
@@ -97,8 +98,13 @@ class Locator:
             with f.otherwise():
                 with f.when(crosses):
                     f.comment("Aim just short of the crossing, and shorter each time this fails.")
-                    f.update({stop: end, aim: length * share * (1 - caution)})
-                    f.set(caution, minimum(tol.CAUTION_GROWTH * caution, tol.MOST_CAUTION))
+                    f.comment("If such aims leave most of the bracket, aim ever further past it.")
+                    creeps = f.let("creeps", aim.eq(math.inf) & (length > 0.5 * bracket))
+                    f.set(boost, select(creeps, 2 * boost, 1.0))
+                    past = select(creeps, minimum(boost * share, 0.5), 0.0)
+                    f.set(aim, length * maximum(share * (1 - caution), past))
+                    warier = minimum(tol.CAUTION_GROWTH * caution, tol.MOST_CAUTION)
+                    f.update({stop: end, bracket: length, caution: select(creeps, caution, warier)})
                 with f.otherwise():
                     f.set(self.piece, 0.5 * length)
         pace = abs(time - began) / tol.PIECES_PER_SCAN

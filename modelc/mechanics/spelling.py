@@ -5,11 +5,15 @@ The chain rule takes the slope of |x| at 0 to be 0, which would leave |x|² no c
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
+from itertools import combinations
 
 import sympy as sp
 
 from modelc.mechanics.trees import fold, rebuilt
+
+_ROUNDING = 1e-15  # of a coefficient that SymPy has multiplied out
 
 
 def without_false_kinks(exprs: Sequence[sp.Basic]) -> list[sp.Basic]:
@@ -58,13 +62,32 @@ def _absolute(expr: sp.Expr, written: sp.Expr | None = None) -> sp.Expr:
     return sp.Mul(*sizes) * (sp.Abs(sp.Mul(*others), evaluate=False) if others else 1)
 
 
+def _as_square(expr: sp.Expr) -> sp.Expr:
+    """a² + 2ab + b² as (a + b)², and likewise with more terms. Anything else stays."""
+    roots = []
+    for term in sp.Add.make_args(expr):
+        number, factors = term.as_coeff_mul(rational=False)
+        if number > 0 and all(map(_is_even_power, factors)):
+            roots.append(sp.sqrt(number) * sp.Mul(*(x.base ** (x.exp / 2) for x in factors)))
+    if len(roots) < 2 or len(expr.args) != math.comb(len(roots) + 1, 2):
+        return expr
+    given, signs = expr.as_coefficients_dict(), dict[sp.Expr, int]()
+    for a, b in combinations(roots, 2):
+        number, factors = (2 * a * b).as_independent(*expr.free_symbols, as_Add=False)
+        ratio = float(given.get(factors, 0) / number)
+        sign = signs.setdefault(a, 1) * signs.setdefault(b, 1 if ratio > 0 else -1)
+        if not abs(ratio - sign) <= _ROUNDING:
+            return expr
+    return sp.Add(*(signs[root] * root for root in roots)) ** 2
+
+
 def _power(expr: sp.Pow) -> sp.Expr:
     base, exponent = expr.args
     if isinstance(base, sp.Abs) and _is_even(exponent):
         return base.args[0] ** int(exponent)
     if not exponent.is_Number or float(exponent) % 1 == 0:
         return expr
-    number, rest = base.as_coeff_Mul()
+    number, rest = _as_square(base).as_coeff_Mul()
     squares = sp.Mul.make_args(rest)
     if not (number > 0 and all(map(_is_even_power, squares))):
         return expr

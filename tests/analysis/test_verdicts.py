@@ -1,4 +1,4 @@
-"""`check`, `conserved`, `equilibrium` and `linearize` say only what they have shown, in any units."""
+"""The analyses say only what they have shown, in any units."""
 
 import math
 import warnings
@@ -86,9 +86,7 @@ def test_a_satellite_in_the_upper_air():
 )
 def test_no_term_is_too_small_or_too_far(flaw):
     pair = (v**2 + 3 * w**2) / 2 - 0.7 * (x - y) ** 2
-    assert list(mc.conserved(mc.lagrangian(pair, [x, y]))) == ["energy", "momentum_x"] or list(
-        mc.conserved(mc.lagrangian(pair, [x, y]))
-    ) == ["energy", "momentum"]
+    assert list(mc.conserved(mc.lagrangian(pair, [x, y]))) == ["energy", "momentum"]
     assert list(mc.conserved(mc.lagrangian(pair + flaw, [x, y]))) == ["energy"]
 
 

@@ -155,7 +155,7 @@ def test_states_that_are_only_rounding_stall_nothing(method):
         hanging = particle(-3 * (x - 0.1 * unit) + 0.6 * unit, 0.3 * unit)
         close(mc.simulate(hanging, 100, method=method, max_steps=3000).final / unit, [0.3, 0], 1e-9)
     ring = [[0, 0], *([math.cos(a), math.sin(a)] for a in np.arange(5) * 0.4 * math.pi)]
-    bodies = mc.particles([1] * 6, ring, np.zeros((6, 2)))
+    bodies = mc.particles([1] * 6, ring, np.zeros((6, 2)), potential=lambda r, a, b: -1 / r)
     close(mc.simulate(bodies, 0.3, method=method, max_steps=3000).final[:2], 0, 1e-12)
 
 
@@ -229,7 +229,7 @@ def hanging_pair(heavy):
 
 
 def test_a_light_body_holds_a_heavy_one():
-    close(mc.simulate(hanging_pair(1e10), 1).multipliers["top"], 1e10 + 1)
+    close(mc.simulate(hanging_pair(1e10), 1).reaction("top")[:, 0], 1e10 + 1)
     with pytest.warns(RuntimeWarning, match="Masses differ"):
         mc.simulate(hanging_pair(1e14), 1)
 

@@ -1,16 +1,18 @@
 """A run that cannot finish stops early and says why; one that can is left to."""
 
+import math
+
 import pytest
 import sympy as sp
 
 import modelc as mc
-from tests.support import close, first_order, particle, t, v, x
+from tests.support import close, first_order, particle, t, x
 
 DEFAULT_MAX_STEPS = 10**8
 
 
-def stopped(model, end, match, kind=mc.IntegrationError, **way):
-    with pytest.raises(kind, match=match) as caught:
+def stopped(model, end, match, **way):
+    with pytest.raises(mc.IntegrationError, match=match) as caught:
         mc.simulate(model, end, t_eval=[], **way)
     assert caught.value.trajectory.stats.steps < DEFAULT_MAX_STEPS / 10
     return caught.value.t
@@ -18,7 +20,7 @@ def stopped(model, end, match, kind=mc.IntegrationError, **way):
 
 def test_stiffness_that_sets_in_late():
     model = first_order(-(1 + 1e12 * sp.Heaviside(t - 99.9)) * (x - sp.cos(t)))
-    assert 99.9 < stopped(model, 100, "stiff", mc.StiffError) < 99.91
+    assert 99.9 < stopped(model, 100, "is stiff near") < 99.91
 
 
 def test_an_oscillation_that_is_too_fast():
@@ -40,5 +42,5 @@ def test_impacts_that_are_too_many():
 
 
 def test_a_slow_start_that_speeds_up_is_left_to_finish():
-    ringing = particle(-1e12 * x - 200 * v, 1)
-    close(mc.simulate(ringing, 1e4, method="radau", rtol=1e-7, t_eval=[]).final[0], 0, 1e-9)
+    chirp = first_order(3e5 * sp.cos(3e5 * sp.log(t)) / t)
+    close(mc.simulate(chirp, (1, 1e9), t_eval=[]).final, math.sin(3e5 * math.log(1e9)), 1e-3)
