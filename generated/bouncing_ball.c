@@ -7,7 +7,7 @@
  * Events:     floor
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      1.1 KiB of arrays, at most 17.6 KiB in all
+ * Stack:      1.1 KiB of arrays, at most 17.7 KiB in all
  *
  *     double t = 0, y[BOUNCING_BALL_NSTATES];
  *     bouncing_ball_initial(NULL, y);
@@ -459,7 +459,8 @@ static inline void restart(Run *run) {
     run->events_piece = INFINITY;
     run->fired[0] = run->gap_struck[0] > 0.0 ? 1.0 : 0.0;
     for (int i = 0; i < 1; i++) {
-        run->gap_low[i] = minimum(run->gap_value[i], 0.0) - 8.0 * DBL_EPSILON * run->gap_size[i];
+        const double v1 = fabs(run->gap_value[i]) <= sqrt(DBL_EPSILON) * run->gap_size[i] ? 8.0 * (DBL_EPSILON * run->gap_size[i]) : 0.0;
+        run->gap_low[i] = minimum(run->gap_value[i], 0.0) - v1;
         run->gap_high[i] = INFINITY;
         run->gap_band[i] = 0.0;
         if (run->resting[i] != 0.0) {
@@ -736,6 +737,7 @@ static inline void resume(Run *run) {
     long long work = 0;
     while (run->status == 0 && work < run->budget) {
         work = work + 1;
+        int found = 0;
         if (!run->is_scanning) {
             if (!run->has_slope) {
                 derivative_2(run->origin + run->elapsed, run->y, run->p, run->unmet, run->resting, run->slope);
@@ -780,7 +782,10 @@ static inline void resume(Run *run) {
             }
         }
         if (run->is_scanning) {
-            const int found = scan_events(run, run->t_new);
+            const int is_found = scan_events(run, run->t_new);
+            found = is_found;
+        }
+        if (run->is_scanning) {
             int interrupted = 0;
             if (found || run->events_time == run->last_elapsed) {
                 const int ends_step = handle_events(run);

@@ -515,7 +515,8 @@ function restart(run) {
     run.events_piece = Infinity;
     run.fired[0] = run.gap_struck[0] > 0 ? 1 : 0;
     for (let i = 0; i < 1; i++) {
-        run.gap_low[i] = Math.min(run.gap_value[i], 0) - 1.7763568394002505e-15 * run.gap_size[i];
+        const v1 = Math.abs(run.gap_value[i]) <= 1.4901161193847656e-08 * run.gap_size[i] ? 1.7763568394002505e-15 * run.gap_size[i] : 0;
+        run.gap_low[i] = Math.min(run.gap_value[i], 0) - v1;
         run.gap_high[i] = Infinity;
         run.gap_band[i] = 0;
         if (run.resting[i] !== 0) {
@@ -821,6 +822,7 @@ function resume(run) {
     let work = 0;
     while (run.status === 0 && work < run.budget) {
         work = work + 1;
+        let found = false;
         if (!run.is_scanning) {
             if (!run.has_slope) {
                 derivative_2(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting, run.slope);
@@ -865,7 +867,10 @@ function resume(run) {
             }
         }
         if (run.is_scanning) {
-            const found = scan_events(run, run.t_new);
+            const is_found = scan_events(run, run.t_new);
+            found = is_found;
+        }
+        if (run.is_scanning) {
             let interrupted = false;
             if (found || run.events_time === run.last_elapsed) {
                 const ends_step = handle_events(run);

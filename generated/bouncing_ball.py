@@ -423,7 +423,8 @@ def _restart(run):
     run.events_piece = math.inf
     run.fired[0] = 1.0 if run.gap_struck[0] > 0.0 else 0.0
     for i in range(1):
-        run.gap_low[i] = np.minimum(run.gap_value[i], 0.0) - 1.7763568394002505e-15 * run.gap_size[i]
+        v1 = 1.7763568394002505e-15 * run.gap_size[i] if abs(run.gap_value[i]) <= 1.4901161193847656e-08 * run.gap_size[i] else 0.0
+        run.gap_low[i] = np.minimum(run.gap_value[i], 0.0) - v1
         run.gap_high[i] = math.inf
         run.gap_band[i] = 0.0
         if run.resting[i] != 0.0:
@@ -675,6 +676,7 @@ def _resume(run):
     work = 0
     while run.status == 0 and work < run.budget:
         work = work + 1
+        found = False
         if not run.is_scanning:
             if not run.has_slope:
                 _derivative_2(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting, run.slope)
@@ -710,7 +712,9 @@ def _resume(run):
             if run.is_scanning:
                 _fit_interpolant(run)
         if run.is_scanning:
-            found = _scan_events(run, run.t_new)
+            is_found = _scan_events(run, run.t_new)
+            found = is_found
+        if run.is_scanning:
             interrupted = False
             if found or run.events_time == run.last_elapsed:
                 ends_step = _handle_events(run)

@@ -10,7 +10,7 @@
  * Events:     section
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       7 operations in the right-hand side
- * Stack:      0.9 KiB of arrays, at most 12.3 KiB in all
+ * Stack:      0.9 KiB of arrays, at most 12.4 KiB in all
  *
  *     double t = 0, y[HENON_HEILES_NSTATES];
  *     henon_heiles_initial(NULL, y);
@@ -495,6 +495,7 @@ static inline void resume(Run *run) {
     long long work = 0;
     while (run->status == 0 && work < run->budget) {
         work = work + 1;
+        int found = 0;
         if (!run->is_scanning) {
             if (!run->has_slope) {
                 derivative(run->origin + run->elapsed, run->y, run->p, run->slope);
@@ -536,7 +537,10 @@ static inline void resume(Run *run) {
             }
         }
         if (run->is_scanning) {
-            const int found = scan_events(run, run->t_new);
+            const int is_found = scan_events(run, run->t_new);
+            found = is_found;
+        }
+        if (run->is_scanning) {
             int interrupted = 0;
             if (found || run->events_time == run->last_elapsed) {
                 const int ends_step = handle_events(run);

@@ -508,6 +508,7 @@ static inline void resume(Run *run) {
     long long work = 0;
     while (run->status == 0 && work < run->budget) {
         work = work + 1;
+        int found = 0;
         if (!run->is_scanning) {
             if (!run->has_slope) {
                 derivative(run->origin + run->elapsed, run->y, run->p, run->slope);
@@ -549,7 +550,10 @@ static inline void resume(Run *run) {
             }
         }
         if (run->is_scanning) {
-            const int found = scan_events(run, run->t_new);
+            const int is_found = scan_events(run, run->t_new);
+            found = is_found;
+        }
+        if (run->is_scanning) {
             int interrupted = 0;
             if (found || run->events_time == run->last_elapsed) {
                 const int ends_step = handle_events(run);

@@ -576,6 +576,7 @@ function resume(run) {
     let work = 0;
     while (run.status === 0 && work < run.budget) {
         work = work + 1;
+        let found = false;
         if (!run.is_scanning) {
             if (!run.has_slope) {
                 derivative(run.origin + run.elapsed, run.y, run.p, run.slope);
@@ -617,7 +618,10 @@ function resume(run) {
             }
         }
         if (run.is_scanning) {
-            const found = scan_events(run, run.t_new);
+            const is_found = scan_events(run, run.t_new);
+            found = is_found;
+        }
+        if (run.is_scanning) {
             let interrupted = false;
             if (found || run.events_time === run.last_elapsed) {
                 const ends_step = handle_events(run);

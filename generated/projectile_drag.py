@@ -477,6 +477,7 @@ def _resume(run):
     work = 0
     while run.status == 0 and work < run.budget:
         work = work + 1
+        found = False
         if not run.is_scanning:
             if not run.has_slope:
                 _derivative(run.origin + run.elapsed, run.y, run.p, run.slope)
@@ -510,7 +511,9 @@ def _resume(run):
             if run.is_scanning:
                 _fit_interpolant(run)
         if run.is_scanning:
-            found = _scan_events(run, run.t_new)
+            is_found = _scan_events(run, run.t_new)
+            found = is_found
+        if run.is_scanning:
             interrupted = False
             if found or run.events_time == run.last_elapsed:
                 ends_step = _handle_events(run)

@@ -21,6 +21,7 @@ from modelc.ir.graph import (
     select,
     sqrt,
 )
+from modelc.ir.program import Array
 from modelc.ir.ranges import lesser
 from modelc.methods.scheme import AdaptiveScheme, Scheme
 from modelc.motion.run import Run
@@ -32,6 +33,10 @@ STEP_ROUNDINGS = 4  # of the time; a shorter step would hardly move it
 _SAFETY, _MOST_SHRINKING, _MOST_GROWTH = 0.9, 0.2, 10.0
 # A doubtful step is halved. The next may grow by little, and each later one by the square of that.
 _DOUBT_SHRINKING, _GROWTH_AFTER_DOUBT = 0.5, 1.2
+_STRUGGLING = 2  # rejections in a row, after which rounding is measured and the run may give up
+# A step that an event ends within this share may be taken again, at so many times that length.
+EARLY_SHARE, _RETAKEN_LENGTH = 0.05, 4
+_INTERPOLATION_ROUNDINGS = 100  # that the large weights of a high-order interpolant come to
 _STRETCH = 1.01  # a step may grow by this to reach the end, rather than leave a sliver
 # Their first step. A trial one changes the state by a share of itself, or if state or rate is
 # negligible (in tolerances) takes a share of the run. The real one aims at that share of the
@@ -118,7 +123,9 @@ class ErrorControl:
         f.assign(self._saved.values(), self._saved)
         h = f.let("length", lesser(proposal, lesser(self._max_dt, run.span)))
         may_jump, duration = self._lookout.enclosure.holds_a_jump, partial(self.scheme.duration, h)
-        self.scheme.tolerance.update(f, h, duration, self._retries > 1, may_jump=may_jump)
+        self.scheme.tolerance.update(
+            f, h, duration, self._retries >= _STRUGGLING, may_jump=may_jump
+        )
         if (own := self.scheme.propose(f)) is not None:
             self._is_proposed, own = True, f.let("own", own)
             is_capped = self.scheme.is_retry | (run.steps.eq(0) & (proposal > 0))
@@ -171,7 +178,7 @@ class ErrorControl:
             shrinking = select(doubtful, _DOUBT_SHRINKING, _MOST_SHRINKING)
             f.set(proposal, abs(run.h) * select(error > 1, factor, shrinking))
             f.update({self._rejected: self._rejected + 1, **self._saved})
-            with f.when(~(abs(run.h) > 2 * self._smallest)):
+            with f.when(~(abs(run.h) > 2 * self._smallest) & (self._retries >= _STRUGGLING)):
                 cause = select(error.eq(error), int(Status.STEP_TOO_SMALL), int(Status.NONFINITE))
                 f.set(run.status, select(failure < 0, failure, cause))
         f.update(
@@ -181,6 +188,21 @@ class ErrorControl:
             eased = select(accepted, lesser(growth**2, real(_MOST_GROWTH)), growth)
             f.set(growth, select(doubtful, _GROWTH_AFTER_DOUBT, eased))
         return accepted
+
+    def is_too_long_for(self, f: Builder, time: Node, y: Array) -> Node:
+        """Whether the step goes on to such sizes that its rounding spoils the state at a time."""
+        run, tolerance = self.run, self.scheme.tolerance
+        share = f.let("share", _INTERPOLATION_ROUNDINGS * run.epsilon * (time - run.t) / run.h)
+        worst = f.largest(
+            "spoilt", y.size, lambda i: share * abs(run.y_new[i]) / tolerance.scale(i, y)
+        )
+        return (worst > 1) & (_RETAKEN_LENGTH * abs(time - run.t) > self._smallest)
+
+    def retake(self, f: Builder, time: Node) -> None:
+        """Reject the step that was accepted, for one that ends somewhat after that time."""
+        length = _RETAKEN_LENGTH * abs(time - self.run.t)
+        f.update({self._proposal: length, self._rejected: self._rejected + 1})
+        f.set(self.scheme.is_retry, True)
 
     def commit(self, f: Builder) -> None:
         self.scheme.commit(f)

@@ -6,7 +6,7 @@ That gives Ctrl-C, progress bars, growing buffers and animation frames.
 
 from __future__ import annotations
 
-from modelc.driver.control import ErrorControl, FixedGrid
+from modelc.driver.control import EARLY_SHARE, ErrorControl, FixedGrid
 from modelc.driver.pace import Pace
 from modelc.driver.recorder import Recorder
 from modelc.driver.stretch import Stretches
@@ -132,12 +132,23 @@ class Driver:
     def _step_with_events(self, f: Builder, events: Events) -> None:
         """One step may take several passes: each goes to the next event, or as far as is clear."""
         run, reached = self.run, events.locator.time
+        found = f.variable("found", False)
         with f.when(~self.is_scanning):
             f.set(self.is_scanning, self._attempt(f))
             with f.when(self.is_scanning):
                 f.call(self._fit_interpolant, hot=True)
         with f.when(self.is_scanning):
-            found = f.result_of("found", events.locator.scan, run.t_new)
+            is_first_scan = f.let("is_first_scan", reached.eq(run.t))
+            f.set(found, f.result_of("is_found", events.locator.scan, run.t_new))
+            if isinstance(self.control, ErrorControl):
+                is_early = abs(reached - run.t) < EARLY_SHARE * abs(run.h)
+                with f.when(found & is_first_scan & is_early):
+                    y = events.course(f, reached).y
+                    with f.when(self.control.is_too_long_for(f, reached, y)):
+                        self.control.retake(f, reached)
+                        events.look_again(f)
+                        f.set(self.is_scanning, False)
+        with f.when(self.is_scanning):
             self._sample_until(f, reached, fitted=True)
             interrupted = f.variable("interrupted", False)
             with f.when(found | reached.eq(run.t_end)):

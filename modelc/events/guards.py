@@ -209,9 +209,13 @@ class ModeGuards(StateGuards):
         return abs(self.now.value[i]) <= self.band[i]
 
     def confine_to_mode(self, f: Builder, i: Node, side: Node, slack: Operand = 0.0) -> None:
-        """To its side, and as far beyond as it is now or as rounding could put it."""
-        value = self.now.value[i]
-        slack = tol.BAND_ROUNDINGS * self.run.epsilon * self.now.size[i] + slack
+        """To its side, and as far beyond as it is now or as rounding could put it.
+
+        Its rounding far from the surface says nothing of that on it, and may be far larger.
+        """
+        value, rounding = self.now.value[i], self.run.epsilon * self.now.size[i]
+        is_near = abs(value) <= self.run.epsilon**0.5 * self.now.size[i]
+        slack = select(is_near, tol.BAND_ROUNDINGS * rounding, 0.0) + slack
         low = select(side < 0, -math.inf, minimum(value, 0.0) - slack)
         self.confine(f, i, low, select(side > 0, math.inf, maximum(value, 0.0) + slack))
         f.set(self.band[i], 0.0)

@@ -34,7 +34,7 @@ class Events:
         self._crossings = Crossings(run, self.firings) if run.flow.surfaces.crossings else None
         self._settling = Settling(run, self.firings, allowance)
         self._kinds: list[StateGuards] = [k for k in (self._crossings, *self._settling.kinds) if k]
-        self.locator = Locator(run, "events", self._kinds, self._probe, self._course)
+        self.locator = Locator(run, "events", self._kinds, self._probe, self.course)
         self._zeno = Zeno(run, self.locator)
 
     def start(self, f: Builder) -> None:
@@ -44,7 +44,7 @@ class Events:
         self.locator.start(f)
         self._zeno.start(f)
 
-    def _course(self, f: Builder, time: Node) -> Instant:
+    def course(self, f: Builder, time: Node) -> Instant:
         y, dydt = (f.scratch(name, self._run.flow.n) for name in ("y", "dydt"))
         f.call(self._interpolate, time, y, dydt)
         return Instant(time, y, dydt)
@@ -114,14 +114,19 @@ class Events:
             f.set(run.t_new, step_end)
         return f.finish(ends_step)
 
+    def look_again(self, f: Builder) -> None:
+        """From the start of the step."""
+        run = self._run
+        f.call(self._watch, run.t, run.y, run.slope, *(a for k in self._kinds for a in k.now))
+        self.locator.look_from(f, run.t)
+
     @cached_property
     def restart(self) -> Function:
         run = self._run
         f = Builder("restart", "Settle the modes at a new state, and watch the guards from there.")
         self._settling.restart(f)
         f.call(run.flow.derivative, run.now, run.y, *run.context, run.slope)
-        f.call(self._watch, run.t, run.y, run.slope, *(a for k in self._kinds for a in k.now))
-        self.locator.look_from(f, run.t)
+        self.look_again(f)
         for kind in self._kinds:
             kind.arm(f)
         return f.finish()

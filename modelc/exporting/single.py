@@ -12,6 +12,7 @@ from modelc.errors import ModelError
 from modelc.ir.dynamics import group_of
 from modelc.ir.graph import Kind, Node, dependents, transform, walk
 from modelc.ir.ops import Hazard, evaluate, expand_power, hazards_of
+from modelc.motion.dense import DenseMotion
 from modelc.motion.pairs import PairMotion
 from modelc.runtime.model import Model, compiled_of
 
@@ -44,11 +45,10 @@ def _out_of_range(model: Model) -> Iterator[tuple[str, float]]:
         yield from ((name, x) for x in _outside(value))
 
     symbols: dict[str, Any] = {"time": [0.0], "state": y, "parameter": p}
-    roots = [
-        *dynamics.roots,
-        *(event.guard for event in dynamics.events),
-        *dynamics.outputs.values(),
-    ]
+    roots = dynamics.roots
+    if isinstance(motion, DenseMotion) and motion.accelerations and not dynamics.contacts:
+        roots = [*dynamics.rates.values(), *motion.accelerations]
+    roots += [event.guard for event in dynamics.events]
     if isinstance(motion, PairMotion):
         places, roots = y[: len(y) // 2].reshape(motion.bodies, -1), motion.accelerations
         symbols["state"] = (places[1:] - places[0]).T

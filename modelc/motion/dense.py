@@ -13,6 +13,7 @@ from modelc.ir.rewrite import cancel_factors
 from modelc.motion.binding import Formula
 from modelc.motion.projector import Projector, damping, row_times
 from modelc.motion.protocol import Byproducts
+from modelc.threads import cached_property
 
 _ROUNDINGS_PER_ROW = 4  # that elimination can leave in a pivot, which is lost if it is no larger
 
@@ -33,6 +34,14 @@ class DenseMotion:
             dependents(dynamics.mass.values(), varies)
         )
 
+    @cached_property
+    def accelerations(self) -> list[Node] | None:
+        """Where they need no solve."""
+        if self.rows or not self._is_diagonal:
+            return None
+        pairs = ((force, self.dynamics.mass[i, i]) for i, force in enumerate(self.dynamics.force))
+        return [a if m is ONE else cancel_factors(a, m, varies) for a, m in pairs]
+
     def factor(self, f: Builder) -> Factors:
         return factor(f, self.dynamics.mass, len(self.dynamics.solved), self.dynamics.symmetric)
 
@@ -41,9 +50,8 @@ class DenseMotion:
         slopes = list(dynamics.rates.values())
         if self.rows:
             slopes, found = self._constrained(f, mass)
-        elif self._is_diagonal:
-            pairs = ((force, dynamics.mass[i, i]) for i, force in enumerate(dynamics.force))
-            slopes += [a if m is ONE else cancel_factors(a, m, varies) for a, m in pairs]
+        elif self.accelerations is not None:
+            slopes += self.accelerations
         else:
             slopes += mass.solve(dynamics.force)
         if self.can_degenerate:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from modelc import limits
 from modelc.ir.graph import ONE
 from modelc.ir.ops import evaluate
 from modelc.motion.projector import WIDEST_MASS_RATIO
@@ -31,9 +32,10 @@ def warn_of_mass_ratio(compiled: Compiled, params: Any) -> None:
 
 def warn_of_faint_motion(plan: Plan, batch: Batch, y0: Floats) -> None:
     """A start at zero gives no size to go by, so the default tolerance has a floor."""
-    if not (plan.is_adaptive and plan.follows_size) or y0.any() or not batch.read("y").any():
+    if not (plan.is_adaptive and plan.follows_size) or y0.any():
         return
-    if batch.read("atol_by_peak").max() <= (least := batch.first("least_atol")):
+    least, at_end = batch.first("least_atol"), limits.ATOL * np.abs(batch.read("y")).max()
+    if 0 < at_end <= least and batch.read("atol_by_peak").max() <= least:
         warnings.warn(
             f"Every state stayed too small for the default atol, which ends at {least:.0e}, so the "
             "result may be inaccurate. Give atol, or use larger units.",

@@ -20,7 +20,8 @@ def stopped(model, end, match, **way):
 
 def test_stiffness_that_sets_in_late():
     model = first_order(-(1 + 1e12 * sp.Heaviside(t - 99.9)) * (x - sp.cos(t)))
-    assert 99.9 < stopped(model, 100, "is stiff near") < 99.91
+    with pytest.warns(RuntimeWarning, match="is stiff near"):
+        assert 99.9 < stopped(model, 100, "is stiff near") < 99.91
 
 
 def test_an_oscillation_that_is_too_fast():
