@@ -7,6 +7,7 @@ order is a run-time value, so the code is as short as one right-hand side's deri
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from modelc.ir.builder import Builder
@@ -32,7 +33,7 @@ from modelc.ir.graph import (
     walk,
 )
 from modelc.ir.linear import factor
-from modelc.ir.ops import OPS, is_whole_power, whole_power
+from modelc.ir.ops import OPS, is_whole_power, may_overflow, whole_power
 from modelc.ir.program import Array, Function
 from modelc.methods.scheme import AdaptiveScheme
 from modelc.motion.binding import Formula
@@ -122,7 +123,7 @@ class _Recurrences:
 
     def of(self, roots: Sequence[Node]) -> list[Node]:
         for node in walk(roots, self.coefficients):
-            self.coefficients[node] = self._coefficient(node)
+            self.coefficients[node] = self._unless_overflown(node, self._coefficient(node))
         return [self.coefficients[root] for root in roots]
 
     def convolution(self, a: Node, b: Node, weighted: bool = False) -> Node:
@@ -155,6 +156,16 @@ class _Recurrences:
                     self._per_k * self.convolution(arg, partial, True) + self._start(partial) * own
                 )
         return result
+
+    def _unless_overflown(self, node: Node, coefficient: Node) -> Node:
+        """Far out on a tail such as that of 1/cosh, a quotient is zero at every order."""
+        is_reciprocal = node.op == "pow" and node.args[1].op == "const" and node.args[1].value < 0
+        if coefficient is ZERO or not (is_reciprocal or node.op == "div"):
+            return coefficient
+        divisor = node.args[0 if is_reciprocal else 1]
+        if not may_overflow(divisor):
+            return coefficient
+        return select(abs(self._start(divisor)) < math.inf, coefficient, ZERO)
 
     def _start(self, node: Node) -> Node:
         self.starts[node] = None

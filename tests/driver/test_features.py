@@ -64,7 +64,8 @@ def test_a_wall_turns_back_what_has_too_little_energy(shape, place, size, method
         -bump(shape, x) / (width * SHAPES[shape][1]), params={centre: place, width: size}
     )
     runs = mc.sweep(model, 200, method=allowed(method, shape), initial={v: [1, 2]})
-    close(runs.final[:, 1], [-1, math.sqrt(2)], 1e-6)
+    # The position may be off by rtol of itself, which counts against the wall's width.
+    close(runs.final[:, 1], [-1, math.sqrt(2)], 1e-6 + 1e-10 * place / size)
 
 
 @given(shapes, places, widths, st.sampled_from([{}, {"method": "radau"}, {"dt": 7}]))
@@ -97,6 +98,13 @@ def test_a_pulse_that_starts_and_ends_at_zero(method):
     for rate, area in [(t * sp.exp(-(t**2)), 0.5), (t / (1 + t**2) ** 5, 0.125)]:
         close(mc.simulate(first_order(rate), 1e4, method=method).final, area, 1e-7)
     close(mc.simulate(first_order(t**8 * (1 - t) ** 8), 1, method=method).final * 218790, 1, 1e-7)
+
+
+@each_method
+@pytest.mark.parametrize("shape", ["sech", "cap", "table"])
+def test_a_pulse_a_millionth_of_the_run(method, shape):
+    model = first_order(1, bump(shape, x) / width, params={centre: 20, width: 1e-4})
+    close(mc.simulate(model, 100, method=allowed(method, shape)).final[1], SHAPES[shape][1], 1e-6)
 
 
 @each_but_taylor

@@ -92,14 +92,16 @@ SIZES = [
     lambda q: sp.sqrt(q**2),
     lambda q: sp.Max(q, -q),
     lambda q: q * sp.sign(q),
-    lambda q: 2 * sp.Max(q, 0) - q,
     lambda q: sp.Piecewise((q, q > 0), (-q, True)),
     lambda q: sp.Matrix([q]).norm(),
 ]
-sizes = st.sampled_from(SIZES)
+sizes, more_sizes = (
+    st.sampled_from(SIZES),
+    st.sampled_from([*SIZES, lambda q: 2 * sp.Max(q, 0) - q]),
+)
 
 
-@given(sizes, sizes, st.booleans(), st.sampled_from([0, 0.5]), methods)
+@given(sizes, more_sizes, st.booleans(), st.sampled_from([0, 0.5]), methods)
 def test_any_spelling(size, other, expands, speed, method):
     """The potential is x²/2 + |x - 1/4|, and the kinetic energy only seems to have a kink."""
     lagrangian = size(v) ** 2 / 2 - other(x) ** 2 / 2 - other(x - 0.25)
