@@ -19,6 +19,7 @@ from modelc.files import PathLike, checked_path, replacing
 from modelc.ir.program import Function
 from modelc.motion.binding import Target
 from modelc.motion.status import EXPORTED_MEANINGS
+from modelc.runtime.doubts import warn_of_mass_ratio
 from modelc.runtime.model import Model, compiled_of, short_equations
 from modelc.targets.description import SIGNATURE, Description
 from modelc.targets.languages import LANGUAGES, Language
@@ -63,8 +64,10 @@ def export(
     more += ["jacobian", "step_jacobian"] * bool(jacobians)
     program = export_program(compiled.dynamics, chosen, target, partial(_entries, model, more))
     texts = language.write(program, _description(model, file.stem, method, dtype))
+    defaults = [np.nan if value is None else value for value in model.params.values()]
+    warn_of_mass_ratio(compiled, defaults, dtype)
     if dtype == "float32":
-        warn_of_single_range(model)
+        warn_of_single_range(model, defaults)
     if is_page:
         texts = [web_page(texts[0], page_settings(model, method, dt, speed, sliders))]
     with ExitStack() as written:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,15 +14,16 @@ from modelc.ir.graph import Kind, Node, dependents, transform, walk
 from modelc.ir.ops import Hazard, evaluate, expand_power, hazards_of
 from modelc.motion.dense import DenseMotion
 from modelc.motion.pairs import PairMotion
+from modelc.native.kernel import Floats
 from modelc.runtime.model import Model, compiled_of
 
 _SINGLE = np.finfo(np.float32)
 _ROOM = 1e3  # for a value that changes during a run
 
 
-def warn_of_single_range(model: Model) -> None:
+def warn_of_single_range(model: Model, defaults: Sequence[float]) -> None:
     """At the default parameters and the initial state."""
-    found = next(_out_of_range(model), None)
+    found = next(_out_of_range(model, np.array(defaults)), None)
     if found is not None:
         warnings.warn(
             f"{found[0]} is {found[1]:.3g}, but float32 holds only sizes from {_SINGLE.tiny:.0e} "
@@ -33,10 +34,9 @@ def warn_of_single_range(model: Model) -> None:
         )
 
 
-def _out_of_range(model: Model) -> Iterator[tuple[str, float]]:
+def _out_of_range(model: Model, p: Floats) -> Iterator[tuple[str, float]]:
     compiled = compiled_of(model)
     dynamics, motion = compiled.dynamics, compiled.motion
-    p = np.array([np.nan if value is None else value for value in model.params.values()])
     try:
         y = model.y0
     except ModelError:

@@ -20,11 +20,12 @@ from modelc.ir.ops import evaluate
 from modelc.ir.ranges import Range, greater, lesser
 from modelc.motion.kinship import alike_states
 
-# Each pass leaves of the error about the damping times the mass ratio. So beyond a plain ratio the
-# damping falls with it, down to some roundings, and beyond the widest one the result is in doubt.
-_PLAIN_RATIO, _LEAST_DAMPING, WIDEST_MASS_RATIO = 1e4, 16, 1e12
 _PASSES = 3
 _DAMPING_EXPONENT = 0.64  # of machine epsilon, which gives 1e-10 in double precision
+# Each pass leaves of the error about the damping times the mass ratio. The damping is lowered to
+# keep that under this power of epsilon, but to no fewer than some roundings.
+_LEFT_EXPONENT, _LEAST_DAMPING = 0.38, 16
+WIDEST_MASS_RATIO = 1e-3  # over epsilon: the passes then leave some millionths
 _RANK_TOLERANCE = 1e-13  # some hundreds of roundings, in a matrix whose entries are scaled to 1
 
 
@@ -55,7 +56,8 @@ def damping(epsilon: Operand, dynamics: Dynamics | None = None) -> Operand:
     plain = epsilon**_DAMPING_EXPONENT
     if dynamics is None or (ratio := mass_ratio(dynamics)) is ONE:
         return plain
-    return greater(plain * lesser(_PLAIN_RATIO / ratio, ONE), real(_LEAST_DAMPING * epsilon))
+    lowered = lesser(epsilon**_LEFT_EXPONENT / ratio, real(plain))
+    return greater(lowered, real(_LEAST_DAMPING * epsilon))
 
 
 class Projector:

@@ -1,4 +1,4 @@
-"""Warn of a run whose result double precision may not be able to hold."""
+"""Warn of a run whose result may be beyond what its precision can give."""
 
 from __future__ import annotations
 
@@ -17,11 +17,11 @@ from modelc.native.pipeline import Compiled
 from modelc.runtime.plan import Plan
 
 
-def warn_of_mass_ratio(compiled: Compiled, params: Any) -> None:
+def warn_of_mass_ratio(compiled: Compiled, params: Any, dtype: str = "float64") -> None:
     if compiled.mass_ratio is ONE:
         return
     ratio = np.max(evaluate([compiled.mass_ratio], {"parameter": params})[0], initial=1.0)
-    if WIDEST_MASS_RATIO < ratio < np.inf:
+    if WIDEST_MASS_RATIO / np.finfo(dtype).eps < ratio < np.inf:
         warnings.warn(
             f"Masses differ by a factor of {ratio:.2g}, so the forces of constraints between them "
             "may be wrong. Use coordinates that need no constraint, or leave the light body out.",
