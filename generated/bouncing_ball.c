@@ -626,19 +626,20 @@ static inline int scan_events(Run *run, double until) {
             const int v5 = v2 + fabs(v3 - run->gap_value[i]) <= 1e-06 * fabs(v4);
             const double v6 = middle_value[i] + 0.3 * v4;
             const double v7 = end_value[i] - 0.3333333333333333 * (width * end_slope[i]);
-            const double v8 = 0.2010101267766692 * run->gap_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7;
-            const double v9 = 4.0 * fabs(middle_value[i] - (v8 + 0.0710678118654753 * end_value[i])) - 16.0 * DBL_EPSILON * (end_size[i] + fabs(run->gap_value[i]));
-            const int v10 = minimum(v3, v7) - v9 < run->gap_low[i] || maximum(v3, v7) + v9 > run->gap_high[i];
-            const int v11 = run->gap_value[i] == run->gap_value[i];
-            const int v12 = middle_value[i] == middle_value[i];
-            const int v13 = end_value[i] == end_value[i];
-            const int v14 = (v5 && (v6 < run->gap_low[i] || v6 > run->gap_high[i])) || (!v5 && v10) || ((v11 || v12 || v13) && !(v11 && v12 && v13));
-            const int v15 = end_value[i] < run->gap_low[i];
-            const int v16 = v15 || end_value[i] > run->gap_high[i];
-            const double v17 = ((v15 ? run->gap_low[i] : run->gap_high[i]) - run->gap_value[i]) / v4;
-            const double v18 = minimum(share, v5 ? 0.5 : (v17 > 0.0 ? minimum(maximum(v17, 1e-06), 1.0) : 0.001));
-            is_clear = is_clear && !v14 && !v16;
-            share = v16 ? v18 : share;
+            const double v8 = width * (0.14213562373095048 * run->gap_slope[i] - 0.10050506338833469 * end_slope[i]);
+            const double v9 = 4.0 * fabs(middle_value[i] - (run->gap_value[i] + 0.3725830020304794 * v4 + v8));
+            const double v10 = v9 - 16.0 * DBL_EPSILON * (end_size[i] + fabs(run->gap_value[i]));
+            const int v11 = minimum(v3, v7) - v10 < run->gap_low[i] || maximum(v3, v7) + v10 > run->gap_high[i];
+            const int v12 = run->gap_value[i] == run->gap_value[i];
+            const int v13 = middle_value[i] == middle_value[i];
+            const int v14 = end_value[i] == end_value[i];
+            const int v15 = (v5 && (v6 < run->gap_low[i] || v6 > run->gap_high[i])) || (!v5 && v11) || ((v12 || v13 || v14) && !(v12 && v13 && v14));
+            const int v16 = end_value[i] < run->gap_low[i];
+            const int v17 = v16 || end_value[i] > run->gap_high[i];
+            const double v18 = ((v16 ? run->gap_low[i] : run->gap_high[i]) - run->gap_value[i]) / v4;
+            const double v19 = minimum(share, v5 ? 0.5 : (v18 > 0.0 ? minimum(maximum(v18, 1e-06), 1.0) : 0.001));
+            is_clear = is_clear && !v15 && !v17;
+            share = v17 ? v19 : share;
         }
         const int crosses = share <= 1.0;
         pieces = pieces + 1;
@@ -675,8 +676,8 @@ static inline int scan_events(Run *run, double until) {
             }
         }
     }
-    const int v19 = pieces == 500 && fabs(run->events_time - began) / 500.0 < 1e-07 * fabs(run->h);
-    run->events_slow_scans = v19 ? run->events_slow_scans + 1 : 0;
+    const int v20 = pieces == 500 && fabs(run->events_time - began) / 500.0 < 1e-07 * fabs(run->h);
+    run->events_slow_scans = v20 ? run->events_slow_scans + 1 : 0;
     if (run->events_slow_scans > 50) {
         // No piece of a guard that is all rounding is clear, so force longer ones.
         run->events_least_piece = minimum(4.0 * (fabs(run->events_time - began) / 500.0), 1e-07 * fabs(run->h));

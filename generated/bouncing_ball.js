@@ -695,19 +695,20 @@ function scan_events(run, until) {
             const v5 = v2 + Math.abs(v3 - run.gap_value[i]) <= 1e-06 * Math.abs(v4);
             const v6 = middle_value[i] + 0.3 * v4;
             const v7 = end_value[i] - 0.3333333333333333 * (width * end_slope[i]);
-            const v8 = 0.2010101267766692 * run.gap_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7;
-            const v9 = 4 * Math.abs(middle_value[i] - (v8 + 0.0710678118654753 * end_value[i])) - 3.552713678800501e-15 * (end_size[i] + Math.abs(run.gap_value[i]));
-            const v10 = Math.min(v3, v7) - v9 < run.gap_low[i] || Math.max(v3, v7) + v9 > run.gap_high[i];
-            const v11 = run.gap_value[i] === run.gap_value[i];
-            const v12 = middle_value[i] === middle_value[i];
-            const v13 = end_value[i] === end_value[i];
-            const v14 = (v5 && (v6 < run.gap_low[i] || v6 > run.gap_high[i])) || (!v5 && v10) || ((v11 || v12 || v13) && !(v11 && v12 && v13));
-            const v15 = end_value[i] < run.gap_low[i];
-            const v16 = v15 || end_value[i] > run.gap_high[i];
-            const v17 = ((v15 ? run.gap_low[i] : run.gap_high[i]) - run.gap_value[i]) / v4;
-            const v18 = Math.min(share, v5 ? 0.5 : (v17 > 0 ? Math.min(Math.max(v17, 1e-06), 1) : 0.001));
-            is_clear = is_clear && !v14 && !v16;
-            share = v16 ? v18 : share;
+            const v8 = width * (0.14213562373095048 * run.gap_slope[i] - 0.10050506338833469 * end_slope[i]);
+            const v9 = Math.abs(middle_value[i] - (run.gap_value[i] + 0.3725830020304794 * v4 + v8));
+            const v10 = 4 * v9 - 3.552713678800501e-15 * (end_size[i] + Math.abs(run.gap_value[i]));
+            const v11 = Math.min(v3, v7) - v10 < run.gap_low[i] || Math.max(v3, v7) + v10 > run.gap_high[i];
+            const v12 = run.gap_value[i] === run.gap_value[i];
+            const v13 = middle_value[i] === middle_value[i];
+            const v14 = end_value[i] === end_value[i];
+            const v15 = (v5 && (v6 < run.gap_low[i] || v6 > run.gap_high[i])) || (!v5 && v11) || ((v12 || v13 || v14) && !(v12 && v13 && v14));
+            const v16 = end_value[i] < run.gap_low[i];
+            const v17 = v16 || end_value[i] > run.gap_high[i];
+            const v18 = ((v16 ? run.gap_low[i] : run.gap_high[i]) - run.gap_value[i]) / v4;
+            const v19 = Math.min(share, v5 ? 0.5 : (v18 > 0 ? Math.min(Math.max(v18, 1e-06), 1) : 0.001));
+            is_clear = is_clear && !v15 && !v17;
+            share = v17 ? v19 : share;
         }
         const crosses = share <= 1;
         pieces = pieces + 1;
@@ -744,8 +745,8 @@ function scan_events(run, until) {
             }
         }
     }
-    const v19 = pieces === 500 && Math.abs(run.events_time - began) / 500 < 1e-07 * Math.abs(run.h);
-    run.events_slow_scans = v19 ? run.events_slow_scans + 1 : 0;
+    const v20 = pieces === 500 && Math.abs(run.events_time - began) / 500 < 1e-07 * Math.abs(run.h);
+    run.events_slow_scans = v20 ? run.events_slow_scans + 1 : 0;
     if (run.events_slow_scans > 50) {
         // No piece of a guard that is all rounding is clear, so force longer ones.
         run.events_least_piece = Math.min(4 * (Math.abs(run.events_time - began) / 500), 1e-07 * Math.abs(run.h));

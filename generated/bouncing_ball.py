@@ -574,19 +574,20 @@ def _scan_events(run, until):
             v5 = v2 + abs(v3 - run.gap_value[i]) <= 1e-06 * abs(v4)
             v6 = middle_value[i] + 0.3 * v4
             v7 = end_value[i] - 0.3333333333333333 * (width * end_slope[i])
-            v8 = 0.2010101267766692 * run.gap_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7
-            v9 = 4.0 * abs(middle_value[i] - (v8 + 0.0710678118654753 * end_value[i])) - 3.552713678800501e-15 * (end_size[i] + abs(run.gap_value[i]))
-            v10 = np.minimum(v3, v7) - v9 < run.gap_low[i] or np.maximum(v3, v7) + v9 > run.gap_high[i]
-            v11 = run.gap_value[i] == run.gap_value[i]
-            v12 = middle_value[i] == middle_value[i]
-            v13 = end_value[i] == end_value[i]
-            v14 = (v5 and (v6 < run.gap_low[i] or v6 > run.gap_high[i])) or (not v5 and v10) or ((v11 or v12 or v13) and not (v11 and v12 and v13))
-            v15 = end_value[i] < run.gap_low[i]
-            v16 = v15 or end_value[i] > run.gap_high[i]
-            v17 = ((run.gap_low[i] if v15 else run.gap_high[i]) - run.gap_value[i]) / v4
-            v18 = 0.5 if v5 else (np.minimum(np.maximum(v17, 1e-06), 1.0) if v17 > 0.0 else 0.001)
-            is_clear = is_clear and not v14 and not v16
-            share = np.minimum(share, v18) if v16 else share
+            v8 = width * (0.14213562373095048 * run.gap_slope[i] - 0.10050506338833469 * end_slope[i])
+            v9 = 4.0 * abs(middle_value[i] - (run.gap_value[i] + 0.3725830020304794 * v4 + v8))
+            v10 = v9 - 3.552713678800501e-15 * (end_size[i] + abs(run.gap_value[i]))
+            v11 = np.minimum(v3, v7) - v10 < run.gap_low[i] or np.maximum(v3, v7) + v10 > run.gap_high[i]
+            v12 = run.gap_value[i] == run.gap_value[i]
+            v13 = middle_value[i] == middle_value[i]
+            v14 = end_value[i] == end_value[i]
+            v15 = (v5 and (v6 < run.gap_low[i] or v6 > run.gap_high[i])) or (not v5 and v11) or ((v12 or v13 or v14) and not (v12 and v13 and v14))
+            v16 = end_value[i] < run.gap_low[i]
+            v17 = v16 or end_value[i] > run.gap_high[i]
+            v18 = ((run.gap_low[i] if v16 else run.gap_high[i]) - run.gap_value[i]) / v4
+            v19 = 0.5 if v5 else (np.minimum(np.maximum(v18, 1e-06), 1.0) if v18 > 0.0 else 0.001)
+            is_clear = is_clear and not v15 and not v17
+            share = np.minimum(share, v19) if v17 else share
         crosses = share <= 1.0
         pieces = pieces + 1
         if is_clear or length <= finest:
@@ -610,8 +611,8 @@ def _scan_events(run, until):
                 # If such aims leave most of the bracket, aim ever further past it.
                 creeps = aim == math.inf and length > 0.5 * bracket
                 boost = 2.0 * boost if creeps else 1.0
-                v19 = np.maximum(share * (1.0 - caution), np.minimum(boost * share, 0.5) if creeps else 0.0)
-                aim = length * v19
+                v20 = np.maximum(share * (1.0 - caution), np.minimum(boost * share, 0.5) if creeps else 0.0)
+                aim = length * v20
                 stop = end
                 bracket = length
                 caution = caution if creeps else np.minimum(8.0 * caution, 0.5)

@@ -10,7 +10,7 @@
  * Events:     section
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       7 operations in the right-hand side
- * Stack:      0.9 KiB of arrays, at most 12.4 KiB in all
+ * Stack:      0.9 KiB of arrays, at most 12.3 KiB in all
  *
  *     double t = 0, y[HENON_HEILES_NSTATES];
  *     henon_heiles_initial(NULL, y);
@@ -348,20 +348,21 @@ static inline int scan_events(Run *run, double until) {
             const int v5 = v2 + fabs(v3 - run->crossing_value[i]) <= 1e-06 * fabs(v4);
             const double v6 = middle_value[i] + 0.3 * v4;
             const double v7 = end_value[i] - 0.3333333333333333 * (width * end_slope[i]);
-            const double v8 = 0.2010101267766692 * run->crossing_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7;
-            const double v9 = 4.0 * fabs(middle_value[i] - (v8 + 0.0710678118654753 * end_value[i])) - 16.0 * DBL_EPSILON * (end_size[i] + fabs(run->crossing_value[i]));
-            const int v10 = minimum(v3, v7) - v9 < run->crossing_low[i] || maximum(v3, v7) + v9 > run->crossing_high[i];
-            const int v11 = (v5 && (v6 < run->crossing_low[i] || v6 > run->crossing_high[i])) || (!v5 && v10);
-            const int v12 = run->crossing_value[i] == run->crossing_value[i];
-            const int v13 = middle_value[i] == middle_value[i];
-            const int v14 = end_value[i] == end_value[i];
-            const int v15 = end_value[i] < run->crossing_low[i];
-            const int v16 = v15 || end_value[i] > run->crossing_high[i];
-            const double v17 = (v15 ? run->crossing_low[i] : run->crossing_high[i]) - run->crossing_value[i];
-            const double v18 = v17 / v4;
-            const double v19 = minimum(share, v5 ? 0.5 : (v18 > 0.0 ? minimum(maximum(v18, 1e-06), 1.0) : 0.001));
-            is_clear = is_clear && !(v11 || ((v12 || v13 || v14) && !(v12 && v13 && v14))) && !v16;
-            share = v16 ? v19 : share;
+            const double v8 = 0.14213562373095048 * run->crossing_slope[i] - 0.10050506338833469 * end_slope[i];
+            const double v9 = middle_value[i] - (run->crossing_value[i] + 0.3725830020304794 * v4 + width * v8);
+            const double v10 = 4.0 * fabs(v9) - 16.0 * DBL_EPSILON * (end_size[i] + fabs(run->crossing_value[i]));
+            const int v11 = minimum(v3, v7) - v10 < run->crossing_low[i] || maximum(v3, v7) + v10 > run->crossing_high[i];
+            const int v12 = (v5 && (v6 < run->crossing_low[i] || v6 > run->crossing_high[i])) || (!v5 && v11);
+            const int v13 = run->crossing_value[i] == run->crossing_value[i];
+            const int v14 = middle_value[i] == middle_value[i];
+            const int v15 = end_value[i] == end_value[i];
+            const int v16 = end_value[i] < run->crossing_low[i];
+            const int v17 = v16 || end_value[i] > run->crossing_high[i];
+            const double v18 = (v16 ? run->crossing_low[i] : run->crossing_high[i]) - run->crossing_value[i];
+            const double v19 = v18 / v4;
+            const double v20 = minimum(share, v5 ? 0.5 : (v19 > 0.0 ? minimum(maximum(v19, 1e-06), 1.0) : 0.001));
+            is_clear = is_clear && !(v12 || ((v13 || v14 || v15) && !(v13 && v14 && v15))) && !v17;
+            share = v17 ? v20 : share;
         }
         const int crosses = share <= 1.0;
         pieces = pieces + 1;
@@ -398,8 +399,8 @@ static inline int scan_events(Run *run, double until) {
             }
         }
     }
-    const int v20 = pieces == 500 && fabs(run->events_time - began) / 500.0 < 1e-07 * fabs(run->h);
-    run->events_slow_scans = v20 ? run->events_slow_scans + 1 : 0;
+    const int v21 = pieces == 500 && fabs(run->events_time - began) / 500.0 < 1e-07 * fabs(run->h);
+    run->events_slow_scans = v21 ? run->events_slow_scans + 1 : 0;
     if (run->events_slow_scans > 50) {
         // No piece of a guard that is all rounding is clear, so force longer ones.
         run->events_least_piece = minimum(4.0 * (fabs(run->events_time - began) / 500.0), 1e-07 * fabs(run->h));

@@ -329,21 +329,22 @@ def _scan_events(run, until):
             v5 = v2 + abs(v3 - run.crossing_value[i]) <= 1e-06 * abs(v4)
             v6 = middle_value[i] + 0.3 * v4
             v7 = end_value[i] - 0.3333333333333333 * (width * end_slope[i])
-            v8 = 0.2010101267766692 * run.crossing_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7
-            v9 = 4.0 * abs(middle_value[i] - (v8 + 0.0710678118654753 * end_value[i])) - 3.552713678800501e-15 * (end_size[i] + abs(run.crossing_value[i]))
-            v10 = np.minimum(v3, v7) - v9 < run.crossing_low[i] or np.maximum(v3, v7) + v9 > run.crossing_high[i]
-            v11 = (v5 and (v6 < run.crossing_low[i] or v6 > run.crossing_high[i])) or (not v5 and v10)
-            v12 = run.crossing_value[i] == run.crossing_value[i]
-            v13 = middle_value[i] == middle_value[i]
-            v14 = end_value[i] == end_value[i]
-            v15 = is_clear and not (v11 or ((v12 or v13 or v14) and not (v12 and v13 and v14)))
-            v16 = end_value[i] < run.crossing_low[i]
-            v17 = v16 or end_value[i] > run.crossing_high[i]
-            v18 = (run.crossing_low[i] if v16 else run.crossing_high[i]) - run.crossing_value[i]
-            v19 = v18 / v4
-            v20 = 0.5 if v5 else (np.minimum(np.maximum(v19, 1e-06), 1.0) if v19 > 0.0 else 0.001)
-            is_clear = v15 and not v17
-            share = np.minimum(share, v20) if v17 else share
+            v8 = 0.14213562373095048 * run.crossing_slope[i] - 0.10050506338833469 * end_slope[i]
+            v9 = middle_value[i] - (run.crossing_value[i] + 0.3725830020304794 * v4 + width * v8)
+            v10 = 4.0 * abs(v9) - 3.552713678800501e-15 * (end_size[i] + abs(run.crossing_value[i]))
+            v11 = np.minimum(v3, v7) - v10 < run.crossing_low[i] or np.maximum(v3, v7) + v10 > run.crossing_high[i]
+            v12 = (v5 and (v6 < run.crossing_low[i] or v6 > run.crossing_high[i])) or (not v5 and v11)
+            v13 = run.crossing_value[i] == run.crossing_value[i]
+            v14 = middle_value[i] == middle_value[i]
+            v15 = end_value[i] == end_value[i]
+            v16 = is_clear and not (v12 or ((v13 or v14 or v15) and not (v13 and v14 and v15)))
+            v17 = end_value[i] < run.crossing_low[i]
+            v18 = v17 or end_value[i] > run.crossing_high[i]
+            v19 = (run.crossing_low[i] if v17 else run.crossing_high[i]) - run.crossing_value[i]
+            v20 = v19 / v4
+            v21 = 0.5 if v5 else (np.minimum(np.maximum(v20, 1e-06), 1.0) if v20 > 0.0 else 0.001)
+            is_clear = v16 and not v18
+            share = np.minimum(share, v21) if v18 else share
         crosses = share <= 1.0
         pieces = pieces + 1
         if is_clear or length <= finest:
@@ -367,8 +368,8 @@ def _scan_events(run, until):
                 # If such aims leave most of the bracket, aim ever further past it.
                 creeps = aim == math.inf and length > 0.5 * bracket
                 boost = 2.0 * boost if creeps else 1.0
-                v21 = np.maximum(share * (1.0 - caution), np.minimum(boost * share, 0.5) if creeps else 0.0)
-                aim = length * v21
+                v22 = np.maximum(share * (1.0 - caution), np.minimum(boost * share, 0.5) if creeps else 0.0)
+                aim = length * v22
                 stop = end
                 bracket = length
                 caution = caution if creeps else np.minimum(8.0 * caution, 0.5)

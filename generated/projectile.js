@@ -407,19 +407,20 @@ function scan_events(run, until) {
             const v5 = v2 + Math.abs(v3 - run.crossing_value[i]) <= 1e-06 * Math.abs(v4);
             const v6 = middle_value[i] + 0.3 * v4;
             const v7 = end_value[i] - 0.3333333333333333 * (width * end_slope[i]);
-            const v8 = 0.2010101267766692 * run.crossing_value[i] + 0.4264068711928514 * v3 + 0.30151519016500405 * v7;
-            const v9 = 4 * Math.abs(middle_value[i] - (v8 + 0.0710678118654753 * end_value[i])) - 3.552713678800501e-15 * (end_size[i] + Math.abs(run.crossing_value[i]));
-            const v10 = Math.min(v3, v7) - v9 < run.crossing_low[i] || Math.max(v3, v7) + v9 > run.crossing_high[i];
-            const v11 = (v5 && (v6 < run.crossing_low[i] || v6 > run.crossing_high[i])) || (!v5 && v10);
-            const v12 = run.crossing_value[i] === run.crossing_value[i];
-            const v13 = middle_value[i] === middle_value[i];
-            const v14 = end_value[i] === end_value[i];
-            const v15 = end_value[i] < run.crossing_low[i];
-            const v16 = v15 || end_value[i] > run.crossing_high[i];
-            const v17 = ((v15 ? run.crossing_low[i] : run.crossing_high[i]) - run.crossing_value[i]) / v4;
-            const v18 = Math.min(share, v5 ? 0.5 : (v17 > 0 ? Math.min(Math.max(v17, 1e-06), 1) : 0.001));
-            is_clear = is_clear && !(v11 || ((v12 || v13 || v14) && !(v12 && v13 && v14))) && !v16;
-            share = v16 ? v18 : share;
+            const v8 = 0.14213562373095048 * run.crossing_slope[i] - 0.10050506338833469 * end_slope[i];
+            const v9 = middle_value[i] - (run.crossing_value[i] + 0.3725830020304794 * v4 + width * v8);
+            const v10 = 4 * Math.abs(v9) - 3.552713678800501e-15 * (end_size[i] + Math.abs(run.crossing_value[i]));
+            const v11 = Math.min(v3, v7) - v10 < run.crossing_low[i] || Math.max(v3, v7) + v10 > run.crossing_high[i];
+            const v12 = (v5 && (v6 < run.crossing_low[i] || v6 > run.crossing_high[i])) || (!v5 && v11);
+            const v13 = run.crossing_value[i] === run.crossing_value[i];
+            const v14 = middle_value[i] === middle_value[i];
+            const v15 = end_value[i] === end_value[i];
+            const v16 = end_value[i] < run.crossing_low[i];
+            const v17 = v16 || end_value[i] > run.crossing_high[i];
+            const v18 = ((v16 ? run.crossing_low[i] : run.crossing_high[i]) - run.crossing_value[i]) / v4;
+            const v19 = Math.min(share, v5 ? 0.5 : (v18 > 0 ? Math.min(Math.max(v18, 1e-06), 1) : 0.001));
+            is_clear = is_clear && !(v12 || ((v13 || v14 || v15) && !(v13 && v14 && v15))) && !v17;
+            share = v17 ? v19 : share;
         }
         const crosses = share <= 1;
         pieces = pieces + 1;
@@ -456,8 +457,8 @@ function scan_events(run, until) {
             }
         }
     }
-    const v19 = pieces === 500 && Math.abs(run.events_time - began) / 500 < 1e-07 * Math.abs(run.h);
-    run.events_slow_scans = v19 ? run.events_slow_scans + 1 : 0;
+    const v20 = pieces === 500 && Math.abs(run.events_time - began) / 500 < 1e-07 * Math.abs(run.h);
+    run.events_slow_scans = v20 ? run.events_slow_scans + 1 : 0;
     if (run.events_slow_scans > 50) {
         // No piece of a guard that is all rounding is clear, so force longer ones.
         run.events_least_piece = Math.min(4 * (Math.abs(run.events_time - began) / 500), 1e-07 * Math.abs(run.h));

@@ -20,7 +20,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define PROJECTILE_DRAG_STACK_BYTES 12920L
+#define PROJECTILE_DRAG_STACK_BYTES 12912L
 
 #ifdef __cplusplus
 extern "C" {

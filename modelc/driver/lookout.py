@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import TIME
-from modelc.ir.enclosure import Enclosed, Enclosure
+from modelc.ir.enclosure import CHECKPOINT, Enclosed, Enclosure, at_checkpoint
 from modelc.ir.graph import FALSE, Node, any_of, clamp, maximum, real, substitute
 from modelc.ir.program import Array, Function
 from modelc.methods.scheme import AdaptiveScheme
@@ -43,39 +44,45 @@ class Lookout:
         shortest = maximum(run.epsilon**_LAPSE_EXPONENT * elapsed, rounding)
         with f.when(is_accurate & (abs(run.h) > shortest)):
             slope, slope_new = self._scheme.slopes_at_ends(f)
-            first: list[Node | Array] = [run.now, run.y, *run.context, slope]
-            last: list[Node | Array] = [run.step.t_new, run.y_new, *run.context, slope_new]
             if self._pairs:
-                look = self._look_at_pairs(self._pairs)
-                f.set(doubtful, f.result_of("in_doubt", look, *first, run.step.t_new, slope_new))
+                look, arrays = self._look_at_pairs(self._pairs), [run.y, *run.context, slope]
+                f.set(doubtful, f.result_of("in_doubt", look, run.now, *arrays, slope_new))
             else:
-                self._look_at_balances(f, first, last, doubtful)
+                self._look_at_balances(f, slope, slope_new, doubtful)
         return doubtful
 
     def _allowed(self, i: Node) -> Node:
         """The error that a state's rate may have throughout the step."""
         return self._scheme.tolerance.scale(i, self._run.y_new) / abs(self._run.h)
 
-    def _look_at_balances(
-        self, f: Builder, first: Sequence[Node | Array], last: Sequence[Node | Array], found: Node
-    ) -> None:
-        run, enclosure = self._run, self.enclosure
+    def _look_at_balances(self, f: Builder, slope: Array, slope_new: Array, found: Node) -> None:
+        run, enclosure, between = self._run, self.enclosure, f.scratch("between", slope.size)
+        f.fill(
+            between, lambda i: at_checkpoint(run.h, run.y[i], slope[i], run.y_new[i], slope_new[i])
+        )
+        ends = [(run.t, run.y, slope), (run.t_new, run.y_new, slope_new)]
 
-        def at_ends(name: str, nodes: Sequence[Node], *, hot: bool = False) -> list[Array]:
-            read = Formula(run.flow, name, "What bounds on a step need to know of one of its ends.")
+        def read_at(
+            name: str,
+            nodes: Sequence[Node],
+            instants: Sequence[tuple[Node, Array, Array]],
+            hot: bool = False,
+        ) -> list[Array]:
+            read = Formula(run.flow, f"read_{name}", "What bounds on a step need of one instant.")
             read.symbols["rate"] = read.input("dydt", run.flow.n)
             read.assign(read.output("out", len(nodes)), nodes)
-            function, ends = read.finish(), [f.scratch(n, len(nodes)) for n in ("start", "end")]
-            for args, end in zip((first, last), ends, strict=True):
-                f.call(function, *args, end, hot=hot)
-            return ends
+            function, outs = read.finish(), [f.scratch(name, len(nodes)) for _ in instants]
+            for (time, y, dydt), out in zip(instants, outs, strict=True):
+                f.call(function, run.clock(time), y, *run.context, dydt, out, hot=hot)
+            return outs
 
-        probes = at_ends("read_operands", enclosure.probes, hot=True)
+        middle = run.t + CHECKPOINT * run.h, between, slope
+        probes = read_at("operands", enclosure.probes, [*ends, middle], hot=True)
         with f.when(enclosure.is_coarse(run.h, *map(list, probes))):
             ledger = Ledger([b for b in self._balances if b.residual in enclosure.doubted])
             inputs, bound = enclosure.bounding("bound_forces", ledger.roots)
             out, room = Enclosed.scratch(f, len(ledger.roots)), f.scratch("room", ledger.count)
-            f.call(bound, run.h, *at_ends("read_inputs", inputs), *out)
+            f.call(bound, run.h, *read_at("inputs", inputs, ends), *out)
             f.clear(room)
             for w, balance, i in ledger.weights(f):
                 weight = maximum(-out.low[w], out.high[w])
@@ -86,25 +93,30 @@ class Lookout:
     def _look_at_pairs(self, motion: PairMotion) -> Function:
         run, enclosure, d, count = self._run, self.enclosure, motion.dimensions, motion.bodies
         f = Formula(run.flow, "look_at_pairs", "Whether any pair's force is in doubt.")
-        slope, t_new = f.input("slope", run.flow.n), f.scalar("t_new")
+        slope, h = f.input("slope", run.flow.n), f.let("h", run.h)
         sources = f.y, slope, run.y_new, f.input("slope_new", run.flow.n)
         window = run.flow.modes.window
-        times = TIME, f.let("later", clamp(t_new, *window) if window.size else t_new)
+        later = map(run.clock, (run.t_new, run.t + CHECKPOINT * h))
+        times = TIME, *(f.let("later", clamp(t, *window) if window.size else t) for t in later)
         # One array an axis, so that the first loop over the pairs reads consecutive elements.
-        axes = [f.scratch("axis", count) for _ in range(len(sources) * d)]
+        axes = [f.scratch("axis", count) for _ in range((len(sources) + 1) * d)]
         for i in f.range(count):
-            f.assign([a[i] for a in axes], [a[i * d + k] for a in sources for k in range(d)])
+            given = [[a[i * d + k] for k in range(d)] for a in sources]
+            given.append([at_checkpoint(h, *ends) for ends in zip(*given, strict=True)])
+            f.assign([a[i] for a in axes], chain.from_iterable(given))
 
         def of_pair(i: Node, j: Node) -> Callable[[Sequence[Node]], list[list[Node]]]:
             apart = [f.let("apart", axis[j] - axis[i]) for axis in axes]
-            ends = list(zip(times, (apart[: 2 * d], apart[2 * d :]), strict=True))
+            ends = list(
+                zip(times, (apart[: 2 * d], apart[2 * d : 4 * d], apart[4 * d :]), strict=True)
+            )
             return lambda nodes: [
                 substitute(motion.for_pair(nodes, (f.p[i], f.p[j]), end), {TIME: time})
                 for time, end in ends
             ]
 
         inputs, bound = enclosure.bounding("bound_pair", motion.accelerations)
-        found, h = f.variable("found", False), f.let("h", run.h)
+        found = f.variable("found", False)
         for i in f.range(count):
             coarse = f.variable("coarse", 0.0)
             for j in f.range(count, start=i + 1, name="j", parallel=True):
@@ -116,7 +128,7 @@ class Lookout:
                     at_ends = of_pair(i, j)
                     with f.when(enclosure.is_coarse(h, *at_ends(enclosure.probes))):
                         ends = [f.scratch(name, len(inputs)) for name in ("start", "end")]
-                        for end, values in zip(ends, at_ends(inputs), strict=True):
+                        for end, values in zip(ends, at_ends(inputs), strict=False):
                             f.assign(end, values)
                         f.call(bound, h, *ends, *(out := Enclosed.scratch(f, 2 * d)))
                         doubts = zip(out.doubt, motion.velocities_of(i, j), strict=True)

@@ -70,23 +70,29 @@ class Guards:
     def measure(self, f: Builder, at: Instant, out: Reading) -> None:
         f.call(self._measure, self.run.clock(at.t), at.y, at.dydt, self.run.p, *out)
 
-    def may_stray(self, f: Builder, first: Instant, last: Instant) -> Node:
+    def may_stray(self, f: Builder, first: Instant, last: Instant, middle: Instant) -> Node:
         """Whether any may leave its interval between two instants, unseen from them."""
         enclosure, strays = self.enclosure, f.variable("strays", False)
 
-        def at_ends(name: str, nodes: Sequence[Node]) -> list[Array]:
-            summary = "What bounds on the guards need to know of one end of a piece."
+        def read_at(name: str, nodes: Sequence[Node], *instants: Instant) -> list[Array]:
+            summary = "What bounds on the guards need to know of one instant."
             read = self.reader(name, summary, nodes, Array("out", len(nodes)))
-            ends = [f.scratch(end, len(nodes)) for end in ("start", "end")]
-            for at, end in zip((first, last), ends, strict=True):
-                f.call(read, self.run.clock(at.t), at.y, at.dydt, self.run.p, end, hot=True)
-            return ends
+            found = [f.scratch(name, len(nodes)) for _ in instants]
+            for at, out in zip(instants, found, strict=True):
+                f.call(read, self.run.clock(at.t), at.y, at.dydt, self.run.p, out, hot=True)
+            return found
 
-        width, probes = f.let("width", last.t - first.t), at_ends("operands", enclosure.probes)
+        width, probes = (
+            f.let("width", last.t - first.t),
+            read_at("operands", enclosure.probes, first, last, middle),
+        )
         with f.when(enclosure.is_coarse(width, *map(list, probes))):
             inputs, bound = enclosure.bounding(f"bound_{self.name}", self.nodes)
             f.call(
-                bound, width, *at_ends("inputs", inputs), *(out := Enclosed.scratch(f, self.count))
+                bound,
+                width,
+                *read_at("inputs", inputs, first, last),
+                *(out := Enclosed.scratch(f, self.count)),
             )
             for i in f.range(self.count):
                 reaches = self.is_outside(i, out.low[i]) | self.is_outside(i, out.high[i])

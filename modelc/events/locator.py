@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from modelc.events import tolerances as tol
 from modelc.events.guards import Guards, Instant, Reading
 from modelc.ir.builder import Builder
+from modelc.ir.enclosure import CHECKPOINT, CUBIC_SAFETY, at_checkpoint
 from modelc.ir.graph import Kind, Node, any_of, clamp, maximum, minimum, select
 from modelc.ir.program import Array, Function
 from modelc.motion.run import Run
@@ -75,13 +76,13 @@ class Locator:
             end = f.let("end", select(length >= left, stop, time + run.direction * length))
             width = f.let("width", end - time)
             self._probe(f, end, ends)
-            self._probe(f, time + tol.CHECKPOINT * width, middles)
+            self._probe(f, time + CHECKPOINT * width, middles)
             is_clear, share = f.variable("is_clear", True), f.variable("share", _NO_CROSSING)
             for kind, last, middle in zip(self._kinds, ends, middles, strict=True):
                 self._judge(f, kind, width, last, middle.value, is_clear, share)
             if watched := [kind for kind in self._kinds if kind.enclosure.doubted]:
                 with f.when(is_clear):
-                    instants = self._course(f, time), self._course(f, end)
+                    instants = [self._course(f, t) for t in (time, end, time + CHECKPOINT * width)]
                     f.set(is_clear, ~any_of(kind.may_stray(f, *instants) for kind in watched))
             crosses = f.let("crosses", share <= 1)
             f.set(pieces, pieces + 1)
@@ -126,15 +127,15 @@ class Locator:
         share: Node,
     ) -> None:
         """Update whether the piece is clear, and the share of it that comes before a crossing."""
-        u, v, now = tol.CHECKPOINT, 1 - tol.CHECKPOINT, guards.now
+        now = guards.now
         for i in f.range(guards.count):
             first, last, low, high = now.value[i], end.value[i], guards.low[i], guards.high[i]
             # The cubic lies within the hull of its ends and these two Bézier points.
             second = first + width * now.slope[i] * (1 / 3)
             third = last - width * end.slope[i] * (1 / 3)
-            cubic = v**3 * first + 3 * u * v * v * second + 3 * u * u * v * third + u**3 * last
+            cubic = at_checkpoint(width, first, now.slope[i], last, end.slope[i])
             rounding = tol.CUBIC_ROUNDINGS * self._run.epsilon * (end.size[i] + abs(first))
-            margin = tol.CUBIC_SAFETY * abs(middle[i] - cubic) - rounding
+            margin = CUBIC_SAFETY * abs(middle[i] - cubic) - rounding
             lowest, highest = minimum(second, third) - margin, maximum(second, third) + margin
             # A guard that leaves its bound tangentially, as when a contact lets go, starts more
             # gently than any cubic. Its hull always crosses the bound, so its middle decides.

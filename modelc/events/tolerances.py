@@ -1,7 +1,5 @@
 """The tolerances of events, each with its reason. A rounding is epsilon times a value's size."""
 
-import math
-
 # What counts as zero
 
 BAND_ROUNDINGS = 8  # a guard this near zero is on its surface: a few operations' worth of error
@@ -18,9 +16,7 @@ JUMP_EXPONENT = 0.5
 
 # Locating
 
-CHECKPOINT = math.sqrt(2) - 1  # where in a piece the cubic is tested; no period lines up with it
-CUBIC_SAFETY = 4  # the cubic's error elsewhere in a piece can exceed that at the checkpoint
-CUBIC_ROUNDINGS = 16  # of that error are rounding, which no shorter piece would remove
+CUBIC_ROUNDINGS = 16  # of a cubic's error are rounding, which no shorter piece would remove
 PIECES_PER_SCAN = 500  # then it returns, so that the driver can answer Ctrl-C
 # A piece aims short of a crossing's estimate by this share, so that it is usually clear. Each
 # miss multiplies the share, up to bisection.

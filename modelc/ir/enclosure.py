@@ -1,14 +1,16 @@
 """How far some graphs may stray, within a step, from what its two ends suggest.
 
-A node's values and rates at the ends give a cubic, whose hull stands for its range. That fails
-for an op that is coarse on its operands' ranges, as exp is on a wide one. Such a node is in doubt
-by all that it can do there, and bounds on slopes carry the doubt on to the roots.
+A node's values and rates at the ends give a cubic. Its hull stands for the node's range, with a
+margin for the cubic's error at a point between, where the inputs lie on their own cubics. That
+fails for an op that is coarse on its operands' ranges, as exp is on a wide one. Such a node is in
+doubt by all that it can do there, and bounds on slopes carry the doubt on to the roots.
 
 Looking for a coarse op is quick, and is done in every step. The rest is on a tape.
 """
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -35,10 +37,20 @@ from modelc.ir.graph import (
 )
 from modelc.ir.ops import OPS, can_jump, edge_of
 from modelc.ir.program import Array, Bundle, Function
-from modelc.ir.ranges import Range, lesser, never
+from modelc.ir.ranges import Range, greater, lesser, never
 from modelc.ir.search import Search
 from modelc.ir.tape import OPERANDS, Entry, Instruction, Tape, entries_under, plain_entry
 from modelc.threads import cached_property
+
+CHECKPOINT = math.sqrt(2) - 1  # where in a step a cubic is tested; no period lines up with it
+CUBIC_SAFETY = 4  # its error elsewhere can exceed that at the checkpoint
+
+
+def at_checkpoint(h: Node, first: Node, first_rate: Node, last: Node, last_rate: Node) -> Node:
+    """The cubic with these values and rates at the ends of a step."""
+    u, v = CHECKPOINT, 1 - CHECKPOINT
+    slopes = u * v * v * first_rate - u * u * v * last_rate
+    return first + u * u * (3 - 2 * u) * (last - first) + h * slopes
 
 
 @dataclass(frozen=True)
@@ -61,6 +73,7 @@ class _Course(NamedTuple):
     first_rate: Node
     last: Node
     last_rate: Node
+    middle: Node = ZERO  # at the checkpoint
     low: Node = ZERO
     high: Node = ZERO
     doubt: Node = ZERO
@@ -71,9 +84,12 @@ class _Course(NamedTuple):
         return Range(self.low, self.high)
 
     def in_hull(self, h: Node) -> _Course:
-        """With the range of the cubic's Bézier points."""
-        inner = self.first + h / 3 * self.first_rate, self.last - h / 3 * self.last_rate
-        low, high = Range(self.first, self.first).including([self.last, *inner])
+        """With the range of the cubic's Bézier points, of which the inner two get the margin."""
+        second, third = self.first + h / 3 * self.first_rate, self.last - h / 3 * self.last_rate
+        margin = greater(CUBIC_SAFETY * abs(self.middle - at_checkpoint(h, *self[:4])), ZERO)
+        inner = lesser(second, third) - margin, greater(second, third) + margin
+        ends = Range(self.first, self.first).including([self.last])
+        low, high = lesser(inner[0], ends.low), greater(inner[1], ends.high)
         return self._replace(low=low, high=high)
 
 
@@ -147,13 +163,17 @@ class Enclosure:
 
     @property
     def probes(self) -> list[Node]:
-        """What `is_coarse` needs to know of each end of a step."""
+        """What `is_coarse` needs to know of each end of a step, and of its checkpoint."""
         return [*self._operands, *rates_of_change(self._operands)]
 
-    def is_coarse(self, h: Node, first: Sequence[Node], last: Sequence[Node]) -> Node:
+    def is_coarse(
+        self, h: Node, first: Sequence[Node], last: Sequence[Node], middle: Sequence[Node]
+    ) -> Node:
         count, unread = len(self._operands), _Course(ZERO, ZERO, ZERO, ZERO)
         courses = {
-            node: _Course(first[i], first[count + i], last[i], last[count + i]).in_hull(h)
+            node: _Course(first[i], first[count + i], last[i], last[count + i], middle[i]).in_hull(
+                h
+            )
             for i, node in enumerate(self._operands)
         }
         tests = (
@@ -171,7 +191,8 @@ class Enclosure:
         out = Enclosed.sized(low=len(roots), high=len(roots), doubt=len(roots)).remade(f.output)
         columns = [f.scratch(field, tape.size) for field in _Course._fields]
         for i in f.range(count):
-            leaf = _Course(first[i], first[count + i], last[i], last[count + i], size=abs(first[i]))
+            ends = first[i], first[count + i], last[i], last[count + i]
+            leaf = _Course(*ends, at_checkpoint(h, *ends), size=abs(first[i]))
             f.assign([column[i] for column in columns], leaf.in_hull(h))
         for slot, results in tape.play(f, columns, self._execute):
             own = _Course(*results)
@@ -211,7 +232,8 @@ class Enclosure:
         first = at(firsts, {x: c.first_rate for x, c in of.items()})
         last = at({x: c.last for x, c in of.items()}, {x: c.last_rate for x, c in of.items()})
         (size,) = substitute(magnitudes([op], {x: c.size for x, c in of.items()}), firsts)
-        return _Course._make([*first, *last, *image, lesser(doubt, image.width), size])
+        (middle,) = substitute([real(op)], {x: c.middle for x, c in of.items()})
+        return _Course._make([*first, *last, middle, *image, lesser(doubt, image.width), size])
 
 
 def _is_coarse(op: Node, operands: Sequence[_Course]) -> Node:
@@ -234,7 +256,10 @@ def _is_coarse(op: Node, operands: Sequence[_Course]) -> Node:
 def _deciding(op: Node, arity: int) -> set[Node]:
     """The operands that the op's coarseness depends on."""
     highs = [symbol("high", k) for k in range(arity)]
-    courses = [_Course(x, ZERO, x, ZERO, x, high) for x, high in zip(OPERANDS, highs, strict=False)]
+    courses = [
+        _Course(x, ZERO, x, ZERO, low=x, high=high)
+        for x, high in zip(OPERANDS, highs, strict=False)
+    ]
     return set(walk([_is_coarse(op, courses)])).intersection(OPERANDS)
 
 

@@ -14,6 +14,7 @@ import sympy as sp
 from modelc.mechanics.trees import fold, rebuilt
 
 _ROUNDING = 1e-15  # of a coefficient that SymPy has multiplied out
+_EXTREME = 1e100  # a factor beyond it is no constant of nature
 
 
 def without_false_kinks(exprs: Sequence[sp.Basic]) -> list[sp.Basic]:
@@ -25,7 +26,7 @@ def _respelled(expr: sp.Basic) -> sp.Basic:
     if expr.is_Pow:
         return _power(expr)
     if expr.is_Mul:
-        return _product(expr)
+        return _product(expr) if (joined := _with_factor_inside(expr)) is expr else joined
     if isinstance(expr, sp.Abs):
         return _absolute(expr.args[0], expr)
     if isinstance(expr, sp.sign):
@@ -108,6 +109,17 @@ def _product(expr: sp.Mul) -> sp.Expr:
         elif m % 2 == 0 or n * m < 0:
             expr = expr / kink**m * x**m * sp.sign(x, evaluate=False) ** (m % 2)
     return expr
+
+
+def _with_factor_inside(expr: sp.Mul) -> sp.Expr:
+    """SymPy writes exp(1000.0·(x - 1)) as a number that no double can hold, times exp(1000.0·x)."""
+    number, factors = expr.as_coeff_mul(rational=False)
+    growing = next((factor for factor in factors if isinstance(factor, sp.exp)), None)
+    if not number.is_Float or growing is None or 1 / _EXTREME < abs(number) < _EXTREME:
+        return expr
+    folds = round(float(sp.log(abs(number))))  # A whole number stays inside.
+    others = (factor for factor in factors if factor is not growing)
+    return sp.Mul(number / sp.exp(sp.Float(folds)), *others, sp.exp(growing.args[0] + folds))
 
 
 def _holds_a_kink(factor: sp.Expr) -> bool:

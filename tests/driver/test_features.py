@@ -107,6 +107,17 @@ def test_a_pulse_a_millionth_of_the_run(method, shape):
     close(mc.simulate(model, 100, method=allowed(method, shape)).final[1], SHAPES[shape][1], 1e-6)
 
 
+@each_method
+def test_pulses_where_a_wave_or_a_long_polynomial_touches_zero(method):
+    end = 20.5 * math.pi
+    run = mc.simulate(first_order((1 + 1e12 * sp.sin(t) ** 2) ** -2), end, method=method)
+    close(run.final * 2e6 / end, 1, 1e-6)
+    square = sp.expand(((t - 1) * (t - 3) * (t - 9)) ** 2)
+    slopes = np.array([16, 12, 48])  # of the cubic at its roots
+    run = mc.simulate(first_order(sp.exp(-100.0 * square)), 20, method=method)
+    close(run.final / (ROOT_PI / 10 / slopes).sum(), 1, 1e-4)
+
+
 @each_but_taylor
 def test_pulses_that_repeat(method):
     model = first_order(5 * sp.exp(-25 * (sp.Mod(t, 10) - 5) ** 2))

@@ -122,6 +122,11 @@ def test_a_squared_norm_is_smooth():
         close(mc.linearize(mc.lagrangian(v**2 / 2 - 2 * square, x)).frequencies, [2])
 
 
+def test_an_exponential_that_sympy_takes_apart():
+    step = first_order(1 / (1 + sp.exp(-(t - 50.0) / 0.01)))
+    close(mc.simulate(step, 60).final, 10, 1e-8)
+
+
 def test_friction_as_sympy_spells_it():
     model = particle(-x - x * sp.sign(sp.sqrt(x**2) * v / x) / sp.sqrt(x**2), 4.5)
     close(mc.simulate(model, 20, t_eval=[math.pi, 20])[x], [-2.5, 0.5], 1e-8)
