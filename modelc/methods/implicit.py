@@ -26,6 +26,9 @@ _CONVERGED = 1 / 8  # of a rounding, so that what is left over cannot build up i
 _SMALL_STATE = 1e4  # roundings of its own size, that any one state may still change by
 # Hairer and Wanner's bounds on the iteration's error, as a share of the step's tolerance.
 _LOOSEST_ITERATION, _ROUNDINGS = 0.03, 10
+# In tolerances. A fast motion that is larger is real, as after a switch, and a long step would
+# damp it away even if it is an oscillation.
+_MOST_EXCUSED = 100
 _DIVERGED = 10.0  # the error given to a step whose iteration failed, which about halves it
 
 
@@ -233,7 +236,7 @@ class Radau(Collocation, AdaptiveScheme):
             f.set(error, self.tolerance.norm(f, "squares", estimate))
 
         filter_with(run.slope)
-        with f.when((error > 1) & self.is_retry & converged):
+        with f.when((error > 1) & (error < _MOST_EXCUSED) & self.is_retry & converged):
             f.comment("Very stiff components inflate the estimate; a second filtering damps them.")
             f.fill(estimate, lambda i: run.y[i] + estimate[i])
             run.evaluate(f, run.t, estimate, run.slope_new)

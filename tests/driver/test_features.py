@@ -146,6 +146,12 @@ def test_narrow_guards(method):
 
 
 @each_but_taylor
+def test_a_very_stiff_wall_after_a_long_flight(method):
+    wall = particle(-1e12 * sp.Max(0, x), -1e4, 1)
+    close(mc.simulate(wall, 2e4, method=method).final[1], -1, 1e-5)
+
+
+@each_but_taylor
 def test_a_bump_in_a_gap(method):
     events = [mc.Impact(y - 1 / (1 + (x - 370) ** 2))]
     model = mc.newton([0, 0], [x, y], initial={v: 1, y: 0.5}, events=events)
