@@ -20,8 +20,9 @@ from modelc.analysis.formulas import Formulas
 from modelc.analysis.identities import Level, vanishes
 from modelc.ir.differentiate import along, jacobian, magnitudes
 from modelc.ir.dynamics import TIME, Crossing, Dynamics, rate, rates_of_change, state
-from modelc.ir.graph import ONE, ZERO, Node, dot, substitute, symbol, transform, walk
-from modelc.ir.ops import Hazard, edge_of, evaluate_samples, hazards_of
+from modelc.ir.graph import ONE, ZERO, Node, dependents, dot, substitute, symbol, transform, walk
+from modelc.ir.ops import Hazard, can_jump, edge_of, evaluate_samples, hazards_of
+from modelc.lowering.jumps import state_of_a_jump
 from modelc.mechanics.systems import Hamiltonian, Lagrangian, Particles, name_of
 from modelc.mechanics.trees import refusing_too_deep
 from modelc.motion.balances import balances
@@ -41,7 +42,7 @@ _MOST_COORDINATES_FOR_ROTATIONS = 18
 class _Samples:
     """Random states that meet the constraints, and graphs evaluated on them."""
 
-    def __init__(self, compiled: Compiled, params: Any, sizes: Floats) -> None:
+    def __init__(self, compiled: Compiled, params: Any, centre: Any, sizes: Floats) -> None:
         dynamics, self.random = compiled.dynamics, np.random.default_rng(0)
         fixed = {name_of(key) for key in params or ()}
         fixed |= {name for name, x in compiled.declared.assumed.items() if x.is_integer}
@@ -54,6 +55,7 @@ class _Samples:
                 row[:] = self.random.uniform(0.5, 1.5, _SAMPLES)
         y = self.random.normal(size=(_SAMPLES, len(dynamics.states)))
         y *= sizes * self.random.permutation(np.logspace(-1, 1, _SAMPLES))[:, None]
+        y += centre
         self.t = self.random.uniform(0, 10, _SAMPLES)
         if dynamics.constraints:
             missed = make_consistent(compiled, self.t, y, set(), self.p.T.copy())
@@ -208,15 +210,24 @@ def _is_kept(dynamics: Dynamics, sample: _Samples, quantity: Node, *, is_energy:
     return True
 
 
-def _sizes_to_try(compiled: Compiled) -> Iterator[Floats]:
-    """The states' initial ones first, since the equations may exist only near those."""
-    given = np.abs(compiled.lowering.initial_numbers)
+def _jumps(compiled: Compiled, energy: Node) -> bool:
+    """At a switch, which its rate does not show."""
+    is_timed = any(map(can_jump, dependents([energy], lambda node: node is TIME)))
+    return is_timed or state_of_a_jump(energy, compiled.declared) is not None
+
+
+def _regions_to_try(compiled: Compiled) -> Iterator[tuple[Any, Floats]]:
+    """The centre and the spread of the samples, since the equations may not exist everywhere."""
+    start = np.array(compiled.lowering.initial_numbers)
+    given = np.abs(start)
     orders = np.array([order for _, order in compiled.declared.slots])
     typical = np.array([given[orders == order].max() or 1.0 for order in orders])
-    yield np.where(given > 0, given, typical)
-    yield np.ones(len(given))
+    sizes = np.where(given > 0, given, typical)
+    yield 0.0, sizes
+    yield 0.0, np.ones(len(given))
     decades = np.random.default_rng(0).uniform(-_DECADES, _DECADES, (_SAMPLES, orders.max() + 1))
-    yield 10 ** decades[:, orders]
+    yield 0.0, 10 ** decades[:, orders]
+    yield start, sizes * 10 ** (-np.abs(decades[:, :1]) / 3)
 
 
 def _holds(change: Floats, noise: Floats) -> bool:
@@ -293,9 +304,9 @@ def conserved(model: Model, *, params: Any = None) -> Formulas:
     p = derived.momenta if is_lagrangian else list(sp.Matrix(derived.mass) * sp.Matrix(speeds))
     energy, n = compiled.lowering.energy, len(p)
     watched = [0 * ONE if energy is None else energy, *compiled.lowering.graphs([*p, *q])]
-    for sizes in _sizes_to_try(compiled):
+    for region in _regions_to_try(compiled):
         with np.errstate(all="ignore"):
-            changes = _changes(compiled, sample := _Samples(compiled, params, sizes), watched)
+            changes = _changes(compiled, sample := _Samples(compiled, params, *region), watched)
         parts = np.array(
             [np.vstack(part) for part in zip(*(vars(c).values() for c in changes), strict=True)]
         )
@@ -308,6 +319,7 @@ def conserved(model: Model, *, params: Any = None) -> Formulas:
         return lambda w: _is_kept(compiled.dynamics, sample, dot(w, terms), is_energy=False)
 
     keeps_energy = energy is not None and _holds(change[:, 0], noise[:, 0])
+    keeps_energy = keeps_energy and not _jumps(compiled, watched[0])
     keeps_energy = keeps_energy and _is_kept(compiled.dynamics, sample, watched[0], is_energy=True)
     found = {"energy": derived.energy} if keeps_energy else {}
 

@@ -107,31 +107,35 @@ class _Halving:
         return abs(self.order - self.nominal) > _ORDER_SLACK
 
     @cached_property
-    def reference(self) -> Trajectory | None:
-        try:
-            way = self.span, self.grid, self._options, self.most_steps
-            return discrepancy.reference(self.fine.model, *way)
-        except IntegrationError:
-            return None
-
-    @cached_property
-    def witness(self) -> Trajectory | None:
-        """That run, if it shows that the three have missed something."""
+    def witness(self) -> tuple[Trajectory, Units] | None:
+        """That run and its units, if it shows that the three have missed something."""
         if self.failure:
             return None
-        other = self._odd_run()[0] if self.reference is None else self.reference
-        units = discrepancy.own_units(other, self._options["params"])
+        try:
+            way = self.span, self.grid, self._options, self.most_steps
+            other = discrepancy.reference(self.fine.model, *way)
+        except IntegrationError:
+            other = self._odd_run()[0]
+        units = discrepancy.own_units(other, self._options["params"], discrepancy.REFERENCE_ERROR)
         own, theirs = (differences(run, self.fine, units)[1].max() for run in (self.coarse, other))
-        return other if theirs > own + discrepancy.REFERENCE_ERROR else None
+        # On a late clock, a sample is off by the rounding of its time.
+        speed = (np.abs(np.diff(other.y, axis=0)) / units.states).max(initial=0) / self.dt
+        blur = discrepancy.REFERENCE_ERROR + _ROUNDINGS * EPSILON * np.abs(self.span).max() * speed
+        return (other, units) if theirs > own + blur else None
 
-    def errors(self, *, relative: bool) -> tuple[Floats, Floats]:
-        """The times, and the error of the coarsest run at each."""
-        if self.witness is not None:
-            units = discrepancy.own_units(self.witness, self._options["params"])
-            return differences(self.coarse, self.witness, units if relative else Units())
-        times, gaps = differences(self.coarse, self.fine, self.relative if relative else Units())
+    def errors(self, *, relative: bool, so_far: bool = False) -> tuple[Floats, Floats]:
+        """The times, and the error of the coarsest run at each: perhaps over the peaks so far."""
+        truth, units = self.witness or (self.fine, self.relative)
+        if so_far:
+            # Looking a little ahead gives a size to a state that starts at zero.
+            ahead = np.arange(len(self.grid)) + 1 + len(self.grid) // 100
+            peaks = np.maximum.accumulate(np.abs(truth.y))[np.minimum(ahead, len(truth.y) - 1)]
+            units = Units(
+                np.where((peaks > 0) & (units.states < np.inf), peaks, units.states), units.time
+            )
+        times, gaps = differences(self.coarse, truth, units if relative else Units())
         order = self.nominal if math.isnan(self.order) else min(max(self.order, 1), self.nominal)
-        return times, gaps / (1 - 4.0**-order)
+        return times, gaps if self.witness else gaps / (1 - 4.0**-order)
 
     def error(self, *, relative: bool | None = None) -> float:
         """By default, the one that is judged."""
@@ -149,7 +153,7 @@ class _Halving:
 
     @property
     def holds_until(self) -> float:
-        times, errors = self.errors(relative=self.units is self.relative)
+        times, errors = self.errors(relative=self.units is self.relative, so_far=not self.passes)
         bad = np.flatnonzero(errors > self.tol)
         return float(times[max(bad[0] - 1, 0) if bad.size else -1])
 
@@ -173,7 +177,10 @@ def _find_step(
                     "consider a method of higher order.",
                 )
             break
-        trial = halving(dt)
+        try:
+            trial = halving(dt)
+        except ModelError:  # The step is lost in the rounding of the time.
+            break
         if trial.passes:
             return dt, f"dt = {dt:g} passes."
     if trial.error() <= trial.tol:
@@ -237,10 +244,8 @@ def check(
     suggested: float | None = plan.dt
     if not ok:
         lines += [f"The result holds up to t = {holds:.4g}."] * (trial.error() > trial.tol)
-        true = None if trial.failure else trial.reference
-        if true is not None and (
-            growth := discrepancy.chaotic_growth(true, trial.span, params, trial.most_steps)
-        ):
+        way = trial.fine, trial.span, params, trial.most_steps
+        if not trial.failure and (growth := discrepancy.chaotic_growth(*way)):
             lines.append(
                 "The motion is chaotic or unstable: a tiny change of the start grows "
                 f"{growth:.0e} times or more."

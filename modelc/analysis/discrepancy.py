@@ -24,10 +24,11 @@ _NUDGE, _SATURATED = 1e-10, 1e-2  # relative: well above a reference's error, an
 # Chaos multiplies a nudge by the first. Of that, the second half of the time gives the second,
 # where a drift that grows as a power of the time gives 2 or 4.
 _CHAOTIC_GROWTH, _LATE_GROWTH = 1e5, 30
+_CHAOS_SAMPLES = 500
 
 
 class Units(NamedTuple):
-    """What a difference in each state, and in a time, is divided by."""
+    """What a difference in each state, and in a time, is divided by. The first may go by sample."""
 
     states: Any = 1.0
     time: float = 1.0
@@ -35,8 +36,9 @@ class Units(NamedTuple):
 
 def differences(a: Trajectory, b: Trajectory, units: Units) -> tuple[Floats, Floats]:
     """The times that two runs share and the largest difference at each; their ends count too."""
+    sizes = np.atleast_2d(units.states)
     count = min(len(run.t) - (run.event is not None) for run in (a, b))
-    times, gaps = a.t[:count], (np.abs(a.y[:count] - b.y[:count]) / units.states).max(axis=1)
+    times, gaps = a.t[:count], (np.abs(a.y[:count] - b.y[:count]) / sizes[:count]).max(axis=1)
     for event in compiled_of(a.model).dynamics.jumps if count else ():
         ours, theirs = a.events[event.name].t, b.events[event.name].t
         # Between two runs' times for one event, a jump would count in place of their error.
@@ -51,13 +53,16 @@ def differences(a: Trajectory, b: Trajectory, units: Units) -> tuple[Floats, Flo
             gaps[between] = np.minimum(gaps[between], (high[i] - low[i]) / units.time)
     if a.event is None and b.event is None:
         return times, gaps
-    end = (np.abs(a.final - b.final) / units.states).max()
+    end = (np.abs(a.final - b.final) / sizes[-1]).max()
     end = max(end, abs(a.t_final - b.t_final) / units.time)
     return np.append(times, a.t_final), np.append(gaps, end)
 
 
-def own_units(run: Trajectory, params: Any) -> Units:
-    """Each state's peak. One that is zero but for rounding has no size to go by, so is left out."""
+def own_units(run: Trajectory, params: Any, noise: float = _SHAKE) -> Units:
+    """Each state's peak. One that is zero but for rounding has no size to go by, so is left out.
+
+    That is one whose rate is within what a relative change of the states by `noise` makes of it.
+    """
     span, sizes = abs(run.t_final - run.t[0]), np.abs([*run.y, run.final]).max(axis=0)
     rows = np.linspace(0, len(run.t) - 1, _SHAKEN_SAMPLES).astype(int)
     t, y, random = run.t[rows], run.y[rows], np.random.default_rng(0)
@@ -65,7 +70,7 @@ def own_units(run: Trajectory, params: Any) -> Units:
     try:
         rates = Arguments(run.model, t, y, 0.0, params).rates()
         while is_noise.sum() > count:
-            count, shake = is_noise.sum(), np.where(is_noise, sizes, _SHAKE * np.abs(y))
+            count, shake = is_noise.sum(), np.where(is_noise, sizes, noise * np.abs(y))
             shaken = y + shake * random.normal(size=(_SHAKES, *y.shape))
             with np.errstate(all="ignore"):
                 changes = Arguments(run.model, t, shaken, 0.0, params).rates() - rates
@@ -88,13 +93,17 @@ def reference(
     return run(method=method, rtol=1e-12, max_steps=most)
 
 
-def chaotic_growth(true: Trajectory, t: Any, params: Any, most: int) -> float | None:
-    """How much a tiny change of a reference run's start grows, if it does so exponentially."""
-    y0, units = true.y[0], own_units(true, params)
-    sizes = np.where(y0 != 0, np.abs(y0), np.nan_to_num(units.states, posinf=0))
-    options = {"initial": y0 + _NUDGE * sizes * np.cos(np.arange(len(y0))), "params": params}
+def chaotic_growth(run: Trajectory, t: tuple[float, float], params: Any, most: int) -> float | None:
+    """How much a tiny change of a run's start grows in truth, if it does so exponentially."""
+    # Evenly spaced samples might all fall on a periodic state's zeros.
+    shares = np.sort(np.random.default_rng(0).uniform(size=_CHAOS_SAMPLES))
+    y0, times = run.y[0], t[0] + (t[1] - t[0]) * shares
     try:
-        other = reference(true.model, t, true.t, options, most)
+        true = reference(run.model, t, times, {"initial": y0, "params": params}, most)
+        units = own_units(true, params, REFERENCE_ERROR)
+        sizes = np.where(y0 != 0, np.abs(y0), np.nan_to_num(units.states, posinf=0))
+        moved = y0 + _NUDGE * sizes * np.cos(np.arange(len(y0)))
+        other = reference(run.model, t, times, {"initial": moved, "params": params}, most)
     except (IntegrationError, ModelError):
         return None
     gaps = np.maximum.accumulate(differences(true, other, units)[1])

@@ -22,7 +22,7 @@ from modelc.native.kernel import Floats
 
 _SPARE_SAMPLES = 6  # beyond one for each number, so that moving the numbers fits no accident
 _NEWTON_STEPS, _SOLVED = 12, 1e-12  # in double precision, before more digits come in
-_FURTHEST_MOVE = 1e-13  # of a number: some hundreds of roundings
+_FURTHEST_MOVE = 5e-15  # of a number: some tens of roundings
 _LEAST_GAIN = 1e-3  # in each step of a residual that does vanish; it is usually 1e-12
 _RANK_TOLERANCE = 1e-11
 # A term is no smaller than the square of the ratio of the smallest value to the largest.

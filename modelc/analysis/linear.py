@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+from modelc.analysis import kinks
 from modelc.analysis.equilibria import Balance, cleaned, warn_if_disturbed
 from modelc.analysis.formulas import surviving_values
-from modelc.analysis.kinks import states_on_a_kink
 from modelc.analysis.modes import Spectrum
 from modelc.errors import IntegrationError, ModelError, listing, unknown_name
 from modelc.mechanics.declaration import Declaration
@@ -40,13 +40,17 @@ class Linearization:
     damping ratio. `stability` follows the largest real part of the `eigenvalues`.
     """
 
+    _is_a_limit = False  # in one that was pickled without it
+
     def __init__(
         self, balance: Balance, y: Floats, exact: Mapping[int, sp.Expr], inputs: Sequence[str]
     ) -> None:
         self._balance, self._y, self._exact, self._inputs = balance, y, exact, inputs
         self._values = dict(zip(balance.model.params, balance.p.tolist(), strict=True))
         self.at = dict(zip(balance.model.states, y.tolist(), strict=True))
-        self.A = _cleaned_jacobian(balance, y)
+        self._kinked, limit = kinks.examine(balance, y)
+        self._is_a_limit = limit is not None
+        self.A = _cleaned_jacobian(balance, y) if limit is None else limit
         self.B = balance.jacobian(y, wrt=list(inputs))
         spectrum = Spectrum(
             self.A, balance.constraint_matrix(y), balance.compiled.declared.coordinate_count
@@ -63,6 +67,12 @@ class Linearization:
         declared = self._balance.model._declared
         derived = Derivation(declared, tidied=True, implied=self._balance.compiled.lowering.implied)
         self._warn_if_local()
+        if self._is_a_limit:
+            warnings.warn(
+                "The equations are smooth here only as a whole, like cos(Abs(x)), so this model "
+                "lacks terms that A has. Write them without Abs or a root.",
+                stacklevel=4,
+            )
         values = self._values
         point = {
             x: self._exact.get(i, _recognised(self._y[i])) for i, x in enumerate(derived.states)
@@ -254,7 +264,7 @@ def linearize(
     exact = {number(key, "at"): value for key, value in given if isinstance(value, sp.Expr)}
     result = Linearization(balance, y, exact, names)
     warn_if_disturbed(balance, y)
-    if kinked := [model.states[i] for i in states_on_a_kink(balance, y)]:
+    if kinked := [model.states[i] for i in result._kinked]:
         warnings.warn(
             f"This equilibrium is on a kink or a jump in {listing(kinked)}: the equations differ "
             "on its two sides, so no linear model holds there, and its stability may be wrong. "

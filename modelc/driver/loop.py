@@ -176,6 +176,8 @@ class Driver:
                 if self.momenta:
                     self.momenta.convert(f, run.t, run.y, before, run.context)
             interrupted = interrupted | switches
+        if self.pace:
+            self.pace.note_cut(f, interrupted)
         self._restart(f, interrupted)
         self._arrive(f, interrupted)
 

@@ -17,6 +17,7 @@ _PAIR_OPERATIONS = 20
 _SLOW_LAPS = 6  # in a row, so that a short spell of small steps ends nothing
 _SPEEDING_UP = 1.1  # a lap that covers this many times the last one's ground is not slow
 _EVENT_STEPS = 4  # locating an event takes about as long as so many steps
+_CUT_STEPS = 8  # with starting afresh from it
 _PIECES_PER_STEP = 8  # and a step as long as so many pieces of a scan
 
 
@@ -27,6 +28,7 @@ class Pace:
         self._run, self._max_steps, record = run, max_steps, run.record
         self.stops = record.scalar("stops", Kind.INT)
         self._effort = record.scalar("lap_effort", Kind.INT)  # in steps
+        self._last_cut = record.scalar("last_cut", Kind.INT)  # for the message
         self._slow_laps = record.scalar("slow_laps", Kind.INT)
         self._began, self._ground = record.scalar("lap_began"), record.scalar("lap_ground")
         self._counts = {run.steps: record.scalar("lap_steps", Kind.INT)}
@@ -39,7 +41,7 @@ class Pace:
         self._lap = max(int(_LAP_OPERATIONS / cost), _FEWEST_LAP_STEPS)
 
     def start(self, f: Builder) -> None:
-        f.update(dict.fromkeys([self.stops, self._effort, self._slow_laps], 0))
+        f.update(dict.fromkeys([self.stops, self._last_cut, self._effort, self._slow_laps], 0))
         f.update(dict.fromkeys(self._counts.values(), 0))
         f.update({self._began: self._run.t, self._ground: 0.0})
 
@@ -50,6 +52,11 @@ class Pace:
         f.set(self.stops, self.stops + select(found | is_cut_short, 1, 0))
         with f.when(self._run.is_running & (self.stops > self._max_steps)):
             self._run.end(f, Status.TOO_MANY_STEPS)
+
+    def note_cut(self, f: Builder, is_cut: Node) -> None:
+        """Of a step that an event or a clock has ended."""
+        with f.when(is_cut):
+            f.update({self._effort: self._effort + _CUT_STEPS, self._last_cut: self._run.steps})
 
     def check(self, f: Builder, reached: Node) -> None:
         """After each pass of the time loop."""

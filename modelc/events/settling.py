@@ -22,7 +22,7 @@ class Settling:
         self._run, surfaces = run, run.flow.surfaces
         is_adaptive = allowance is not None
         self.contacts = Contacts(run, firings, adaptive=is_adaptive) if surfaces.contacts else None
-        self.sliding = SlidingSwitches(run) if surfaces.sliding else None
+        self.sliding = SlidingSwitches(run, allowance) if surfaces.sliding else None
         self.switches = Switches(run, allowance) if surfaces.switches else None
         self._sided = [kind for kind in (self.sliding, self.switches) if kind]
         self.kinds = [kind for kind in (self.contacts, self.sliding, self.switches) if kind]

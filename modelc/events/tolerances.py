@@ -43,6 +43,7 @@ SWEEPS_PER_GUARD, SPARE_SWEEPS = 2, 8  # of choosing modes in turn; more means t
 # A motion along a kink crosses it by its own error, of up to this many tolerances. It counts as
 # along the kink while it stays within ALONG_KINK such errors for a share LOOK_AHEAD of a step.
 KINK_ERROR, ALONG_KINK, LOOK_AHEAD = 3, 10, 0.01
+MANY_STAIRS = 1e4  # in a run; fewer are located however little each matters
 CLOCK_MARGIN = 4  # roundings of the time between a window and the switches at its ends
 CLOCK_REACH = 16  # a step that ends within this many of a switch needs no other to reach it
 MOMENTUM_STEPS = 6  # of Newton's method; one is exact if L is quadratic in the velocities

@@ -138,6 +138,7 @@ class Surfaces:
     # the same sign, else -1.
     governed: Mapping[Node, tuple[Node, float]] = field(default_factory=dict)
     jumping_guards: frozenset[Node] = frozenset()  # the guards that can jump over zero
+    repeating_guards: frozenset[Node] = frozenset()  # the sines that stand for floor and Mod
     rough_part: str | None = None  # the name of something in the equations that is not smooth
     jumps_with_state: bool = False  # the equations do, whether that is located or not
     has_exponential: bool = False

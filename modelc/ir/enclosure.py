@@ -264,9 +264,13 @@ def _deciding(op: Node, arity: int) -> set[Node]:
 
 
 def _own_doubt(op: Node, operands: Sequence[_Course], image: Range) -> Node:
-    """A kink departs from a smooth function only as far as its guard goes beyond it."""
+    """A kink departs from a smooth function only as far as its guard goes beyond it, and a
+    staircase from a ramp only by one stair.
+    """
     edge, guard = edge_of(op), operands[-1]
-    return 2 * lesser(-guard.low, guard.high) if edge and not edge.jumps else image.width
+    if edge and not edge.jumps:
+        return 2 * lesser(-guard.low, guard.high)
+    return ONE if op.op == "floor" else image.width
 
 
 def _image(root: Node, known: Mapping[Node, Range]) -> Range:

@@ -22,6 +22,15 @@ _OFF_ZERO = 1e-60  # the size of a guard whose terms all vanish on its surface
 
 
 def warn_of_jumps(energy: Node, declared: Declaration) -> None:
+    if name := state_of_a_jump(energy, declared):
+        warnings.warn(
+            f"The model's energy jumps as {name} crosses a switch. A jump is an impulse, which the "
+            "derived equations leave out. Make it continuous, or add an mc.Event or mc.Impact.",
+            stacklevel=2,
+        )
+
+
+def state_of_a_jump(energy: Node, declared: Declaration) -> str | None:
     """Probe both sides of each switching surface in the states, at the default parameters."""
     found = edges(walk([energy])).values()
     guards = [guard - 1 if edge.repeats else guard for edge, guard in found if edge.jumps]
@@ -46,11 +55,5 @@ def warn_of_jumps(energy: Node, declared: Declaration) -> None:
                 for width in (_NEAR, _NEARER)
             )
         if np.any((nearer > _KEPT_SHARE * near) & (near > _SMALLEST_JUMP * size)):
-            name = declared.states[int(np.nanargmax(np.abs(np.nan_to_num(normal)).sum(axis=1)))]
-            warnings.warn(
-                f"The model's energy jumps as {name} crosses a switch. A jump is an impulse, "
-                "which the derived equations leave out. Make it continuous, or add an mc.Event "
-                "or mc.Impact.",
-                stacklevel=2,
-            )
-            return
+            return declared.states[int(np.nanargmax(np.abs(np.nan_to_num(normal)).sum(axis=1)))]
+    return None

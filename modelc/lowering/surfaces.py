@@ -73,6 +73,7 @@ def classify(dynamics: Dynamics) -> Surfaces:
         contacts=dynamics.contacts,
         clocks=list(clocks),
         jumping_guards=frozenset(dependents(guards, can_jump).intersection(guards)),
+        repeating_guards=frozenset(stairs.values()),
         rough_part=_name_of_first(rough) if rough else None,
         jumps_with_state=any(map(can_jump, in_state)),
         has_exponential=any(Hazard.EXPONENTIAL in hazards_of(node) for node in nodes),

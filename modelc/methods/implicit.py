@@ -272,7 +272,9 @@ class Radau(Collocation, AdaptiveScheme):
             f.fill(run.y_new, lambda i: run.y[i] + z[2 * n + i])
             squares = f.variable("squares", 0.0)
             for i in f.range(n):
-                changes = [r[s * n + i] / self.tolerance.scale(i, run.y_new) for s in range(3)]
+                # No iteration removes what is only rounding.
+                scale = self.tolerance.scale(i, run.y_new) + self.tolerance.rounding[i] / rounding
+                changes = [r[s * n + i] / scale for s in range(3)]
                 f.set(squares, squares + dot(changes, changes))
             change = f.let("change", sqrt(squares / size))
             ratio = change / last

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from modelc.ir.builder import Builder
-from modelc.ir.graph import ONE, Kind, Node, integer, maximum, minimum, real, select, sqrt
+from modelc.ir.graph import ONE, Kind, Node, constant, integer, maximum, minimum, real, select, sqrt
 from modelc.ir.program import Array, table
 from modelc.ir.ranges import greater, lesser
 from modelc.motion.kinship import alike_states, may_regrow
@@ -17,6 +17,7 @@ Duration = Callable[[Node], Node]  # for how much of a step an error in a state'
 LEAST_EXPONENT = 4  # of epsilon: the finest tolerance, as a share of the least initial value
 _STEPS_BETWEEN_REVIEWS = 64  # at most; the first reviews are closer together
 _STALLED_SHARE = 1e-6  # of the run: steps that still fail at this length will not get through it
+_JUMP_SHARE = 1e-6  # of a state: the most that passing a jump may cost it
 _AHEAD = 64  # roundings of the time, so that a force which sets in at this instant has done so
 
 
@@ -36,6 +37,7 @@ class Tolerance:
         self._follows = record.scalar("follows_size", Kind.BOOL, uniform=True)
         self._atol = record.array("present_atol", run.flow.n)
         self._by_peak, self._noise = record.array("atol_by_peak", n), record.array("noise", n)
+        self.rounding = record.array("step_rounding", run.flow.n)  # 0 until it has been measured
         self._least = record.scalar("least_atol")
         self._next_review = record.scalar("next_review", Kind.INT)
         self._is_noisy = record.scalar("is_noisy", Kind.BOOL)
@@ -69,7 +71,7 @@ class Tolerance:
         f.fill(self._by_peak, lambda _: self._least)
         with f.when(self._follows):
             f.copy(self._atol, self._by_peak)
-        f.clear(self._noise)
+        f.clear(self._noise, self.rounding)
         f.update({self._next_review: 1, self._is_noisy: False, self._has_stalled: False})
         if self._began_at_zero:
             f.fill(self._began_at_zero, lambda i: real(y[i].eq(0)))
@@ -79,6 +81,7 @@ class Tolerance:
     ) -> None:
         """For an attempt of about this length. Rounding is measured only if steps keep failing."""
         run, given, by_peak, n = self._run, self._given, self._by_peak, self._noise.size
+        moment = _AHEAD * run.clock_rounding(run.t)
         regrows = may_regrow(run.flow.dynamics)
         remembers = table("remembers_peak", (i not in regrows for i in range(n)))
         with f.when(self._follows):
@@ -88,7 +91,7 @@ class Tolerance:
                 f.set(self._next_review, run.steps + wait)
                 self._borrow(f)
             with f.when(is_struggling | (is_due & self._is_noisy)):
-                self._measure_noise(f, h, duration, may_jump)
+                self._measure_noise(f, lesser(h, moment), duration)
                 is_slow = is_struggling & (h < _STALLED_SHARE * run.span)
                 f.set(self._has_stalled, self._has_stalled | is_slow)
             for i in f.range(n, parallel=True):
@@ -96,10 +99,13 @@ class Tolerance:
                 f.set(by_peak[i], greater(given[i] * lesser(abs(run.y[i]), ONE), kept))
                 noise = self._noise[i] * duration(i)
                 floor = select(self._has_stalled, noise, lesser(noise, given[i]))
-                f.set(self._atol[i], greater(floor, by_peak[i]))
+                f.update({self._atol[i]: greater(floor, by_peak[i]), self.rounding[i]: noise})
+            with f.when(is_struggling & (h <= moment) & constant(may_jump)):
+                self._pass_a_jump(f)
             for k in f.range(run.flow.n // n, start=1, name="k"):
                 for i in f.range(n, parallel=True):
-                    f.set(self._atol[k * n + i], given[k * n + i] * self._atol[i])
+                    for array in (self._atol, self.rounding):
+                        f.set(array[k * n + i], given[k * n + i] * array[i])
 
     def _borrow(self, f: Builder) -> None:
         """What starts at zero need not be followed below the rounding of its like.
@@ -118,12 +124,11 @@ class Tolerance:
             rounding = self._began_at_zero[i] * self._run.epsilon * largest[integer(kin[i])]
             f.set(self._by_peak[i], maximum(self._by_peak[i], minimum(rounding, self._given[i])))
 
-    def _measure_noise(self, f: Builder, h: Node, duration: Duration, may_jump: bool) -> None:
+    def _measure_noise(self, f: Builder, ahead_by: Node, duration: Duration) -> None:
         run, n = self._run, self._noise.size
         ahead = f.scratch("ahead", run.flow.n)
         durations, allowed = f.scratch("durations", n), f.scratch("allowed", n)
-        moment = f.let("moment", _AHEAD * run.clock_rounding(run.t))
-        wait = f.let("wait", run.direction * minimum(h, moment))
+        wait = f.let("wait", run.direction * ahead_by)
         f.fill(ahead, lambda i: run.y[i] + wait * run.slope[i])
         f.fill(durations, duration)
         f.fill(allowed, lambda i: self._by_peak[i] + self.rtol * abs(run.y[i]))
@@ -132,10 +137,12 @@ class Tolerance:
             [ahead, *run.context, durations, allowed, self._noise],
         )
         f.set(self._is_noisy, f.result_of("any_noise", rate_noise(run.flow), time, *arrays))
-        if may_jump:
-            with f.when(h <= moment):
-                f.comment("A jump that is not located is passed to the rounding of its time.")
-                for i in f.range(n):
-                    change = abs(run.y_new[i] - run.y[i])
-                    change = select(run.y[i].eq(0), change, lesser(change, self._given[i]))
-                    f.set(self._by_peak[i], greater(change, self._by_peak[i]))
+
+    def _pass_a_jump(self, f: Builder) -> None:
+        """One that is not located is resolved no finer than its time. A pole stays impassable."""
+        run = self._run
+        for i in f.range(self._noise.size):
+            change = abs(run.y_new[i] - run.y[i])
+            most = greater(_JUMP_SHARE * abs(run.y[i]), self._given[i])
+            allowed = select(run.y[i].eq(0), change, lesser(change, most))
+            f.set(self._atol[i], greater(allowed, self._atol[i]))

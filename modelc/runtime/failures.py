@@ -18,7 +18,7 @@ from modelc.runtime.plan import Plan
 _STIFF_BEYOND = {"dopri5": 2.3, "dop853": 4.3, "taylor": 5.0}
 _MOST_STATES_FOR_EIGENVALUES = 400
 _BLOWN_UP = 1e8  # a state that has grown so much is more likely to have blown up than to be stiff
-_CUT_SHORT = 0.15  # of the next step's length, which is at most ten times a whole one's
+_RECENT_STEPS = 30  # an event within so many steps of the end shows that events set the pace
 _JUST_AFTER = 1e-12  # of the time, so that a jump in time has happened
 
 
@@ -129,16 +129,18 @@ def _too_slow(compiled: Compiled, plan: Plan, batch: Batch) -> str:
             f"At its pace near t = {t:.9g}, the run cannot reach {plan.t1:g} within max_steps = "
             f"{plan.max_steps:,}"
         )
-    if stops > steps or not plan.is_adaptive:
-        crossings = listing(repr(event.name) for event in compiled.dynamics.events)
-        cause = f"Events ({crossings or 'switches in the equations'}) stop it too often"
-        return f"{what}. {cause}. Raise max_steps, shorten the run, or make them rarer."
-    length = abs(batch.first("h"))
-    if length < _CUT_SHORT * min(batch.first("proposal"), plan.max_dt):
+    last_cut = batch.first("last_cut") if "last_cut" in batch.kernel.slots else 0
+    if stops > steps or (last_cut and steps - last_cut < _RECENT_STEPS):
+        causes = [f"the event {event.name!r}" for event in compiled.dynamics.events]
+        if rough := compiled.dynamics.surfaces.rough_part:
+            causes.append(f"a switch in the equations ({rough})")
         return (
-            f"{what}. Events or switches cut its steps to about {length:.2g}. Raise max_steps, "
-            "shorten the run, or smooth the switch."
+            f"{what}. It is stopped too often, by {listing(causes)}. Raise max_steps, shorten the "
+            "run, or make the stops rarer, as by smoothing a switch."
         )
+    if not plan.is_adaptive:
+        return f"{what}. Raise max_steps."
+    length = abs(batch.first("h"))
     return (
         f"{what}. {_fastest(compiled, plan, batch)} changes fastest, and holds its steps to about "
         f'{length:.2g}. Raise max_steps or loosen rtol; if the model is stiff, use method="radau".'

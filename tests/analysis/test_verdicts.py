@@ -51,6 +51,17 @@ def test_check_sees_what_every_halved_grid_misses(force):
     assert not verdict and "miss" in verdict.message
 
 
+def test_check_at_rest_and_on_a_late_clock():
+    assert mc.check(particle(-9.81 - 3.3 * x, -9.81 / 3.3), 10, dt=0.01)
+    late = mc.check(particle(-100 * x, 1), (1.7e9, 1.7e9 + 10), dt=0.001)
+    assert late and "miss" not in late.message
+
+
+def test_check_calls_no_quadrature_chaotic_and_follows_growth():
+    assert "chaotic" not in mc.check(first_order(sp.cos(160 * sp.pi * t)), 1, dt=0.1).message
+    assert mc.check(first_order(x, start=[1]), 100, dt=0.1).holds_until < 5
+
+
 def test_check_passes_no_wrong_order():
     verdict = mc.check(first_order(sp.sqrt(t), start=[1]), 1, dt=0.01, tol=1e-3)
     assert not verdict and verdict.error < 1e-3 and abs(verdict.order - 1.5) < 0.1
@@ -95,6 +106,22 @@ def test_rounded_coefficients_break_no_law(springs, unit):
     a, b, c = (unit * spring for spring in springs)
     forces = [a * (y - x) + c * (z - x), a * (x - y) + b * (z - y), b * (y - z) + c * (x - z)]
     assert "momentum" in mc.conserved(mc.newton(forces, [x, y, z]))
+
+
+def test_an_energy_that_jumps_is_not_conserved():
+    assert not mc.conserved(mc.lagrangian(v**2 - (1 + sp.Heaviside(t - 1)) * x**2, x))
+
+
+def test_an_asymmetry_just_above_rounding():
+    assert list(mc.conserved(mc.lagrangian(v**2 + w**2 - x**2 - (1 + 1e-13) * y**2, [x, y]))) == [
+        "energy"
+    ]
+
+
+def test_laws_where_the_equations_exist_only_near_the_start():
+    trough = sp.sqrt(1e-4 - (sp.sqrt(x**2 + y**2) - 500) ** 2)
+    model = mc.lagrangian(v**2 + w**2 + trough, [x, y], initial={x: 500})
+    assert list(mc.conserved(model)) == ["energy", "angular_momentum"]
 
 
 def test_a_faint_drag_under_a_constraint():
@@ -154,6 +181,14 @@ def test_linearize_beside_a_kink_or_on_a_false_one():
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         close(mc.linearize(particle(-x - v * abs(v) + sp.Max(x - 1e-20, 0))).frequencies, [1])
+
+
+@pytest.mark.parametrize("size", [abs(x), sp.Matrix([x, y]).norm()], ids=["abs", "norm"])
+def test_linearize_through_a_smooth_function_of_a_kink(size):
+    kinetic = (v**2 + w**2 - 9 * y**2) / 2
+    result = mc.linearize(mc.lagrangian(kinetic + 4 * sp.cos(size), [x, y]))
+    close(result.frequencies, [2, math.sqrt(9 + 4 * size.has(y))])
+    assert mc.linearize(mc.lagrangian(kinetic + sp.cosh(size), [x, y])).stability == "unstable"
 
 
 def test_a_slow_rate_beside_a_fast_one():

@@ -146,6 +146,41 @@ def test_narrow_guards(method):
 
 
 @each_but_taylor
+@pytest.mark.parametrize("size", [1, 0.01])
+def test_a_body_breaks_away_gently(method, size):
+    pulse = 2 * sp.exp(-(((t - 5.3) / size) ** 2))
+    close(
+        mc.simulate(particle(pulse - sp.sign(v)), 20, method=method).final[0] / size**2,
+        1.772862,
+        1e-6,
+    )
+
+
+@each_but_taylor
+def test_a_thin_wall_from_a_table(method):
+    wall = mc.lagrangian(v**2 / 2 - mc.interpolate(x, [-1e-3, 0, 1e-3], [0, 10, 0]), x)
+    runs = mc.sweep(wall, 200, method=method, initial={x: [-10, -55, -100], v: 1})
+    close(runs.final[:, 1], -1, 1e-5)
+
+
+@each_but_taylor
+@pytest.mark.parametrize("bits", [24, 40])
+def test_stairs_too_fine_to_matter_are_not_located(method, bits):
+    model = particle(-sp.floor(x * 2**bits + 0.5) / 2**bits, 1)
+    close(mc.simulate(model, 10, method=method, max_steps=100_000).final[0], math.cos(10), 1e-7)
+
+
+@each_method
+def test_a_comb_loses_no_tooth(method):
+    from scipy.special import i0e
+
+    comb = first_order(sp.exp(-((sp.sin(t) / width) ** 2)) / width, params={width: 1})
+    sizes = np.geomspace(1e-5, 1e-2, 16)
+    runs = mc.sweep(comb, 30 * math.pi, method=method, params={width: sizes}, initial={x: 1})
+    close(runs.final[:, 0], 1 + 30 * math.pi * i0e(0.5 / sizes**2) / sizes, 1e-6)
+
+
+@each_but_taylor
 def test_a_very_stiff_wall_after_a_long_flight(method):
     wall = particle(-1e12 * sp.Max(0, x), -1e4, 1)
     close(mc.simulate(wall, 2e4, method=method).final[1], -1, 1e-5)

@@ -39,7 +39,11 @@ def test_events_that_are_too_many(way):
 
 
 def test_impacts_that_are_too_many():
-    stopped(particle(-1, 1e-16, events=[mc.Impact(x)]), 100, "Events")
+    stopped(particle(-1, 1e-16, events=[mc.Impact(x)]), 100, "too often, by the event")
+
+
+def test_switches_in_time_that_are_too_many():
+    stopped(first_order(sp.sign(sp.sin(1e9 * t)) - x), 100, r"too often, by a switch.*sign")
 
 
 def test_a_slow_start_that_speeds_up_is_left_to_finish():
