@@ -91,6 +91,11 @@ class Switches(_Sided):
         """What a step's error in the states comes to in each guard."""
         run, errors = self.run, f.scratch("errors", self.count)
         rows = jacobian(self.nodes, [state(i) for i in range(len(run.flow.dynamics.states))])
+        # Stairs get none: it would move every one of them the same way.
+        repeating = run.flow.surfaces.repeating_guards
+        rows = [
+            {} if guard in repeating else row for guard, row in zip(self.nodes, rows, strict=True)
+        ]
         sums = [total(abs(x) * allowance(constant(i)) for i, x in row.items()) for row in rows]
         read = self.reader("allow", "The error of each guard.", sums, Array("out", self.count))
         f.call(read, run.now, run.y, run.slope, run.p, errors)

@@ -17,6 +17,7 @@ Duration = Callable[[Node], Node]  # for how much of a step an error in a state'
 LEAST_EXPONENT = 4  # of epsilon: the finest tolerance, as a share of the least initial value
 _STEPS_BETWEEN_REVIEWS = 64  # at most; the first reviews are closer together
 _STALLED_SHARE = 1e-6  # of the run: steps that still fail at this length will not get through it
+_JUMP_CHANGES = 10  # an error estimate across a jump is at most so many times the step's change
 _JUMP_SHARE = 1e-6  # of a state: the most that passing a jump may cost it
 _AHEAD = 64  # roundings of the time, so that a force which sets in at this instant has done so
 
@@ -131,7 +132,10 @@ class Tolerance:
         wait = f.let("wait", run.direction * ahead_by)
         f.fill(ahead, lambda i: run.y[i] + wait * run.slope[i])
         f.fill(durations, duration)
-        f.fill(allowed, lambda i: self._by_peak[i] + self.rtol * abs(run.y[i]))
+        f.fill(
+            allowed,
+            lambda i: self._by_peak[i] + self.rtol * greater(abs(run.y_new[i]), abs(run.y[i])),
+        )
         time, arrays = (
             run.clock(run.t + wait),
             [ahead, *run.context, durations, allowed, self._noise],
@@ -142,7 +146,7 @@ class Tolerance:
         """One that is not located is resolved no finer than its time. A pole stays impassable."""
         run = self._run
         for i in f.range(self._noise.size):
-            change = abs(run.y_new[i] - run.y[i])
+            change = _JUMP_CHANGES * abs(run.y_new[i] - run.y[i])
             most = greater(_JUMP_SHARE * abs(run.y[i]), self._given[i])
             allowed = select(run.y[i].eq(0), change, lesser(change, most))
             f.set(self._atol[i], greater(allowed, self._atol[i]))

@@ -129,6 +129,8 @@ def test_abs_mod_and_floor_of_a_state(method):
     tent = particle(-10 * (1 - abs(x) + abs(1 - abs(x))), -20, 1)
     close(mc.simulate(tent, 40, method=method).final[1], -1, 1e-7)
     close(mc.simulate(first_order(10, sp.Mod(x, 1)), 1000, method=method).final[1], 500, 1e-8)
+    far = first_order(10, sp.Mod(x, 1), start=[1e7])
+    close(mc.simulate(far, 10, method=method).final[1], 5, 1e-6)
     close(mc.simulate(first_order(-1, sp.floor(x)), 10, method=method).final[1], -55, 1e-9)
     settles = first_order(-sp.floor(x) - 0.5, start=[2.5])
     close(mc.simulate(settles, 10, method=method, max_steps=200).final, 0, 1e-9)
