@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from modelc.events import tolerances as tol
 from modelc.ir.builder import Builder
-from modelc.ir.graph import Kind, Node, operation_count, real, select
+from modelc.ir.graph import Kind, Node, apply, operation_count, real, select
 from modelc.methods.scheme import Scheme
 from modelc.motion.run import Run
 from modelc.motion.status import Status
@@ -64,13 +64,18 @@ class Pace:
         f.set(self._effort, self._effort + 1)
         with f.when(run.is_running & (self._effort >= self._lap)):
             ground, left = f.let("ground", abs(reached - self._began)), abs(run.t_end - reached)
+            f.comment(
+                "A pace that is falling is taken to go on falling as much over the same time."
+            )
+            folds = f.let("folds", apply("log", self._ground / ground) * left / ground)
+            left = f.let("left", left * select(folds > 1, (apply("exp", folds) - 1) / folds, 1.0))
             is_slow = f.variable("is_slow", False)
             for count, before in self._counts.items():
                 needed, allowed = (
                     real(count - before) * left,
                     real(self._max_steps - count) * ground,
                 )
-                f.update({is_slow: is_slow | (needed > allowed), before: count})
+                f.update({is_slow: is_slow | ~(needed <= allowed), before: count})
             is_slow_again = is_slow & (ground <= _SPEEDING_UP * self._ground)
             f.set(self._slow_laps, select(is_slow_again, self._slow_laps + 1, 0))
             f.update({self._began: reached, self._ground: ground, self._effort: 0})

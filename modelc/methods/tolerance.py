@@ -149,4 +149,6 @@ class Tolerance:
             change = _JUMP_CHANGES * abs(run.y_new[i] - run.y[i])
             most = greater(_JUMP_SHARE * abs(run.y[i]), self._given[i])
             allowed = select(run.y[i].eq(0), change, lesser(change, most))
-            f.set(self._atol[i], greater(allowed, self._atol[i]))
+            f.update(
+                {array[i]: greater(allowed, array[i]) for array in (self._atol, self.rounding)}
+            )

@@ -46,6 +46,10 @@ def test_switches_in_time_that_are_too_many():
     stopped(first_order(sp.sign(sp.sin(1e9 * t)) - x), 100, r"too often, by a switch.*sign")
 
 
+def test_a_relay_that_switches_ever_faster():
+    stopped(particle(-sp.sign(x) - v / 2, 1), 100, "too often, by a switch")
+
+
 def test_a_slow_start_that_speeds_up_is_left_to_finish():
     chirp = first_order(3e5 * sp.cos(3e5 * sp.log(t)) / t)
     close(mc.simulate(chirp, (1, 1e9), t_eval=[]).final, math.sin(3e5 * math.log(1e9)), 1e-3)
