@@ -553,6 +553,7 @@ function start(run) {
         run.status = -8;
     }
     run.stops = 0;
+    run.last_cut = 0;
     run.lap_effort = 0;
     run.slow_laps = 0;
     run.lap_steps = 0;
@@ -899,6 +900,10 @@ function resume(run) {
                 }
                 run.grid_index = run.grid_index + (run.elapsed === run.grid_time ? 1 : 0);
                 if (interrupted) {
+                    run.lap_effort = run.lap_effort + 8;
+                    run.last_cut = run.steps;
+                }
+                if (interrupted) {
                     run.has_slope = false;
                     for (let i = 0; i < 2; i++) {
                         run.y_new[i] = run.y[i];
@@ -933,12 +938,16 @@ function resume(run) {
         run.lap_effort = run.lap_effort + 1;
         if (run.status === 0 && run.lap_effort >= 982318) {
             const ground = Math.abs(run.events_time - run.lap_began);
+            // A pace that is falling is taken to go on falling as much over the same time.
+            const v5 = Math.log(run.lap_ground / ground) * Math.abs(run.last_elapsed - run.events_time);
+            const folds = v5 / ground;
+            const left = Math.abs(run.last_elapsed - run.events_time) * (folds > 1 ? (Math.exp(folds) - 1) / folds : 1);
             let is_slow = false;
-            const v5 = (run.steps - run.lap_steps) * Math.abs(run.last_elapsed - run.events_time) > (run.max_steps - run.steps) * ground;
-            is_slow = is_slow || v5;
-            run.lap_steps = run.steps;
-            const v6 = (run.stops - run.lap_stops) * Math.abs(run.last_elapsed - run.events_time) > (run.max_steps - run.stops) * ground;
+            const v6 = !((run.steps - run.lap_steps) * left <= (run.max_steps - run.steps) * ground);
             is_slow = is_slow || v6;
+            run.lap_steps = run.steps;
+            const v7 = !((run.stops - run.lap_stops) * left <= (run.max_steps - run.stops) * ground);
+            is_slow = is_slow || v7;
             run.lap_stops = run.stops;
             run.slow_laps = is_slow && ground <= 1.1 * run.lap_ground ? run.slow_laps + 1 : 0;
             run.lap_began = run.events_time;
@@ -998,6 +1007,7 @@ const run = {
     budget: 0,
     stops: 0,
     lap_effort: 0,
+    last_cut: 0,
     slow_laps: 0,
     lap_began: 0,
     lap_ground: 0,

@@ -10,7 +10,7 @@
  * Events:     section
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       7 operations in the right-hand side
- * Stack:      0.9 KiB of arrays, at most 12.3 KiB in all
+ * Stack:      0.9 KiB of arrays, at most 12.5 KiB in all
  *
  *     double t = 0, y[HENON_HEILES_NSTATES];
  *     henon_heiles_initial(NULL, y);
@@ -55,6 +55,7 @@ typedef struct {
     long long budget;
     long long stops;
     long long lap_effort;
+    long long last_cut;
     long long slow_laps;
     double lap_began;
     double lap_ground;
@@ -231,6 +232,7 @@ static inline void start(Run *run) {
         run->status = -8;
     }
     run->stops = 0;
+    run->last_cut = 0;
     run->lap_effort = 0;
     run->slow_laps = 0;
     run->lap_steps = 0;
@@ -569,6 +571,10 @@ static inline void resume(Run *run) {
                 }
                 run->grid_index = run->grid_index + (run->elapsed == run->grid_time ? 1 : 0);
                 if (interrupted) {
+                    run->lap_effort = run->lap_effort + 8;
+                    run->last_cut = run->steps;
+                }
+                if (interrupted) {
                     run->has_slope = 0;
                     restart(run);
                     for (int number = 0; number < 1; number++) {
@@ -589,12 +595,15 @@ static inline void resume(Run *run) {
         run->lap_effort = run->lap_effort + 1;
         if (run->status == 0 && run->lap_effort >= 938086) {
             const double ground = fabs(run->events_time - run->lap_began);
+            // A pace that is falling is taken to go on falling as much over the same time.
+            const double folds = log(run->lap_ground / ground) * fabs(run->last_elapsed - run->events_time) / ground;
+            const double left = fabs(run->last_elapsed - run->events_time) * (folds > 1.0 ? (exp(folds) - 1.0) / folds : 1.0);
             int is_slow = 0;
-            const double v5 = (double)(run->steps - run->lap_steps) * fabs(run->last_elapsed - run->events_time);
-            is_slow = is_slow || v5 > (double)(run->max_steps - run->steps) * ground;
+            const int v5 = (double)(run->steps - run->lap_steps) * left <= (double)(run->max_steps - run->steps) * ground;
+            is_slow = is_slow || !v5;
             run->lap_steps = run->steps;
-            const double v6 = (double)(run->stops - run->lap_stops) * fabs(run->last_elapsed - run->events_time);
-            is_slow = is_slow || v6 > (double)(run->max_steps - run->stops) * ground;
+            const int v6 = (double)(run->stops - run->lap_stops) * left <= (double)(run->max_steps - run->stops) * ground;
+            is_slow = is_slow || !v6;
             run->lap_stops = run->stops;
             run->slow_laps = is_slow && ground <= 1.1 * run->lap_ground ? run->slow_laps + 1 : 0;
             run->lap_began = run->events_time;

@@ -225,6 +225,7 @@ def _start(run):
     else:
         run.status = -8
     run.stops = 0
+    run.last_cut = 0
     run.lap_effort = 0
     run.slow_laps = 0
     run.lap_steps = 0
@@ -531,6 +532,9 @@ def _resume(run):
                         run.slope[i] = run.slope_new[i]
                 run.grid_index = run.grid_index + (1 if run.elapsed == run.grid_time else 0)
                 if interrupted:
+                    run.lap_effort = run.lap_effort + 8
+                    run.last_cut = run.steps
+                if interrupted:
                     run.has_slope = False
                     _restart(run)
                     for number in range(1):
@@ -546,12 +550,16 @@ def _resume(run):
         run.lap_effort = run.lap_effort + 1
         if run.status == 0 and run.lap_effort >= 970873:
             ground = abs(run.events_time - run.lap_began)
+            # A pace that is falling is taken to go on falling as much over the same time.
+            v6 = np.log(np.divide(run.lap_ground, ground)) * abs(run.last_elapsed - run.events_time)
+            folds = v6 / ground
+            left = abs(run.last_elapsed - run.events_time) * ((np.exp(folds) - 1.0) / folds if folds > 1.0 else 1.0)
             is_slow = False
-            v6 = float(run.steps - run.lap_steps) * abs(run.last_elapsed - run.events_time) > float(run.max_steps - run.steps) * ground
-            is_slow = is_slow or v6
+            v7 = float(run.steps - run.lap_steps) * left <= float(run.max_steps - run.steps) * ground
+            is_slow = is_slow or not v7
             run.lap_steps = run.steps
-            v7 = float(run.stops - run.lap_stops) * abs(run.last_elapsed - run.events_time) > float(run.max_steps - run.stops) * ground
-            is_slow = is_slow or v7
+            v8 = float(run.stops - run.lap_stops) * left <= float(run.max_steps - run.stops) * ground
+            is_slow = is_slow or not v8
             run.lap_stops = run.stops
             run.slow_laps = run.slow_laps + 1 if is_slow and ground <= 1.1 * run.lap_ground else 0
             run.lap_began = run.events_time
@@ -605,6 +613,7 @@ class _Run:
         self.budget = 0
         self.stops = 0
         self.lap_effort = 0
+        self.last_cut = 0
         self.slow_laps = 0
         self.lap_began = 0.0
         self.lap_ground = 0.0

@@ -8,7 +8,7 @@
  * Events:     landing
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       12 operations in the right-hand side
- * Stack:      1.0 KiB of arrays, at most 12.6 KiB in all
+ * Stack:      1.0 KiB of arrays, at most 12.8 KiB in all
  *
  *     double t = 0, y[PROJECTILE_DRAG_NSTATES];
  *     projectile_drag_initial(NULL, y);
@@ -20,7 +20,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define PROJECTILE_DRAG_STACK_BYTES 12912L
+#define PROJECTILE_DRAG_STACK_BYTES 13056L
 
 #ifdef __cplusplus
 extern "C" {

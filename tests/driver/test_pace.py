@@ -6,7 +6,7 @@ import pytest
 import sympy as sp
 
 import modelc as mc
-from tests.support import close, first_order, particle, t, x
+from tests.support import close, first_order, particle, t, v, x
 
 DEFAULT_MAX_STEPS = 10**8
 
