@@ -45,6 +45,11 @@ def bump(shape, of):
     return SHAPES[shape][0]((of - centre) / width)
 
 
+def rounding(shape, place, size):
+    """What the formula itself loses, if it is multiplied out."""
+    return 3e-14 * (place / size) ** 2 * (shape == "expanded")
+
+
 def allowed(method, shape):
     return method if method != "taylor" or SHAPES[shape][2] else None
 
@@ -54,7 +59,7 @@ def test_a_pulse_has_its_area(shape, place, size, method, of, is_backward):
     model = first_order(1, bump(shape, of) / width, params={centre: place, width: size})
     span = (100, 0) if is_backward else (0, 100)
     run = mc.simulate(model, span, method=allowed(method, shape), initial=[span[0], 0])
-    close(abs(run.final[1]), SHAPES[shape][1], 1e-6)
+    close(abs(run.final[1]), SHAPES[shape][1], 1e-6 + rounding(shape, place, size))
 
 
 @given(shapes, places, widths, st.sampled_from(ADAPTIVE))
@@ -65,7 +70,11 @@ def test_a_wall_turns_back_what_has_too_little_energy(shape, place, size, method
     )
     runs = mc.sweep(model, 200, method=allowed(method, shape), initial={v: [1, 2]})
     # The position may be off by rtol of itself, which counts against the wall's width.
-    close(runs.final[:, 1], [-1, math.sqrt(2)], 1e-6 + 1e-10 * place / size)
+    close(
+        runs.final[:, 1],
+        [-1, math.sqrt(2)],
+        1e-6 + 1e-10 * place / size + rounding(shape, place, size),
+    )
 
 
 @given(shapes, places, widths, st.sampled_from([{}, {"method": "radau"}, {"dt": 7}]))

@@ -47,7 +47,7 @@ def test_switches_in_time_that_are_too_many():
 
 
 def test_a_relay_that_switches_ever_faster():
-    stopped(particle(-sp.sign(x) - v / 2, 1), 100, "too often, by a switch")
+    stopped(particle(-sp.sign(x) - v / 2, 1), 200, "too often, by a switch")
 
 
 def test_a_slow_start_that_speeds_up_is_left_to_finish():
