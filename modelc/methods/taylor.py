@@ -289,7 +289,8 @@ class Taylor(AdaptiveScheme):
         with f.repeat_while(~(self.radius > 0) & (tries < _RESCALINGS)):
             f.call(self._expand, run.now, run.y, *run.context, self.unit, self.order, self.series)
             run.count(f, self.order)
-            f.fill(run.slope, lambda i: self.series[n + i] / self.unit)
+            per_unit = f.let("per_unit", 1 / self.unit)
+            f.fill(run.slope, lambda i: self.series[n + i] * per_unit)
             sizes = [f.variable("size", 0.0) for _ in range(2)]
             for i in f.range(n, parallel=True):
                 per_tolerance = 1 / self.tolerance.scale_ahead(i)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 from modelc.ir.builder import Builder
 from modelc.ir.differentiate import magnitudes
 from modelc.ir.dynamics import group_of, moves, state
-from modelc.ir.graph import Node, dependents, real, select, substitute, symbol
-from modelc.ir.program import Array, Function
+from modelc.ir.graph import Node, dependents, integer, real, select, substitute, symbol
+from modelc.ir.program import Array, Function, table
 from modelc.ir.ranges import greater
 from modelc.ir.tape import OPERANDS, Entry, Instruction, Tape, plain_entry
 from modelc.motion.balances import Ledger, balances
@@ -75,21 +77,29 @@ def _rate_sizes(flow: Flow) -> Function:
 
     tape = Tape(ledger.roots, entry_of)
     value, size = f.scratch("value", tape.size), f.scratch("size", tape.size)
-    f.assign((value[i] for i in range(len(tape.leaves))), tape.leaf_values)
-    f.fill(size, lambda i: abs(value[i]), len(tape.leaves))
-    for k, leaf in enumerate(tape.leaves):
-        if more := {"state": drift, "rate": carried}.get(group_of(leaf) or ""):
-            f.set(size[k], size[k] + more[leaf.value[1]])
-    for slot, results in tape.play(f, [value, size], execute):
-        f.assign([value[slot], size[slot]], results)
+    f.clear(size)
+    listed = {"state": (f.y, drift), "rate": (seen.dydt, carried)}
+    leaves = list(enumerate(tape.leaf_values))
+    f.update({value[k]: leaf for k, leaf in leaves if group_of(leaf) not in listed})
+    for group, (source, more) in listed.items():
+        pairs = [(k, leaf.value[1]) for k, leaf in leaves if group_of(leaf) == group]
+        places = table(f"{group}_slots", chain.from_iterable(pairs))
+        for k in f.range(len(pairs), name="k"):
+            slot, i = (
+                f.let(name, integer(places[2 * k + j])) for j, name in enumerate(("slot", "i"))
+            )
+            f.update({value[slot]: source[i], size[slot]: more[i]})
+    f.fill(size, lambda i: size[i] + abs(value[i]), len(leaves))
+    for place, results in tape.play(f, [value, size], execute):
+        f.assign([value[place], size[place]], results)
     lengths = f.scratch("lengths", ledger.count)
     f.clear(lengths)
     for weight, balance, _ in ledger.weights(f):
         f.set(lengths[balance], lengths[balance] + abs(value[tape.slot_of_root(weight)]))
-    for weight, balance, i in ledger.weights(f):
+    for weight, balance, j in ledger.weights(f):
         share = abs(value[tape.slot_of_root(weight)]) / lengths[balance]
         own = share * size[tape.slot_of_root(balance)] / lengths[balance]
-        f.set(sizes[i], greater(own, sizes[i]))
+        f.set(sizes[j], greater(own, sizes[j]))
     return f.finish()
 
 

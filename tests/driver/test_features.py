@@ -45,9 +45,9 @@ def bump(shape, of):
     return SHAPES[shape][0]((of - centre) / width)
 
 
-def rounding(shape, place, size):
-    """What the formula itself loses, if it is multiplied out."""
-    return 3e-14 * (place / size) ** 2 * (shape == "expanded")
+def loss(shape, place, size):
+    """What a formula loses if it is multiplied out, and a step at a table's corner."""
+    return {"expanded": 3e-14 * (place / size) ** 2, "table": 2e-5}.get(shape, 0)
 
 
 def allowed(method, shape):
@@ -59,7 +59,7 @@ def test_a_pulse_has_its_area(shape, place, size, method, of, is_backward):
     model = first_order(1, bump(shape, of) / width, params={centre: place, width: size})
     span = (100, 0) if is_backward else (0, 100)
     run = mc.simulate(model, span, method=allowed(method, shape), initial=[span[0], 0])
-    close(abs(run.final[1]), SHAPES[shape][1], 1e-6 + rounding(shape, place, size))
+    close(abs(run.final[1]), SHAPES[shape][1], 1e-6 + loss(shape, place, size))
 
 
 @given(shapes, places, widths, st.sampled_from(ADAPTIVE))
@@ -73,7 +73,7 @@ def test_a_wall_turns_back_what_has_too_little_energy(shape, place, size, method
     close(
         runs.final[:, 1],
         [-1, math.sqrt(2)],
-        1e-6 + 1e-10 * place / size + rounding(shape, place, size),
+        1e-6 + 1e-10 * place / size + loss(shape, place, size),
     )
 
 
