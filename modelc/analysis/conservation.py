@@ -1,13 +1,11 @@
 """Conserved quantities: candidates from the model's momenta, each tested against its motion.
 
-The test runs at random states and parameter values. Every switch, table and exponential takes
-random values too, so that a force which acts only somewhere, or for a moment, is not missed.
 Double precision proposes what may be conserved, and `identities.vanishes` decides.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations, takewhile
@@ -17,11 +15,12 @@ import numpy as np
 import sympy as sp
 
 from modelc.analysis.formulas import Formulas
-from modelc.analysis.identities import Level, vanishes
-from modelc.ir.differentiate import along, jacobian, magnitudes
+from modelc.analysis.identities import Level
+from modelc.analysis.samples import SAMPLES, Samples, regions_to_try
+from modelc.ir.differentiate import along, jacobian
 from modelc.ir.dynamics import TIME, Crossing, Dynamics, rate, rates_of_change, state
-from modelc.ir.graph import ONE, ZERO, Node, dependents, dot, substitute, symbol, transform, walk
-from modelc.ir.ops import Hazard, can_jump, edge_of, evaluate_samples, hazards_of
+from modelc.ir.graph import ONE, ZERO, Node, dependents, dot, substitute, symbol, walk
+from modelc.ir.ops import can_jump
 from modelc.lowering.jumps import state_of_a_jump
 from modelc.mechanics.systems import Hamiltonian, Lagrangian, Particles, name_of
 from modelc.mechanics.trees import refusing_too_deep
@@ -30,93 +29,11 @@ from modelc.motion.projector import constrained_inverse
 from modelc.native.kernel import Floats
 from modelc.native.pipeline import Compiled
 from modelc.runtime.model import Model, compiled_of
-from modelc.runtime.values import make_consistent, parameter_values
 from modelc.textbook.derivation import Derivation
 
-_SAMPLES, _FEWEST_SAMPLES = 300, 20
-_DECADES = 30  # each way, over which a place is sought where the equations exist
+_FEWEST_SAMPLES = 20  # at which the equations must exist
 _ROUNDING = 1e-13
 _MOST_COORDINATES_FOR_ROTATIONS = 18
-
-
-class _Samples:
-    """Random states that meet the constraints, and graphs evaluated on them."""
-
-    def __init__(self, compiled: Compiled, params: Any, centre: Any, sizes: Floats) -> None:
-        dynamics, self.random = compiled.dynamics, np.random.default_rng(0)
-        fixed = {name_of(key) for key in params or ()}
-        fixed |= {name for name, x in compiled.declared.assumed.items() if x.is_integer}
-        self.p = np.empty((len(dynamics.params), _SAMPLES))
-        values = parameter_values(compiled.declared, params, needs_all=False)
-        for row, name, value in zip(self.p, dynamics.params, values, strict=True):
-            spread = np.where(np.arange(_SAMPLES) % 2, self.random.uniform(0.9, 1.1, _SAMPLES), 1.0)
-            row[:] = value if name in fixed else value * spread
-            if np.isnan(value) or (value == 0 and name not in fixed):
-                row[:] = self.random.uniform(0.5, 1.5, _SAMPLES)
-        y = self.random.normal(size=(_SAMPLES, len(dynamics.states)))
-        y *= sizes * self.random.permutation(np.logspace(-1, 1, _SAMPLES))[:, None]
-        y += centre
-        self.t = self.random.uniform(0, 10, _SAMPLES)
-        if dynamics.constraints:
-            missed = make_consistent(compiled, self.t, y, set(), self.p.T.copy())
-            y[np.hstack([missed.positions, missed.velocities]).any(axis=1)] = np.nan
-        self.y = y.T
-        self._drawn: dict[object, Node] = {}
-        self._draws: list[Floats] = []
-
-    def _draw(self, key: object, *, is_sign: bool) -> Node:
-        if key not in self._drawn:
-            self._drawn[key] = symbol("drawn", len(self._draws))
-            values = self.random.uniform(0.1, 0.9, _SAMPLES)
-            self._draws.append(np.sign(values - 0.5) if is_sign else values)
-        return self._drawn[key]
-
-    def _randomised(self, node: Node) -> Node:
-        edge = edge_of(node)
-        if node.op == "load" or Hazard.EXPONENTIAL in hazards_of(node) or (edge and edge.repeats):
-            return self._draw((node.op, node), is_sign=False)
-        if edge and edge.guard and edge.on_side:
-            guard, mirrored = edge.guard(*node.args), edge.guard(*node.args[::-1])
-            if mirrored is not guard and mirrored in self._drawn:
-                return edge.on_side(-self._drawn[mirrored], *node.args)
-            return edge.on_side(self._draw(guard, is_sign=True), *node.args)
-        return node
-
-    def __call__(self, nodes: Sequence[Node], *, randomised: bool = True) -> Floats:
-        """One column for each node."""
-        nodes = transform(nodes, self._randomised) if randomised else nodes
-        symbols = {"time": [self.t], "state": self.y, "parameter": self.p, "drawn": self._draws}
-        return evaluate_samples(nodes, symbols, _SAMPLES).T
-
-    def vanishes(self, target: Node, levels: Sequence[Level], *, randomised: bool = True) -> bool:
-        """Whether that can be shown in high precision."""
-        rule = self._randomised if randomised else self._untabulated
-        (target,) = transform([target], rule)
-        levels = [(transform(equations, rule), unknowns) for equations, unknowns in levels]
-        groups: dict[str, Any] = {
-            "time": [self.t],
-            "state": self.y,
-            "parameter": self.p,
-            "drawn": self._draws,
-        }
-        leaves = {
-            symbol(name, i): row for name, rows in groups.items() for i, row in enumerate(rows)
-        }
-        return vanishes(target, levels, leaves)
-
-    def _untabulated(self, node: Node) -> Node:
-        return self._randomised(node) if node.op == "load" else node
-
-    def sizes(self, nodes: Sequence[Node]) -> Floats:
-        """What the rounding errors of those values are proportional to."""
-        return self(magnitudes(transform(nodes, self._randomised)), randomised=False)
-
-    def matrix(self, rows: Sequence[Any], width: int) -> Floats:
-        """From one mapping of column to node for each row."""
-        result = np.zeros((_SAMPLES, len(rows), width))
-        for i, row in enumerate(rows):
-            result[:, i, list(row)] = self(list(row.values()))
-        return result
 
 
 @dataclass
@@ -133,7 +50,7 @@ def _times(matrix: Floats, vector: Floats) -> Floats:
     return np.asarray((matrix @ vector[..., None])[..., 0])
 
 
-def _changes(compiled: Compiled, sample: _Samples, watched: Sequence[Node]) -> list[_Change]:
+def _changes(compiled: Compiled, sample: Samples, watched: Sequence[Node]) -> list[_Change]:
     """The first watched quantity is the energy."""
     dynamics = compiled.dynamics
     n, solved, constraints = len(dynamics.states), list(dynamics.solved), dynamics.constraints
@@ -147,7 +64,7 @@ def _changes(compiled: Compiled, sample: _Samples, watched: Sequence[Node]) -> l
     slopes = sample.matrix(jacobian(watched, [state(i) for i in range(n)]), n)
 
     def response(loads: Sequence[Node], rates: Sequence[Node], explicit: Floats) -> _Change:
-        flow, doubt = np.zeros((2, _SAMPLES, n))
+        flow, doubt = np.zeros((2, SAMPLES, n))
         solution = _times(inverse, sample(loads))
         sizes = sample.sizes(loads) + _times(np.abs(system), np.abs(solution))
         rounding = _times(np.abs(inverse), sizes)
@@ -176,7 +93,7 @@ def _changes(compiled: Compiled, sample: _Samples, watched: Sequence[Node]) -> l
     return changes
 
 
-def _is_kept(dynamics: Dynamics, sample: _Samples, quantity: Node, *, is_energy: bool) -> bool:
+def _is_kept(dynamics: Dynamics, sample: Samples, quantity: Node, *, is_energy: bool) -> bool:
     """By the motion, and by every event. An impact keeps the energy if it is elastic."""
     n, constraints = len(dynamics.states), dynamics.constraints
     held = [node for c in constraints for node in (c.position, c.velocity) if node is not None]
@@ -214,20 +131,6 @@ def _jumps(compiled: Compiled, energy: Node) -> bool:
     """At a switch, which its rate does not show."""
     is_timed = any(map(can_jump, dependents([energy], lambda node: node is TIME)))
     return is_timed or state_of_a_jump(energy, compiled.declared) is not None
-
-
-def _regions_to_try(compiled: Compiled) -> Iterator[tuple[Any, Floats]]:
-    """The centre and the spread of the samples, since the equations may not exist everywhere."""
-    start = np.array(compiled.lowering.initial_numbers)
-    given = np.abs(start)
-    orders = np.array([order for _, order in compiled.declared.slots])
-    typical = np.array([given[orders == order].max() or 1.0 for order in orders])
-    sizes = np.where(given > 0, given, typical)
-    yield 0.0, sizes
-    yield 0.0, np.ones(len(given))
-    decades = np.random.default_rng(0).uniform(-_DECADES, _DECADES, (_SAMPLES, orders.max() + 1))
-    yield 0.0, 10 ** decades[:, orders]
-    yield start, sizes * 10 ** (-np.abs(decades[:, :1]) / 3)
 
 
 def _holds(change: Floats, noise: Floats) -> bool:
@@ -304,9 +207,9 @@ def conserved(model: Model, *, params: Any = None) -> Formulas:
     p = derived.momenta if is_lagrangian else list(sp.Matrix(derived.mass) * sp.Matrix(speeds))
     energy, n = compiled.lowering.energy, len(p)
     watched = [0 * ONE if energy is None else energy, *compiled.lowering.graphs([*p, *q])]
-    for region in _regions_to_try(compiled):
+    for region in regions_to_try(compiled):
         with np.errstate(all="ignore"):
-            changes = _changes(compiled, sample := _Samples(compiled, params, *region), watched)
+            changes = _changes(compiled, sample := Samples(compiled, params, *region), watched)
         parts = np.array(
             [np.vstack(part) for part in zip(*(vars(c).values() for c in changes), strict=True)]
         )

@@ -34,6 +34,14 @@ class Units(NamedTuple):
     time: float = 1.0
 
 
+def attempt(model: Model, t: Any, **options: Any) -> tuple[Trajectory, str | None]:
+    """A run as far as it goes, and why it failed, if it did."""
+    try:
+        return simulate(model, t, **options), None
+    except IntegrationError as error:
+        return error.trajectory, str(error)
+
+
 def differences(a: Trajectory, b: Trajectory, units: Units) -> tuple[Floats, Floats]:
     """The times that two runs share and the largest difference at each; their ends count too."""
     sizes = np.atleast_2d(units.states)
