@@ -24,7 +24,9 @@ _MOST_WORK_TO_CONFIRM = 4e7  # steps times states
 _RELATIVE_TOLERANCE = 1e-6
 _ROUNDINGS = 16  # for each root of a step: a difference within these is only rounding
 _AMPLIFIED = 1e3  # and one within so many times that may be rounding which the motion has magnified
-_ORDER_SLACK = 0.7  # further from its own order, a method is not yet converging as it should
+# Further from its own order, a method is not converging as it should. One more is no fault: RK4's
+# loss of energy is of fifth order, and often outweighs the rest.
+_ORDER_SLACK, _ORDER_EXCESS = 0.7, 1.3
 _ODD_SHARE = math.sqrt(5) - 2  # of dt: a step whose grid shares no period with the halved ones
 _REFERENCE_STEPS = 10**6  # at most, beyond those of the run itself
 
@@ -68,7 +70,8 @@ class Halving:
 
     @property
     def has_wrong_order(self) -> bool:
-        return abs(self.order - self.nominal) > _ORDER_SLACK
+        excess = self.order - self.nominal
+        return excess < -_ORDER_SLACK or excess > _ORDER_EXCESS
 
     @cached_property
     def witness(self) -> tuple[Trajectory, Units] | None:

@@ -67,6 +67,11 @@ def test_check_passes_no_wrong_order():
     assert not verdict and verdict.error < 1e-3 and abs(verdict.order - 1.5) < 0.1
 
 
+def test_check_passes_an_error_that_the_next_order_leads():
+    verdict = mc.check(mc.load("cart_pole"), 10, dt=0.002)
+    assert verdict and verdict.order > 4.7
+
+
 def test_check_leaves_out_a_state_that_is_only_rounding():
     model = mc.newton([-x, 0.6 - 3 * (y - 0.1) + x * 0.3 - 0.1 * x * k], [x, y], params={k: 3})
     assert mc.check(model, 10, dt=0.01, initial={x: 1, y: 0.3})
