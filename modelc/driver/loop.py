@@ -14,7 +14,7 @@ from modelc.events.clock import Clocks
 from modelc.events.handler import Events
 from modelc.events.momenta import Momenta
 from modelc.ir.builder import Builder
-from modelc.ir.graph import FALSE, TRUE, Kind, Node, is_finite, select
+from modelc.ir.graph import FALSE, TRUE, Kind, Node, any_of, is_finite, select
 from modelc.ir.program import Function
 from modelc.methods.scheme import AdaptiveScheme, Scheme
 from modelc.motion.run import Run
@@ -142,7 +142,8 @@ class Driver:
             f.set(found, f.result_of("is_found", events.locator.scan, run.t_new))
             if isinstance(self.control, ErrorControl):
                 is_early = abs(reached - run.t) < EARLY_SHARE * abs(run.h)
-                with f.when(found & is_first_scan & is_early):
+                # Chatter shows only against the length of the step that it cuts.
+                with f.when(found & is_first_scan & is_early & ~any_of(events.chatter_kinds)):
                     y = events.course(f, reached).y
                     with f.when(self.control.is_too_long_for(f, reached, y)):
                         self.control.retake(f, reached)

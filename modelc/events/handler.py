@@ -37,6 +37,15 @@ class Events:
         self.locator = Locator(run, "events", self._kinds, self._probe, self.course)
         self._zeno = Zeno(run, self.locator)
 
+    @property
+    def chatter_kinds(self) -> tuple[Node, Node]:
+        """Whether the event just found is friction's, and whether it may be a corner's."""
+        sliding, corners = (
+            self._settling.sliding,
+            self._settling.contacts and self._settling.switches,
+        )
+        return sliding.any_outside if sliding else FALSE, corners.any_outside if corners else FALSE
+
     def start(self, f: Builder) -> None:
         for kind in self._kinds:
             kind.start(f)
@@ -102,9 +111,7 @@ class Events:
         with f.when(ends_step | ~run.is_running):
             for kind in settling.kinds:
                 kind.note_arrival(f, Instant(time, before, dydt))
-            is_sliding = settling.sliding.any_outside if settling.sliding else FALSE
-            corners = settling.contacts and settling.switches
-            self._zeno.note_event(f, is_sliding, corners.any_outside if corners else FALSE)
+            self._zeno.note_event(f, *self.chatter_kinds)
             with f.when(~f.all_finite(after)):
                 run.end(f, Status.NONFINITE)
                 f.copy(after, before)
