@@ -2,18 +2,42 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
-from modelc.mechanics import importers, systems
+from modelc.errors import listing, nearest, unknown_name
+from modelc.mechanics import importers, odes, systems
 from modelc.mechanics.declaration import Declaration
-from modelc.mechanics.options import Options
+from modelc.mechanics.options import Options, warn_of_guessed_order
 from modelc.mechanics.trees import refusing_too_deep
 from modelc.runtime.model import Model
 
 
 def _model(system: systems.System, common: dict[str, Any], **own: Any) -> Model:
-    return Model(Declaration(system, Options().merged(own).merged(common)))
+    options = Options().merged(own).merged(common, system.unknowns.states)
+    warn_of_guessed_order(system, common.get("initial"), stacklevel=5)
+    declared = Declaration(system, options, dispensable=options.params)
+    if unused := [name for name in options.params if name not in declared.params]:
+        declared = _with_unused(system, options, unused, declared)
+    return Model(declared)
+
+
+def _with_unused(
+    system: systems.System, options: Options, unused: list[str], declared: Declaration
+) -> Declaration:
+    """SymPy drops a symbol that cancels. A name near one that lacks a value is a slip instead."""
+    lacking = [name for name, value in declared.params.items() if value is None]
+    for name in unused:
+        if nearest(name, lacking):
+            raise unknown_name("parameter", name, declared.params)
+    declared = Declaration(system, replace(options, unused=unused))
+    warnings.warn(
+        f"The model does not hold {listing(unused)}, so a value for that has no effect.",
+        stacklevel=5,
+    )
+    return declared
 
 
 @refusing_too_deep()
@@ -34,10 +58,17 @@ def newton(F: Any, coordinates: Any, *, mass: Any = 1, **common: Any) -> Model:
 
 
 @refusing_too_deep()
-def ode(equations: Any, **common: Any) -> Model:
-    """Differential equations of any order, which are linear in their highest derivatives."""
-    inputs = Options().merged({"inputs": common.get("inputs")}).inputs
-    return _model(systems.ode(equations, list(inputs)), common)
+def ode(equations: Any, coordinates: Any = None, **common: Any) -> Model:
+    """Differential equations of any order, which are linear in their highest derivatives.
+
+    They may be an `Eq` of matrices, or the dictionary from `sympy.solve`. An unknown that is never
+    differentiated is solved for, and becomes an output. `coordinates` orders the states.
+    """
+    known = Options().merged({key: common.get(key) for key in ("inputs", "functions")})
+    system, values = odes.ode(equations, coordinates, [*known.inputs, *known.functions])
+    inputs = {x: value for x, value in values.items() if not value.is_number}
+    outputs = {x: x if x in inputs else value for x, value in values.items()}
+    return _model(system, common, inputs=inputs, outputs=outputs)
 
 
 @refusing_too_deep()

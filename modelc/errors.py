@@ -42,12 +42,17 @@ def listing(names: Iterable[object], most: int = 12) -> str:
     return ", ".join(words[:most]) + more
 
 
+def nearest(name: object, known: Iterable[str]) -> str | None:
+    """The one that a misspelt name probably stands for."""
+    by_lower_case = {choice.lower(): choice for choice in known}
+    wanted = str(name).lower().replace("''", "_ddot").replace("'", "_dot")
+    found = difflib.get_close_matches(wanted, by_lower_case, n=1, cutoff=0.5)
+    return by_lower_case[found[0]] if found else None
+
+
 def unknown_name(what: str, name: object, known: Iterable[object]) -> UnknownName:
     """The error for a name that is not among `known`, with the nearest one suggested."""
     choices = [str(choice) for choice in known]
-    by_lower_case = {choice.lower(): choice for choice in choices}
-    wanted = str(name).lower().replace("''", "_ddot").replace("'", "_dot")
-    nearest = difflib.get_close_matches(wanted, by_lower_case, n=1, cutoff=0.5)
-    hint = f" Did you mean '{by_lower_case[nearest[0]]}'?" if nearest else ""
+    hint = f" Did you mean '{meant}'?" if (meant := nearest(name, choices)) else ""
     rest = f"Choose from: {listing(choices)}." if choices else "There are none."
     return UnknownName(f"Unknown {what} '{name}'.{hint} {rest}")

@@ -301,7 +301,7 @@ def solve(model: Model, *, initial: Any = None, params: Any = None) -> Formulas:
         solution |= dict(
             zip(block, found.xreplace({v: k for k, v in symbols.items()}), strict=True)
         )
-    return Formulas({derived.states[i]: solution[i] for i in range(n)}, "coordinate")
+    return Formulas({derived.states[i]: solution[i] for i in range(n)}, "coordinate", declared)
 
 
 def _exact(value: Any) -> sp.Expr:

@@ -198,9 +198,9 @@ def conserved(model: Model, *, params: Any = None) -> Formulas:
     compiled = compiled_of(model)
     system = compiled.declared.system
     if isinstance(system, Particles):
-        return Formulas(_of_particles(model, system), "conserved quantity")
+        return Formulas(_of_particles(model, system), "conserved quantity", compiled.declared)
     if not (compiled.declared.is_mechanical or isinstance(system, Hamiltonian)):
-        return Formulas({}, "conserved quantity")
+        return Formulas({}, "conserved quantity", compiled.declared)
     derived = Derivation(compiled.declared, tidied=True)
     q, speeds = derived.coordinates, [derived.states[i] for i in derived.solved]
     is_lagrangian = isinstance(system, Lagrangian)
@@ -257,4 +257,4 @@ def conserved(model: Model, *, params: Any = None) -> Formulas:
         axes = [[_axis([names[planes[k][side]] for k in w]) for side in (0, 1)] for w in sums]
         named = [("_".join(plane), total(w, terms)) for plane, w in zip(axes, sums, strict=True)]
         add("angular_momentum", named)
-    return Formulas(found, "conserved quantity")
+    return Formulas(found, "conserved quantity", compiled.declared)

@@ -85,7 +85,7 @@ def check(
         )
     halving = partial(Halving, model, plan, tol=tol, options={"initial": initial, "params": params})
     trial = halving(plan.dt)
-    energy = trial.coarse.energy if compiled.motion.has_energy else None
+    energy = trial.coarse.energy if trial.coarse._quantities.has_energy else None
     drift = None if energy is None else float(np.abs(energy - energy[0]).max())
     ok, holds = trial.passes, trial.holds_until
     verdict = "small enough" if ok else "too large"

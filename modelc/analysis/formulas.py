@@ -11,30 +11,37 @@ from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.options import Options
 from modelc.mechanics.systems import name_of, names_in
 from modelc.runtime.model import Named
-from modelc.textbook.equations import aligned_latex, as_text
+from modelc.typeset.notation import Notation
+from modelc.typeset.pages import Shown
 
 
 class Formulas(Named[sp.Expr]):
     """SymPy expressions by name or by coordinate, which print as equations."""
 
-    def __init__(self, items: Mapping[Any, sp.Expr], what: str) -> None:
+    _bodies: Sequence[str] = ()  # in one that was pickled without them
+
+    def __init__(self, items: Mapping[Any, sp.Expr], what: str, declared: Declaration) -> None:
         super().__init__({name_of(key): value for key, value in items.items()}, what)
-        self._keys = list(items)
+        self._keys, self._bodies = list(items), Notation.of(declared).bodies
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._keys)
 
     def equations(self) -> list[sp.Eq]:
-        return [
+        equations = [
             sp.Eq(sp.Symbol(key) if isinstance(key, str) else key, self[key], evaluate=False)
             for key in self
         ]
+        return Shown(equations, Notation(bodies=self._bodies))
 
     def __repr__(self) -> str:
-        return "\n".join(map(as_text, self.equations())) or "none found"
+        return repr(self.equations()) if self else "none found"
+
+    def _latex(self, _printer: Any) -> str:
+        return str(sp.latex(self.equations()))
 
     def _repr_latex_(self) -> str | None:
-        return f"$${aligned_latex(self.equations())}$$" if self else None
+        return f"$${self._latex(None)}$$" if self else None
 
 
 def surviving_values(

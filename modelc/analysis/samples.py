@@ -32,7 +32,7 @@ class Samples:
         fixed = {name_of(key) for key in params or ()}
         fixed |= {name for name, x in compiled.declared.assumed.items() if x.is_integer}
         self.p = np.empty((len(dynamics.params), SAMPLES))
-        values = parameter_values(compiled.declared, params, needs_all=False)
+        values = parameter_values(compiled, params, needs_all=False)
         for row, name, value in zip(self.p, dynamics.params, values, strict=True):
             spread = np.where(np.arange(SAMPLES) % 2, self.random.uniform(0.9, 1.1, SAMPLES), 1.0)
             row[:] = value if name in fixed else value * spread

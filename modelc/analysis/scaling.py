@@ -161,7 +161,9 @@ class _Rescaling:
             "points": {name: [fixed(self.scaled(axis)) for axis in axes] for name, axes in points},
             "events": {name: event(given) for name, given in old.events.items()},
         }
-        emptied = replace(old, params={}, initial={}, guess={}, outputs={}, duration=None)
+        emptied = replace(
+            old, params={}, initial={}, guess={}, outputs={}, functions={}, unused=(), duration=None
+        )
         options = replace(emptied, inputs=inputs, constraints=constraints).merged(changed)
         return surviving_values(declared, declared.params, system.expressions, options)
 

@@ -65,6 +65,9 @@ def list_models() -> None:
 def show(
     model: Source,
     latex: Annotated[bool, typer.Option("--latex", help="Print LaTeX.")] = False,
+    steps: Annotated[
+        bool, typer.Option("--steps", help="Show each step of the derivation.")
+    ] = False,
     modes: Annotated[
         bool, typer.Option("--modes", help="Add the normal modes at an equilibrium.")
     ] = False,
@@ -80,7 +83,12 @@ def show(
     from modelc.cli import inspecting, options
 
     inspecting.show(
-        options.load(model, settings), latex=latex, modes=modes, conserved=conserved, solve=solve
+        options.load(model, settings),
+        latex=latex,
+        steps=steps,
+        modes=modes,
+        conserved=conserved,
+        solve=solve,
     )
 
 

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable
+import sys
+from collections.abc import Sequence
 
-import sympy as sp
-
+from modelc import limits
 from modelc.analysis import closed_form, conservation, equilibria, linear
 from modelc.errors import ModelError, listing
 from modelc.loading import shipped
-from modelc.runtime.model import Model, compiled_of, shown_equations
-from modelc.textbook.equations import aligned_latex, as_text
+from modelc.mechanics.trees import printed_size
+from modelc.runtime.model import Model, notation_of, shown_equations
+from modelc.textbook.steps import events, initial_values, inputs
+from modelc.typeset.pages import Defined, Line, aligned_latex, text_lines
+from modelc.typeset.printing import UNICODE_SAMPLE, Text, Unicode
 
-_MOST_STATES_REDUCED_IN_VIEW = 6
+_MOST_LISTED = 24
 
 
 def list_models() -> None:
@@ -22,40 +25,46 @@ def list_models() -> None:
         print(f"{name:18}{summary.splitlines()[0]}")
 
 
-def show(model: Model, *, latex: bool, modes: bool, conserved: bool, solve: bool) -> None:
-    def section(title: str, content: str | Iterable[sp.Eq]) -> None:
+def _printer() -> type[Text]:
+    """Unicode for a terminal whose encoding has it. A pipe gets what one can type."""
+    written = UNICODE_SAMPLE.encode(sys.stdout.encoding or "ascii", "ignore")
+    is_able = sys.stdout.isatty() and written.decode(sys.stdout.encoding) == UNICODE_SAMPLE
+    return Unicode if is_able else Text
+
+
+def show(
+    model: Model, *, latex: bool, steps: bool, modes: bool, conserved: bool, solve: bool
+) -> None:
+    declared, notation = model._declared, notation_of(model)
+    printer = _printer()(notation)
+    defined: Defined = {}
+
+    def section(title: str, content: str | Sequence[Line]) -> None:
         if isinstance(content, str):
             lines = [f"{'%' if latex else ' '} {line}" for line in content.splitlines()]
+        elif latex:
+            lines = [aligned_latex(content, notation, defined)]
         else:
-            lines = (
-                [aligned_latex(list(content))] if latex else [f"  {as_text(eq)}" for eq in content]
-            )
-        print(f"% {title}" if latex else title, *lines, "", sep="\n")
+            lines = [f"  {line}" for line in text_lines(content, printer, defined)]
+        if content:
+            print(f"% {title}" if latex else title, *lines, "", sep="\n")
 
-    def named(values: Iterable[tuple[str, sp.Expr]]) -> list[sp.Eq]:
-        return [sp.Eq(sp.Symbol(k), v, evaluate=False) for k, v in values]
-
-    section(f"Equations of motion of {model.name}", shown_equations(model))
-    is_solved = all(eq.lhs.is_Derivative or eq.lhs.is_Symbol for eq in model.equations)
-    if (
-        not latex
-        and is_solved
-        and len(model.equations) < len(model.states) <= _MOST_STATES_REDUCED_IN_VIEW
-    ):
-        section("As a first-order system", model.first_order)
+    if steps:
+        for title, lines in model.derivation.sections:
+            section(title, lines)
+    else:
+        section(f"Equations of motion of {model.name}", shown_equations(model))
+        if (reduced := model._textbook.first_order) != model._textbook.equations:
+            is_short = printed_size(reduced) <= limits.DISPLAY_NODES
+            section("As a first-order system", reduced if is_short else "too long to print")
+    section("Inputs", inputs(declared))
+    section("Events", events(declared))
     if not latex:
-        declared = compiled_of(model).declared
-        if declared.options.inputs.keys() & declared.inputs.keys():
-            section("Inputs", named(declared.inputs.items()))
-        initial = {
-            model.states[i]: v if isinstance(v, sp.Expr) else sp.Float(v)
-            for i, v in declared.initial.items()
-        }
-        print("States:    ", listing(model.states, 24))
+        print("States:    ", listing(model.states, _MOST_LISTED))
         params = (k if v is None else f"{k} = {v:.9g}" for k, v in model.params.items())
-        print("Parameters:", listing(params, 24) or "none")
-        start = listing(map(as_text, named(initial.items())), 24) or "all zero"
-        print("Initial:   ", start, end="\n\n" if modes or conserved or solve else "\n")
+        print("Parameters:", listing(params, _MOST_LISTED) or "none")
+        start = text_lines([initial_values(declared, _MOST_LISTED)], printer)
+        print("Initial:   ", *start, end="\n\n" if modes or conserved or solve else "\n")
     if conserved:
         section("Conserved quantities", conservation.conserved(model).equations() or "none found")
     if modes:

@@ -87,7 +87,7 @@ def _summarise(result: Trajectory, seconds: float) -> None:
     print("  final state: ", listing(final, 18))
     if counts := [f"{name}: {len(found.t):,}" for name, found in result.events.items()]:
         print("  events:      ", listing(counts))
-    if compiled_of(model).motion.has_energy:
+    if result._quantities.has_energy:
         energy = result.energy
         drift = float(np.abs(energy - energy[0]).max())
         print(f"  energy drift: {drift:.3g} at most, from {energy[0]:.9g} to {energy[-1]:.9g}")

@@ -20,10 +20,11 @@ from modelc.ir.program import Function
 from modelc.motion.binding import Target
 from modelc.motion.status import EXPORTED_MEANINGS
 from modelc.runtime.doubts import warn_of_mass_ratio
-from modelc.runtime.model import Model, compiled_of, short_equations
+from modelc.runtime.model import Model, compiled_of, notation_of, short_equations
 from modelc.targets.description import SIGNATURE, Description
 from modelc.targets.languages import LANGUAGES, Language
-from modelc.textbook.equations import as_text
+from modelc.typeset.pages import text_lines
+from modelc.typeset.printing import Text
 from modelc.view.page import web_page
 
 _PAGE = ".html"  # which is wrapped around the JavaScript
@@ -64,7 +65,7 @@ def export(
     more += ["jacobian", "step_jacobian"] * bool(jacobians)
     program = export_program(compiled.dynamics, chosen, target, partial(_entries, model, more))
     texts = language.write(program, _description(model, file.stem, method, dtype))
-    defaults = [np.nan if value is None else value for value in model.params.values()]
+    defaults = [np.nan if value is None else value for value in compiled.lowering.defaults.values()]
     warn_of_mass_ratio(compiled, defaults, dtype)
     if dtype == "float32":
         warn_of_single_range(model, defaults)
@@ -118,13 +119,14 @@ def _entries(model: Model, more: list[str], points: EntryPoints) -> dict[str, Fu
 
 def _description(model: Model, stem: str, method: str, dtype: str) -> Description:
     compiled = compiled_of(model)
-    chosen, equations = compiled.methods.named(method), list(map(as_text, short_equations(model)))
+    chosen = compiled.methods.named(method)
+    equations = text_lines(short_equations(model), Text(notation_of(model)))
     return Description(
         name=model.name,
         stem=stem,
         equations=equations if sum(map(len, equations)) <= _LONGEST_EQUATIONS_IN_HEADER else [],
         states=model.states,
-        params=compiled.declared.params,
+        params=compiled.lowering.defaults,
         outputs=list(compiled.dynamics.outputs),
         points={name: len(point) for name, point in compiled.lowering.points.items()},
         events=[event.name for event in compiled.dynamics.events],

@@ -12,11 +12,11 @@ from modelc.mechanics.options import as_number
 from modelc.mechanics.systems import name_of
 from modelc.mechanics.trees import as_list
 from modelc.methods.catalogue import METHODS
-from modelc.runtime.model import Model, compiled_of, short_equations
+from modelc.runtime.model import Model, compiled_of, notation_of, short_equations
 from modelc.runtime.plan import positive, round_down
 from modelc.runtime.simulate import simulate
 from modelc.runtime.values import Start
-from modelc.textbook.mathml import breakable_parts
+from modelc.typeset.mathml import MathML
 from modelc.view.page import PageSettings, Slider
 
 _MOST_SLIDERS_OF_A_KIND = 12
@@ -73,6 +73,8 @@ def page_settings(model: Model, method: str, dt: Any, speed: Any, sliders: Any) 
             raise ModelError(f"The slider {name} needs (low, high) with low < high.")
         ranges[name] = (ends[0], ends[1])
     natural_speed = 1.0 if 2 <= duration <= 60 else round_down(duration / 15)
+    notation = notation_of(model)
+    equations, meanings = notation.abbreviated(short_equations(model))
     return PageSettings(
         title=model.name,
         method=METHODS[method].title,
@@ -82,5 +84,5 @@ def page_settings(model: Model, method: str, dt: Any, speed: Any, sliders: Any) 
         coordinates=declared.coordinate_count,
         links=list(declared.options.links),
         sliders=[Slider(k, values[k], *ends, k in model.states) for k, ends in ranges.items()],
-        equations=[breakable_parts(equation) for equation in short_equations(model)],
+        equations=[MathML(notation).breakable_parts(eq) for eq in (*equations, *meanings)],
     )

@@ -41,7 +41,7 @@ def _unstoppable(model: Model) -> Model:
     # As outputs, their expressions keep every parameter in the model.
     parts = Options(events=options.events).expressions
     outputs = {**options.outputs, **{f"<event part {i}>": part for i, part in enumerate(parts)}}
-    options = replace(options, events=events, outputs=outputs)
+    options = replace(options, events=events, outputs=outputs, functions={})
     return Model(Declaration(compiled.declared.system, options))
 
 

@@ -19,7 +19,7 @@ from modelc.lowering.functions import FUNCTIONS, lookup, lookup_by_cases
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.elements import NO_CURVATURE, Lookup, LookupSlope, Table
 from modelc.mechanics.spelling import without_false_kinks
-from modelc.mechanics.trees import brief, fold, is_function_of_time
+from modelc.mechanics.trees import brief, fold, is_leaf
 
 _HIGHEST_INPUT_ORDER = 16
 
@@ -39,7 +39,7 @@ class Converter:
 
     def _rule(self, expr: sp.Basic, results: list[tuple[Any, bool]]) -> tuple[Any, bool]:
         """The node, and whether it changes during a run."""
-        if isinstance(expr, sp.Symbol) or is_function_of_time(expr):
+        if is_leaf(expr):
             leaf = self._leaf(expr)
             return leaf, group_of(leaf) != "parameter"
         if not results:
@@ -91,7 +91,10 @@ class Converter:
                 "Give an impulse as an mc.Event with a reset, and a kink with Max or Piecewise."
             )
         elif isinstance(expr, sp.Sum | sp.Integral | sp.Product | sp.Subs):
-            remedy = "Evaluate it first with .doit()."
+            remedy = (
+                "SymPy's doit() leaves it standing. Give its limits as numbers, or write out its "
+                "value. An integral over time is a further state of mc.ode."
+            )
         raise ModelError(f"{type(expr).__name__} is not supported, in {brief(expr)}. {remedy}")
 
     def _lookup(self, x: Node, points: Table) -> tuple[Node, Node]:

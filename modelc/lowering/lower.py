@@ -23,8 +23,10 @@ from modelc.ir.dynamics import (
     varies,
 )
 from modelc.ir.graph import ONE, ZERO, Node, dependents, dot, substitute, walk
+from modelc.ir.homogeneity import degrees
 from modelc.ir.ops import can_jump
 from modelc.ir.rewrite import cancel_terms, share_angles
+from modelc.lowering.cancelling import cancelled
 from modelc.lowering.convert import Converter
 from modelc.lowering.implied import implied
 from modelc.lowering.jumps import warn_of_jumps
@@ -81,6 +83,22 @@ class Lowering:
         graphs = self.graphs(list(formulas.values()))
         self.initial_formulas = dict(zip(formulas, graphs, strict=True))
         self._check_inertia()
+        lacking = [i for i, value in enumerate(declaration.params.values()) if value is None]
+        shown = [*graphs, *(axis for point in self.points.values() for axis in point)]
+        # The parameters without a value for which any will do.
+        self.cancelled = cancelled(self.dynamics, lacking, shown) if lacking else []
+
+    @property
+    def defaults(self) -> dict[str, float | None]:
+        """The declared values, and 1 for each parameter that has none and needs none."""
+        params = enumerate(self.declared.params.items())
+        return {name: 1.0 if i in self.cancelled else value for i, (name, value) in params}
+
+    @property
+    def leaves_speed_open(self) -> bool:
+        """Whether the momenta depend only on the velocity's direction, as those of a length do."""
+        is_lagrangian = isinstance(self.declared.system, Lagrangian)
+        return is_lagrangian and degrees(self._momenta, set(self._speeds)) == {0}
 
     def graphs(self, exprs: Sequence[sp.Basic]) -> list[Node]:
         return self._finished(self._converter.convert(exprs))

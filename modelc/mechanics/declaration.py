@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from modelc.errors import ModelError, unknown_name
+from modelc.errors import ModelError, listing, unknown_name
 from modelc.mechanics.elements import Event, Impact
+from modelc.mechanics.open_functions import as_formula, calls, left_open, with_calls_replaced
 from modelc.mechanics.options import Options, as_number
 from modelc.mechanics.systems import (
     Equations,
     Hamiltonian,
     Particles,
     System,
-    derivative_name,
     name_of,
     split_derivative,
+    with_expressions,
 )
-from modelc.mechanics.trees import brief, leaves, postorder
+from modelc.mechanics.trees import brief, is_symbol, leaves, postorder
 
 
 def _clash(name: str, first: str, second: str) -> ModelError:
@@ -35,16 +37,92 @@ def _describe(leaf: sp.Basic) -> str:
     return str(sp.srepr(leaf))
 
 
-class Declaration:
-    """All that the user said about a model."""
+def _in_use(system: System, options: Options, dispensable: Collection[str]) -> Options:
+    """Without the inputs and functions that went with a replaced part."""
+    if not {*options.inputs, *options.functions}.intersection(dispensable):
+        return options
+    formulas = [f.expr for f in options.functions.values() if isinstance(f, sp.Lambda)]
+    used = {call.name for call in calls([*system.expressions, *options.expressions, *formulas])}
+    inputs, functions = (
+        {name: value for name, value in given.items() if name in used or name not in dispensable}
+        for given in (options.inputs, options.functions)
+    )
+    return replace(options, inputs=inputs, functions=functions)
 
-    def __init__(self, system: System, options: Options) -> None:
-        self.system = system
-        self.options = options
+
+def _with_formulas(system: System, options: Options) -> tuple[System, Options]:
+    """Each of the `functions` as a Lambda. A formula may call further functions."""
+    formulas: dict[str, sp.Lambda] = {}
+    exprs = [*system.expressions, *options.expressions] if options.functions else []
+    while waiting := {
+        c.name: c for c in calls(exprs) if c.name in options.functions.keys() - formulas
+    }:
+        formulas |= {name: as_formula(options.functions[name], c) for name, c in waiting.items()}
+        exprs += [formulas[name].expr for name in waiting]
+    known = [c.name for c in calls(exprs) if c.name not in system.unknowns.names]
+    for name in options.functions:
+        if name not in known:
+            raise unknown_name("function", name, dict.fromkeys(known))
+    return system, replace(options, functions=formulas)
+
+
+def _filled_in(system: System, options: Options) -> tuple[System, Options, list[str]]:
+    """With formulas in place of their functions; and the names of those that have none."""
+    time, formulas = system.unknowns.time, options.functions
+    for _ in range(len(formulas) + 1):
+        found = calls([*system.expressions, *options.expressions])
+        new = {c.func: formulas[c.name] for c in found if c.name in formulas}
+        if not new:
+            break
+        system, options = _with_calls(system, options, new)
+    else:
+        raise ModelError(
+            f"The function {listing(new)} is defined in terms of itself. Write it out."
+        )
+    options = replace(
+        options, inputs={n: e for n, e in options.inputs.items() if n not in formulas}
+    )
+    others = [c for c in found if len(c.args) != 1 or getattr(c.args[0], "name", "") != time.name]
+    for call in others:
+        if call.name in system.unknowns.names:
+            raise ModelError(
+                f"{brief(call)} is {call.name} at another time than {time}. That makes a delay "
+                "equation, which modelc does not solve. A short delay can be modelled by a further "
+                f"state that follows {call.name}, as in T*z' = {call.name} - z."
+            )
+        if call.name in options.inputs:
+            raise ModelError(
+                f"{brief(call)} is an input at another time than {time}. Give {call.name} as one "
+                f"of the functions instead: functions={{{call.name}: lambda t: ...}}."
+            )
+    if others:
+        system, options = _with_calls(system, options, {c.func: left_open(c.func) for c in others})
+    return system, options, list(dict.fromkeys(call.name for call in others))
+
+
+def _with_calls(system: System, options: Options, new: Mapping[Any, Any]) -> tuple[System, Options]:
+    def change(expr: sp.Expr) -> sp.Expr:
+        return with_calls_replaced([expr], new)[0]
+
+    return with_expressions(system, change), options.with_expressions(change)
+
+
+class Declaration:
+    """All that the user said about a model.
+
+    `given` is that as it came. In `system` and `options`, functions have their formulas. What the
+    options say of a name in `dispensable` is dropped if nothing holds that name.
+    """
+
+    def __init__(self, system: System, options: Options, dispensable: Collection[str] = ()) -> None:
+        self.given = system, options = _with_formulas(system, _in_use(system, options, dispensable))
+        self.system, self.options, self.open_functions = _filled_in(system, options)
+        options = self.options
+        self.open_inputs = [name for name, value in options.inputs.items() if value is None]
         self.unknowns = unknowns = system.unknowns
         self.time = unknowns.time
         self.slots = unknowns.slots
-        self.states = tuple(derivative_name(unknowns.names[i], k) for i, k in self.slots)
+        self.states = unknowns.states
         self.state_index = {name: i for i, name in enumerate(self.states)}
         if len(self.state_index) < len(self.states):
             name = next(n for i, n in enumerate(self.states) if self.state_index[n] != i)
@@ -53,15 +131,31 @@ class Declaration:
         self._unknown_index = {name: i for i, name in enumerate(unknowns.names)}
         self._aliases = {v.name: self.slot_index[i, 1] for i, v in unknowns.velocities.items()}
         self.state_index |= self._aliases
-        self.inputs = {name: e for name, e in options.inputs.items() if not e.is_number}
-        self._collect_parameters()
+        inputs = {name: e for name, e in options.inputs.items() if e is not None}
+        self.inputs = {name: e for name, e in inputs.items() if not e.is_number}
+        held = {name: as_number(e, name) for name, e in inputs.items() if e.is_number}
+        self._collect_parameters(held, dispensable)
         self.initial = self._by_state(options.initial, "initial")
         self.guess = self._by_state(options.guess, "guess")
         self._check_options()
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Pickling the parts first, leaves up, keeps pickle from recursing down a deep expression.
-        return _restore, (postorder(self.expressions), self.system, self.options)
+        system, options = self.given
+        return _restore, (postorder([*system.expressions, *options.expressions]), system, options)
+
+    def require_formulas(self) -> None:
+        """Numbers cannot be computed while a function is left open."""
+        if self.open_functions or self.open_inputs:
+            remedies = [
+                f"functions={{{name}: lambda ...: ...}}" for name in self.open_functions[:1]
+            ]
+            remedies += [f"inputs={{{name}: ...}}" for name in self.open_inputs[:1]]
+            raise ModelError(
+                f"The function {listing([*self.open_functions, *self.open_inputs])} is not "
+                "defined, so this model can only be shown. To compute with it, give the formula: "
+                f"model.replace({', '.join(remedies)})."
+            )
 
     @property
     def expressions(self) -> list[sp.Expr]:
@@ -104,7 +198,7 @@ class Declaration:
             raise ModelError(f"{leaf} is a higher derivative than the model's equations give.")
         if name in self.state_index and order <= 1:
             return "rate" if order else "state", self.state_index[name]
-        if name in self.inputs:
+        if name in self.inputs or name in self.open_inputs:
             return "input", (name, order)
         if name in self.param_index:
             return ("zero", 0) if order else ("parameter", self.param_index[name])
@@ -114,39 +208,42 @@ class Declaration:
             return "rate", self.state_index[name[:-5] + "_dot"]
         raise unknown_name("symbol", name, [*self.states, *self.params])
 
-    def _collect_parameters(self) -> None:
+    def _collect_parameters(self, held: Mapping[str, float], dispensable: Collection[str]) -> None:
         self._objects: dict[str, sp.Expr] = {}
         own = self.system.pair if isinstance(self.system, Particles) else ()
         for leaf in leaves(self.expressions):
             if leaf not in own:
                 self._register(leaf)
-        held = {n: as_number(e, n) for n, e in self.options.inputs.items() if e.is_number}
         for name in self.options.inputs:
             if name in self.state_index:
                 raise _clash(name, "a state", "an input")
             if name not in self._objects:
-                functions = [n for n, x in self._objects.items() if not x.is_Symbol]
+                functions = [n for n, x in self._objects.items() if not is_symbol(x)]
                 raise unknown_name("input", name, functions)
-            if self._objects[name].is_Symbol:
+            if is_symbol(self._objects[name]):
                 raise ModelError(
                     f"The input {name} is a plain symbol. Give it a value in params, or make it a "
                     f'function of time with mc.coordinates("{name}").'
                 )
-        found = {name for name in self._objects if name not in self.inputs}
+        found = {name for name in self._objects if name not in (*self.inputs, *self.open_inputs)}
         masses = [f"m_{body}" for body in self.system.bodies] if own else []  # type: ignore[union-attr]
-        found.update(masses)
+        found.update(masses, self.options.unused)
+        if gone := self.options.params.keys() - found & set(dispensable):
+            kept = {name: value for name, value in self.options.params.items() if name not in gone}
+            self.options = replace(self.options, params=kept)
+            self.given = self.given[0], replace(self.given[1], params=kept)
         for name in self.options.params:
             if name in self.state_index:
                 raise ModelError(f"'{name}' is a state, not a parameter. Give it in initial.")
             if name not in found:
                 raise unknown_name("parameter", name, sorted(found))
-        given = held | dict(self.options.params)
+        given = {**held, **self.options.params}
         names = [*dict.fromkeys([*masses, *self.options.params, *held])]
         names += sorted(found.difference(names))
         self.params: dict[str, float | None] = {name: given.get(name) for name in names}
         self.param_index = {name: i for i, name in enumerate(names)}
         self.assumed = {
-            name: x for name, x in self._objects.items() if x.is_Symbol and len(x.assumptions0) > 1
+            name: x for name, x in self._objects.items() if is_symbol(x) and len(x.assumptions0) > 1
         }
 
     def _register(self, leaf: sp.Basic) -> None:
@@ -155,11 +252,8 @@ class Declaration:
         for time in base.args if isinstance(base, AppliedUndef) else ():
             if time.is_Symbol and time.name == self.time.name and time != self.time:
                 raise _clash(time.name, f"the time {_describe(self.time)}", _describe(time))
-        if isinstance(base, AppliedUndef) and base.args != (self.time,):
-            raise ModelError(
-                f"The function {brief(base)} is not defined. Write out its formula, or use "
-                f"mc.interpolate for measured values; an input must depend on {self.time} alone."
-            )
+        if isinstance(base, sp.Indexed) and not all(index.is_Integer for index in base.indices):
+            raise ModelError(f"{base} has an index that is not a number. Sum over it, or give one.")
         if name in self.state_index:
             known = self.state_symbol(self.state_index[name])
         elif name == self.time.name:
@@ -169,7 +263,8 @@ class Declaration:
             if isinstance(base, AppliedUndef) and name not in self.options.inputs:
                 raise ModelError(
                     f"{base} is a function of time that is neither a coordinate nor an input. "
-                    f"Add it to the coordinates, or say what it is: inputs={{{name}: ...}}."
+                    f"Add it to the coordinates, or say what it is: inputs={{{name}: ...}}, "
+                    "with None to leave it open."
                 )
         if known != base:
             role = "the time " if known is self.time else ""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from modelc.errors import ModelError
-from modelc.mechanics.trees import as_difference, as_expression, brief
+from modelc.mechanics.trees import as_difference, as_expression, brief, unit_advice, without_unit
 
 t = sp.Symbol("t")
 NO_CURVATURE = (
@@ -59,6 +59,12 @@ class Event:
         self.reset = {k: as_expression(v, f"The reset of {k}") for k, v in (reset or {}).items()}
         self.terminal = bool(terminal)
 
+    def _with_expressions(self, change: Callable[[sp.Expr], sp.Expr]) -> Event:
+        reset = {key: change(value) for key, value in self.reset.items()}
+        return Event(
+            change(self.expr), direction=self.direction, reset=reset, terminal=self.terminal
+        )
+
     def __repr__(self) -> str:
         return f"Event({brief(self.expr)}, direction={self.direction}, terminal={self.terminal})"
 
@@ -83,6 +89,9 @@ class Impact:
     def __init__(self, gap: Any, restitution: Any = 1) -> None:
         self.gap = as_expression(gap, "An impact's gap")
         self.restitution = as_expression(restitution, "An impact's restitution")
+
+    def _with_expressions(self, change: Callable[[sp.Expr], sp.Expr]) -> Impact:
+        return Impact(change(self.gap), change(self.restitution))
 
     def __repr__(self) -> str:
         return f"Impact({brief(self.gap)}, restitution={brief(self.restitution)})"
@@ -150,11 +159,14 @@ class LookupSlope(Lookup):
 def interpolate(x: Any, xs: Any, ys: Any) -> sp.Expr:
     """A table look-up for use in any expression: linear between the points, constant outside."""
     try:
+        xs, ys = without_unit(xs), without_unit(ys)
         if np.iscomplexobj(xs) or np.iscomplexobj(ys):
             raise TypeError("they are complex")
         knots, values = np.asarray(xs, dtype=float), np.asarray(ys, dtype=float)
     except (TypeError, ValueError) as error:
-        raise ModelError(f"interpolate needs real numbers for xs and ys: {error}.") from error
+        raise ModelError(
+            f"interpolate needs real numbers for xs and ys: {error}.{unit_advice([xs, ys])}"
+        ) from error
     if knots.ndim != 1 or knots.shape != values.shape or len(knots) < 2:
         raise ModelError(
             "interpolate needs xs and ys of one length, at least 2; "

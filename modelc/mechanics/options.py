@@ -3,16 +3,27 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import sympy as sp
 
-from modelc.errors import ModelError, unknown_name
+from modelc.errors import ModelError, listing, unknown_name
 from modelc.mechanics.elements import Event, Impact
-from modelc.mechanics.systems import name_of
-from modelc.mechanics.trees import as_difference, as_expression, as_list, brief
+from modelc.mechanics.open_functions import named_formula
+from modelc.mechanics.points import read_points
+from modelc.mechanics.systems import Equations, System, condition_of, name_of
+from modelc.mechanics.trees import (
+    as_difference,
+    as_expression,
+    as_list,
+    as_mapping,
+    brief,
+    unit_advice,
+    without_unit,
+)
 
 
 def as_number(value: Any, what: str) -> float:
@@ -24,7 +35,9 @@ def as_number(value: Any, what: str) -> float:
     except (TypeError, ValueError, OverflowError):
         number = math.nan
     if not math.isfinite(number):
-        raise ModelError(f"{what} must be one finite real number, not {brief(value)}.")
+        raise ModelError(
+            f"{what} must be one finite real number, not {brief(value)}.{unit_advice(value)}"
+        )
     return number
 
 
@@ -35,20 +48,34 @@ class Options:
     params: Mapping[str, float | None] = field(default_factory=dict)
     initial: Mapping[str, float | sp.Expr] = field(default_factory=dict)
     guess: Mapping[str, float | sp.Expr] = field(default_factory=dict)
-    inputs: Mapping[str, sp.Expr] = field(default_factory=dict)
+    inputs: Mapping[str, sp.Expr | None] = field(default_factory=dict)  # None leaves one open
     outputs: Mapping[str, sp.Expr] = field(default_factory=dict)
     events: Mapping[str | int, Event | Impact] = field(default_factory=dict)
     constraints: Mapping[str | int, sp.Expr] = field(default_factory=dict)
     points: Mapping[str, Sequence[sp.Expr]] = field(default_factory=dict)
     links: Sequence[tuple[str, str]] = ()
+    functions: Mapping[str, Any] = field(default_factory=dict)
+    unused: Collection[str] = ()  # parameters that were given a value, though nothing holds them
+    starts_at_zero: bool = False  # an initial value was written as x(0)
 
-    def merged(self, given: Mapping[str, Any]) -> Options:
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An older pickle lacks some fields."""
+        vars(self).update(vars(Options()) | state)
+
+    def merged(self, given: Mapping[str, Any], states: Sequence[str] = ()) -> Options:
         """These options with the user's on top. Mappings merge; anything else replaces."""
         changes: dict[str, Any] = {}
+        given = {k: as_mapping(v) if k in _BY_NAME else v for k, v in given.items()}
         for key, value in given.items():
             if key not in _READERS:
                 raise unknown_name("option", key, _READERS)
             if value is not None:
+                if key in ("initial", "guess"):
+                    value, times = by_state(value, key, states)
+                    changes["starts_at_zero"] = (
+                        self.starts_at_zero or bool(times) or changes.get("starts_at_zero", False)
+                    )
+                    check_times(times, 0.0)
                 new, old = _READERS[key](value, key), getattr(self, key)
                 changes[key] = {**old, **new} if isinstance(value, Mapping) else new
         # A held input is a parameter, so a new input outranks an older value for it.
@@ -60,7 +87,8 @@ class Options:
 
     @property
     def expressions(self) -> list[sp.Expr]:
-        found = [*self.inputs.values(), *self.outputs.values(), *self.constraints.values()]
+        found = [value for value in self.inputs.values() if value is not None]
+        found += [*self.outputs.values(), *self.constraints.values()]
         found += [v for v in (*self.initial.values(), *self.guess.values()) if type(v) is not float]
         found += [axis for point in self.points.values() for axis in point]
         for event in self.events.values():
@@ -69,6 +97,61 @@ class Options:
             else:
                 found += [event.expr, *event.reset.values()]
         return found
+
+    def with_expressions(self, change: Callable[[sp.Expr], sp.Expr]) -> Options:
+        def changed(value: Any) -> Any:
+            if isinstance(value, Mapping):
+                return {key: changed(item) for key, item in value.items()}
+            if isinstance(value, list):
+                return [changed(item) for item in value]
+            if isinstance(value, Event | Impact):
+                return value._with_expressions(change)
+            return change(value) if isinstance(value, sp.Expr) else value
+
+        return replace(self, **{k: changed(v) for k, v in vars(self).items() if k != "functions"})
+
+
+def by_state(
+    given: Any, what: str, states: Sequence[str]
+) -> tuple[dict[str, Any], dict[Any, sp.Expr]]:
+    """Values by name, from a mapping or a whole state; and the time of each key that has one."""
+    if not isinstance(given, Mapping):
+        if len(values := as_list(without_unit(given))) != len(states):
+            raise ModelError(
+                f"{what} must be a mapping of names to values, or a value for each of "
+                f"{listing(states)}; not {brief(given)}."
+            )
+        return dict(zip(states, values, strict=True)), {}
+    named, times = {}, {}
+    for key, value in given.items():
+        name, time = condition_of(key)
+        if name in named:
+            raise ModelError(f"'{name}' is given twice in {what}. Keep one.")
+        named[name] = value
+        if time is not None:
+            times[key] = time
+    return named, times
+
+
+def warn_of_guessed_order(system: System, initial: Any, stacklevel: int) -> None:
+    """A whole state is read by position, in an order that the user may not have meant."""
+    is_whole = not isinstance(as_mapping(initial), Mapping | None)
+    if is_whole and isinstance(system, Equations) and system.order_is_guessed:
+        warnings.warn(
+            "The equations leave the order of the states open, and initial is read as "
+            f"({listing(system.unknowns.states)}). Give coordinates= to mc.ode, or use names.",
+            stacklevel=stacklevel,
+        )
+
+
+def check_times(times: Mapping[Any, sp.Expr], start: float) -> None:
+    for key, time in times.items():
+        if not (time.is_number and time.is_real and float(time) == start):
+            raise ModelError(
+                f"{brief(key)} is a value at t = {time}, but initial values hold at the start, "
+                f"t = {start:g}. To start at {time}, name the state alone and run over "
+                f"t=({time}, ...)."
+            )
 
 
 def _name(value: Any, _key: str) -> str:
@@ -100,11 +183,14 @@ def _event(value: Any, what: str) -> Event | Impact:
     return value
 
 
-def _point(value: Any, what: str) -> list[sp.Expr]:
-    axes = [as_expression(axis, what) for axis in as_list(value)]
-    if len(axes) not in (2, 3):
-        raise ModelError(f"{what} must be (x, y) or (x, y, z); it has {len(axes)} entries.")
-    return axes
+def _functions(value: Any, _key: str) -> dict[str, Any]:
+    if not isinstance(value, Mapping):
+        raise ModelError("functions must be a mapping, such as {V: lambda r: -k / r}.")
+    return dict(named_formula(key, item) for key, item in value.items())
+
+
+def _input(value: Any, what: str) -> sp.Expr | None:
+    return None if value is None else as_expression(value, what)
 
 
 def _links(value: Any, _key: str) -> list[tuple[str, str]]:
@@ -137,10 +223,12 @@ _READERS: dict[str, Callable[[Any, str], Any]] = {
     "params": _mapping(_parameter),
     "initial": _mapping(_initial_value),
     "guess": _mapping(_initial_value),
-    "inputs": _mapping(as_expression),
+    "inputs": _mapping(_input),
     "outputs": _mapping(as_expression),
     "events": _mapping(_event, or_list=True),
     "constraints": _mapping(as_difference, or_list=True),
-    "points": _mapping(_point),
+    "points": lambda value, key: read_points(_mapping(lambda item, _: item)(value, key)),
     "links": _links,
+    "functions": _functions,
 }
+_BY_NAME = ("params", "initial", "guess", "inputs", "outputs")  # which may be lists of pairs

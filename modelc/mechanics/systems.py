@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,13 +14,14 @@ from modelc import limits
 from modelc.errors import ModelError, listing, unknown_name
 from modelc.mechanics.elements import t as default_time
 from modelc.mechanics.trees import (
-    as_difference,
     as_expression,
     as_list,
     brief,
-    fold,
+    is_function_of_time,
+    is_leaf,
     leaves,
-    rebuilt,
+    unit_advice,
+    without_unit,
 )
 
 
@@ -41,11 +42,20 @@ def names_in(exprs: Sequence[sp.Expr]) -> set[str]:
 def name_of(key: object) -> str:
     """The name of a state or parameter given as a string or a SymPy object."""
     base, order = split_derivative(key)
-    if isinstance(base, AppliedUndef | sp.Symbol):
+    if isinstance(base, sp.Basic) and is_leaf(base):
         return derivative_name(base.name, order)
     if isinstance(key, str):
         return key
     raise ModelError(f"{brief(key)} is not a name. Use a string, a symbol, x or x.diff().")
+
+
+def condition_of(key: object) -> tuple[str, sp.Expr | None]:
+    """The state that a key of `initial` names, and its time if it is written as for `dsolve`."""
+    if isinstance(key, sp.Subs) and len(key.point) == 1:
+        return name_of(key.expr), key.point[0]
+    if isinstance(key, AppliedUndef) and len(key.args) == 1 and not is_function_of_time(key):
+        return key.name, key.args[0]
+    return name_of(key), None
 
 
 @dataclass(frozen=True)
@@ -77,6 +87,10 @@ class Unknowns:
         """(unknown, derivative order) for each state."""
         levels = range(max(self.orders))
         return [(i, k) for k in levels for i, order in enumerate(self.orders) if k < order]
+
+    @property
+    def states(self) -> tuple[str, ...]:
+        return tuple(derivative_name(self.names[i], k) for i, k in self.slots)
 
 
 @dataclass(frozen=True)
@@ -114,6 +128,7 @@ class Equations:
     rates: Sequence[sp.Expr] = ()
     mechanical: bool = False
     energy: sp.Expr | None = None
+    order_is_guessed: bool = False  # the equations left open which unknown comes first
 
     @property
     def expressions(self) -> list[sp.Expr]:
@@ -209,6 +224,42 @@ def lagrangian(expr: Any, coordinates: Any, forces: Any, dissipation: Any) -> La
     return Lagrangian(unknowns, expr, _one_each(given, "forces", len(unknowns.names)), dissipation)
 
 
+def with_loads(system: System, forces: Any, dissipation: Any) -> System:
+    """With other applied forces. A mapping changes only the coordinates that it names."""
+    if forces is None and dissipation is None:
+        return system
+    if not isinstance(system, Lagrangian):
+        raise ModelError(
+            "Only a Lagrangian has forces and a dissipation apart from its equations. Declare this "
+            "model again with the new force, or leave room for one with inputs={F: 0}."
+        )
+    unknowns, loads = system.unknowns, list(system.forces)
+    if isinstance(forces, Mapping):
+        named = set(map(name_of, forces))
+        forces = {n: f for n, f in zip(unknowns.names, loads, strict=True) if n not in named} | {
+            **forces
+        }
+    pairs = dict(zip(unknowns.objects, unknowns.velocities.values(), strict=False))
+    return lagrangian(
+        system.lagrangian,
+        pairs or list(unknowns.objects),
+        loads if forces is None else forces,
+        system.dissipation if dissipation is None else dissipation,
+    )
+
+
+def with_expressions(system: System, change: Callable[[sp.Expr], sp.Expr]) -> System:
+    values: dict[str, Any] = {
+        key: [*map(change, value)]
+        for key in ("forces", "residuals", "rates")
+        if (value := getattr(system, key, None))
+    }
+    for key, value in vars(system).items():
+        if isinstance(value, sp.Expr):
+            values[key] = change(value)
+    return replace(system, **values)
+
+
 def newton(force: Any, coordinates: Any, mass: Any) -> Equations:
     forces = [as_expression(item, "The force") for item in as_list(force)]
     masses = [as_expression(item, "The mass") for item in as_list(mass)]
@@ -228,41 +279,15 @@ def hamiltonian(expr: Any, pairs: Any) -> Hamiltonian:
     return Hamiltonian(unknowns_of(objects, [1] * len(objects), used_in=[expr]), expr)
 
 
-def _product_rule(expr: sp.Basic, args: list[sp.Basic]) -> sp.Basic:
-    """The order of an equation shows only once each derivative of a whole expression is taken."""
-    whole = rebuilt(expr, args)
-    return whole.doit(deep=False) if args and isinstance(whole, sp.Derivative) else whole
-
-
-def ode(equations: Any, input_names: Sequence[str]) -> Equations:
-    given = as_list(equations)
-    residuals = [as_difference(eq, f"Equation {i + 1}") for i, eq in enumerate(given)]
-    residuals = fold(residuals, _product_rule)
-    orders: dict[sp.Expr, int] = {}
-    for base, order in map(split_derivative, leaves(residuals)):
-        if order and name_of(base) not in input_names:
-            orders[base] = max(order, orders.get(base, 0))
-    if len(orders) != len(residuals) or not orders:
-        raise ModelError(
-            f"There are {len(residuals)} equations for {len(orders)} differentiated unknowns "
-            f"({listing(orders)}). Give one differential equation for each unknown, and list "
-            "other functions of time in inputs."
-        )
-    free = sorted(orders, key=name_of)
-    objects = []
-    for equation, residual in zip(given, residuals, strict=True):
-        sides = [equation.lhs, residual] if isinstance(equation, sp.Eq) else [residual]
-        held = [{split_derivative(leaf) for leaf in leaves([side])} for side in sides]
-        candidates = [x for side in held for x in free if (x, orders[x]) in side]
-        objects.append((candidates or free)[0])
-        free.remove(objects[-1])
-    return Equations(unknowns_of(objects, [orders[x] for x in objects]), residuals)
-
-
 def particles(
     masses: Any, positions: Any, velocities: Any, potential: Callable[..., Any], names: Any
 ) -> tuple[Particles, dict[str, Any], dict[str, Any]]:
     """The system, with its masses and initial values by name."""
+    try:
+        masses, positions, velocities = map(without_unit, (masses, positions, velocities))
+    except TypeError as error:
+        advice = unit_advice([masses, positions, velocities])
+        raise ModelError(f"particles takes plain numbers: {error}.{advice}") from None
     masses = as_list(masses)
     count = len(masses)
     if not 0 < count <= limits.BODIES:

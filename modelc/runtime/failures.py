@@ -20,6 +20,11 @@ _MOST_STATES_FOR_EIGENVALUES = 400
 _BLOWN_UP = 1e8  # a state that has grown so much is more likely to have blown up than to be stiff
 _RECENT_STEPS = 30  # an event within so many steps of the end shows that events set the pace
 _JUST_AFTER = 1e-12  # of the time, so that a jump in time has happened
+_NO_SPEED = (
+    "The mass matrix is singular everywhere: L is of the first degree in the velocities, as an arc "
+    "length is, so it fixes a path but no speed along it. For a geodesic use L², which gives the "
+    "same path at constant speed; or take one coordinate as the time."
+)
 
 
 def _state(compiled: Compiled, y: Floats, indices: list[int] | None = None) -> str:
@@ -37,6 +42,8 @@ def of_state(compiled: Compiled, status: int, t: float, y: Floats, p: Floats) ->
             f"{t:.9g}, where {_state(compiled, y)}: the mechanism locks, or they contradict each "
             "other. Check its dimensions, or take smaller steps."
         )
+    if compiled.lowering.leaves_speed_open:
+        return _NO_SPEED
     directions = np.linalg.svd(np.nan_to_num(mass_at(dynamics, t, y, p)))[2]
     weakest = int(np.argmax(np.abs(directions[-1])))
     name = declared.unknowns.names[declared.slots[dynamics.solved[weakest]][0]]
@@ -91,6 +98,8 @@ def _cause(compiled: Compiled, plan: Plan, batch: Batch) -> str:
     (y,), (p,) = batch.read("y"), batch.read("p")
     if status in (Status.SINGULAR, Status.UNMET_CONSTRAINTS):
         return of_state(compiled, status, t, y, p)
+    if compiled.lowering.leaves_speed_open:
+        return _NO_SPEED
     if status is Status.NONFINITE:
         return _nonfinite(compiled, plan, batch)
     if status is Status.TOO_MANY_EVENTS:

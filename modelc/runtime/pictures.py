@@ -13,7 +13,7 @@ from modelc.native.kernel import Floats
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.plan import positive
 from modelc.runtime.quantities import Quantities
-from modelc.textbook.equations import as_text
+from modelc.typeset.printing import as_text
 from modelc.view import animation, plots
 from modelc.view.plots import Curve
 

@@ -9,12 +9,12 @@ import numpy as np
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from modelc.errors import ModelError, unknown_name
+from modelc.errors import ModelError, listing, unknown_name
 from modelc.ir.dynamics import TIME, indices_in, rate, state
 from modelc.ir.graph import Node
 from modelc.ir.ops import evaluate
 from modelc.mechanics.systems import derivative_name
-from modelc.mechanics.trees import as_expression
+from modelc.mechanics.trees import as_expression, is_leaf
 from modelc.native.kernel import Floats, Invocation, Kernel
 from modelc.native.pipeline import Compiled
 from modelc.runtime.values import Number, columns
@@ -36,7 +36,7 @@ def rate_names(compiled: Compiled) -> dict[str, int]:
 def graph_of(compiled: Compiled, key: Any) -> Node:
     """A state, an output, a parameter, an input or the time by name, or any expression."""
     declared, outputs = compiled.declared, compiled.dynamics.outputs
-    name = key.name if isinstance(key, sp.Symbol | AppliedUndef) else key
+    name = key.name if isinstance(key, sp.Symbol | AppliedUndef) and is_leaf(key) else key
     if isinstance(name, str) and name in outputs:
         return outputs[name]
     if isinstance(key, str):
@@ -57,8 +57,27 @@ class Quantities:
     """`t` and each of `params` broadcast against the leading axes of `y`."""
 
     def __init__(self, compiled: Compiled, t: Number, y: Floats, params: Sequence[Number]) -> None:
-        self._compiled, self.t, self._y, self._params = compiled, t, y, params
+        self._compiled, self.t, self._y = compiled, t, y
         self._shape = y.shape[:-1]
+        # A parameter that cancels from the motion may have had no value.
+        self._unset = {i for i in compiled.lowering.cancelled if np.isnan(params[i]).all()}
+        self._params = [1.0 if i in self._unset else value for i, value in enumerate(params)]
+
+    def _lacking(self, nodes: Sequence[Node | None]) -> list[str]:
+        held = indices_in([n for n in nodes if n is not None], "parameter") if self._unset else ()
+        return [self._compiled.dynamics.params[i] for i in sorted(self._unset.intersection(held))]
+
+    def _require_values(self, nodes: Sequence[Node | None], what: str) -> None:
+        if names := self._lacking(nodes):
+            raise ModelError(
+                f"{what} needs a value for {listing(names)}, though the motion does not. Run again "
+                f"with params={{{names[0]!r}: ...}}."
+            )
+
+    @property
+    def has_energy(self) -> bool:
+        compiled = self._compiled
+        return compiled.motion.has_energy and not self._lacking([compiled.dynamics.energy()])
 
     def __getitem__(self, key: Any) -> Floats:
         declared = self._compiled.declared
@@ -70,6 +89,7 @@ class Quantities:
         return self.of([graph_of(self._compiled, key)])[0]
 
     def of(self, nodes: Sequence[Node]) -> list[Floats]:
+        self._require_values(nodes, "This quantity")
         states = np.moveaxis(self._y, -1, 0)
         symbols = {"time": [self.t], "state": states, "parameter": self._params}
         if indices_in(nodes, "rate"):
@@ -105,6 +125,7 @@ class Quantities:
                 "This model's declaration defines no energy. Give one as an output, or use "
                 "run[expr]."
             )
+        self._require_values([self._compiled.dynamics.energy()], "The energy")
         return self._at_each_sample(self._compiled.entry_points("energy"), "energy", 1)[0][..., 0]
 
     def reaction(self, name: str | int | None) -> Floats:
@@ -114,6 +135,7 @@ class Quantities:
         names += [contact.name for contact in dynamics.contacts]
         if name is not None and name not in names:
             raise unknown_name("constraint", name, names)
+        self._require_values(dynamics.roots, "A reaction")
         force = np.zeros((*self._shape, len(dynamics.solved)))
         for k in range(len(rows)) if name is None else [names.index(name)]:
             multiplier = self._observed[1][..., k]

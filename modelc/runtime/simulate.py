@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, cast
 
@@ -54,17 +54,24 @@ def simulate(
     """
     compiled = compiled_of(model)
     plan = Plan(compiled, t, dt, method, rtol, atol, t_eval, max_dt, max_steps)
-    p, y = Start(compiled, initial, params).single(plan.t0)
+    start = Start(compiled, initial, params)
+    p, y = start.single(plan.t0)
     doubts.warn_of_mass_ratio(compiled, p)
-    return SingleRun(model, plan, p, y).finish(progress)
+    return SingleRun(model, plan, p, y, unset=start.unset).finish(progress)
 
 
 class SingleRun:
     def __init__(
-        self, model: Model, plan: Plan, p: Floats, y: Floats, kernel: Kernel | None = None
+        self,
+        model: Model,
+        plan: Plan,
+        p: Floats,
+        y: Floats,
+        kernel: Kernel | None = None,
+        unset: Sequence[int] = (),
     ) -> None:
         self.model, self.plan, self.p, self.y0 = model, plan, p, y
-        self.compiled = compiled_of(model)
+        self.compiled, self.unset = compiled_of(model), list(unset)
         self.row_bytes = 8 * (len(y) + 1)
         self.spare_rows = max(2, _SPARE_BYTES // self.row_bytes)
         rows = plan.fewest_steps + 1 if plan.t_eval is None else len(plan.t_eval)
@@ -161,16 +168,23 @@ class SingleRun:
         stats = Stats(batch.first("steps"), rejected, batch.first("evaluations"), plan.method)
         ending = list(events)[batch.first("event") - 1] if is_terminal else None
         can_resample = plan.is_adaptive and plan.t_eval is None
-        resample = partial(_resample, self.model, plan, self.p, self.y0) if can_resample else None
-        t, y = rows[:, 0], rows[:, 1:]
-        return Trajectory(self.model, self.p, t, y, final, t_final, events, stats, ending, resample)
+        resample = (
+            partial(_resample, self.model, plan, self.p, self.y0, unset=self.unset)
+            if can_resample
+            else None
+        )
+        t, y, p = rows[:, 0], rows[:, 1:], self.p.copy()
+        p[self.unset] = np.nan
+        return Trajectory(self.model, p, t, y, final, t_final, events, stats, ending, resample)
 
 
-def _resample(model: Model, plan: Plan, p: Floats, y0: Floats, times: Floats) -> Trajectory:
+def _resample(
+    model: Model, plan: Plan, p: Floats, y0: Floats, times: Floats, unset: Sequence[int] = ()
+) -> Trajectory:
     """The same run again, with the same steps, sampled on its interpolant."""
     plan = copy.copy(plan)
     plan.t_eval = times
     try:
-        return SingleRun(model, plan, p, y0).finish()
+        return SingleRun(model, plan, p, y0, unset=unset).finish()
     except IntegrationError as error:
         return cast(Trajectory, error.trajectory)

@@ -38,7 +38,7 @@ class Arguments:
         self.compiled = compiled_of(model)
         declared = self.compiled.declared
         states = state_array(declared, y, "y")
-        self.params = parameter_values(declared, params, arrays=True)
+        self.params = parameter_values(self.compiled, params, arrays=True)
         times = {"t": real_array(t, "t"), "dt": real_array(dt, "dt")}
         for name, value in times.items():
             if not np.isfinite(value).all():
@@ -149,7 +149,7 @@ class Stepper(BaseStepper):
     def __init__(self, model: Model, method: str) -> None:
         super().__init__(model, method)
         self._kernel = self._compiled.entry_points("rhs", "step", method=method, hoists=True)
-        self._defaults = list(self._compiled.declared.params.values())
+        self._defaults = list(self._compiled.lowering.defaults.values())
         self._lacks_defaults = None in self._defaults
         self._pack = struct.Struct(f"{len(model.states) + 2}d").pack_into
         self._idle: list[_Workbench] = []
@@ -161,7 +161,7 @@ class Stepper(BaseStepper):
         """Loaded with one state, or None if the arguments need the general path."""
         values: Sequence[Any] = self._defaults
         if params is not None or self._lacks_defaults:
-            values = parameter_values(self._compiled.declared, params, arrays=True)
+            values = parameter_values(self._compiled, params, arrays=True)
             if any(type(value) is not float for value in values):
                 return None
         try:
@@ -213,7 +213,8 @@ class Stepper(BaseStepper):
         dt = None if self._method.adaptive and dt == 0 else dt
         plan = Plan(self._compiled, (t, t1), dt, self.method, t_eval=())
         whole = state_array(self._compiled.declared, y, "y")
-        (p,), (state,) = Start(self._compiled, whole, params).as_given(slice(0, 1))
+        by_name = dict(zip(self.model.states, whole.T, strict=True))
+        (p,), (state,) = Start(self._compiled, by_name, params).as_given(slice(0, 1))
         run = SingleRun(self.model, plan, p, state).finish()
         return run.t_final, run.final, run.event
 

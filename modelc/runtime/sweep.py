@@ -69,7 +69,9 @@ def sweep(
     start = Start(compiled, initial, params, arrays=True)
     threads = None if threads is None else whole_number(threads, "threads", 1)
     count = math.prod(start.shape)
-    if not start.shape:
+    if start.shape:
+        start.check_time(plan.t0)
+    else:
         start.single(plan.t0)
     doubts.warn_of_mass_ratio(compiled, start.params)
     remedy = "Sweep fewer at a time, or keep fewer samples and events."
@@ -192,7 +194,8 @@ class _Scheduler:
 
     def ensemble(self) -> Ensemble:
         start, times = self.start, self.job.plan.t_eval
-        return Ensemble(self.model, start.shape, start.params, start.varied, times, self.outcomes)
+        params = [math.nan if i in start.unset else value for i, value in enumerate(start.params)]
+        return Ensemble(self.model, start.shape, params, start.varied, times, self.outcomes)
 
     def _members(self, part: slice) -> tuple[Floats, Floats, Any]:
         p, y, missed = self.start.members(part, self.job.plan.t0)

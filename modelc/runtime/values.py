@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -11,9 +12,9 @@ import numpy as np
 from modelc.errors import ModelError, listing, unknown_name
 from modelc.ir.ops import evaluate
 from modelc.mechanics.declaration import Declaration
-from modelc.mechanics.options import as_number
+from modelc.mechanics.options import as_number, by_state, check_times, warn_of_guessed_order
 from modelc.mechanics.systems import name_of
-from modelc.mechanics.trees import brief
+from modelc.mechanics.trees import as_mapping, brief, unit_advice, without_unit
 from modelc.native.kernel import Floats, Invocation
 from modelc.native.pipeline import Compiled
 
@@ -23,7 +24,7 @@ Number = float | Floats
 def real_array(value: Any, what: str) -> Floats:
     """Any real array, in any layout, as float64."""
     try:
-        array = np.asarray(value)
+        array = np.asarray(without_unit(value))
         if array.dtype.kind not in "biufO" or (
             array.dtype.kind == "O" and any(x is None or isinstance(x, str) for x in array.flat)
         ):
@@ -32,11 +33,18 @@ def real_array(value: Any, what: str) -> Floats:
     except (TypeError, ValueError, OverflowError):
         raise ModelError(
             f"{what} must be real numbers in a regular array, not {brief(value)}."
+            + unit_advice(value)
         ) from None
+
+
+def _is_column(declared: Declaration, value: Any) -> bool:
+    return bool(getattr(value, "is_Matrix", False) and value.shape == (len(declared.states), 1))
 
 
 def state_array(declared: Declaration, value: Any, what: str) -> Floats:
     array = real_array(value, what)
+    if _is_column(declared, value) and array.size > 1:
+        return array.ravel()
     if array.shape[-1:] != (len(declared.states),):
         raise ModelError(
             f"{what} has shape {array.shape}, but its last axis must hold the "
@@ -46,7 +54,7 @@ def state_array(declared: Declaration, value: Any, what: str) -> Floats:
 
 
 def _overrides(given: Any, what: str, *, arrays: bool) -> dict[str, Any]:
-    given = {} if given is None else given
+    given = {} if given is None else as_mapping(given)
     if not isinstance(given, Mapping):
         raise ModelError(f"{what} must be a mapping of names to values, not {brief(given)}.")
     result = {name_of(key): value for key, value in given.items()}
@@ -67,9 +75,10 @@ def _number(value: Any, what: str, *, arrays: bool) -> Number:
 
 
 def parameter_values(
-    declared: Declaration, params: Any, *, arrays: bool = False, needs_all: bool = True
+    compiled: Compiled, params: Any, *, arrays: bool = False, needs_all: bool = True
 ) -> list[Number]:
-    values: dict[str, Any] = dict(declared.params)
+    declared = compiled.declared
+    values: dict[str, Any] = compiled.lowering.defaults if needs_all else dict(declared.params)
     for name, given in _overrides(params, "params", arrays=arrays).items():
         if name in declared.state_index:
             raise ModelError(f"'{name}' is a state, not a parameter. Give it in initial.")
@@ -147,10 +156,20 @@ class Start:
     ) -> None:
         self._compiled = compiled
         declared = compiled.declared
-        self.params = parameter_values(declared, params, arrays=arrays, needs_all=needs_all)
+        params, initial = as_mapping(params), as_mapping(initial)
+        self.params = parameter_values(compiled, params, arrays=arrays, needs_all=needs_all)
+        named = {name_of(key) for key in params or ()}
+        # The parameters that have no value, and run with a stand-in because they cancel.
+        self.unset = [
+            i for i in compiled.lowering.cancelled if list(declared.params)[i] not in named
+        ]
         self.given: dict[int, Number] = {}
         self._formulas = dict(compiled.lowering.initial_formulas)
-        if initial is not None and not isinstance(initial, Mapping):
+        warn_of_guessed_order(declared.system, initial, stacklevel=4)
+        self._times: Mapping[Any, Any] = {}
+        if isinstance(initial, Mapping) or _is_column(declared, initial):
+            initial, self._times = by_state(initial, "initial", declared.states)
+        elif initial is not None:
             whole = state_array(declared, initial, "initial")
             if whole.ndim > 1 and not arrays:
                 raise ModelError(
@@ -166,10 +185,21 @@ class Start:
                 self.given[index] = _number(value, what, arrays=arrays)
             else:
                 self._formulas[index] = compiled.lowering.in_parameters(value, what)
-        named = [*zip(declared.params, self.params, strict=True)]
-        named += [(declared.states[i], value) for i, value in self.given.items()]
-        self.varied = {name: value for name, value in named if isinstance(value, np.ndarray)}
+        values = [*zip(declared.params, self.params, strict=True)]
+        values += [(declared.states[i], value) for i, value in self.given.items()]
+        self.varied = {name: value for name, value in values if isinstance(value, np.ndarray)}
         self.shape = common_shape({name: value.shape for name, value in self.varied.items()})
+
+    def check_time(self, t: float) -> None:
+        """Values written as x(0) hold at that time and no other."""
+        check_times(self._times, t)
+        declared = self._compiled.declared
+        if t and declared.options.starts_at_zero and declared.initial.keys() - self.given.keys():
+            warnings.warn(
+                f"The model's initial values are written for t = 0, but this run takes them at "
+                f"t = {t:g}. Start at 0, or give initial.",
+                stacklevel=3,
+            )
 
     def as_given(self, part: slice) -> tuple[Floats, Floats]:
         """Some members' parameters, and their states before the constraints are applied."""
@@ -188,6 +218,7 @@ class Start:
 
     def single(self, t: float = 0.0) -> tuple[Floats, Floats]:
         """The parameters and the initial state of one run."""
+        self.check_time(t)
         (p,), (y,), missed = self.members(slice(0, 1), t)
         declared = self._compiled.declared
         if np.isnan(p).any() and not np.isfinite(np.hstack([y[None], *missed])).all():

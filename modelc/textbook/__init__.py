@@ -1,1 +1,1 @@
-"""The equations in SymPy: derived, tidied, and written as text, LaTeX and MathML."""
+"""The equations in SymPy: derived step by step, and put in the form that a textbook gives."""

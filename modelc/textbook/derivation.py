@@ -19,7 +19,7 @@ from modelc.mechanics.systems import (
     Particles,
     split_derivative,
 )
-from modelc.mechanics.trees import leaves, replace_leaves
+from modelc.mechanics.trees import is_symbol, leaves, replace_leaves
 from modelc.textbook.calculus import carry_out_derivatives, differentiate, jacobian
 from modelc.textbook.potential import potential
 from modelc.textbook.tidy import tidy
@@ -171,7 +171,7 @@ class Derivation:
     @cached_property
     def potential(self) -> sp.Expr:
         def excluded(leaf: sp.Expr) -> bool:
-            return leaf not in self.coordinates and (leaf in self._moving or not leaf.is_Symbol)
+            return leaf not in self.coordinates and (leaf in self._moving or not is_symbol(leaf))
 
         return potential(self._mass_and_force[1], self.coordinates, excluded)
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import sympy as sp
 
+from modelc.mechanics.open_functions import Head, Open
 from modelc.mechanics.trees import leaves, printed_size
 from modelc.textbook.calculus import differentiate
 from modelc.textbook.tidy import Terms, spread
@@ -33,6 +34,9 @@ def _by_substitution(force: sp.Expr, q: sp.Expr) -> Iterator[sp.Expr]:
         if type(factor) in _ANTIDERIVATIVES:
             inner = factor.args[0]
             integral = _ANTIDERIVATIVES[type(factor)](inner)
+        elif isinstance(factor, Open) and len(factor.args) == 2 and factor.args[0].orders[0]:
+            head, inner = factor.args
+            integral = Open(Head(head.function, (head.orders[0] - 1,)), inner)
         else:
             inner, n = factor.as_base_exp()
             integral = sp.log(inner**2) / 2 if n == -1 else inner ** (n + 1) / (n + 1)

@@ -9,10 +9,11 @@ from itertools import combinations
 
 import sympy as sp
 
-from modelc.mechanics.trees import fold, leaves, printed_size, replace_leaves
+from modelc.mechanics.trees import fold, is_symbol, leaves, printed_size, replace_leaves
 
 _MOST_TERMS = 12_000
 _MOST_PARTS = 100_000
+_MOST_PARTS_OPENED = 200
 
 Terms = dict[sp.Expr, sp.Expr]  # each product of factors, with its number
 
@@ -86,6 +87,17 @@ def _merge_pair(terms: Terms, product: sp.Expr, squares_only: bool) -> bool:
     return False
 
 
+def _merge_with_one(terms: Terms, product: sp.Expr) -> None:
+    """1 - cos² as sin², and the other way round."""
+    for base, exponent in (factor.as_base_exp() for factor in sp.Mul.make_args(product)):
+        if isinstance(base, sp.sin | sp.cos) and exponent == 2 and product in terms:
+            rest = product / base**2
+            joined = rest * _cofunction(base) ** 2
+            if terms.get(rest) == -terms[product] and joined not in terms:
+                terms[joined] = terms.pop(rest)
+                del terms[product]
+
+
 def tidy(
     expr: sp.Expr,
     velocities: Collection[sp.Expr],
@@ -96,16 +108,30 @@ def tidy(
     terms = spread(expr, velocities)
     if terms is None:
         return expr / divisor
+    collected = _collected(terms, moving, divisor)
+    # A stretch such as r - l stays one factor, unless terms cancel once it is multiplied out.
+    if len(terms) > 1 and printed_size([collected]) <= _MOST_PARTS_OPENED:
+        opened = spread(collected, leaves([collected]))
+        if opened is not None and len(opened) <= _MOST_PARTS_OPENED:
+            other = _collected(opened, moving, sp.S.One)
+            if printed_size([other]) < printed_size([collected]):
+                return other
+    return collected
+
+
+def _collected(terms: Terms, moving: Collection[sp.Expr], divisor: sp.Expr) -> sp.Expr:
     for squares_only in (True, False):
         while [p for p in list(terms) if p in terms and _merge_pair(terms, p, squares_only)]:
             pass
+    for product in list(terms):
+        _merge_with_one(terms, product)
     constants: dict[sp.Expr, list[sp.Expr]] = defaultdict(list)
     varies: dict[sp.Expr, bool] = {}
     for product, number in terms.items():
         factors = sp.Mul.make_args(product)
         for factor in factors:
             if factor not in varies:
-                varies[factor] = any(x in moving or not x.is_Symbol for x in leaves([factor]))
+                varies[factor] = any(x in moving or not is_symbol(x) for x in leaves([factor]))
         motion = sp.Mul(*(factor for factor in factors if varies[factor]))
         constants[motion].append(_whole(number) * sp.Mul(*(f for f in factors if not varies[f])))
     return sp.Add(

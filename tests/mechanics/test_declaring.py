@@ -255,7 +255,6 @@ BAD_DECLARATIONS = {
     "the string": lambda: mc.lagrangian("x**2", x),
     "1 entries for 2": lambda: mc.newton(-x, [x, y]),
     "neither a coordinate nor an input": lambda: particle(F),
-    "not defined": lambda: particle(sp.Function("V")(x)),
     "plain symbol": lambda: mc.lagrangian(k**2, k),
     "Did you mean 'stiffness'": lambda: particle(sp.Symbol("stiffness"), params={"stifness": 1}),
     "Did you mean 'initial'": lambda: mc.newton(1, x, intial={x: 1}),

@@ -1,0 +1,34 @@
+"""Find the parameters that cancel from the motion, as a pendulum's mass does."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from modelc.ir.dynamics import Contact, Dynamics, indices_in, parameter
+from modelc.ir.graph import Node
+from modelc.ir.homogeneity import degrees
+
+
+def cancelled(dynamics: Dynamics, candidates: Iterable[int], shown: Sequence[Node]) -> list[int]:
+    """Those that only multiply whole equations, and that nothing `shown` with a run holds."""
+    others = [*shown, *dynamics.rates.values(), *dynamics.outputs.values()]
+    others += [node for row in dynamics.rows for node in row.graphs]
+    for event in dynamics.events:
+        own = [event.restitution] if isinstance(event, Contact) else event.resets.values()
+        others += [event.guard, *own]
+    if dynamics.pairs:
+        others.append(dynamics.pairs.potential)
+    rows = [[force] for force in dynamics.force]
+    for (i, _), entry in dynamics.mass.items():
+        rows[i].append(entry)
+    # A constraint's force acts on several equations, so all of them must scale alike.
+    groups = [[node for row in rows for node in row]] if dynamics.rows else rows
+    needed = indices_in(others, "parameter") | set(
+        range(dynamics.pairs.count if dynamics.pairs else 0)
+    )
+
+    def cancels(index: int) -> bool:
+        found = (degrees(group, {parameter(index)}) for group in groups)
+        return all(len(each) <= 1 and None not in each for each in found)
+
+    return [index for index in candidates if index not in needed and cancels(index)]

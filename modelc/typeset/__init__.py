@@ -1,0 +1,1 @@
+"""SymPy expressions as people read them: as text, Unicode, LaTeX and MathML."""
