@@ -8,12 +8,15 @@ if __name__ == "__main__":
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     import adaptive
     import fixed_steps
+    import in_python
     import large
 
     print("| Work | Peer | modelc | Peer's time | Ratio | Target |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as cache:
         os.environ["MODELC_CACHE_DIR"] = cache
-        for benchmark in (*fixed_steps.BENCHMARKS, *adaptive.BENCHMARKS, *large.BENCHMARKS):
+        for benchmark in (
+            b for part in (fixed_steps, in_python, adaptive, large) for b in part.BENCHMARKS
+        ):
             if not sys.argv[1:] or any(word in benchmark.__name__ for word in sys.argv[1:]):
                 for row in benchmark():
                     print(row, flush=True)

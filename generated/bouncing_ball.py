@@ -19,11 +19,11 @@ import math
 
 import numpy as np
 
-STATES = ('y', 'y_dot')
-PARAMS = {'m': 1.0, 'g': 9.81, 'e': 0.8}
+STATES = ("y", "y_dot")
+PARAMS = {"m": 1.0, "g": 9.81, "e": 0.8}
 OUTPUTS = ()
-EVENTS = ('floor',)
-POINTS = {'left': 2, 'right': 2, 'ball': 2}
+EVENTS = ("floor",)
+POINTS = {"left": 2, "right": 2, "ball": 2}
 
 
 def initial(params=None):
@@ -788,14 +788,14 @@ def _resume(run):
 # Arguments and failures.
 
 _FAILURES = {
-    -1: 'the state is no longer finite',
-    -2: 'the mass matrix is singular, or the constraints cannot be met',
-    -3: 'the step size vanished',
-    -4: 'the run took too many steps',
-    -5: 'events accumulate',
-    -6: 'several contacts or switches interact in a way that is not solved',
-    -7: 'the initial state breaks a constraint or a gap',
-    -8: 'times must be finite, and dt positive and not lost in their rounding',
+    -1: "the state is no longer finite",
+    -2: "the mass matrix is singular, or the constraints cannot be met",
+    -3: "the step size vanished",
+    -4: "the run took too many steps",
+    -5: "events accumulate",
+    -6: "several contacts or switches interact in a way that is not solved",
+    -7: "the initial state breaks a constraint or a gap",
+    -8: "times must be finite, and dt positive and not lost in their rounding",
 }
 
 

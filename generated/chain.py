@@ -18,21 +18,21 @@ import math
 import numpy as np
 
 STATES = (
-    'theta1',
-    'theta2',
-    'theta3',
-    'theta4',
-    'theta5',
-    'theta1_dot',
-    'theta2_dot',
-    'theta3_dot',
-    'theta4_dot',
-    'theta5_dot',
+    "theta1",
+    "theta2",
+    "theta3",
+    "theta4",
+    "theta5",
+    "theta1_dot",
+    "theta2_dot",
+    "theta3_dot",
+    "theta4_dot",
+    "theta5_dot",
 )
-PARAMS = {'m': 1.0, 'l': 0.4, 'g': 9.81}
+PARAMS = {"m": 1.0, "l": 0.4, "g": 9.81}
 OUTPUTS = ()
 EVENTS = ()
-POINTS = {'pivot': 2, 'bob1': 2, 'bob2': 2, 'bob3': 2, 'bob4': 2, 'bob5': 2}
+POINTS = {"pivot": 2, "bob1": 2, "bob2": 2, "bob3": 2, "bob4": 2, "bob5": 2}
 
 
 def initial(params=None):
@@ -386,14 +386,14 @@ def _resume(run):
 # Arguments and failures.
 
 _FAILURES = {
-    -1: 'the state is no longer finite',
-    -2: 'the mass matrix is singular, or the constraints cannot be met',
-    -3: 'the step size vanished',
-    -4: 'the run took too many steps',
-    -5: 'events accumulate',
-    -6: 'several contacts or switches interact in a way that is not solved',
-    -7: 'the initial state breaks a constraint or a gap',
-    -8: 'times must be finite, and dt positive and not lost in their rounding',
+    -1: "the state is no longer finite",
+    -2: "the mass matrix is singular, or the constraints cannot be met",
+    -3: "the step size vanished",
+    -4: "the run took too many steps",
+    -5: "events accumulate",
+    -6: "several contacts or switches interact in a way that is not solved",
+    -7: "the initial state breaks a constraint or a gap",
+    -8: "times must be finite, and dt positive and not lost in their rounding",
 }
 
 

@@ -1,8 +1,8 @@
 /**
  * Model coupled_springs, exported by modelc. Export it again rather than edit it.
  *
- *     x1'' = -k*x1/m - kc*(x1 - x2)/m
- *     x2'' = -k*x2/m + kc*(x1 - x2)/m
+ *     x1'' = (kc*x2 - (k + kc)*x1)/m
+ *     x2'' = (kc*x1 - (k + kc)*x2)/m
  *
  * States:     x1, x2, x1_dot, x2_dot
  * Parameters: m = 1, k = 10, kc = 1

@@ -1,7 +1,7 @@
 """Model coupled_springs, exported by modelc. Export it again rather than edit it.
 
-    x1'' = -k*x1/m - kc*(x1 - x2)/m
-    x2'' = -k*x2/m + kc*(x1 - x2)/m
+    x1'' = (kc*x2 - (k + kc)*x1)/m
+    x2'' = (kc*x1 - (k + kc)*x2)/m
 
 States:     x1, x2, x1_dot, x2_dot
 Parameters: m = 1, k = 10, kc = 1
@@ -19,11 +19,11 @@ import math
 
 import numpy as np
 
-STATES = ('x1', 'x2', 'x1_dot', 'x2_dot')
-PARAMS = {'m': 1.0, 'k': 10.0, 'kc': 1.0}
+STATES = ("x1", "x2", "x1_dot", "x2_dot")
+PARAMS = {"m": 1.0, "k": 10.0, "kc": 1.0}
 OUTPUTS = ()
 EVENTS = ()
-POINTS = {'left': 2, 'first': 2, 'second': 2, 'right': 2}
+POINTS = {"left": 2, "first": 2, "second": 2, "right": 2}
 
 
 def initial(params=None):
@@ -265,14 +265,14 @@ def _resume(run):
 # Arguments and failures.
 
 _FAILURES = {
-    -1: 'the state is no longer finite',
-    -2: 'the mass matrix is singular, or the constraints cannot be met',
-    -3: 'the step size vanished',
-    -4: 'the run took too many steps',
-    -5: 'events accumulate',
-    -6: 'several contacts or switches interact in a way that is not solved',
-    -7: 'the initial state breaks a constraint or a gap',
-    -8: 'times must be finite, and dt positive and not lost in their rounding',
+    -1: "the state is no longer finite",
+    -2: "the mass matrix is singular, or the constraints cannot be met",
+    -3: "the step size vanished",
+    -4: "the run took too many steps",
+    -5: "events accumulate",
+    -6: "several contacts or switches interact in a way that is not solved",
+    -7: "the initial state breaks a constraint or a gap",
+    -8: "times must be finite, and dt positive and not lost in their rounding",
 }
 
 

@@ -1,10 +1,10 @@
 /**
  * Model double_pendulum, exported by modelc. Export it again rather than edit it.
  *
- *     l1**2*(m1 + m2)*theta1'' + l1*l2*m2*cos(theta1 - theta2)*theta2'' = -g*l1*(m1 +
- *         m2)*sin(theta1) - l1*l2*m2*sin(theta1 - theta2)*theta2'**2
- *     l1*l2*m2*cos(theta1 - theta2)*theta1'' + l2**2*m2*theta2'' = -g*l2*m2*sin(theta2) +
- *         l1*l2*m2*sin(theta1 - theta2)*theta1'**2
+ *     l1**2*(m1 + m2)*theta1'' + l1*l2*m2*cos(theta1 - theta2)*theta2'' = -l1*l2*m2*sin(theta1
+ *         - theta2)*theta2'**2 - g*l1*(m1 + m2)*sin(theta1)
+ *     l1*l2*m2*cos(theta1 - theta2)*theta1'' + l2**2*m2*theta2'' = l1*l2*m2*sin(theta1
+ *         - theta2)*theta1'**2 - g*l2*m2*sin(theta2)
  *
  * States:     theta1, theta2, theta1_dot, theta2_dot
  * Parameters: m1 = 1, m2 = 1, l1 = 1, l2 = 1, g = 9.81

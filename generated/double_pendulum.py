@@ -1,9 +1,9 @@
 """Model double_pendulum, exported by modelc. Export it again rather than edit it.
 
-    l1**2*(m1 + m2)*theta1'' + l1*l2*m2*cos(theta1 - theta2)*theta2'' = -g*l1*(m1 +
-        m2)*sin(theta1) - l1*l2*m2*sin(theta1 - theta2)*theta2'**2
-    l1*l2*m2*cos(theta1 - theta2)*theta1'' + l2**2*m2*theta2'' = -g*l2*m2*sin(theta2) +
-        l1*l2*m2*sin(theta1 - theta2)*theta1'**2
+    l1**2*(m1 + m2)*theta1'' + l1*l2*m2*cos(theta1 - theta2)*theta2'' = -l1*l2*m2*sin(theta1
+        - theta2)*theta2'**2 - g*l1*(m1 + m2)*sin(theta1)
+    l1*l2*m2*cos(theta1 - theta2)*theta1'' + l2**2*m2*theta2'' = l1*l2*m2*sin(theta1
+        - theta2)*theta1'**2 - g*l2*m2*sin(theta2)
 
 States:     theta1, theta2, theta1_dot, theta2_dot
 Parameters: m1 = 1, m2 = 1, l1 = 1, l2 = 1, g = 9.81
@@ -21,11 +21,11 @@ import math
 
 import numpy as np
 
-STATES = ('theta1', 'theta2', 'theta1_dot', 'theta2_dot')
-PARAMS = {'m1': 1.0, 'm2': 1.0, 'l1': 1.0, 'l2': 1.0, 'g': 9.81}
+STATES = ("theta1", "theta2", "theta1_dot", "theta2_dot")
+PARAMS = {"m1": 1.0, "m2": 1.0, "l1": 1.0, "l2": 1.0, "g": 9.81}
 OUTPUTS = ()
 EVENTS = ()
-POINTS = {'pivot': 2, 'elbow': 2, 'tip': 2}
+POINTS = {"pivot": 2, "elbow": 2, "tip": 2}
 
 
 def initial(params=None):
@@ -282,14 +282,14 @@ def _resume(run):
 # Arguments and failures.
 
 _FAILURES = {
-    -1: 'the state is no longer finite',
-    -2: 'the mass matrix is singular, or the constraints cannot be met',
-    -3: 'the step size vanished',
-    -4: 'the run took too many steps',
-    -5: 'events accumulate',
-    -6: 'several contacts or switches interact in a way that is not solved',
-    -7: 'the initial state breaks a constraint or a gap',
-    -8: 'times must be finite, and dt positive and not lost in their rounding',
+    -1: "the state is no longer finite",
+    -2: "the mass matrix is singular, or the constraints cannot be met",
+    -3: "the step size vanished",
+    -4: "the run took too many steps",
+    -5: "events accumulate",
+    -6: "several contacts or switches interact in a way that is not solved",
+    -7: "the initial state breaks a constraint or a gap",
+    -8: "times must be finite, and dt positive and not lost in their rounding",
 }
 
 

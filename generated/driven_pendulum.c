@@ -1,6 +1,6 @@
 /* Model driven_pendulum, exported by modelc. Export it again rather than edit it.
  *
- *     theta'' = A*cos(omega*t)/(l**2*m) - c*theta'/(l**2*m) - g*sin(theta)/l
+ *     theta'' = (A*cos(omega*t) - c*theta' - g*l*m*sin(theta))/(l**2*m)
  *
  * States:     theta, theta_dot
  * Parameters: m = 1, l = 1, g = 1, c = 0.5, A = 1.2, omega = 0.666666666667

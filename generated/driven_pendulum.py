@@ -1,6 +1,6 @@
 """Model driven_pendulum, exported by modelc. Export it again rather than edit it.
 
-    theta'' = A*cos(omega*t)/(l**2*m) - c*theta'/(l**2*m) - g*sin(theta)/l
+    theta'' = (A*cos(omega*t) - c*theta' - g*l*m*sin(theta))/(l**2*m)
 
 States:     theta, theta_dot
 Parameters: m = 1, l = 1, g = 1, c = 0.5, A = 1.2, omega = 0.666666666667
@@ -18,11 +18,11 @@ import math
 
 import numpy as np
 
-STATES = ('theta', 'theta_dot')
-PARAMS = {'m': 1.0, 'l': 1.0, 'g': 1.0, 'c': 0.5, 'A': 1.2, 'omega': 0.6666666666666666}
+STATES = ("theta", "theta_dot")
+PARAMS = {"m": 1.0, "l": 1.0, "g": 1.0, "c": 0.5, "A": 1.2, "omega": 0.6666666666666666}
 OUTPUTS = ()
 EVENTS = ()
-POINTS = {'pivot': 2, 'bob': 2}
+POINTS = {"pivot": 2, "bob": 2}
 
 
 def initial(params=None):
@@ -257,14 +257,14 @@ def _resume(run):
 # Arguments and failures.
 
 _FAILURES = {
-    -1: 'the state is no longer finite',
-    -2: 'the mass matrix is singular, or the constraints cannot be met',
-    -3: 'the step size vanished',
-    -4: 'the run took too many steps',
-    -5: 'events accumulate',
-    -6: 'several contacts or switches interact in a way that is not solved',
-    -7: 'the initial state breaks a constraint or a gap',
-    -8: 'times must be finite, and dt positive and not lost in their rounding',
+    -1: "the state is no longer finite",
+    -2: "the mass matrix is singular, or the constraints cannot be met",
+    -3: "the step size vanished",
+    -4: "the run took too many steps",
+    -5: "events accumulate",
+    -6: "several contacts or switches interact in a way that is not solved",
+    -7: "the initial state breaks a constraint or a gap",
+    -8: "times must be finite, and dt positive and not lost in their rounding",
 }
 
 

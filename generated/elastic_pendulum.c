@@ -1,7 +1,7 @@
 /* Model elastic_pendulum, exported by modelc. Export it again rather than edit it.
  *
- *     r'' = g*cos(theta) + k*(l - r)/m + r*theta'**2
- *     theta'' = -g*sin(theta)/r - 2*r'*theta'/r
+ *     r'' = r*theta'**2 + g*cos(theta) + k*(l - r)/m
+ *     theta'' = -(2*r'*theta' + g*sin(theta))/r
  *
  * States:     r, theta, r_dot, theta_dot
  * Parameters: m = 1, k = 29.43, l = 1, g = 9.81

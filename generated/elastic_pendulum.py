@@ -1,7 +1,7 @@
 """Model elastic_pendulum, exported by modelc. Export it again rather than edit it.
 
-    r'' = g*cos(theta) + k*(l - r)/m + r*theta'**2
-    theta'' = -g*sin(theta)/r - 2*r'*theta'/r
+    r'' = r*theta'**2 + g*cos(theta) + k*(l - r)/m
+    theta'' = -(2*r'*theta' + g*sin(theta))/r
 
 States:     r, theta, r_dot, theta_dot
 Parameters: m = 1, k = 29.43, l = 1, g = 9.81
@@ -19,11 +19,11 @@ import math
 
 import numpy as np
 
-STATES = ('r', 'theta', 'r_dot', 'theta_dot')
-PARAMS = {'m': 1.0, 'k': 29.43, 'l': 1.0, 'g': 9.81}
+STATES = ("r", "theta", "r_dot", "theta_dot")
+PARAMS = {"m": 1.0, "k": 29.43, "l": 1.0, "g": 9.81}
 OUTPUTS = ()
 EVENTS = ()
-POINTS = {'pivot': 2, 'bob': 2}
+POINTS = {"pivot": 2, "bob": 2}
 
 
 def initial(params=None):
@@ -262,14 +262,14 @@ def _resume(run):
 # Arguments and failures.
 
 _FAILURES = {
-    -1: 'the state is no longer finite',
-    -2: 'the mass matrix is singular, or the constraints cannot be met',
-    -3: 'the step size vanished',
-    -4: 'the run took too many steps',
-    -5: 'events accumulate',
-    -6: 'several contacts or switches interact in a way that is not solved',
-    -7: 'the initial state breaks a constraint or a gap',
-    -8: 'times must be finite, and dt positive and not lost in their rounding',
+    -1: "the state is no longer finite",
+    -2: "the mass matrix is singular, or the constraints cannot be met",
+    -3: "the step size vanished",
+    -4: "the run took too many steps",
+    -5: "events accumulate",
+    -6: "several contacts or switches interact in a way that is not solved",
+    -7: "the initial state breaks a constraint or a gap",
+    -8: "times must be finite, and dt positive and not lost in their rounding",
 }
 
 

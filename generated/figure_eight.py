@@ -1,17 +1,14 @@
 """Model figure_eight, exported by modelc. Export it again rather than edit it.
 
-    b0_x'' = -G*m_b1*(b0_x - b1_x)/((b0_x - b1_x)**2 + (b0_y - b1_y)**2)**(3/2) -
-        G*m_b2*(b0_x - b2_x)/((b0_x - b2_x)**2 + (b0_y - b2_y)**2)**(3/2)
-    b0_y'' = -G*m_b1*(b0_y - b1_y)/((b0_x - b1_x)**2 + (b0_y - b1_y)**2)**(3/2) -
-        G*m_b2*(b0_y - b2_y)/((b0_x - b2_x)**2 + (b0_y - b2_y)**2)**(3/2)
-    b1_x'' = G*m_b0*(b0_x - b1_x)/((b0_x - b1_x)**2 + (b0_y - b1_y)**2)**(3/2) -
-        G*m_b2*(b1_x - b2_x)/((b1_x - b2_x)**2 + (b1_y - b2_y)**2)**(3/2)
-    b1_y'' = G*m_b0*(b0_y - b1_y)/((b0_x - b1_x)**2 + (b0_y - b1_y)**2)**(3/2) -
-        G*m_b2*(b1_y - b2_y)/((b1_x - b2_x)**2 + (b1_y - b2_y)**2)**(3/2)
-    b2_x'' = G*m_b0*(b0_x - b2_x)/((b0_x - b2_x)**2 + (b0_y - b2_y)**2)**(3/2) +
-        G*m_b1*(b1_x - b2_x)/((b1_x - b2_x)**2 + (b1_y - b2_y)**2)**(3/2)
-    b2_y'' = G*m_b0*(b0_y - b2_y)/((b0_x - b2_x)**2 + (b0_y - b2_y)**2)**(3/2) +
-        G*m_b1*(b1_y - b2_y)/((b1_x - b2_x)**2 + (b1_y - b2_y)**2)**(3/2)
+    b0_x'' = -G*m_b1*(b0_x - b1_x)/r12**3 - G*m_b2*(b0_x - b2_x)/r13**3
+    b0_y'' = -G*m_b1*(b0_y - b1_y)/r12**3 - G*m_b2*(b0_y - b2_y)/r13**3
+    b1_x'' = G*m_b0*(b0_x - b1_x)/r12**3 - G*m_b2*(b1_x - b2_x)/r23**3
+    b1_y'' = G*m_b0*(b0_y - b1_y)/r12**3 - G*m_b2*(b1_y - b2_y)/r23**3
+    b2_x'' = G*m_b0*(b0_x - b2_x)/r13**3 + G*m_b1*(b1_x - b2_x)/r23**3
+    b2_y'' = G*m_b0*(b0_y - b2_y)/r13**3 + G*m_b1*(b1_y - b2_y)/r23**3
+    r12 = sqrt((b0_x - b1_x)**2 + (b0_y - b1_y)**2)
+    r13 = sqrt((b0_x - b2_x)**2 + (b0_y - b2_y)**2)
+    r23 = sqrt((b1_x - b2_x)**2 + (b1_y - b2_y)**2)
 
 States:     b0_x, b0_y, b1_x, b1_y, b2_x, b2_y, b0_x_dot, b0_y_dot, b1_x_dot, b1_y_dot,
             b2_x_dot, b2_y_dot
@@ -31,23 +28,23 @@ import math
 import numpy as np
 
 STATES = (
-    'b0_x',
-    'b0_y',
-    'b1_x',
-    'b1_y',
-    'b2_x',
-    'b2_y',
-    'b0_x_dot',
-    'b0_y_dot',
-    'b1_x_dot',
-    'b1_y_dot',
-    'b2_x_dot',
-    'b2_y_dot',
+    "b0_x",
+    "b0_y",
+    "b1_x",
+    "b1_y",
+    "b2_x",
+    "b2_y",
+    "b0_x_dot",
+    "b0_y_dot",
+    "b1_x_dot",
+    "b1_y_dot",
+    "b2_x_dot",
+    "b2_y_dot",
 )
-PARAMS = {'m_b0': 1.0, 'm_b1': 1.0, 'm_b2': 1.0, 'G': 1.0}
+PARAMS = {"m_b0": 1.0, "m_b1": 1.0, "m_b2": 1.0, "G": 1.0}
 OUTPUTS = ()
 EVENTS = ()
-POINTS = {'b0': 2, 'b1': 2, 'b2': 2}
+POINTS = {"b0": 2, "b1": 2, "b2": 2}
 
 
 def initial(params=None):
@@ -305,14 +302,14 @@ def _resume(run):
 # Arguments and failures.
 
 _FAILURES = {
-    -1: 'the state is no longer finite',
-    -2: 'the mass matrix is singular, or the constraints cannot be met',
-    -3: 'the step size vanished',
-    -4: 'the run took too many steps',
-    -5: 'events accumulate',
-    -6: 'several contacts or switches interact in a way that is not solved',
-    -7: 'the initial state breaks a constraint or a gap',
-    -8: 'times must be finite, and dt positive and not lost in their rounding',
+    -1: "the state is no longer finite",
+    -2: "the mass matrix is singular, or the constraints cannot be met",
+    -3: "the step size vanished",
+    -4: "the run took too many steps",
+    -5: "events accumulate",
+    -6: "several contacts or switches interact in a way that is not solved",
+    -7: "the initial state breaks a constraint or a gap",
+    -8: "times must be finite, and dt positive and not lost in their rounding",
 }
 
 

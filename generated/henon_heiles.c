@@ -3,7 +3,7 @@
  *     x' = px
  *     y' = py
  *     px' = -2*x*y - x
- *     py' = -x**2 + y**2 - y
+ *     py' = y**2 - x**2 - y
  *
  * States:     x, y, px, py
  * Parameters: E = 0.125, y0 = 0.1

@@ -3,7 +3,7 @@
     x' = px
     y' = py
     px' = -2*x*y - x
-    py' = -x**2 + y**2 - y
+    py' = y**2 - x**2 - y
 
 States:     x, y, px, py
 Parameters: E = 0.125, y0 = 0.1
@@ -22,11 +22,11 @@ import math
 
 import numpy as np
 
-STATES = ('x', 'y', 'px', 'py')
-PARAMS = {'E': 0.125, 'y0': 0.1}
+STATES = ("x", "y", "px", "py")
+PARAMS = {"E": 0.125, "y0": 0.1}
 OUTPUTS = ()
-EVENTS = ('section',)
-POINTS = {'star': 2}
+EVENTS = ("section",)
+POINTS = {"star": 2}
 
 
 def initial(params=None):
@@ -563,14 +563,14 @@ def _resume(run):
 # Arguments and failures.
 
 _FAILURES = {
-    -1: 'the state is no longer finite',
-    -2: 'the mass matrix is singular, or the constraints cannot be met',
-    -3: 'the step size vanished',
-    -4: 'the run took too many steps',
-    -5: 'events accumulate',
-    -6: 'several contacts or switches interact in a way that is not solved',
-    -7: 'the initial state breaks a constraint or a gap',
-    -8: 'times must be finite, and dt positive and not lost in their rounding',
+    -1: "the state is no longer finite",
+    -2: "the mass matrix is singular, or the constraints cannot be met",
+    -3: "the step size vanished",
+    -4: "the run took too many steps",
+    -5: "events accumulate",
+    -6: "several contacts or switches interact in a way that is not solved",
+    -7: "the initial state breaks a constraint or a gap",
+    -8: "times must be finite, and dt positive and not lost in their rounding",
 }
 
 

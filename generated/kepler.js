@@ -1,8 +1,9 @@
 /**
  * Model kepler, exported by modelc. Export it again rather than edit it.
  *
- *     x'' = -GM*x/(x**2 + y**2)**(3/2)
- *     y'' = -GM*y/(x**2 + y**2)**(3/2)
+ *     x'' = -GM*x/r**3
+ *     y'' = -GM*y/r**3
+ *     r = sqrt(x**2 + y**2)
  *
  * States:     x, y, x_dot, y_dot
  * Parameters: GM = 1, a = 1, e = 0.5

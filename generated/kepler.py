@@ -1,7 +1,8 @@
 """Model kepler, exported by modelc. Export it again rather than edit it.
 
-    x'' = -GM*x/(x**2 + y**2)**(3/2)
-    y'' = -GM*y/(x**2 + y**2)**(3/2)
+    x'' = -GM*x/r**3
+    y'' = -GM*y/r**3
+    r = sqrt(x**2 + y**2)
 
 States:     x, y, x_dot, y_dot
 Parameters: GM = 1, a = 1, e = 0.5
@@ -19,11 +20,11 @@ import math
 
 import numpy as np
 
-STATES = ('x', 'y', 'x_dot', 'y_dot')
-PARAMS = {'GM': 1.0, 'a': 1.0, 'e': 0.5}
+STATES = ("x", "y", "x_dot", "y_dot")
+PARAMS = {"GM": 1.0, "a": 1.0, "e": 0.5}
 OUTPUTS = ()
 EVENTS = ()
-POINTS = {'sun': 2, 'planet': 2}
+POINTS = {"sun": 2, "planet": 2}
 
 
 def initial(params=None):
@@ -256,14 +257,14 @@ def _resume(run):
 # Arguments and failures.
 
 _FAILURES = {
-    -1: 'the state is no longer finite',
-    -2: 'the mass matrix is singular, or the constraints cannot be met',
-    -3: 'the step size vanished',
-    -4: 'the run took too many steps',
-    -5: 'events accumulate',
-    -6: 'several contacts or switches interact in a way that is not solved',
-    -7: 'the initial state breaks a constraint or a gap',
-    -8: 'times must be finite, and dt positive and not lost in their rounding',
+    -1: "the state is no longer finite",
+    -2: "the mass matrix is singular, or the constraints cannot be met",
+    -3: "the step size vanished",
+    -4: "the run took too many steps",
+    -5: "events accumulate",
+    -6: "several contacts or switches interact in a way that is not solved",
+    -7: "the initial state breaks a constraint or a gap",
+    -8: "times must be finite, and dt positive and not lost in their rounding",
 }
 
 

@@ -1,7 +1,8 @@
 /* Model projectile_drag, exported by modelc. Export it again rather than edit it.
  *
- *     x'' = -c*sqrt(x'**2 + y'**2)*x'/m
- *     y'' = -c*sqrt(x'**2 + y'**2)*y'/m - g
+ *     x'' = -c*v*x'/m
+ *     y'' = -c*v*y'/m - g
+ *     v = sqrt(x'**2 + y'**2)
  *
  * States:     x, y, x_dot, y_dot
  * Parameters: m = 1, g = 9.81, c = 0.02, v0 = 20, angle = 0.785398163397

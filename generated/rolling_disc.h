@@ -1,11 +1,11 @@
 /* Model rolling_disc, exported by modelc. Export it again rather than edit it.
  *
  *     x'' = lambda_roll_x/m
- *     y'' = -g*sin(slope) + lambda_roll_y/m
+ *     y'' = lambda_roll_y/m - g*sin(slope)
  *     heading'' = 0
- *     spin'' = -2*lambda_roll_x*cos(heading)/(m*r) - 2*lambda_roll_y*sin(heading)/(m*r)
- *     -r*cos(heading)*spin' + x' = 0
- *     -r*sin(heading)*spin' + y' = 0
+ *     spin'' = -2*(lambda_roll_x*cos(heading) + lambda_roll_y*sin(heading))/(m*r)
+ *     x' - r*cos(heading)*spin' = 0
+ *     y' - r*sin(heading)*spin' = 0
  *
  * States:     x, y, heading, spin, x_dot, y_dot, heading_dot, spin_dot
  * Parameters: m = 1, r = 0.3, g = 9.81, slope = 0.2

@@ -1,11 +1,11 @@
 """Model rolling_disc, exported by modelc. Export it again rather than edit it.
 
     x'' = lambda_roll_x/m
-    y'' = -g*sin(slope) + lambda_roll_y/m
+    y'' = lambda_roll_y/m - g*sin(slope)
     heading'' = 0
-    spin'' = -2*lambda_roll_x*cos(heading)/(m*r) - 2*lambda_roll_y*sin(heading)/(m*r)
-    -r*cos(heading)*spin' + x' = 0
-    -r*sin(heading)*spin' + y' = 0
+    spin'' = -2*(lambda_roll_x*cos(heading) + lambda_roll_y*sin(heading))/(m*r)
+    x' - r*cos(heading)*spin' = 0
+    y' - r*sin(heading)*spin' = 0
 
 States:     x, y, heading, spin, x_dot, y_dot, heading_dot, spin_dot
 Parameters: m = 1, r = 0.3, g = 9.81, slope = 0.2
@@ -23,11 +23,11 @@ import math
 
 import numpy as np
 
-STATES = ('x', 'y', 'heading', 'spin', 'x_dot', 'y_dot', 'heading_dot', 'spin_dot')
-PARAMS = {'m': 1.0, 'r': 0.3, 'g': 9.81, 'slope': 0.2}
+STATES = ("x", "y", "heading", "spin", "x_dot", "y_dot", "heading_dot", "spin_dot")
+PARAMS = {"m": 1.0, "r": 0.3, "g": 9.81, "slope": 0.2}
 OUTPUTS = ()
 EVENTS = ()
-POINTS = {'back': 2, 'front': 2}
+POINTS = {"back": 2, "front": 2}
 
 
 def initial(params=None):
@@ -695,14 +695,14 @@ def _resume(run):
 # Arguments and failures.
 
 _FAILURES = {
-    -1: 'the state is no longer finite',
-    -2: 'the mass matrix is singular, or the constraints cannot be met',
-    -3: 'the step size vanished',
-    -4: 'the run took too many steps',
-    -5: 'events accumulate',
-    -6: 'several contacts or switches interact in a way that is not solved',
-    -7: 'the initial state breaks a constraint or a gap',
-    -8: 'times must be finite, and dt positive and not lost in their rounding',
+    -1: "the state is no longer finite",
+    -2: "the mass matrix is singular, or the constraints cannot be met",
+    -3: "the step size vanished",
+    -4: "the run took too many steps",
+    -5: "events accumulate",
+    -6: "several contacts or switches interact in a way that is not solved",
+    -7: "the initial state breaks a constraint or a gap",
+    -8: "times must be finite, and dt positive and not lost in their rounding",
 }
 
 

@@ -1,9 +1,9 @@
 /**
  * Model slider_crank, exported by modelc. Export it again rather than edit it.
  *
- *     theta'' = 2*(r**2*sin(theta)*cos(theta) - r*(r*cos(theta) - x)*sin(theta))*lambda_rod/J
+ *     theta'' = 2*r*lambda_rod*x*sin(theta)/J
  *     x'' = -2*(r*cos(theta) - x)*lambda_rod/m
- *     -l**2 + r**2*sin(theta)**2 + (-r*cos(theta) + x)**2 = 0
+ *     r**2*sin(theta)**2 - l**2 + (x - r*cos(theta))**2 = 0
  *
  * States:     theta, x, theta_dot, x_dot
  * Parameters: J = 0.1, m = 1, r = 0.3, l = 1

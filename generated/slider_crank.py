@@ -1,8 +1,8 @@
 """Model slider_crank, exported by modelc. Export it again rather than edit it.
 
-    theta'' = 2*(r**2*sin(theta)*cos(theta) - r*(r*cos(theta) - x)*sin(theta))*lambda_rod/J
+    theta'' = 2*r*lambda_rod*x*sin(theta)/J
     x'' = -2*(r*cos(theta) - x)*lambda_rod/m
-    -l**2 + r**2*sin(theta)**2 + (-r*cos(theta) + x)**2 = 0
+    r**2*sin(theta)**2 - l**2 + (x - r*cos(theta))**2 = 0
 
 States:     theta, x, theta_dot, x_dot
 Parameters: J = 0.1, m = 1, r = 0.3, l = 1
@@ -20,11 +20,11 @@ import math
 
 import numpy as np
 
-STATES = ('theta', 'x', 'theta_dot', 'x_dot')
-PARAMS = {'J': 0.1, 'm': 1.0, 'r': 0.3, 'l': 1.0}
+STATES = ("theta", "x", "theta_dot", "x_dot")
+PARAMS = {"J": 0.1, "m": 1.0, "r": 0.3, "l": 1.0}
 OUTPUTS = ()
 EVENTS = ()
-POINTS = {'axle': 2, 'pin': 2, 'piston': 2}
+POINTS = {"axle": 2, "pin": 2, "piston": 2}
 
 
 def initial(params=None):
@@ -700,14 +700,14 @@ def _resume(run):
 # Arguments and failures.
 
 _FAILURES = {
-    -1: 'the state is no longer finite',
-    -2: 'the mass matrix is singular, or the constraints cannot be met',
-    -3: 'the step size vanished',
-    -4: 'the run took too many steps',
-    -5: 'events accumulate',
-    -6: 'several contacts or switches interact in a way that is not solved',
-    -7: 'the initial state breaks a constraint or a gap',
-    -8: 'times must be finite, and dt positive and not lost in their rounding',
+    -1: "the state is no longer finite",
+    -2: "the mass matrix is singular, or the constraints cannot be met",
+    -3: "the step size vanished",
+    -4: "the run took too many steps",
+    -5: "events accumulate",
+    -6: "several contacts or switches interact in a way that is not solved",
+    -7: "the initial state breaks a constraint or a gap",
+    -8: "times must be finite, and dt positive and not lost in their rounding",
 }
 
 

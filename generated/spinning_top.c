@@ -1,9 +1,10 @@
 /* Model spinning_top, exported by modelc. Export it again rather than edit it.
  *
- *     I3*cos(theta)*psi'' + (I1*sin(theta)**2 + I3*cos(theta)**2)*phi'' =
- *         I3*sin(theta)*psi'*theta' + 2*(-I1 + I3)*sin(theta)*cos(theta)*phi'*theta'
- *     I1*theta'' = -I3*sin(theta)*phi'*psi' + g*l*m*sin(theta) + (I1 -
- *         I3)*sin(theta)*cos(theta)*phi'**2
+ *     I3*cos(theta)*psi''
+ *         + (I1*sin(theta)**2 + I3*cos(theta)**2)*phi'' = I3*sin(theta)*psi'*theta'
+ *         + 2*(I3 - I1)*sin(theta)*cos(theta)*phi'*theta'
+ *     I1*theta'' = (I1 - I3)*sin(theta)*cos(theta)*phi'**2 - I3*sin(theta)*phi'*psi'
+ *         + g*l*m*sin(theta)
  *     I3*cos(theta)*phi'' + I3*psi'' = I3*sin(theta)*phi'*theta'
  *
  * States:     phi, theta, psi, phi_dot, theta_dot, psi_dot

@@ -1,9 +1,10 @@
 """Model spinning_top, exported by modelc. Export it again rather than edit it.
 
-    I3*cos(theta)*psi'' + (I1*sin(theta)**2 + I3*cos(theta)**2)*phi'' =
-        I3*sin(theta)*psi'*theta' + 2*(-I1 + I3)*sin(theta)*cos(theta)*phi'*theta'
-    I1*theta'' = -I3*sin(theta)*phi'*psi' + g*l*m*sin(theta) + (I1 -
-        I3)*sin(theta)*cos(theta)*phi'**2
+    I3*cos(theta)*psi''
+        + (I1*sin(theta)**2 + I3*cos(theta)**2)*phi'' = I3*sin(theta)*psi'*theta'
+        + 2*(I3 - I1)*sin(theta)*cos(theta)*phi'*theta'
+    I1*theta'' = (I1 - I3)*sin(theta)*cos(theta)*phi'**2 - I3*sin(theta)*phi'*psi'
+        + g*l*m*sin(theta)
     I3*cos(theta)*phi'' + I3*psi'' = I3*sin(theta)*phi'*theta'
 
 States:     phi, theta, psi, phi_dot, theta_dot, psi_dot
@@ -22,11 +23,11 @@ import math
 
 import numpy as np
 
-STATES = ('phi', 'theta', 'psi', 'phi_dot', 'theta_dot', 'psi_dot')
-PARAMS = {'I1': 0.3, 'I3': 0.1, 'm': 1.0, 'g': 9.81, 'l': 0.5}
+STATES = ("phi", "theta", "psi", "phi_dot", "theta_dot", "psi_dot")
+PARAMS = {"I1": 0.3, "I3": 0.1, "m": 1.0, "g": 9.81, "l": 0.5}
 OUTPUTS = ()
 EVENTS = ()
-POINTS = {'tip': 3, 'centre': 3}
+POINTS = {"tip": 3, "centre": 3}
 
 
 def initial(params=None):
@@ -287,14 +288,14 @@ def _resume(run):
 # Arguments and failures.
 
 _FAILURES = {
-    -1: 'the state is no longer finite',
-    -2: 'the mass matrix is singular, or the constraints cannot be met',
-    -3: 'the step size vanished',
-    -4: 'the run took too many steps',
-    -5: 'events accumulate',
-    -6: 'several contacts or switches interact in a way that is not solved',
-    -7: 'the initial state breaks a constraint or a gap',
-    -8: 'times must be finite, and dt positive and not lost in their rounding',
+    -1: "the state is no longer finite",
+    -2: "the mass matrix is singular, or the constraints cannot be met",
+    -3: "the step size vanished",
+    -4: "the run took too many steps",
+    -5: "events accumulate",
+    -6: "several contacts or switches interact in a way that is not solved",
+    -7: "the initial state breaks a constraint or a gap",
+    -8: "times must be finite, and dt positive and not lost in their rounding",
 }
 
 

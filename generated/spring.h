@@ -1,6 +1,6 @@
 /* Model spring, exported by modelc. Export it again rather than edit it.
  *
- *     x'' = -c*x'/m - k*x/m
+ *     x'' = -(c*x' + k*x)/m
  *
  * States:     x, x_dot
  * Parameters: m = 1, k = 400, c = 0.25

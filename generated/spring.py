@@ -1,6 +1,6 @@
 """Model spring, exported by modelc. Export it again rather than edit it.
 
-    x'' = -c*x'/m - k*x/m
+    x'' = -(c*x' + k*x)/m
 
 States:     x, x_dot
 Parameters: m = 1, k = 400, c = 0.25
@@ -18,11 +18,11 @@ import math
 
 import numpy as np
 
-STATES = ('x', 'x_dot')
-PARAMS = {'m': 1.0, 'k': 400.0, 'c': 0.25}
+STATES = ("x", "x_dot")
+PARAMS = {"m": 1.0, "k": 400.0, "c": 0.25}
 OUTPUTS = ()
 EVENTS = ()
-POINTS = {'wall': 2, 'mass': 2}
+POINTS = {"wall": 2, "mass": 2}
 
 
 def initial(params=None):
@@ -251,14 +251,14 @@ def _resume(run):
 # Arguments and failures.
 
 _FAILURES = {
-    -1: 'the state is no longer finite',
-    -2: 'the mass matrix is singular, or the constraints cannot be met',
-    -3: 'the step size vanished',
-    -4: 'the run took too many steps',
-    -5: 'events accumulate',
-    -6: 'several contacts or switches interact in a way that is not solved',
-    -7: 'the initial state breaks a constraint or a gap',
-    -8: 'times must be finite, and dt positive and not lost in their rounding',
+    -1: "the state is no longer finite",
+    -2: "the mass matrix is singular, or the constraints cannot be met",
+    -3: "the step size vanished",
+    -4: "the run took too many steps",
+    -5: "events accumulate",
+    -6: "several contacts or switches interact in a way that is not solved",
+    -7: "the initial state breaks a constraint or a gap",
+    -8: "times must be finite, and dt positive and not lost in their rounding",
 }
 
 

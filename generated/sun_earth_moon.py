@@ -1,5 +1,18 @@
 """Model sun_earth_moon, exported by modelc. Export it again rather than edit it.
 
+    sun_x'' = G*m_earth*(earth_x - sun_x)/r12**3 + G*m_moon*(moon_x - sun_x)/r13**3
+    sun_y'' = G*m_earth*(earth_y - sun_y)/r12**3 + G*m_moon*(moon_y - sun_y)/r13**3
+    sun_z'' = G*m_earth*(earth_z - sun_z)/r12**3 + G*m_moon*(moon_z - sun_z)/r13**3
+    earth_x'' = -G*m_moon*(earth_x - moon_x)/r23**3 - G*m_sun*(earth_x - sun_x)/r12**3
+    earth_y'' = -G*m_moon*(earth_y - moon_y)/r23**3 - G*m_sun*(earth_y - sun_y)/r12**3
+    earth_z'' = -G*m_moon*(earth_z - moon_z)/r23**3 - G*m_sun*(earth_z - sun_z)/r12**3
+    moon_x'' = G*m_earth*(earth_x - moon_x)/r23**3 - G*m_sun*(moon_x - sun_x)/r13**3
+    moon_y'' = G*m_earth*(earth_y - moon_y)/r23**3 - G*m_sun*(moon_y - sun_y)/r13**3
+    moon_z'' = G*m_earth*(earth_z - moon_z)/r23**3 - G*m_sun*(moon_z - sun_z)/r13**3
+    r12 = sqrt((sun_x - earth_x)**2 + (sun_y - earth_y)**2 + (sun_z - earth_z)**2)
+    r13 = sqrt((sun_x - moon_x)**2 + (sun_y - moon_y)**2 + (sun_z - moon_z)**2)
+    r23 = sqrt((earth_x - moon_x)**2 + (earth_y - moon_y)**2 + (earth_z - moon_z)**2)
+
 States:     sun_x, sun_y, sun_z, earth_x, earth_y, earth_z, moon_x, moon_y, moon_z,
             sun_x_dot, sun_y_dot, sun_z_dot, earth_x_dot, earth_y_dot, earth_z_dot,
             moon_x_dot, moon_y_dot, moon_z_dot
@@ -20,34 +33,34 @@ import math
 import numpy as np
 
 STATES = (
-    'sun_x',
-    'sun_y',
-    'sun_z',
-    'earth_x',
-    'earth_y',
-    'earth_z',
-    'moon_x',
-    'moon_y',
-    'moon_z',
-    'sun_x_dot',
-    'sun_y_dot',
-    'sun_z_dot',
-    'earth_x_dot',
-    'earth_y_dot',
-    'earth_z_dot',
-    'moon_x_dot',
-    'moon_y_dot',
-    'moon_z_dot',
+    "sun_x",
+    "sun_y",
+    "sun_z",
+    "earth_x",
+    "earth_y",
+    "earth_z",
+    "moon_x",
+    "moon_y",
+    "moon_z",
+    "sun_x_dot",
+    "sun_y_dot",
+    "sun_z_dot",
+    "earth_x_dot",
+    "earth_y_dot",
+    "earth_z_dot",
+    "moon_x_dot",
+    "moon_y_dot",
+    "moon_z_dot",
 )
 PARAMS = {
-    'm_sun': 1.0,
-    'm_earth': 3.003489596325073e-06,
-    'm_moon': 3.694303700152955e-08,
-    'G': 0.0002959122082855911,
+    "m_sun": 1.0,
+    "m_earth": 3.003489596325073e-06,
+    "m_moon": 3.694303700152955e-08,
+    "G": 0.0002959122082855911,
 }
 OUTPUTS = ()
 EVENTS = ()
-POINTS = {'sun': 2, 'earth': 2, 'moon': 2}
+POINTS = {"sun": 2, "earth": 2, "moon": 2}
 
 
 def initial(params=None):
@@ -324,14 +337,14 @@ def _resume(run):
 # Arguments and failures.
 
 _FAILURES = {
-    -1: 'the state is no longer finite',
-    -2: 'the mass matrix is singular, or the constraints cannot be met',
-    -3: 'the step size vanished',
-    -4: 'the run took too many steps',
-    -5: 'events accumulate',
-    -6: 'several contacts or switches interact in a way that is not solved',
-    -7: 'the initial state breaks a constraint or a gap',
-    -8: 'times must be finite, and dt positive and not lost in their rounding',
+    -1: "the state is no longer finite",
+    -2: "the mass matrix is singular, or the constraints cannot be met",
+    -3: "the step size vanished",
+    -4: "the run took too many steps",
+    -5: "events accumulate",
+    -6: "several contacts or switches interact in a way that is not solved",
+    -7: "the initial state breaks a constraint or a gap",
+    -8: "times must be finite, and dt positive and not lost in their rounding",
 }
 
 

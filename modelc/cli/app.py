@@ -124,6 +124,9 @@ def export(
         Path, typer.Option("-o", "--output", help=".py, .c, .js, .mjs, .html or .cu")
     ],
     method: Annotated[str, typer.Option(help="Any method.")] = "rk4",
+    minimal: Annotated[
+        bool, typer.Option("--minimal", help="Only initial, rhs and step, written to be read.")
+    ] = False,
     jacobians: Annotated[
         bool, typer.Option("--jacobians", help="Add the exact Jacobians.")
     ] = False,
@@ -141,6 +144,7 @@ def export(
         options.load(model, settings),
         output,
         method=method,
+        minimal=minimal,
         jacobians=jacobians,
         dtype=dtype,
         dt=dt,

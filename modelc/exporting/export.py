@@ -13,6 +13,7 @@ import numpy as np
 from modelc.driver.entry_points import EntryPoints
 from modelc.driver.programs import export_program
 from modelc.errors import ModelError
+from modelc.exporting.minimal import minimal_form
 from modelc.exporting.page import page_settings
 from modelc.exporting.single import warn_of_single_range
 from modelc.files import PathLike, checked_path, replacing
@@ -37,6 +38,7 @@ def export(
     path: PathLike,
     *,
     method: str = "rk4",
+    minimal: bool = False,
     jacobians: bool = False,
     dtype: Any = "float64",
     dt: float | None = None,
@@ -47,7 +49,8 @@ def export(
 
     `.py`, `.c` (with its `.h`), `.js` or `.mjs`, `.cu`, or `.html` for a live page. C and CUDA
     take `dtype="float32"`. The page takes its step `dt`, its `speed` in model time per second,
-    and `sliders` as {name: (low, high)}.
+    and `sliders` as {name: (low, high)}. A `minimal` file has only `initial`, `rhs` and `step`,
+    written to be read.
     """
     compiled, file = compiled_of(model), checked_path(path, SUFFIXES)
     is_page = file.suffix.lower() == _PAGE
@@ -59,12 +62,23 @@ def export(
     language = LANGUAGES[".js" if is_page else file.suffix.lower()]
     files = [file, *(_companion(file, suffix) for suffix in language.companions)]
     chosen, dtype = compiled.methods.named(method), _dtype_name(dtype, language, file.suffix)
-    epsilon, tiny = language.dtypes[dtype]
-    target = Target(is_export=True, epsilon=epsilon, tiny=tiny)
-    more = ["energy"] * (is_page and compiled.motion.has_energy)
-    more += ["jacobian", "step_jacobian"] * bool(jacobians)
-    program = export_program(compiled.dynamics, chosen, target, partial(_entries, model, more))
-    texts = language.write(program, _description(model, file.stem, method, dtype))
+    about = _description(model, file.stem, method, dtype)
+    if not minimal:
+        epsilon, tiny = language.dtypes[dtype]
+        target = Target(is_export=True, epsilon=epsilon, tiny=tiny)
+        more = ["energy"] * (is_page and compiled.motion.has_energy)
+        more += ["jacobian", "step_jacobian"] * bool(jacobians)
+        program = export_program(compiled.dynamics, chosen, target, partial(_entries, model, more))
+        texts = language.write(program, about)
+    elif is_page or jacobians or language.write_minimal is None:
+        raise ModelError(
+            "A minimal export is a .py, .js, .mjs or .c file without Jacobians. For anything else, "
+            "leave minimal out."
+        )
+    else:
+        texts = language.write_minimal(
+            minimal_form(model, chosen, float(np.finfo(dtype).eps)), about
+        )
     defaults = [np.nan if value is None else value for value in compiled.lowering.defaults.values()]
     warn_of_mass_ratio(compiled, defaults, dtype)
     if dtype == "float32":

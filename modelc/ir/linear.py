@@ -7,7 +7,19 @@ from functools import lru_cache
 from typing import Protocol
 
 from modelc.ir.builder import Builder
-from modelc.ir.graph import FALSE, ONE, ZERO, Node, Operand, any_of, integer, select, total
+from modelc.ir.graph import (
+    FALSE,
+    ONE,
+    ZERO,
+    Kind,
+    Node,
+    Operand,
+    any_of,
+    integer,
+    make,
+    select,
+    total,
+)
 from modelc.ir.program import Array, Function
 
 Matrix = Mapping[tuple[int, int], Node]  # the nonzero entries, by row and column
@@ -23,12 +35,17 @@ class Factors(Protocol):
         """The sign of the determinant, or 0 if a pivot was lost to rounding."""
 
 
-def factor(f: Builder, matrix: Matrix, n: int, symmetric: bool) -> Factors:
-    """Factor a matrix, adding to `f` the statements that this takes, if any."""
+def factor(f: Builder | None, matrix: Matrix, n: int, symmetric: bool) -> Factors:
+    """Factor a matrix, adding to `f` the statements that this takes, if any.
+
+    Without a builder there can be no loops, so a large matrix is left to a library.
+    """
     if n == 2 and (0, 1) in matrix and (1, 0) in matrix:
         return _TwoByTwo(matrix)
     if unrolls(matrix, n, symmetric):
         return UnrolledLDL(matrix, n)
+    if f is None:
+        return ByLibrary(matrix, n)
     return _LoopLDL(f, matrix, n) if _needs_no_pivot(matrix, n, symmetric) else _LU(f, matrix, n)
 
 
@@ -112,6 +129,24 @@ class UnrolledLDL:
 
     def orientation(self, tolerance: Operand) -> Node:
         return _orientation(self._pivots, self._diagonal, tolerance)
+
+
+class ByLibrary:
+    """The op `solve` takes the rows of [M | rhs]. Its items are x, then whether M is singular."""
+
+    def __init__(self, matrix: Matrix, n: int) -> None:
+        self._rows = [[matrix.get((i, j), ZERO) for j in range(n)] for i in range(n)]
+        self._is_singular = ZERO
+
+    def solve(self, rhs: Sequence[Node]) -> list[Node]:
+        entries = (entry for row, b in zip(self._rows, rhs, strict=True) for entry in (*row, b))
+        solved = make("solve", tuple(entries), Kind.REAL, len(rhs))
+        *x, self._is_singular = (make("item", (solved,), Kind.REAL, i) for i in range(len(rhs) + 1))
+        return x
+
+    def orientation(self, tolerance: Operand) -> Node:
+        """Only whether it is zero, after a solve."""
+        return 1 - self._is_singular
 
 
 def _store(f: Builder, matrix: Matrix, rows: int, stride: int) -> Array:

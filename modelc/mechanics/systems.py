@@ -267,7 +267,8 @@ def newton(force: Any, coordinates: Any, mass: Any) -> Equations:
     n = len(unknowns.names)
     masses = _one_each(masses * n if len(masses) == 1 else masses, "The mass", n)
     forces = _one_each(forces, "The force", n)
-    residuals = [masses[i] * unknowns.symbol(i, 2) - forces[i] for i in range(n)]
+    accelerations = [sp.Derivative(unknowns.symbol(i, 1), unknowns.time) for i in range(n)]
+    residuals = [m * a - force for m, a, force in zip(masses, accelerations, forces, strict=True)]
     return Equations(unknowns, residuals, mechanical=True)
 
 

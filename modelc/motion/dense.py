@@ -18,6 +18,10 @@ from modelc.threads import cached_property
 _ROUNDINGS_PER_ROW = 4  # that elimination can leave in a pivot, which is lost if it is no larger
 
 
+def mass_sign(dynamics: Dynamics, mass: Factors, epsilon: Operand) -> Node:
+    return mass.orientation(_ROUNDINGS_PER_ROW * (len(dynamics.solved) + 1) * epsilon)
+
+
 class DenseMotion:
     """A form that has a quicker way to solve with M needs only a `factor` of its own."""
 
@@ -49,34 +53,18 @@ class DenseMotion:
         dynamics, mass, found = self.dynamics, self.factor(f), Byproducts()
         slopes = list(dynamics.rates.values())
         if self.rows:
-            slopes, found = self._constrained(f, mass)
+            damped = damping(self._epsilon, dynamics)
+            projector = Projector(f, mass, len(dynamics.solved), self.rows, damped)
+            slopes, found = constrained_rates(dynamics, mass, projector)
         elif self.accelerations is not None:
             slopes += self.accelerations
         else:
             slopes += mass.solve(dynamics.force)
         if self.can_degenerate:
-            rounding = _ROUNDINGS_PER_ROW * (len(dynamics.solved) + 1) * self._epsilon
-            found = found._replace(mass_sign=mass.orientation(rounding))
+            found = found._replace(mass_sign=mass_sign(dynamics, mass, self._epsilon))
         by_state = dict(zip([*dynamics.rates, *dynamics.solved], slopes, strict=True))
         f.update({dydt[i]: by_state[i] for i in sorted(by_state)})
         return found
-
-    def _constrained(self, f: Builder, mass: Factors) -> tuple[list[Node], Byproducts]:
-        """Forces are evaluated at the projected velocity, which singular positions need."""
-        dynamics, rows = self.dynamics, self.rows
-        projector = Projector(f, mass, len(dynamics.solved), rows, damping(self._epsilon, dynamics))
-        change, _ = projector.correction([c.velocity for c in rows])
-        projected = {state(i): state(i) + d for i, d in zip(dynamics.solved, change, strict=True)}
-        groups = (dynamics.rates.values(), dynamics.force, [c.bias for c in rows])
-        rates, force, biases = (substitute(list(group), projected) for group in groups)
-
-        def row_accelerations(a: Sequence[Node]) -> list[Node]:
-            return [row_times(c.row, a) + bias for c, bias in zip(rows, biases, strict=True)]
-
-        free = mass.solve(force)
-        change, multipliers = projector.correction(row_accelerations(free))
-        solved = [a + d for a, d in zip(free, change, strict=True)]
-        return [*rates, *solved], Byproducts(None, multipliers, row_accelerations(solved))
 
     @property
     def has_energy(self) -> bool:
@@ -89,3 +77,22 @@ class DenseMotion:
 
     def written_out(self) -> Dynamics:
         return self.dynamics
+
+
+def constrained_rates(
+    dynamics: Dynamics, mass: Factors, projector: Projector
+) -> tuple[list[Node], Byproducts]:
+    """Forces are evaluated at the projected velocity, which singular positions need."""
+    rows = dynamics.constraints
+    change, _ = projector.correction([c.velocity for c in rows])
+    projected = {state(i): state(i) + d for i, d in zip(dynamics.solved, change, strict=True)}
+    groups = (dynamics.rates.values(), dynamics.force, [c.bias for c in rows])
+    rates, force, biases = (substitute(list(group), projected) for group in groups)
+
+    def row_accelerations(a: Sequence[Node]) -> list[Node]:
+        return [row_times(c.row, a) + bias for c, bias in zip(rows, biases, strict=True)]
+
+    free = mass.solve(force)
+    change, multipliers = projector.correction(row_accelerations(free))
+    solved = [a + d for a, d in zip(free, change, strict=True)]
+    return [*rates, *solved], Byproducts(None, multipliers, row_accelerations(solved))

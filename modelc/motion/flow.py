@@ -28,12 +28,12 @@ def motion_of(dynamics: Dynamics, epsilon: Operand = Target.epsilon) -> Motion:
     return PairMotion(dynamics) if dynamics.pairs else DenseMotion(dynamics, epsilon)
 
 
-def _is_zero(mass: Node) -> Node:
+def is_zero(mass: Node) -> Node:
     """Factor by factor, since a product of small ones can underflow."""
     if mass.op == "mul":
-        return _is_zero(mass.args[0]) | _is_zero(mass.args[1])
+        return is_zero(mass.args[0]) | is_zero(mass.args[1])
     is_power = mass.op == "pow" and mass.args[1].op == "const" and mass.args[1].value > 0
-    return _is_zero(mass.args[0]) if is_power else mass.eq(0)
+    return is_zero(mass.args[0]) if is_power else mass.eq(0)
 
 
 class Flow(Binder):
@@ -102,7 +102,7 @@ class Flow(Binder):
         if self.motion.can_degenerate or not masses:
             return None
         f = Formula(self, "lacks_inertia", "Whether a mass is zero.")
-        return f.finish(any_of(map(_is_zero, masses)))
+        return f.finish(any_of(map(is_zero, masses)))
 
     @cached_property
     def derivative(self) -> Function:

@@ -63,14 +63,21 @@ def damping(epsilon: Operand, dynamics: Dynamics | None = None) -> Operand:
 class Projector:
     """Factors S = J M⁻¹ Jᵀ, damped so that redundant rows and singular positions do no harm.
 
-    A row that is zero or not active is left out. Without a `mass`, lengths are Euclidean.
+    A row that is zero or not active is left out. Without a `mass`, lengths are Euclidean. Rows
+    that are known to be independent need no damping.
     """
 
     def __init__(
-        self, f: Builder, mass: Factors | None, n: int, rows: Sequence[Constraint], damping: Operand
+        self,
+        f: Builder | None,
+        mass: Factors | None,
+        n: int,
+        rows: Sequence[Constraint],
+        damping: Operand,
     ) -> None:
         mass = mass or UnrolledLDL({(j, j): ONE for j in range(n)}, n)
         self._n, self._active = n, [c.active for c in rows]
+        self._passes = 1 if real(damping) is ZERO else _PASSES
         self._rows = [{j: select(c.active, x, ZERO) for j, x in c.row.items()} for c in rows]
         responses = [mass.solve([row.get(j, ZERO) for j in range(n)]) for row in self._rows]
         self._responses = [{j: x for j, x in enumerate(r) if x is not ZERO} for r in responses]
@@ -87,7 +94,7 @@ class Projector:
         """The change x with J·x = -residuals, and the multipliers λ in M·x = Jᵀλ."""
         residuals = [select(on, r, ZERO) for on, r in zip(self._active, residuals, strict=True)]
         change, multipliers = [ZERO] * self._n, [ZERO] * len(self._rows)
-        for _ in range(_PASSES):
+        for _ in range(self._passes):
             pairs = zip(residuals, self._rows, strict=True)
             left = [residual + row_times(row, change) for residual, row in pairs]
             for k, share in enumerate(self._schur.solve(left)):
@@ -117,8 +124,11 @@ def constrained_inverse(mass: Any, rows: Any) -> tuple[Any, Any]:
 
 def with_definite_mass(dynamics: Dynamics) -> Dynamics:
     """Give massless coordinates the inertia ρ·JᵀJ, which changes no constrained motion."""
-    if not dynamics.constraints or _is_regular(dynamics):
-        return dynamics
+    is_definite = not dynamics.constraints or _is_regular(dynamics)
+    return dynamics if is_definite else with_added_inertia(dynamics)
+
+
+def with_added_inertia(dynamics: Dynamics) -> Dynamics:
     mass, force = dict(dynamics.mass), list(dynamics.force)
     trace = total(entry for (i, j), entry in mass.items() if i == j)
     for constraint in dynamics.constraints:

@@ -1,34 +1,41 @@
-"""Step functions on `sympy.lambdify`, from SymPy's own derivation of the equations."""
+"""Step functions in Python and in array libraries, from SymPy's own derivation of the equations."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import math
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
-import sympy as sp
 
 from modelc.errors import ModelError, listing, unknown_name
-from modelc.mechanics.systems import Particles
-from modelc.mechanics.trees import refusing_too_deep
+from modelc.ir.dynamics import indices_in, rate, state
+from modelc.ir.graph import Node, substitute, walk
+from modelc.mechanics.systems import name_of
+from modelc.mechanics.trees import as_mapping, refusing_too_deep
 from modelc.methods.catalogue import METHODS
-from modelc.motion.projector import constrained_inverse
-from modelc.native.kernel import Floats
 from modelc.runtime.model import Model
 from modelc.runtime.stepper import Arguments, BaseStepper
-from modelc.textbook.calculus import differentiate, jacobian
+from modelc.runtime.values import Broadcast, parameter_values
 from modelc.textbook.derivation import Derivation
-from modelc.textbook.numeric import numeric_function
+from modelc.threads import cached_property
+from modelc.unrolled.branches import for_differentiation
+from modelc.unrolled.convert import output_graphs
+from modelc.unrolled.equations import Unrolled
+from modelc.unrolled.functions import PLAIN_NUMBERS, Code, whole_step
+from modelc.unrolled.libraries import LIBRARIES
+from modelc.unrolled.pairs import MOST_WRITTEN_OUT, PairSums
 
-Evaluator = Callable[[Floats, Floats, Floats], Floats]  # of rows of times, states and parameters
+_SERVED_BY_NUMPY = ("numpy", "scipy", "math")  # so that batches always work
+MODULES = (*_SERVED_BY_NUMPY, "jax", "torch", "casadi")
 
-MODULES = ("numpy", "scipy", "math")  # all served by NumPy, so that batches always work
-_NEWTON_STEPS = 4  # of a projection: each squares a step's drift
-_EPSILON = float(np.finfo(float).eps)
+Evaluate = Callable[[Any, Any, Any, Sequence[Any]], Any]  # of t, the state, dt and the parameters
 
 
 class Lambdified(BaseStepper):
-    """`rhs` and `step` in NumPy, for `y` of shape (..., n), which is left unchanged."""
+    """`rhs` and `step` for `y` of shape (..., n), which is left unchanged."""
 
     def __init__(self, model: Model, method: str, modules: str) -> None:
         super().__init__(model, method)
@@ -39,139 +46,157 @@ class Lambdified(BaseStepper):
                 "mc.compile."
             )
         first = modules[0] if isinstance(modules, list | tuple) and modules else modules
-        self._modules = getattr(first, "__name__", first)
+        self._modules = str(getattr(first, "__name__", first)).partition(".")[0]
         if self._modules not in MODULES:
             raise unknown_name("module", modules, MODULES)
-        self._tableau = self._method.tableau
-        self._times = [float(c) for c in self._tableau.c]
+        self._is_numpy = self._modules in _SERVED_BY_NUMPY
+        self._spelling = "numpy" if self._is_numpy else self._modules
+        self._library, self._tableau = LIBRARIES[self._spelling](), self._method.tableau
         declared = self._compiled.declared
-        self._params = [declared.parameter_symbol(name) for name in declared.params]
-        self._is_constrained = bool(declared.options.constraints)
-        self._bodies = self._compiled.motion.bodies
-        if isinstance(declared.system, Particles):
-            self._prepare_pairs(declared.system)
-        else:
-            implied = self._compiled.lowering.implied
-            self._prepare(Derivation(declared, tidied=False, implied=implied))
+        self._defaults = list(self._compiled.lowering.defaults.values())
+        unchecked = {n: i for n, i in declared.param_index.items() if n not in declared.assumed}
+        self._places = unchecked | {declared.parameter_symbol(n): i for n, i in unchecked.items()}
+        self._evaluators: dict[str, Evaluate] = {}
+        self._batches: dict[str, Callable[[Broadcast], list[Any]]] = {}
+        self._has_pair_sums = (
+            self._compiled.motion.bodies > MOST_WRITTEN_OUT and self._spelling != "casadi"
+        )
+        if self._has_pair_sums:
+            sums = PairSums(declared, self._tableau, self._spelling, self._library)
+            self._evaluators |= {"rhs": sums.rhs, "step": sums.step}
+        elif not any(node.op == "solve" for node in walk(self._unrolled.rates)) and self._is_numpy:
+            # One state is far quicker in Python's floats than in NumPy's.
+            for name in ("rhs", "step"):
+                code = self._code(name, "math")
+                vars(self)[name] = code.for_one_state(name, getattr(self, name), self._numbers)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Lambdified, (self.model, self.method, self._modules)
 
-    def _prepare(self, derived: Derivation) -> None:
-        def evaluator(exprs: Sequence[Any], *shape: int) -> Evaluator:
-            flat = [e for row in exprs for e in row] if len(shape) == 2 else exprs
-            function = numeric_function(
-                [derived.time, *derived.states, *self._params], derived.without_inputs(flat)
+    @cached_property
+    def _unrolled(self) -> Unrolled:
+        return Unrolled(self._compiled.lowering, sys.float_info.epsilon, for_people=False)
+
+    def _code(self, name: str, spelling: str) -> Code:
+        def prepared(roots: Sequence[Node] | None) -> list[Node]:
+            return list(roots or ()) if self._is_numpy else for_differentiation(roots or ())
+
+        n, declared = len(self.model.states), self._compiled.declared
+        if name == "outputs":  # of the states, and after them their rates
+            nodes = output_graphs(Derivation(declared, tidied=False))
+            roots = prepared(substitute(nodes, {rate(i): state(n + i) for i in range(n)}))
+            return Code(roots, spelling, 2 * n, len(self._defaults))
+        model = self._unrolled
+        roots = prepared(model.rates)
+        if name == "step":
+            corrections = prepared(model.positions_corrected), prepared(model.velocities_corrected)
+            roots = whole_step(self._tableau, roots, *corrections)
+        return Code(roots + [model.is_singular] * self._is_numpy, spelling, n, len(self._defaults))
+
+    def _numbers(self, params: Any) -> Sequence[float]:
+        """The parameters of one state; quickly, if there is nothing to check."""
+        values: list[Any] = list(self._defaults)
+        if type(params) is dict:
+            for name, value in params.items():
+                if name not in self._places or type(value) not in PLAIN_NUMBERS or value - value:
+                    break
+                values[self._places[name]] = float(value)
+            else:
+                if None not in values:
+                    return values
+        return [float(value) for value in parameter_values(self._compiled, params)]
+
+    def _evaluator(self, name: str) -> Evaluate:
+        if name not in self._evaluators:
+            code, library = self._code(name, self._spelling), self._library
+            constants, values = code.constants(library.namespace), code.values(library.namespace)
+
+            def evaluate(t: Any, y: Any, dt: Any, p: Sequence[Any]) -> Any:
+                number = partial(library.number, like=y)
+                return values(
+                    t, dt, *library.parts(y), *constants(*p, number=number), number=number
+                )
+
+            self._evaluators[name] = evaluate
+        return self._evaluators[name]
+
+    def _for_batches(self, name: str) -> Callable[[Broadcast], list[Any]]:
+        code, namespace = self._code(name, "numpy"), self._library.namespace
+        constants, values = code.constants(namespace), code.for_a_batch(namespace)
+        return lambda given: values(
+            given.t, given.dt, given.y, given.shape, *constants(*map(np.float64, given.params))
+        )
+
+    def _in_numpy(self, name: str, t: Any, y: Any, dt: Any, params: Any) -> Any:
+        given = Broadcast(self._compiled, t, y, dt, params)
+        with np.errstate(all="ignore"):
+            if self._has_pair_sums:
+                p = list(map(np.float64, given.params))
+                found = self._evaluators[name](given.t, given.y, given.dt, p)
+                return np.array(np.broadcast_to(found, (*given.shape, found.shape[-1])))
+            if name not in self._batches:
+                self._batches[name] = self._for_batches(name)
+            *values, is_singular = self._batches[name](given)
+        if np.count_nonzero(is_singular) and math.prod(given.shape):
+            member = int(np.argmax(np.broadcast_to(is_singular, given.shape)))
+            raise Arguments(self.model, t, y, dt, params).failure(member)
+        result = np.empty((*given.shape, len(values)))
+        for i, value in enumerate(values):
+            result[..., i] = value
+        return result
+
+    def _in_library(self, name: str, t: Any, y: Any, dt: Any, params: Any) -> Any:
+        """Its values pass unchecked, since they may be symbols."""
+        library, states = self._library, self.model.states
+        if library.size(y := library.state(y)) != len(states):
+            raise ModelError(
+                f"y has shape {tuple(y.shape)}, but its last axis must hold the {len(states)} "
+                f"states: {listing(states)}."
             )
+        given = as_mapping({} if params is None else params)
+        own = (
+            {k: v for k, v in given.items() if not np.isscalar(v)}
+            if isinstance(given, Mapping)
+            else {}
+        )
+        checked = {**given, **dict.fromkeys(own, 1.0)} if own else given
+        p = parameter_values(self._compiled, checked, unchecked=set(map(name_of, own)))
+        for key, value in own.items():
+            p[self._compiled.declared.param_index[name_of(key)]] = value
+        t, dt, *p = (library.number(value, y) for value in (t, dt, *p))
+        like = library.parts(y)[0]
 
-            def evaluate(t: Floats, y: Floats, p: Floats) -> Floats:
-                table = np.empty((len(flat), len(y)))
-                for row, value in zip(table, function(t, *y.T, *p.T), strict=True):
-                    row[:] = value
-                return table.T.reshape(len(y), *shape)
+        def evaluated(name: str, y: Any) -> Any:
+            found = self._evaluator(name)(t, y, dt, p)
+            return library.joined(found, like) if isinstance(found, list) else found
 
-            return evaluate
+        if name != "outputs":
+            return evaluated(name, y)
+        needs_rates = indices_in(self._compiled.dynamics.outputs.values(), "rate")
+        both = [*library.parts(y), *library.parts(evaluated("rhs", y) if needs_rates else y)]
+        return library.parts(evaluated(name, library.joined(both, like)))
 
-        self._explicit, self._solved = list(derived.rates), derived.solved
-        n, m = len(self._solved), len(derived.constraints)
-        self._rates = evaluator(list(derived.rates.values()), len(self._explicit))
-        self._mass, self._force = evaluator(derived.mass, n, n), evaluator(derived.force, n)
-        if self._is_constrained:
-            gaps = [sp.S.Zero if gap is None else gap for gap, _ in derived.constraints]
-            speeds = [speed for _, speed in derived.constraints]
-            self._rows = evaluator(derived.constraint_rows, m, n)
-            self._bias = evaluator(derived.time_derivative(speeds), m)
-            self._gaps, self._speeds = evaluator(gaps, m), evaluator(speeds, m)
-            self._normals = evaluator(jacobian(gaps, derived.coordinates), m, len(self._explicit))
-
-    def _prepare_pairs(self, system: Particles) -> None:
-        (slope,) = differentiate([system.potential], {system.pair[0]: sp.S.One})
-        pulls = [sp.factor_terms(2 * slope) / mass for mass in system.pair[1:]]
-        self._pulls = numeric_function([system.unknowns.time, *system.pair, *self._params], pulls)
-
-    def _pair_slope(self, t: Floats, y: Floats, p: Floats) -> Floats:
-        half = y.shape[1] // 2
-        places = y[:, :half].reshape(len(y), self._bodies, half // self._bodies)
-        accelerations = np.zeros_like(places)
-        for i in range(self._bodies - 1):
-            apart = places[:, i + 1 :] - places[:, i : i + 1]
-            pair = (apart**2).sum(axis=2), p[:, i : i + 1], p[:, i + 1 : self._bodies]
-            first, second = self._pulls(t[:, None], *pair, *p.T[..., None])
-            accelerations[:, i] += (np.expand_dims(first, -1) * apart).sum(axis=1)
-            accelerations[:, i + 1 :] -= np.expand_dims(second, -1) * apart
-        return np.hstack([y[:, half:], accelerations.reshape(len(y), half)])
-
-    def _slope(self, given: Arguments, t: Floats, y: Floats) -> Floats:
-        p = given.p
-        if self._bodies:
-            return self._pair_slope(t, y, p)
-        mass, slope = self._mass(t, y, p), np.empty_like(y)
-        if self._is_constrained:
-            y, rows = y.copy(), self._rows(t, y, p)
-            y[:, self._solved] += _constrained(mass, rows, 0.0, self._speeds(t, y, p))
-            force, bias = self._force(t, y, p), self._bias(t, y, p)
-            slope[:, self._solved] = _constrained(mass, rows, force, bias)
-        else:
-            slope[:, self._solved] = _solve(given, mass, self._force(t, y, p))
-        slope[:, self._explicit] = self._rates(t, y, p)
-        return slope
-
-    def _project(self, t: Floats, y: Floats, p: Floats) -> None:
-        count = len(self._explicit)
-        euclidean = np.tile(np.eye(count), (len(y), 1, 1))
-        for _ in range(_NEWTON_STEPS):
-            metric = self._mass(t, y, p) if count == len(self._solved) else euclidean
-            y[:, :count] += _constrained(metric, self._normals(t, y, p), 0.0, self._gaps(t, y, p))
-        mass, rows = self._mass(t, y, p), self._rows(t, y, p)
-        y[:, self._solved] += _constrained(mass, rows, 0.0, self._speeds(t, y, p))
-
-    def rhs(self, t: Any, y: Any, params: Any = None) -> Floats:
+    def rhs(self, t: Any, y: Any, params: Any = None) -> Any:
         """dy/dt. It fits `scipy.integrate.solve_ivp` as it is."""
-        given = Arguments(self.model, t, y, 0.0, params)
-        with np.errstate(all="ignore"):
-            return given.shaped(self._slope(given, given.t, given.y))
+        return (self._in_numpy if self._is_numpy else self._in_library)("rhs", t, y, 0.0, params)
 
-    def step(self, t: Any, y: Any, dt: Any, params: Any = None) -> Floats:
+    def step(self, t: Any, y: Any, dt: Any, params: Any = None) -> Any:
         """The state after one step, projected onto any constraints. Events are not looked for."""
-        given = Arguments(self.model, t, y, dt, params)
-        slopes: list[Floats] = []
+        return (self._in_numpy if self._is_numpy else self._in_library)("step", t, y, dt, params)
 
-        def moved(weights: Any) -> Floats:
-            slope = sum(float(weight) * slopes[j] for j, weight in weights.items())
-            return given.y + given.dt[:, None] * slope
-
-        with np.errstate(all="ignore"):
-            for c, weights in zip(self._times, self._tableau.a, strict=True):
-                slopes.append(self._slope(given, given.t + c * given.dt, moved(weights)))
-            after = moved(self._tableau.b)
-            if self._is_constrained:
-                self._project(given.t + given.dt, after, given.p)
-        return given.shaped(after)
-
-
-def _solve(given: Arguments, mass: Floats, force: Floats) -> Floats:
-    n = force.shape[1]
-    diagonal = np.diagonal(mass, axis1=1, axis2=2)
-    is_diagonal = not mass[:, ~np.eye(n, dtype=bool)].any()
-    is_singular = (diagonal == 0).any(axis=1)
-    if not is_diagonal:
-        rows, columns = (np.abs(mass).max(axis=axis, keepdims=True) for axis in (2, 1))
-        sizes = np.linalg.svd(np.nan_to_num(mass / np.sqrt(rows * columns)), compute_uv=False)
-        is_singular = np.isfinite(mass).all(axis=(1, 2)) & (sizes[:, -1] <= n * _EPSILON)
-    if is_singular.any():
-        raise given.failure(int(np.argmax(is_singular)))
-    solved = force / diagonal if is_diagonal else np.linalg.solve(mass, force[..., None])[..., 0]
-    return np.asarray(solved, dtype=float)
-
-
-def _constrained(mass: Floats, rows: Floats, force: Any, offset: Floats) -> Floats:
-    """x in M·x = force + Jᵀλ and J·x = -offset, where J may have redundant rows."""
-    count, _, n = rows.shape
-    known = np.hstack([np.broadcast_to(force, (count, n)), -offset])
-    return np.asarray((constrained_inverse(mass, rows)[1] @ known[..., None])[:, :n, 0])
+    def outputs(self, t: Any, y: Any, params: Any = None) -> Mapping[Any, Any]:
+        """The outputs by name."""
+        names = self._compiled.dynamics.outputs
+        if self._is_numpy:
+            return super().outputs(t, y, params)
+        values = self._in_library("outputs", t, y, 0.0, params) if names else []
+        return dict(zip(names, values, strict=True))  # which JAX can look into
 
 
 @refusing_too_deep()
 def lambdify(model: Model, method: str = "rk4", modules: str = "numpy") -> Lambdified:
-    """Build a model's right-hand side and step on `sympy.lambdify`, without LLVM."""
+    """Write a model's right-hand side and step as Python functions, without LLVM.
+
+    With `modules` "jax", "torch" or "casadi" they are made of that library's own operations.
+    """
     return Lambdified(model, method, modules)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from modelc.errors import IntegrationError, ModelError, unknown_name
+from modelc.errors import IntegrationError, unknown_name
 from modelc.mechanics.systems import name_of
 from modelc.mechanics.trees import as_list
 from modelc.motion.status import Status
@@ -20,15 +20,13 @@ from modelc.runtime.plan import Plan
 from modelc.runtime.quantities import Quantities
 from modelc.runtime.simulate import SingleRun
 from modelc.runtime.values import (
+    Broadcast,
     Start,
     columns,
-    common_shape,
     parameter_values,
-    real_array,
     state_array,
 )
-
-_PLAIN_NUMBERS = frozenset([float, int, np.float64])
+from modelc.unrolled.functions import PLAIN_NUMBERS
 
 
 class Arguments:
@@ -36,21 +34,12 @@ class Arguments:
 
     def __init__(self, model: Model, t: Any, y: Any, dt: Any, params: Any) -> None:
         self.compiled = compiled_of(model)
-        declared = self.compiled.declared
-        states = state_array(declared, y, "y")
-        self.params = parameter_values(self.compiled, params, arrays=True)
-        times = {"t": real_array(t, "t"), "dt": real_array(dt, "dt")}
-        for name, value in times.items():
-            if not np.isfinite(value).all():
-                raise ModelError(f"{name} must be finite, not {value}.")
-        named = zip(declared.params, self.params, strict=True)
-        varied = {name: value for name, value in named if isinstance(value, np.ndarray)}
-        shapes = {name: value.shape for name, value in (times | varied).items()}
-        self.shape = common_shape({"y's leading axes": states.shape[:-1], **shapes})
-        self.count, n = math.prod(self.shape), states.shape[-1]
-        self.y = np.broadcast_to(states, (*self.shape, n)).copy().reshape(self.count, n)
-        self.t, self.dt = (np.broadcast_to(value, self.shape).flatten() for value in times.values())
-        self.p = columns(self.params, self.shape, slice(0, self.count if varied else 1))
+        given = Broadcast(self.compiled, t, y, dt, params)
+        self.params, self.shape = given.params, given.shape
+        self.count, n = math.prod(self.shape), given.y.shape[-1]
+        self.y = np.broadcast_to(given.y, (*self.shape, n)).copy().reshape(self.count, n)
+        self.t, self.dt = (np.broadcast_to(x, self.shape).flatten() for x in (given.t, given.dt))
+        self.p = columns(self.params, self.shape, slice(0, self.count if given.varied else 1))
 
     def shaped(self, rows: Floats) -> Floats:
         return rows.reshape((*self.shape, *rows.shape[1:]))
@@ -171,9 +160,9 @@ class Stepper(BaseStepper):
         try:
             if type(y) is np.ndarray:
                 y = y.tolist() if y.ndim == 1 else None
-            elif type(y) not in (list, tuple) or not _PLAIN_NUMBERS.issuperset(map(type, y)):
+            elif type(y) not in (list, tuple) or not PLAIN_NUMBERS.issuperset(map(type, y)):
                 y = None
-            if type(t) in _PLAIN_NUMBERS and type(dt) in _PLAIN_NUMBERS and t - t == dt - dt:
+            if type(t) in PLAIN_NUMBERS and type(dt) in PLAIN_NUMBERS and t - t == dt - dt:
                 self._pack(bench.buffer, 0, t, dt, *y)
                 if values is not bench.values:
                     bench.load(values)

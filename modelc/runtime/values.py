@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -75,7 +75,12 @@ def _number(value: Any, what: str, *, arrays: bool) -> Number:
 
 
 def parameter_values(
-    compiled: Compiled, params: Any, *, arrays: bool = False, needs_all: bool = True
+    compiled: Compiled,
+    params: Any,
+    *,
+    arrays: bool = False,
+    needs_all: bool = True,
+    unchecked: Container[str] = (),
 ) -> list[Number]:
     declared = compiled.declared
     values: dict[str, Any] = compiled.lowering.defaults if needs_all else dict(declared.params)
@@ -85,7 +90,7 @@ def parameter_values(
         if name not in values:
             raise unknown_name("parameter", name, values)
         values[name] = _number(given, f"The parameter {name}", arrays=arrays)
-        if name in declared.assumed:
+        if name in declared.assumed and name not in unchecked:
             declared.check_assumptions(name, values[name])
     missing = [name for name, value in values.items() if value is None]
     if missing and needs_all:
@@ -105,6 +110,30 @@ def common_shape(shapes: Mapping[str, tuple[int, ...]]) -> tuple[int, ...]:
             f"These shapes do not broadcast together: {listed}. For a grid, give each array its "
             "own axis, as in a[:, None]."
         ) from None
+
+
+def _finite(value: Any, name: str) -> Any:
+    if type(value) is float and math.isfinite(value):
+        return np.float64(value)
+    if not np.isfinite(array := real_array(value, name)).all():
+        raise ModelError(f"{name} must be finite, not {array}.")
+    return array
+
+
+class Broadcast:
+    """A stepper call's arguments, checked, and the `shape` of the states that they make."""
+
+    def __init__(self, compiled: Compiled, t: Any, y: Any, dt: Any, params: Any) -> None:
+        self.y = state_array(compiled.declared, y, "y")
+        self.params = parameter_values(compiled, params, arrays=True)
+        self.t, self.dt = _finite(t, "t"), _finite(dt, "dt")
+        times = {"t": self.t, "dt": self.dt}
+        named = zip(compiled.declared.params, self.params, strict=True)
+        self.varied = {name: value for name, value in named if isinstance(value, np.ndarray)}
+        shapes = {name: value.shape for name, value in (times | self.varied).items() if value.ndim}
+        self.shape = self.y.shape[:-1]
+        if shapes:
+            self.shape = common_shape({"y's leading axes": self.shape, **shapes})
 
 
 def columns(values: Sequence[Number], shape: tuple[int, ...], part: slice) -> Floats:

@@ -47,11 +47,21 @@ _USUAL_STACK = 2**20  # bytes, of a thread on Windows
 _CUDA_LOCAL_MEMORY = 2**19  # the most for one thread
 _LIBRARY_STACK = 4096  # for the C library's functions, and a dynamic linker that binds them
 _LARGEST_INLINED_FUNCTION = 150  # in nodes
-_MACRO_LIKE = re.compile(r"[A-Z][A-Z0-9_]{2,}|M_.*")
+_MACRO_LIKE = re.compile(r"[A-Z][A-Z_][A-Z0-9_]+|M_.*|B\d{2,}")
+
+
+C_RESERVED = frozenset([*_KEYWORDS.split(), *_LIBM])
+
+
+def c_name(wish: str, prefix: str) -> str:
+    """Any header may define a macro in capitals, and the public names start with the prefix."""
+    name = identifier(wish)
+    is_public = name in (f"{prefix}_{member}" for member in _MEMBERS.split())
+    return f"the_{name}" if _MACRO_LIKE.fullmatch(name) or is_public else name
 
 
 class CPrinter(Printer):
-    RESERVED = frozenset([*_KEYWORDS.split(), *_LIBM])
+    RESERVED = C_RESERVED
     ASCII_ONLY = True
     MEMBER = "->"
 
@@ -65,10 +75,7 @@ class CPrinter(Printer):
         self.known.update({limit: Text(limit.name) for limit in DOUBLE_LIMITS})
 
     def new_name(self, wish: str) -> str:
-        """Any header may define a macro in capitals, and the public names start with the prefix."""
-        name = identifier(wish)
-        is_public = name in (f"{self.prefix}_{member}" for member in _MEMBERS.split())
-        return super().new_name(f"the_{name}" if _MACRO_LIKE.fullmatch(name) or is_public else name)
+        return super().new_name(c_name(wish, self.prefix))
 
     def number(self, value: float) -> str:
         if self.suffix:
@@ -164,7 +171,8 @@ def _size(count: int) -> str:
     return f"{count / 2**20:.1f} MiB" if count > 2**20 else f"{count / 2**10:.1f} KiB"
 
 
-def _indices(about: Description, prefix: str) -> str:
+def indices(about: Description, prefix: str) -> list[list[str]]:
+    """The members of each enum that numbers the model's names."""
     taken: set[str] = set()
     groups: dict[str, Iterable[tuple[int, object]]] = {
         "STATE": enumerate(about.states),
@@ -180,10 +188,11 @@ def _indices(about: Description, prefix: str) -> str:
             constant = unique(f"{prefix}_{group}_{identifier(str(name)).upper()}", taken)
             taken.add(constant)
             is_plain = constant == f"{prefix}_{group}_{str(name).upper()}"
-            note = "" if is_plain else f"  /* {in_comment(str(name))} */"
-            lines.append(f"    {constant} = {number},{note}")
-        enums += ["enum {\n" + "\n".join(lines) + "\n};"] * bool(lines)
-    return "\n".join(enums)
+            lines.append(
+                f"{constant} = {number}" + ("" if is_plain else f" /* {in_comment(str(name))} */")
+            )
+        enums += [lines] * bool(lines)
+    return enums
 
 
 def _render(program: Program, about: Description, *templates: str, cuda: bool) -> list[str]:
@@ -199,7 +208,7 @@ def _render(program: Program, about: Description, *templates: str, cuda: bool) -
             stacklevel=4,
         )
     values = {"p": printer.prefix, "P": prefix, "real": printer.real_type, "cuda": cuda}
-    values |= {"public": "__host__ __device__ " * cuda, "indices": _indices(about, prefix)}
+    values |= {"public": "__host__ __device__ " * cuda, "indices": indices(about, prefix)}
     values |= {
         "stack": stack,
         "stack_text": f"{_size(arrays)} of arrays, at most {_size(stack)} in all",
@@ -207,15 +216,19 @@ def _render(program: Program, about: Description, *templates: str, cuda: bool) -
     return [printer.render(template, about, **values) for template in templates]
 
 
-def c_files(program: Program, about: Description) -> list[str]:
-    if re.search(r"[\"'\\\x00-\x1f]|\?\?", about.stem):
-        raise ModelError(f"C cannot include a header named {about.stem!r}. Choose a plainer name.")
-    if about.stem.lower() in _SYSTEM_HEADERS.split():
+def check_stem(stem: str) -> None:
+    if re.search(r"[\"'\\\x00-\x1f]|\?\?", stem):
+        raise ModelError(f"C cannot include a header named {stem!r}. Choose a plainer name.")
+    if stem.lower() in _SYSTEM_HEADERS.split():
         warnings.warn(
-            f"{about.stem}.h shadows the standard header <{about.stem.lower()}.h> wherever its "
+            f"{stem}.h shadows the standard header <{stem.lower()}.h> wherever its "
             "folder is on the include path. Choose another file name.",
-            stacklevel=3,
+            stacklevel=4,
         )
+
+
+def c_files(program: Program, about: Description) -> list[str]:
+    check_stem(about.stem)
     return _render(program, about, "source.c.jinja", "header.h.jinja", cuda=False)
 
 

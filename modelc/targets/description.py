@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from modelc import limits
 from modelc.errors import listing
 from modelc.targets.names import identifier, in_comment
+from modelc.targets.wrapping import wrapped
 
 SIGNATURE = "exported by modelc. Export it again rather than edit it."  # ends each first line
 _MOST_LISTED = 60
@@ -49,7 +50,7 @@ class Description:
         }
         lines = [f"Model {self.name}, {SIGNATURE}", ""]
         for equation in self.equations:
-            lines += textwrap.wrap(equation, 92, initial_indent=" " * 4, subsequent_indent=" " * 8)
+            lines += wrapped(equation, 4)
         lines += [""] * bool(self.equations)
         for label, items in facts.items():
             shown = listing(items, _MOST_LISTED)

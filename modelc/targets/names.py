@@ -5,7 +5,9 @@ from __future__ import annotations
 import json
 import re
 import unicodedata
-from collections.abc import Container
+from collections.abc import Container, Mapping
+
+from modelc.ir.graph import Node
 
 
 def _spelled(character: str) -> str:
@@ -49,3 +51,32 @@ def in_comment(text: str) -> str:
 def as_json(value: object) -> str:
     """JSON that is also safe inside a script element."""
     return json.dumps(value).replace("<", "\\u003c")
+
+
+_JOINING_WORDS = {"add": "_plus_", "sub": "_minus_", "mul": "_", "div": "_over_"}
+_LONGEST_DESCRIPTION = 28  # characters
+
+
+def described(node: Node, words: Mapping[Node, str]) -> str | None:
+    """A name that says what a value is, such as sin_theta, where its operands have such names."""
+
+    def word(part: Node, depth: int) -> str | None:
+        if part in words and part is not node:
+            return None if re.fullmatch(r"v\d+", words[part]) and part.args else words[part]
+        if not part.args or not depth:
+            return None
+        if part.op == "pow" and part.args[1].op == "const":
+            form = {2: "{}_squared", 3: "{}_cubed", 0.5: "sqrt_{}"}.get(part.args[1].value)
+            return form.format(base) if form and (base := word(part.args[0], depth - 1)) else None
+        inner = [word(arg, depth - 1) for arg in part.args]
+        found = [text for text in inner if text]
+        if len(found) < len(inner):
+            return None
+        if part.op == "neg":
+            return f"minus_{found[0]}"
+        if part.op in _JOINING_WORDS:
+            return _JOINING_WORDS[part.op].join(found)
+        return f"{part.op}_{found[0]}" if len(found) == 1 else None
+
+    name = word(node, 3)
+    return name if name and len(name) <= _LONGEST_DESCRIPTION else None

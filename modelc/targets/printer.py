@@ -44,7 +44,7 @@ _HELPER_NAMES = {
     "scale": "times_or_zero",
     "mod": "modulo",
 }
-_TEMPLATES = jinja2.Environment(
+TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("modelc.targets"),
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
@@ -146,7 +146,7 @@ class Printer(ABC):
         entry = {name: self.globals[function] for name, function in self.program.entries.items()}
         shared = {"about": about, "header": about.header(self.cost()), "limits": limits}
         own = {"printer": self, "program": self.program, "entry": entry, "code": self.functions()}
-        return _TEMPLATES.get_template(template).render(shared | own | more)
+        return TEMPLATES.get_template(template).render(shared | own | more)
 
     def cost(self) -> str:
         derivative = self.program.entries["rhs"].calls[0].function

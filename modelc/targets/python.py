@@ -109,15 +109,22 @@ def _is_numpy(node: Node, depth: int = 6) -> bool:
     return node.op == "load" or (node.op in OPS and OPS[node.op].libm and node.op not in _SPECIAL)
 
 
-def _literal(value: Mapping[object, object] | Sequence[object]) -> str:
+def quoted(value: object) -> str:
+    text = repr(value)
+    return f'"{text[1:-1]}"' if text[0] == "'" and '"' not in text else text
+
+
+def literal(value: Mapping[object, object] | Sequence[object]) -> str:
     """A dict or a tuple, with a line for each item if it is long."""
     if isinstance(value, Mapping):
-        items, line = [f"{k!r}: {v!r}" for k, v in value.items()], repr(dict(value))
+        items = [f"{quoted(k)}: {quoted(v)}" for k, v in value.items()]
+        line = "{" + ", ".join(items) + "}"
     else:
-        items, line = [repr(item) for item in value], repr(tuple(value))
+        items = [quoted(item) for item in value]
+        line = "(" + ", ".join(items) + "," * (len(items) == 1) + ")"
     lines = "".join(f"    {item},\n" for item in items)
     return line if len(line) <= _LONGEST_LITERAL else f"{line[0]}\n{lines}{line[-1]}"
 
 
 def python_module(program: Program, about: Description) -> list[str]:
-    return [PythonPrinter(program).render("module.py.jinja", about, literal=_literal)]
+    return [PythonPrinter(program).render("module.py.jinja", about, literal=literal)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -38,8 +38,7 @@ class Derivation:
     ) -> None:
         self.declared = declaration
         self.tidied, self._implied = tidied, implied
-        system, unknowns = declaration.system, declaration.unknowns
-        self.system = _written_out(declaration, system) if isinstance(system, Particles) else system
+        unknowns = declaration.unknowns
         self.time = declaration.time
         self.states = [declaration.state_symbol(i) for i in range(len(declaration.states))]
         self.slopes = [unknowns.symbol(i, order + 1) for i, order in declaration.slots]
@@ -49,6 +48,11 @@ class Derivation:
         self._moving = {*self.states, *self.slopes, self.time}
         tops = [declaration.slot_index[i, order - 1] for i, order in enumerate(unknowns.orders)]
         self.solved = tops[len(self.coordinates) :] or tops
+
+    @cached_property
+    def system(self) -> Lagrangian | Hamiltonian | Equations:
+        given = self.declared.system
+        return _written_out(self.declared, given) if isinstance(given, Particles) else given
 
     def tidy(self, expr: sp.Expr, divisor: sp.Expr = sp.S.One) -> sp.Expr:
         return tidy(expr, self._fast, self._moving, divisor) if self.tidied else expr / divisor
@@ -63,12 +67,14 @@ class Derivation:
             exprs, still | {self.states[i]: e for i, e in self.rates.items()}, self.time
         )
 
-    def without_inputs(self, exprs: Sequence[sp.Expr]) -> list[sp.Expr]:
-        """With each input replaced by what it stands for."""
+    def without_inputs(
+        self, exprs: Sequence[sp.Expr], kept: Callable[[sp.Basic], bool] = lambda _: False
+    ) -> list[sp.Expr]:
+        """With each input replaced by what it stands for, but for those that are `kept`."""
         new = {}
         for leaf in leaves(exprs):
             base, order = split_derivative(leaf)
-            if base.name in self.declared.inputs:
+            if base.name in self.declared.inputs and not kept(leaf):
                 value = self.without_inputs(self.evaluated([self.declared.inputs[base.name]]))
                 for _ in range(order):
                     value = self.without_inputs(differentiate(value, self.motion, self.time))

@@ -51,15 +51,15 @@ class Textbook(Derivation):
         return [own + added for own, added in zip(self.force, self.constraint_forces, strict=True)]
 
     @cached_property
-    def _is_diagonal(self) -> bool:
+    def is_diagonal(self) -> bool:
         rows = enumerate(self.mass)
         return all((entry != 0) == (i == j) for i, row in rows for j, entry in enumerate(row))
 
     @cached_property
-    def _dynamic(self) -> list[sp.Eq]:
+    def dynamic(self) -> list[sp.Eq]:
         unknown = [self.slopes[i] for i in self.solved]
         rows = zip(self.mass, self._total_force, strict=True)
-        if self._is_diagonal:
+        if self.is_diagonal:
             return [
                 equation(unknown[i], self.divided(f, row[i])) for i, (row, f) in enumerate(rows)
             ]
@@ -71,7 +71,7 @@ class Textbook(Derivation):
     @cached_property
     def equations(self) -> list[sp.Eq]:
         rates = [(self.slopes[i], rate) for i, rate in self.rates.items()]
-        return [*(equation(*sides) for sides in rates if sides[0] != sides[1]), *self._dynamic]
+        return [*(equation(*sides) for sides in rates if sides[0] != sides[1]), *self.dynamic]
 
     @cached_property
     def constraint_equations(self) -> list[sp.Eq]:
@@ -84,8 +84,8 @@ class Textbook(Derivation):
     @cached_property
     def first_order(self) -> list[sp.Eq]:
         """Each derivative that is a state becomes a function of its own, such as x_dot(t)."""
-        dynamic = self._dynamic
-        if not self._is_diagonal and len(self.solved) <= _LARGEST_SOLVED_MATRIX:
+        dynamic = self.dynamic
+        if not self.is_diagonal and len(self.solved) <= _LARGEST_SOLVED_MATRIX:
             matrix = sp.Matrix(self.mass)
             determinant = self._short(matrix.det(method="laplace"))
             above = matrix.adjugate(method="laplace") * sp.Matrix(self._total_force)

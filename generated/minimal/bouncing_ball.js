@@ -1,0 +1,43 @@
+// bouncing_ball: y'' = -g. Exported by modelc.
+//
+// Events are left out: floor. A full export handles them.
+
+export const STATES = ["y", "y_dot"];
+export const PARAMS = { m: 1.0, g: 9.81, e: 0.8 };
+
+export function initial(params, overrides) {
+    parameters(params);
+    const y = [1, 0];
+    for (const name in overrides) {
+        if (!STATES.includes(name)) throw new RangeError(`Unknown state "${name}".`);
+        y[STATES.indexOf(name)] = overrides[name];
+    }
+    return Float64Array.from(y);
+}
+
+/** dy/dt. */
+export function rhs(t, state, params, out = new Float64Array(STATES.length)) {
+    const { g } = parameters(params);
+    const [, y_dot] = state;
+    const y_ddot = -g;
+    return Object.assign(out, [y_dot, y_ddot]);
+}
+
+/** One step of the classical Runge-Kutta method. `out` may be `y`. */
+export function step(t, y, dt, params, out = new Float64Array(STATES.length)) {
+    const k1 = rhs(t, y, params);
+    const k2 = rhs(t + dt / 2, y.map((x, i) => x + dt / 2 * k1[i]), params);
+    const k3 = rhs(t + dt / 2, y.map((x, i) => x + dt / 2 * k2[i]), params);
+    const k4 = rhs(t + dt, y.map((x, i) => x + dt * k3[i]), params);
+    const next = y.map((x, i) => x + dt / 6 * (k1[i] + 2 * k2[i] + 2 * k3[i] + k4[i]));
+    return Object.assign(out, next);
+}
+
+function parameters(params) {
+    const p = { ...PARAMS, ...params };
+    for (const name in p) {
+        if (!Object.hasOwn(PARAMS, name)) throw new RangeError(`Unknown parameter "${name}".`);
+        if (!Number.isFinite(p[name])) throw new RangeError(`"${name}" needs a finite value.`);
+    }
+    return p;
+}

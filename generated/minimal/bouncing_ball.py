@@ -1,0 +1,39 @@
+"""bouncing_ball: y'' = -g. Exported by modelc.
+
+Events are left out: floor. A full export handles them.
+"""
+
+import numpy as np
+
+STATES = ("y", "y_dot")
+PARAMS = {"m": 1.0, "g": 9.81, "e": 0.8}
+
+
+def initial(params=None):
+    _parameters(params)
+    return np.array([1, 0], dtype=float)
+
+
+def rhs(t, y, params=None):
+    """dy/dt. The state is the last axis of y."""
+    p = _parameters(params)
+    g = p["g"]
+    _, y_dot = np.moveaxis(y, -1, 0)
+    y_ddot = -g
+    return np.stack(np.broadcast_arrays(y_dot, y_ddot), axis=-1)
+
+
+def step(t, y, dt, params=None):
+    """One step of the classical Runge-Kutta method."""
+    k1 = rhs(t, y, params)
+    k2 = rhs(t + dt / 2, y + dt / 2 * k1, params)
+    k3 = rhs(t + dt / 2, y + dt / 2 * k2, params)
+    k4 = rhs(t + dt, y + dt * k3, params)
+    return y + dt / 6 * (k1 + 2 * k2 + 2 * k3 + k4)
+
+
+def _parameters(params):
+    p = PARAMS | {str(name): value for name, value in (params or {}).items()}
+    if len(p) > len(PARAMS):
+        raise ValueError(f"Unknown parameter {list(p)[-1]!r}. Choose from {list(PARAMS)}.")
+    return p

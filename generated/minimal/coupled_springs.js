@@ -1,0 +1,45 @@
+// coupled_springs. Exported by modelc.
+//
+//     x1'' = (kc*x2 - (k + kc)*x1)/m
+//     x2'' = (kc*x1 - (k + kc)*x2)/m
+
+export const STATES = ["x1", "x2", "x1_dot", "x2_dot"];
+export const PARAMS = { m: 1.0, k: 10.0, kc: 1.0 };
+
+export function initial(params, overrides) {
+    parameters(params);
+    const y = [0.5, 0, 0, 0];
+    for (const name in overrides) {
+        if (!STATES.includes(name)) throw new RangeError(`Unknown state "${name}".`);
+        y[STATES.indexOf(name)] = overrides[name];
+    }
+    return Float64Array.from(y);
+}
+
+/** dy/dt. */
+export function rhs(t, y, params, out = new Float64Array(STATES.length)) {
+    const { m, k, kc } = parameters(params);
+    const [x1, x2, x1_dot, x2_dot] = y;
+    const x1_ddot = (kc * x2 - (k + kc) * x1) / m;
+    const x2_ddot = (kc * x1 - (k + kc) * x2) / m;
+    return Object.assign(out, [x1_dot, x2_dot, x1_ddot, x2_ddot]);
+}
+
+/** One step of the classical Runge-Kutta method. `out` may be `y`. */
+export function step(t, y, dt, params, out = new Float64Array(STATES.length)) {
+    const k1 = rhs(t, y, params);
+    const k2 = rhs(t + dt / 2, y.map((x, i) => x + dt / 2 * k1[i]), params);
+    const k3 = rhs(t + dt / 2, y.map((x, i) => x + dt / 2 * k2[i]), params);
+    const k4 = rhs(t + dt, y.map((x, i) => x + dt * k3[i]), params);
+    const next = y.map((x, i) => x + dt / 6 * (k1[i] + 2 * k2[i] + 2 * k3[i] + k4[i]));
+    return Object.assign(out, next);
+}
+
+function parameters(params) {
+    const p = { ...PARAMS, ...params };
+    for (const name in p) {
+        if (!Object.hasOwn(PARAMS, name)) throw new RangeError(`Unknown parameter "${name}".`);
+        if (!Number.isFinite(p[name])) throw new RangeError(`"${name}" needs a finite value.`);
+    }
+    return p;
+}

@@ -1,0 +1,41 @@
+"""coupled_springs. Exported by modelc.
+
+    x1'' = (kc*x2 - (k + kc)*x1)/m
+    x2'' = (kc*x1 - (k + kc)*x2)/m
+"""
+
+import numpy as np
+
+STATES = ("x1", "x2", "x1_dot", "x2_dot")
+PARAMS = {"m": 1.0, "k": 10.0, "kc": 1.0}
+
+
+def initial(params=None):
+    _parameters(params)
+    return np.array([0.5, 0, 0, 0], dtype=float)
+
+
+def rhs(t, y, params=None):
+    """dy/dt. The state is the last axis of y."""
+    p = _parameters(params)
+    m, k, kc = p["m"], p["k"], p["kc"]
+    x1, x2, x1_dot, x2_dot = np.moveaxis(y, -1, 0)
+    x1_ddot = (kc * x2 - (k + kc) * x1) / m
+    x2_ddot = (kc * x1 - (k + kc) * x2) / m
+    return np.stack([x1_dot, x2_dot, x1_ddot, x2_ddot], axis=-1)
+
+
+def step(t, y, dt, params=None):
+    """One step of the classical Runge-Kutta method."""
+    k1 = rhs(t, y, params)
+    k2 = rhs(t + dt / 2, y + dt / 2 * k1, params)
+    k3 = rhs(t + dt / 2, y + dt / 2 * k2, params)
+    k4 = rhs(t + dt, y + dt * k3, params)
+    return y + dt / 6 * (k1 + 2 * k2 + 2 * k3 + k4)
+
+
+def _parameters(params):
+    p = PARAMS | {str(name): value for name, value in (params or {}).items()}
+    if len(p) > len(PARAMS):
+        raise ValueError(f"Unknown parameter {list(p)[-1]!r}. Choose from {list(PARAMS)}.")
+    return p

@@ -1,0 +1,46 @@
+// projectile. Exported by modelc.
+//
+//     x'' = 0
+//     y'' = -g
+//
+// Events are left out: landing. A full export handles them.
+
+export const STATES = ["x", "y", "x_dot", "y_dot"];
+export const PARAMS = { m: 1.0, g: 9.81, v0: 20.0, angle: 0.7853981633974483 };
+
+export function initial(params, overrides) {
+    const { v0, angle } = parameters(params);
+    const y = [0, 0, v0 * Math.cos(angle), v0 * Math.sin(angle)];
+    for (const name in overrides) {
+        if (!STATES.includes(name)) throw new RangeError(`Unknown state "${name}".`);
+        y[STATES.indexOf(name)] = overrides[name];
+    }
+    return Float64Array.from(y);
+}
+
+/** dy/dt. */
+export function rhs(t, state, params, out = new Float64Array(STATES.length)) {
+    const { g } = parameters(params);
+    const [, , x_dot, y_dot] = state;
+    const y_ddot = -g;
+    return Object.assign(out, [x_dot, y_dot, 0, y_ddot]);
+}
+
+/** One step of the classical Runge-Kutta method. `out` may be `y`. */
+export function step(t, y, dt, params, out = new Float64Array(STATES.length)) {
+    const k1 = rhs(t, y, params);
+    const k2 = rhs(t + dt / 2, y.map((x, i) => x + dt / 2 * k1[i]), params);
+    const k3 = rhs(t + dt / 2, y.map((x, i) => x + dt / 2 * k2[i]), params);
+    const k4 = rhs(t + dt, y.map((x, i) => x + dt * k3[i]), params);
+    const next = y.map((x, i) => x + dt / 6 * (k1[i] + 2 * k2[i] + 2 * k3[i] + k4[i]));
+    return Object.assign(out, next);
+}
+
+function parameters(params) {
+    const p = { ...PARAMS, ...params };
+    for (const name in p) {
+        if (!Object.hasOwn(PARAMS, name)) throw new RangeError(`Unknown parameter "${name}".`);
+        if (!Number.isFinite(p[name])) throw new RangeError(`"${name}" needs a finite value.`);
+    }
+    return p;
+}

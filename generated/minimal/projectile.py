@@ -1,0 +1,43 @@
+"""projectile. Exported by modelc.
+
+    x'' = 0
+    y'' = -g
+
+Events are left out: landing. A full export handles them.
+"""
+
+import numpy as np
+
+STATES = ("x", "y", "x_dot", "y_dot")
+PARAMS = {"m": 1.0, "g": 9.81, "v0": 20.0, "angle": 0.7853981633974483}
+
+
+def initial(params=None):
+    p = _parameters(params)
+    v0, angle = p["v0"], p["angle"]
+    return np.array([0, 0, v0 * np.cos(angle), v0 * np.sin(angle)], dtype=float)
+
+
+def rhs(t, y, params=None):
+    """dy/dt. The state is the last axis of y."""
+    p = _parameters(params)
+    g = p["g"]
+    _, _, x_dot, y_dot = np.moveaxis(y, -1, 0)
+    y_ddot = -g
+    return np.stack(np.broadcast_arrays(x_dot, y_dot, 0, y_ddot), axis=-1)
+
+
+def step(t, y, dt, params=None):
+    """One step of the classical Runge-Kutta method."""
+    k1 = rhs(t, y, params)
+    k2 = rhs(t + dt / 2, y + dt / 2 * k1, params)
+    k3 = rhs(t + dt / 2, y + dt / 2 * k2, params)
+    k4 = rhs(t + dt, y + dt * k3, params)
+    return y + dt / 6 * (k1 + 2 * k2 + 2 * k3 + k4)
+
+
+def _parameters(params):
+    p = PARAMS | {str(name): value for name, value in (params or {}).items()}
+    if len(p) > len(PARAMS):
+        raise ValueError(f"Unknown parameter {list(p)[-1]!r}. Choose from {list(PARAMS)}.")
+    return p
