@@ -8,7 +8,6 @@ Events:     floor
 Method:     rk4 (the classical Runge-Kutta method)
 Cost:       0 operations in the right-hand side
 
-    import bouncing_ball
     t, y = bouncing_ball.simulate(10, dt=0.01)
     y1 = bouncing_ball.step(0.0, bouncing_ball.initial(), 0.01)
 
@@ -16,6 +15,7 @@ Cost:       0 operations in the right-hand side
 """
 
 import math
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -24,181 +24,30 @@ PARAMS = {"m": 1.0, "g": 9.81, "e": 0.8}
 OUTPUTS = ()
 EVENTS = ("floor",)
 POINTS = {"left": 2, "right": 2, "ball": 2}
+OK, DONE, NONFINITE, SINGULAR, TOO_MANY_STEPS, TOO_MANY_EVENTS, UNSOLVED_CONTACTS, CONTRADICTION, BAD_ARGUMENT = 0, 1, -1, -2, -4, -5, -6, -7, -8
 
 
-def initial(params=None):
-    """The initial state."""
-    return _initial(0.0, _parameters(params))
-
-
-def rhs(t, y, params=None):
-    """dy/dt. It fits scipy.integrate.solve_ivp as it is."""
-    return _each(_evaluate_rhs, t, y, _parameters(params), (len(STATES),))
-
-
-def step(t, y, dt, params=None):
-    """The state after one step. Events are not looked for."""
-
-    def one(t, y, p, out):
-        out[:] = y
-        return _take_step(t, out, np.float64(dt), p)
-
-    return _each(one, t, y, _parameters(params), (len(STATES),))
-
-
-def outputs(t, y, params=None):
-    """The outputs by name."""
-    values = _each(_compute_outputs, t, y, _parameters(params), (len(OUTPUTS),))
-    return {name: values[..., i][()] for i, name in enumerate(OUTPUTS)}
-
-
-def points(t, y, params=None):
-    """The position of each point of the drawing, by name."""
-    values = _each(_compute_points, t, y, _parameters(params), (sum(POINTS.values()),))
-    parts = np.split(values, np.cumsum(list(POINTS.values()))[:-1], axis=-1)
-    return {name: parts[i] for i, name in enumerate(POINTS)}
-
-
-def advance(t, y, t1, dt, params=None):
-    """(t, y, event) at t1, or at the terminal event that came first."""
-    with np.errstate(all="ignore"):
-        run = _begin(t, y, t1, dt, _parameters(params))
-        run.budget = math.inf
-        _resume(run)
-    _check(run.status, run.t)
-    return float(run.t), run.y, EVENTS[run.event - 1] if run.event else None
-
-
-def simulate(t1, *, t0=0, dt=None, y0=None, params=None):
-    """(t, y): the start and every step, up to t1 or a terminal event."""
-    p = _parameters(params)
-    with np.errstate(all="ignore"):
-        run = _begin(t0, _initial(t0, p) if y0 is None else y0, t1, dt, p)
-        times, states = [run.t], [run.y.copy()]
-        while run.status == 0:
-            _resume(run)
-            if run.t != times[-1]:
-                times.append(run.t)
-                states.append(run.y.copy())
-    result = np.array(times), np.array(states)
-    _check(run.status, run.t, result)
-    return result
-
-
-class IntegrationError(RuntimeError):
-    """A failed run: `t` is the time it reached, and `trajectory` the (t, y) computed so far."""
-
-
-# The model and its method.
-
-
-_free_states = np.array([
-    0.0, 1.0
-])
-
-
-def _derivative(t, y, p, dydt):
+def _derivative(y, p, dydt):
     """The right-hand side, dy/dt."""
-    y_dot = y[1]
-    g = p[1]
+    y_dot, g = y[1], p[1]
     dydt[0] = y_dot
     dydt[1] = -g
 
 
-def _lacks_inertia(t, y, p):
+def _lacks_inertia(p):
     """Whether a mass is zero."""
     m = p[0]
     return m == 0.0
 
 
 def _evaluate_rhs(t, y, p, dydt):
-    """dy/dt. Returns 0, or a failure."""
-    _derivative(t, y, p, dydt)
-    is_massless = _lacks_inertia(t, y, p)
-    return -2 if is_massless else 0
+    _derivative(y, p, dydt)
+    return SINGULAR if _lacks_inertia(p) else OK
 
 
-def _take_step(t, y, dt, p):
-    """One step of the classical Runge-Kutta method, in place."""
-    k1 = np.empty(2)
-    k2 = np.empty(2)
-    k3 = np.empty(2)
-    k4 = np.empty(2)
-    stage = np.empty(2)
-    _derivative(t, y, p, k1)
-    for i in range(2):
-        stage[i] = y[i] + 0.5 * dt * k1[i]
-    v1 = t + 0.5 * dt
-    _derivative(v1, stage, p, k2)
-    for i in range(2):
-        stage[i] = y[i] + 0.5 * dt * k2[i]
-    _derivative(v1, stage, p, k3)
-    for i in range(2):
-        stage[i] = y[i] + dt * k3[i]
-    _derivative(t + dt, stage, p, k4)
-    for i in range(2):
-        y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i])
-    is_massless = _lacks_inertia(t, y, p)
-    return -2 if is_massless else 0
-
-
-def _declared_state(p, y):
-    """The initial values, as declared."""
-    y[0] = 1.0
-    y[1] = 0.0
-
-
-def _overlaps(t, y, p, gaps):
-    """Each gap that is negative."""
-    y_2 = y[0]
-    y_dot = y[1]
-    v1 = abs(y_2)
-    v2 = y_2 >= -(1.4901161193847656e-08 * v1 + 2.220446049250313e-13 * (v1 + abs(y_dot)))
-    gaps[0] = 0.0 if v2 else y_2
-
-
-def _make_consistent(t, y, free, p, missed_gaps):
-    """Change the free initial values as little as is needed."""
-    _overlaps(t, y, p, missed_gaps)
-    missed = 0.0
-    for i in range(1):
-        missed = missed + abs(missed_gaps[i])
-    return missed == 0.0
-
-
-def _complete_state(t, p, y):
-    """Solve for any initial values that constraints decide."""
-    missed_gaps = np.empty(1)
-    is_met = _make_consistent(t, y, _free_states, p, missed_gaps)
-    return 0 if is_met else -7
-
-
-def _compute_outputs(t, y, p, out):
-    """The outputs."""
-
-
-def _compute_points(t, y, p, out):
-    """The points."""
-    y_2 = y[0]
-    out[0] = -0.5
-    out[1] = 0.0
-    out[2] = 0.5
-    out[3] = 0.0
-    out[4] = 0.0
-    out[5] = y_2
-
-
-def _lacks_inertia_2(t, y, p, unmet, resting):
-    """Whether a mass is zero."""
-    m = p[0]
-    return m == 0.0
-
-
-def _motion(t, y, p, unmet, resting, dydt, forces, gap_accelerations):
+def _motion(y, p, resting, dydt, forces, gap_accelerations):
     """dy/dt, the multipliers, and the rates of the guards."""
-    y_dot = y[1]
-    m = p[0]
-    g = p[1]
+    y_dot, m, g = y[1], p[0], p[1]
     resting0 = resting[0]
     v1 = resting0 != 0.0
     v2 = 1.0 if v1 else 0.0
@@ -222,14 +71,83 @@ def _motion(t, y, p, unmet, resting, dydt, forces, gap_accelerations):
     gap_accelerations[0] = -(v10 + (v15 + v4 * v16))
 
 
-def _derivative_2(t, y, p, unmet, resting, dydt):
+def _derivative_2(y, p, resting, dydt):
     """The right-hand side, dy/dt."""
-    forces = np.empty(1)
-    gap_accelerations = np.empty(1)
-    _motion(t, y, p, unmet, resting, dydt, forces, gap_accelerations)
+    forces, gap_accelerations = np.empty((2, 1))
+    _motion(y, p, resting, dydt, forces, gap_accelerations)
 
 
-def _measure_gap(t, y, dydt, p, value, slope, size):
+def _rates(y, p, resting, is_frozen, dydt):
+    """dy/dt: in a run, with each switch held on its side."""
+    if is_frozen:
+        _derivative_2(y, p, resting, dydt)
+    else:
+        _derivative(y, p, dydt)
+
+
+def _method_step(y, dt, p, resting, is_frozen, k1):
+    """One step of the classical Runge-Kutta method, in place."""
+    k2, k3, k4, stage = np.empty((4, 2, *y.shape[1:]))
+    stage[:] = y + 0.5 * dt * k1
+    _rates(stage, p, resting, is_frozen, k2)
+    stage[:] = y + 0.5 * dt * k2
+    _rates(stage, p, resting, is_frozen, k3)
+    stage[:] = y + dt * k3
+    _rates(stage, p, resting, is_frozen, k4)
+    y[:] = y + dt / 6.0 * (k1 + 2.0 * k2 + 2.0 * k3 + k4)
+
+
+def _take_step(t, y, dt, p):
+    resting = np.empty((1, *y.shape[1:]))
+    k1 = np.empty((2, *y.shape[1:]))
+    resting[0] = 0.0
+    _derivative(y, p, k1)
+    _method_step(y, dt, p, resting, False, k1)
+    return SINGULAR if _lacks_inertia(p) else OK
+
+
+def _declared_state(p, y):
+    """The initial values, as declared."""
+    y[0], y[1] = 1.0, 0.0
+
+
+def _overlaps(y, gaps):
+    """Each gap that is negative."""
+    y_2, y_dot = y[0], y[1]
+    abs_y_2 = abs(y_2)
+    v1 = 1.4901161193847656e-08 * abs_y_2 + 2.220446049250313e-13 * (abs_y_2 + abs(y_dot))
+    gaps[0] = 0.0 if y_2 >= -v1 else y_2
+
+
+def _make_consistent(y, missed_gaps):
+    """Change the free initial values as little as is needed."""
+    _overlaps(y, missed_gaps)
+    missed = 0.0
+    missed = missed + abs(missed_gaps[0])
+    return missed == 0.0
+
+
+def _complete_state(t, p, y):
+    """Solve for any initial values that constraints decide."""
+    missed_gaps = np.empty(1)
+    is_met = _make_consistent(y, missed_gaps)
+    return OK if is_met else CONTRADICTION
+
+
+def _compute_points(t, y, p, out):
+    y_2 = y[0]
+    out[0], out[1], out[2], out[3] = -0.5, 0.0, 0.5, 0.0
+    out[4] = 0.0
+    out[5] = y_2
+
+
+def _lacks_inertia_2(p):
+    """Whether a mass is zero."""
+    m = p[0]
+    return m == 0.0
+
+
+def _measure_gap(y, dydt, value, slope, size):
     """Each guard's value, slope and size."""
     y_2 = y[0]
     value[0] = y_2
@@ -237,19 +155,17 @@ def _measure_gap(t, y, dydt, p, value, slope, size):
     size[0] = abs(y_2)
 
 
-def _approach(t, y, p, unmet, resting, speed, size, restitution):
+def _approach(y, p, speed, size, restitution):
     """Each gap's speed, its size, and the restitution."""
-    y_dot = y[1]
-    e = p[2]
+    y_dot, e = y[1], p[2]
     speed[0] = y_dot
     size[0] = abs(y_dot)
     restitution[0] = e
 
 
-def _correct_positions(t, y, p, unmet, resting, size, change, error):
+def _correct_positions(y, p, resting, size, change, error):
     """A Newton step, and the relative error before it."""
-    y_2 = y[0]
-    m = p[0]
+    y_2, m = y[0], p[0]
     resting0 = resting[0]
     v1 = resting0 != 0.0
     v2 = 1.0 if v1 else 0.0
@@ -266,10 +182,9 @@ def _correct_positions(t, y, p, unmet, resting, size, change, error):
     error[0] = np.maximum(0.0, v11)
 
 
-def _correct_velocities(t, y, p, unmet, resting, change, error):
+def _correct_velocities(y, p, resting, change, error):
     """Their change, and the relative error after it."""
-    y_dot = y[1]
-    m = p[0]
+    y_dot, m = y[1], p[0]
     resting0 = resting[0]
     v1 = resting0 != 0.0
     v2 = 1.0 if v1 else 0.0
@@ -283,152 +198,130 @@ def _correct_velocities(t, y, p, unmet, resting, change, error):
     error[0] = 0.0
 
 
-def _project(t, y, p, unmet, resting):
+def _project(y, p, unmet, resting):
     """Move the state onto the constraints: positions, then velocities."""
     change = np.empty(2)
     error = np.empty(1)
     size = 0.0
-    for i in range(1):
-        size = np.maximum(size, abs(y[i]))
+    size = np.maximum(size, abs(y[0]))
     count = 0
     error[0] = math.inf
     while (count < 2 or error[0] > 2.220446049250313e-14) and count < 12:
-        _correct_positions(t, y, p, unmet, resting, size, change, error)
-        for i in range(1):
-            y[i] = y[i] + change[i]
+        _correct_positions(y, p, resting, size, change, error)
+        y[0] = y[0] + change[0]
         count = count + 1
     if error[0] > 1.4901161193847656e-08:
         unmet[0] = 1.0
-    _correct_velocities(t, y, p, unmet, resting, change, error)
-    for i in range(1):
-        y[1 + i] = y[1 + i] + change[i]
+    _correct_velocities(y, p, resting, change, error)
+    y[1] = y[1] + change[0]
 
 
 def _settle(run):
     """Resolve impacts, and choose the mode of each contact and switch."""
     on_gap = np.empty(1)
-    plastic = np.empty(2)
-    dydt = np.empty(2)
-    forces = np.empty(1)
-    gap_accelerations = np.empty(1)
-    _derivative_2(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting, run.slope)
-    _measure_gap(run.origin + run.elapsed, run.y, run.slope, run.p, run.gap_value, run.gap_slope, run.gap_size)
-    for i in range(1):
-        v1 = 2.220446049250313e-16 * np.maximum(abs(run.elapsed), abs(run.t_new)) * abs(run.gap_slope[i])
-        v2 = 8.0 * (2.220446049250313e-16 * run.gap_size[i] + v1)
-        run.gap_band[i] = np.maximum(run.gap_band[i], v2 if v2 < math.inf else 0.0)
-    for i in range(1):
-        run.gap_band[i] = np.maximum(run.gap_band[i], -run.gap_value[i]) + 1.821831989445408e-231
-    for i in range(1):
-        on_gap[i] = 1.0 if abs(run.gap_value[i]) <= run.gap_band[i] else 0.0
+    plastic, dydt = np.empty((2, 2))
+    forces, gap_accelerations = np.empty((2, 1))
+    _derivative_2(run.y, run.p, run.resting, run.slope)
+    _measure_gap(run.y, run.slope, run.gap_value, run.gap_slope, run.gap_size)
+    v1 = 2.220446049250313e-16 * np.maximum(abs(run.elapsed), abs(run.t_new)) * abs(run.gap_slope[0])
+    v2 = 8.0 * (2.220446049250313e-16 * run.gap_size[0] + v1)
+    run.gap_band[0] = np.maximum(run.gap_band[0], v2 if v2 < math.inf else 0.0)
+    run.gap_band[0] = np.maximum(run.gap_band[0], -run.gap_value[0]) + 1.821831989445408e-231
+    on_gap[0] = 1.0 if abs(run.gap_value[0]) <= run.gap_band[0] else 0.0
     again = True
     rounds = 0
     if not (run.fired[0] != 0.0):
-        for i in range(2):
-            run.before_event[i] = run.y[i]
-    run.fastest = 0.0
-    run.strongest = 0.0
-    for i in range(1):
-        run.gap_struck[i] = 0.0
-    for i in range(1):
-        run.gap_unwatched_until[i] = run.elapsed
-    _approach(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting, run.approach_speed, run.approach_size, run.approach_restitution)
+        run.before_event[:] = run.y
+    run.fastest, run.strongest = 0.0, 0.0
+    run.gap_struck[0] = 0.0
+    run.gap_unwatched_until[0] = run.elapsed
+    _approach(run.y, run.p, run.approach_speed, run.approach_size, run.approach_restitution)
     while again and rounds < 20000:
         again = False
         rounds = rounds + 1
-        for c in range(1):
-            closing = -run.direction * run.approach_speed[c]
-            if on_gap[c] != 0.0 and closing > 2.220446049250313e-13 * (run.approach_size[c] + run.fastest):
-                again = True
-                run.gap_struck[c] = np.maximum(run.gap_struck[c], closing)
-                run.fastest = np.maximum(run.fastest, closing)
-                # A plastic impact is a projection; a bounce goes on past it.
-                for i in range(2):
-                    plastic[i] = run.y[i]
-                run.resting[c] = 1.0
-                _project(run.origin + run.elapsed, plastic, run.p, run.unmet, run.resting)
-                run.resting[c] = 0.0
-                for i in range(2):
-                    run.y[i] = plastic[i] + (run.approach_restitution[c] if i >= 1 else 0.0) * (plastic[i] - run.y[i])
-                _approach(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting, run.approach_speed, run.approach_size, run.approach_restitution)
+        closing = -run.direction * run.approach_speed[0]
+        if on_gap[0] != 0.0 and closing > 2.220446049250313e-13 * (run.approach_size[0] + run.fastest):
+            again = True
+            run.gap_struck[0] = np.maximum(run.gap_struck[0], closing)
+            run.fastest = np.maximum(run.fastest, closing)
+            # A plastic impact is a projection; a bounce goes on past it.
+            plastic[:] = run.y
+            run.resting[0] = 1.0
+            _project(plastic, run.p, run.unmet, run.resting)
+            run.resting[0] = 0.0
+            for i in range(2):
+                run.y[i] = plastic[i] + (run.approach_restitution[0] if i >= 1 else 0.0) * (plastic[i] - run.y[i])
+            _approach(run.y, run.p, run.approach_speed, run.approach_size, run.approach_restitution)
     if again:
-        run.status = -6
-    _measure_gap(run.origin + run.elapsed, run.y, run.slope, run.p, run.gap_value, run.gap_slope, run.gap_size)
+        run.status = UNSOLVED_CONTACTS
+    _measure_gap(run.y, run.slope, run.gap_value, run.gap_slope, run.gap_size)
     # Each that is on its surface chooses in turn, until none changes its mind.
     changed = True
     sweeps = 0
     while changed and sweeps < 10:
         changed = False
         sweeps = sweeps + 1
-        for i in range(1):
-            if on_gap[i] != 0.0:
-                rested = run.resting[i]
-                run.resting[i] = 0.0
-                _motion(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting, dydt, forces, gap_accelerations)
-                pressing = -gap_accelerations[i]
-                v3 = abs(pressing)
-                run.strongest = np.maximum(run.strongest, v3)
-                v4 = 2.220446049250313e-13 * (run.approach_size[i] + run.fastest)
-                negligible = 128.0 * v3 * run.gap_band[i] + v4 * v4
-                v5 = 2.220446049250313e-13 * run.strongest
-                v6 = pressing > v5 or (pressing >= -v5 and run.direction * run.approach_speed[i] < 0.0)
-                run.resting[i] = 1.0 if v6 and negligible >= run.approach_speed[i] * run.approach_speed[i] else 0.0
-                changed = changed or run.resting[i] != rested
-                run.gap_unwatched_until[i] = run.elapsed + (1.5 * run.direction * run.dt if pressing < 0.0 else 0.0)
-                if negligible >= run.gap_struck[i] * run.gap_struck[i]:
-                    run.gap_struck[i] = 0.0
+        if on_gap[0] != 0.0:
+            rested = run.resting[0]
+            run.resting[0] = 0.0
+            _motion(run.y, run.p, run.resting, dydt, forces, gap_accelerations)
+            pressing = -gap_accelerations[0]
+            abs_pressing = abs(pressing)
+            run.strongest = np.maximum(run.strongest, abs_pressing)
+            v3 = 2.220446049250313e-13 * (run.approach_size[0] + run.fastest)
+            negligible = 128.0 * abs_pressing * run.gap_band[0] + v3 * v3
+            v4 = 2.220446049250313e-13 * run.strongest
+            v5 = pressing > v4 or (pressing >= -v4 and run.direction * run.approach_speed[0] < 0.0)
+            run.resting[0] = 1.0 if v5 and negligible >= run.approach_speed[0] * run.approach_speed[0] else 0.0
+            changed = changed or run.resting[0] != rested
+            run.gap_unwatched_until[0] = run.elapsed + (1.5 * run.direction * run.dt if pressing < 0.0 else 0.0)
+            if negligible >= run.gap_struck[0] * run.gap_struck[0]:
+                run.gap_struck[0] = 0.0
     if changed and run.status >= 0:
-        run.status = -6
+        run.status = UNSOLVED_CONTACTS
     if run.status >= 0:
-        _project(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting)
+        _project(run.y, run.p, run.unmet, run.resting)
 
 
 def _watch(run, time, y, dydt, gap_value, gap_slope, gap_size):
     """Each guard, or for one that is held, the load that holds it."""
     now_dydt = np.empty(2)
-    now_forces = np.empty(1)
-    now_gap_accelerations = np.empty(1)
+    now_forces, now_gap_accelerations = np.empty((2, 1))
     soon_dydt = np.empty(2)
-    soon_forces = np.empty(1)
-    soon_gap_accelerations = np.empty(1)
+    soon_forces, soon_gap_accelerations = np.empty((2, 1))
     ahead = np.empty(2)
-    _measure_gap(run.origin + time, y, dydt, run.p, gap_value, gap_slope, gap_size)
+    _measure_gap(y, dydt, gap_value, gap_slope, gap_size)
     if run.direction * time < run.direction * run.gap_unwatched_until[0]:
-        gap_value[0] = 1.0
-        gap_slope[0] = 0.0
+        gap_value[0], gap_slope[0] = 1.0, 0.0
     if run.resting[0] != 0.0:
         v1 = 1.4901161193847656e-08 * np.minimum(abs(run.last_elapsed - run.t_start), run.events_piece)
         v2 = run.direction * np.maximum(v1, 3.552713678800501e-15 * abs(time))
         v3 = time + v2
         later = time - v2 if run.direction * run.last_elapsed < run.direction * v3 else v3
-        for i in range(2):
-            ahead[i] = y[i] + (later - time) * dydt[i]
-        _motion(run.origin + time, y, run.p, run.unmet, run.resting, now_dydt, now_forces, now_gap_accelerations)
-        _motion(run.origin + later, ahead, run.p, run.unmet, run.resting, soon_dydt, soon_forces, soon_gap_accelerations)
-        for i in range(1):
-            if run.resting[i] != 0.0:
-                gap_value[i] = now_forces[i]
-                gap_slope[i] = (soon_forces[i] - now_forces[i]) / (later - time)
-                gap_size[i] = abs(now_forces[i])
+        ahead[:] = y + (later - time) * dydt
+        _motion(y, run.p, run.resting, now_dydt, now_forces, now_gap_accelerations)
+        _motion(ahead, run.p, run.resting, soon_dydt, soon_forces, soon_gap_accelerations)
+        if run.resting[0] != 0.0:
+            gap_value[0] = now_forces[0]
+            gap_slope[0] = (soon_forces[0] - now_forces[0]) / (later - time)
+            gap_size[0] = abs(now_forces[0])
 
 
 def _restart(run):
     """Settle the modes at a new state, and watch the guards from there."""
-    for i in range(1):
-        run.resting[i] = 0.0
+    run.resting[0] = 0.0
     _settle(run)
-    _derivative_2(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting, run.slope)
+    _derivative_2(run.y, run.p, run.resting, run.slope)
     _watch(run, run.elapsed, run.y, run.slope, run.gap_value, run.gap_slope, run.gap_size)
     run.events_time = run.elapsed
     run.events_piece = math.inf
     run.fired[0] = 1.0 if run.gap_struck[0] > 0.0 else 0.0
-    for i in range(1):
-        v1 = 1.7763568394002505e-15 * run.gap_size[i] if abs(run.gap_value[i]) <= 1.4901161193847656e-08 * run.gap_size[i] else 0.0
-        run.gap_low[i] = np.minimum(run.gap_value[i], 0.0) - v1
-        run.gap_high[i] = math.inf
-        run.gap_band[i] = 0.0
-        if run.resting[i] != 0.0:
-            run.gap_low[i] = np.minimum(run.gap_value[i], 0.0) - 3.666852862501036e-11 * abs(run.gap_value[i])
+    v1 = 1.7763568394002505e-15 * run.gap_size[0] if abs(run.gap_value[0]) <= 1.4901161193847656e-08 * run.gap_size[0] else 0.0
+    run.gap_low[0] = np.minimum(run.gap_value[0], 0.0) - v1
+    run.gap_high[0] = math.inf
+    run.gap_band[0] = 0.0
+    if run.resting[0] != 0.0:
+        run.gap_low[0] = np.minimum(run.gap_value[0], 0.0) - 3.666852862501036e-11 * abs(run.gap_value[0])
 
 
 def _start(run):
@@ -436,78 +329,50 @@ def _start(run):
     run.origin = run.t if 2.0 * abs(run.t_end - run.t) <= abs(run.t) else 0.0
     run.elapsed = run.t - run.origin
     run.last_elapsed = run.t_end - run.origin
-    run.status = 0
-    run.event = 0
-    run.steps = 0
-    run.evaluations = 0
-    run.has_slope = False
     run.t_start = run.elapsed
     run.t_new = run.elapsed
-    run.h = 0.0
     run.direction = -1.0 if run.last_elapsed < run.elapsed else 1.0
-    for i in range(1):
-        run.resting[i] = 0.0
+    run.resting[0] = 0.0
     run.unmet[0] = 0.0
     v1 = np.maximum(abs(run.origin + run.elapsed), abs(run.origin + run.last_elapsed))
-    if run.dt > 8.881784197001252e-16 * v1 and abs(run.dt) < math.inf:
-        v2 = np.maximum(abs(run.origin + run.elapsed), abs(run.origin + run.last_elapsed))
-        v3 = np.divide(abs(run.last_elapsed - run.elapsed), run.dt) - np.maximum(1e-09, np.divide(4.440892098500626e-16 * v2, run.dt))
+    shortest = 8.881784197001252e-16 * v1
+    if run.dt > shortest and abs(run.dt + abs(run.last_elapsed - run.elapsed)) < math.inf:
+        steps = np.divide(abs(run.last_elapsed - run.elapsed), run.dt) - np.maximum(1e-09, np.divide(0.5 * shortest, run.dt))
         run.grid_index = 1
-        run.grid_count = int(-np.floor(-v3))
+        run.grid_count = int(-np.floor(-steps))
     else:
-        run.status = -8
-    run.stops = 0
-    run.last_cut = 0
-    run.lap_effort = 0
-    run.slow_laps = 0
-    run.lap_steps = 0
-    run.lap_stops = 0
+        run.status = BAD_ARGUMENT
     run.lap_began = run.elapsed
-    run.lap_ground = 0.0
-    if not (abs(run.last_elapsed - run.elapsed) < math.inf):
-        run.status = -8
     finite = True
     for i in range(2):
         finite = finite and abs(run.y[i]) < math.inf
     if not finite:
-        run.status = -1
-    is_massless = _lacks_inertia_2(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting)
-    if is_massless:
-        run.status = -2
-    for i in range(1):
-        run.gap_band[i] = 0.0
-    for i in range(1):
-        run.fired[i] = 0.0
-    run.events_slow_scans = 0
-    run.events_least_piece = 0.0
+        run.status = NONFINITE
+    if _lacks_inertia_2(run.p):
+        run.status = SINGULAR
+    run.gap_band[0] = 0.0
+    run.fired[0] = 0.0
     run.events_piece = math.inf
-    run.stalls = 0
-    run.chatter = 0
-    run.is_scanning = False
-    if run.status == 0:
+    if run.status == OK:
         run.has_slope = False
-        for i in range(2):
-            run.y_new[i] = run.y[i]
+        run.y_new[:] = run.y
         _restart(run)
-        for number in range(1):
-            if run.fired[number] != 0.0:
-                run.fired[number] = 0.0
+        if run.fired[0] != 0.0:
+            run.fired[0] = 0.0
         finite_2 = True
         for i in range(2):
             finite_2 = finite_2 and abs(run.y[i]) < math.inf
         if not finite_2:
             # Projecting failed, so keep the state from before.
-            for i in range(2):
-                run.y[i] = run.y_new[i]
-            run.status = -1
-    v4 = 1 if run.elapsed == run.last_elapsed else (-4 if run.steps >= run.max_steps else run.status)
-    run.status = v4 if run.status == 0 else run.status
+            run.y[:] = run.y_new
+            run.status = NONFINITE
+    if run.status == OK:
+        run.status = DONE if run.elapsed == run.last_elapsed else OK
 
 
 def _fit_interpolant(run):
     """Prepare to interpolate within the step just taken."""
-    _derivative_2(run.origin + run.t_new, run.y_new, run.p, run.unmet, run.resting, run.slope_new)
-    run.evaluations = run.evaluations + 1
+    _derivative_2(run.y_new, run.p, run.resting, run.slope_new)
     run.has_new_slope = True
     for i in range(2):
         v1 = run.y_new[i] - run.y[i]
@@ -529,26 +394,19 @@ def _interpolate(run, time, y, dydt):
         y[i] = run.y[i] + theta * v3
         dydt[i] = (v3 + theta * (v1 * run.term3[i] - v2)) * inverse
     if time == run.t_new:
-        for i in range(2):
-            y[i] = run.y_new[i]
+        y[:] = run.y_new
 
 
 def _probe(run, time, gap_value, gap_slope, gap_size):
     """What is watched, at a time within the step."""
-    y = np.empty(2)
-    dydt = np.empty(2)
+    y, dydt = np.empty((2, 2))
     _interpolate(run, time, y, dydt)
     _watch(run, time, y, dydt, gap_value, gap_slope, gap_size)
 
 
 def _scan_events(run, until):
     """Look ahead until a guard leaves its interval."""
-    end_value = np.empty(1)
-    end_slope = np.empty(1)
-    end_size = np.empty(1)
-    middle_value = np.empty(1)
-    middle_slope = np.empty(1)
-    middle_size = np.empty(1)
+    end_value, end_slope, end_size, middle_value, middle_slope, middle_size = np.empty((6, 1))
     stop = until
     began = run.events_time
     found = False
@@ -568,31 +426,29 @@ def _scan_events(run, until):
         _probe(run, run.events_time + 0.41421356237309515 * width, middle_value, middle_slope, middle_size)
         is_clear = True
         share = 2.0
-        for i in range(1):
-            v2 = np.minimum(abs(run.gap_value[i] - run.gap_low[i]), abs(run.gap_value[i] - run.gap_high[i]))
-            v3 = run.gap_value[i] + 0.3333333333333333 * (width * run.gap_slope[i])
-            v4 = end_value[i] - run.gap_value[i]
-            v5 = v2 + abs(v3 - run.gap_value[i]) <= 1e-06 * abs(v4)
-            v6 = middle_value[i] + 0.3 * v4
-            v7 = end_value[i] - 0.3333333333333333 * (width * end_slope[i])
-            v8 = width * (0.14213562373095048 * run.gap_slope[i] - 0.10050506338833469 * end_slope[i])
-            v9 = 4.0 * abs(middle_value[i] - (run.gap_value[i] + 0.3725830020304794 * v4 + v8))
-            v10 = v9 - 3.552713678800501e-15 * (end_size[i] + abs(run.gap_value[i]))
-            v11 = np.minimum(v3, v7) - v10 < run.gap_low[i] or np.maximum(v3, v7) + v10 > run.gap_high[i]
-            v12 = run.gap_value[i] == run.gap_value[i]
-            v13 = middle_value[i] == middle_value[i]
-            v14 = end_value[i] == end_value[i]
-            v15 = (v5 and (v6 < run.gap_low[i] or v6 > run.gap_high[i])) or (not v5 and v11) or ((v12 or v13 or v14) and not (v12 and v13 and v14))
-            v16 = end_value[i] < run.gap_low[i]
-            v17 = v16 or end_value[i] > run.gap_high[i]
-            v18 = ((run.gap_low[i] if v16 else run.gap_high[i]) - run.gap_value[i]) / v4
-            v19 = 0.5 if v5 else (np.minimum(np.maximum(v18, 1e-06), 1.0) if v18 > 0.0 else 0.001)
-            is_clear = is_clear and not v15 and not v17
-            share = np.minimum(share, v19) if v17 else share
+        v2 = np.minimum(abs(run.gap_value[0] - run.gap_low[0]), abs(run.gap_value[0] - run.gap_high[0]))
+        v3 = run.gap_value[0] + 0.3333333333333333 * (width * run.gap_slope[0])
+        v4 = end_value[0] - run.gap_value[0]
+        v5 = v2 + abs(v3 - run.gap_value[0]) <= 1e-06 * abs(v4)
+        v6 = middle_value[0] + 0.3 * v4
+        v7 = end_value[0] - 0.3333333333333333 * (width * end_slope[0])
+        v8 = width * (0.14213562373095048 * run.gap_slope[0] - 0.10050506338833469 * end_slope[0])
+        v9 = 4.0 * abs(middle_value[0] - (run.gap_value[0] + 0.3725830020304794 * v4 + v8))
+        v10 = v9 - 3.552713678800501e-15 * (end_size[0] + abs(run.gap_value[0]))
+        v11 = np.minimum(v3, v7) - v10 < run.gap_low[0] or np.maximum(v3, v7) + v10 > run.gap_high[0]
+        v12 = run.gap_value[0] == run.gap_value[0]
+        v13 = middle_value[0] == middle_value[0]
+        v14 = end_value[0] == end_value[0]
+        v15 = (v5 and (v6 < run.gap_low[0] or v6 > run.gap_high[0])) or (not v5 and v11) or ((v12 or v13 or v14) and not (v12 and v13 and v14))
+        v16 = end_value[0] < run.gap_low[0]
+        v17 = v16 or end_value[0] > run.gap_high[0]
+        v18 = ((run.gap_low[0] if v16 else run.gap_high[0]) - run.gap_value[0]) / v4
+        v19 = 0.5 if v5 else (np.minimum(np.maximum(v18, 1e-06), 1.0) if v18 > 0.0 else 0.001)
+        is_clear = is_clear and not v15 and not v17
+        share = np.minimum(share, v19) if v17 else share
         crosses = share <= 1.0
         pieces = pieces + 1
         if is_clear or length <= finest:
-            run.events_clear_until = run.events_time
             run.events_time = end
             found = crosses
             aim = math.inf
@@ -600,12 +456,9 @@ def _scan_events(run, until):
             run.events_piece = np.maximum(run.events_piece, 2.0 * length)
             roundings = 1.0 if is_clear else 2.0 * roundings
             run.events_least_piece = 0.0 if length > 1000.0 * run.events_least_piece else run.events_least_piece
-            for i in range(1):
-                run.gap_value[i] = end_value[i]
-            for i in range(1):
-                run.gap_slope[i] = end_slope[i]
-            for i in range(1):
-                run.gap_size[i] = end_size[i]
+            run.gap_value[0] = end_value[0]
+            run.gap_slope[0] = end_slope[0]
+            run.gap_size[0] = end_size[0]
         else:
             if crosses:
                 # Aim just short of the crossing, and shorter each time this fails.
@@ -628,265 +481,218 @@ def _scan_events(run, until):
 
 def _handle_events(run):
     """Fire the events found; true if that ends the step."""
-    dydt = np.empty(2)
-    after = np.empty(2)
-    value = np.empty(1)
-    slope = np.empty(1)
-    size = np.empty(1)
+    dydt, after = np.empty((2, 2))
+    value, slope, size = np.empty((3, 1))
     _interpolate(run, run.events_time, run.before_event, dydt)
-    _project(run.origin + run.events_time, run.before_event, run.p, run.unmet, run.resting)
-    for i in range(2):
-        after[i] = run.before_event[i]
+    _project(run.before_event, run.p, run.unmet, run.resting)
+    after[:] = run.before_event
     ends_step = run.gap_value[0] < run.gap_low[0] or run.gap_value[0] > run.gap_high[0]
     step_end = run.t_new
     run.t_new = run.events_time
-    if ends_step or not (run.status == 0):
-        _measure_gap(run.origin + run.events_time, run.before_event, dydt, run.p, value, slope, size)
-        for i in range(1):
-            v1 = run.gap_value[i] < run.gap_low[i] or run.gap_value[i] > run.gap_high[i] or run.resting[i] != 0.0
-            v2 = 2.220446049250313e-16 * np.maximum(abs(run.elapsed), abs(run.t_new)) * abs(slope[i])
-            v3 = 8.0 * (2.220446049250313e-16 * size[i] + v2)
-            run.gap_band[i] = (2.0 * abs(value[i]) if v1 else 0.0) + (v3 if v3 < math.inf else 0.0)
+    if ends_step or not (run.status == OK):
+        _measure_gap(run.before_event, dydt, value, slope, size)
+        v1 = run.gap_value[0] < run.gap_low[0] or run.gap_value[0] > run.gap_high[0] or run.resting[0] != 0.0
+        v2 = 2.220446049250313e-16 * np.maximum(abs(run.elapsed), abs(run.t_new)) * abs(slope[0])
+        v3 = 8.0 * (2.220446049250313e-16 * size[0] + v2)
+        run.gap_band[0] = (2.0 * abs(value[0]) if v1 else 0.0) + (v3 if v3 < math.inf else 0.0)
         progress = abs(run.t_new - run.elapsed)
         v4 = 2.220446049250313e-16 * np.maximum(abs(run.elapsed), abs(run.t_new)) + 4.930380657631324e-32 * abs(run.h)
         run.stalls = run.stalls + 1 if progress <= 1000.0 * v4 else 0
         run.chatter = run.chatter + 1 if progress <= 2e-07 * abs(run.h) else 0
         run.events_least_piece = 0.0
         if run.stalls > 200 or run.chatter > 300000:
-            run.status = -5
+            run.status = TOO_MANY_EVENTS
         finite = True
         for i in range(2):
             finite = finite and abs(after[i]) < math.inf
         if not finite:
-            run.status = -1
-            for i in range(2):
-                after[i] = run.before_event[i]
-        for i in range(2):
-            run.y_new[i] = after[i]
+            run.status = NONFINITE
+            after[:] = run.before_event
+        run.y_new[:] = after
         ends_step = True
     else:
         run.t_new = step_end
     return ends_step
 
 
-def _resume(run):
-    """Go on until the run ends or the budget is spent."""
-    k2 = np.empty(2)
-    k3 = np.empty(2)
-    k4 = np.empty(2)
-    stage = np.empty(2)
-    work = 0
-    while run.status == 0 and work < run.budget:
-        work = work + 1
-        found = False
-        if not run.is_scanning:
-            if not run.has_slope:
-                _derivative_2(run.origin + run.elapsed, run.y, run.p, run.unmet, run.resting, run.slope)
-                run.evaluations = run.evaluations + 1
-                run.has_slope = True
-            run.grid_time = run.last_elapsed if run.grid_index >= run.grid_count else run.t_start + float(run.grid_index) * (run.direction * run.dt)
-            run.t_new = run.grid_time
-            run.has_new_slope = False
-            v1 = run.t_new - run.elapsed
-            v2 = run.direction * run.dt
-            v3 = abs(v1 - v2) <= 4.440892098500626e-16 * (abs(run.elapsed) + abs(run.t_start) + run.dt)
-            run.h = v2 if v3 else v1
-            for i in range(2):
-                stage[i] = run.y[i] + 0.5 * run.h * run.slope[i]
-            _derivative_2(run.origin + run.elapsed + 0.5 * run.h, stage, run.p, run.unmet, run.resting, k2)
-            for i in range(2):
-                stage[i] = run.y[i] + 0.5 * run.h * k2[i]
-            _derivative_2(run.origin + run.elapsed + 0.5 * run.h, stage, run.p, run.unmet, run.resting, k3)
-            for i in range(2):
-                stage[i] = run.y[i] + run.h * k3[i]
-            _derivative_2(run.origin + run.t_new, stage, run.p, run.unmet, run.resting, k4)
-            for i in range(2):
-                run.y_new[i] = run.y[i] + run.h / 6.0 * (run.slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i])
-            run.evaluations = run.evaluations + 3
-            if run.status == 0:
-                _project(run.origin + run.t_new, run.y_new, run.p, run.unmet, run.resting)
-            finite = True
-            for i in range(2):
-                finite = finite and abs(run.y_new[i]) < math.inf
-            failure = -2 if run.unmet[0] != 0.0 else (0 if finite else -1)
-            run.status = failure
-            run.is_scanning = run.status == 0
-            if run.is_scanning:
-                _fit_interpolant(run)
+def _proceed(run):
+    """Try a step, or go on to the next event within it."""
+    found = False
+    if not run.is_scanning:
+        if not run.has_slope:
+            _derivative_2(run.y, run.p, run.resting, run.slope)
+            run.has_slope = True
+        run.grid_time = run.last_elapsed if run.grid_index >= run.grid_count else run.t_start + float(run.grid_index) * (run.direction * run.dt)
+        run.t_new = run.grid_time
+        run.has_new_slope = False
+        whole = run.direction * run.dt
+        span = run.t_new - run.elapsed
+        rounding = 4.440892098500626e-16 * (abs(run.elapsed) + abs(run.t_start) + run.dt)
+        run.h = whole if rounding >= abs(span - whole) else span
+        run.y_new[:] = run.y
+        _method_step(run.y_new, run.h, run.p, run.resting, True, run.slope)
+        if run.status == OK:
+            _project(run.y_new, run.p, run.unmet, run.resting)
+        finite = True
+        for i in range(2):
+            finite = finite and abs(run.y_new[i]) < math.inf
+        run.status = SINGULAR if run.unmet[0] != 0.0 else (OK if finite else NONFINITE)
+        run.is_scanning = run.status == OK
         if run.is_scanning:
-            is_found = _scan_events(run, run.t_new)
-            found = is_found
-        if run.is_scanning:
-            interrupted = False
-            if found or run.events_time == run.last_elapsed:
-                ends_step = _handle_events(run)
-                interrupted = ends_step
-                if not interrupted:
-                    for number in range(1):
-                        if run.fired[number] != 0.0:
-                            run.fired[number] = 0.0
-            if interrupted or run.events_time == run.t_new:
-                run.is_scanning = False
+            _fit_interpolant(run)
+    if run.is_scanning:
+        is_found = _scan_events(run, run.t_new)
+        found = is_found
+    if run.is_scanning:
+        interrupted = False
+        if found or run.events_time == run.last_elapsed:
+            ends_step = _handle_events(run)
+            interrupted = ends_step
+            if not interrupted:
+                if run.fired[0] != 0.0:
+                    run.fired[0] = 0.0
+        if interrupted or run.events_time == run.t_new:
+            run.is_scanning = False
+            run.y[:] = run.y_new
+            run.elapsed = run.t_new
+            run.steps = run.steps + 1
+            run.has_slope = run.has_new_slope
+            if run.has_new_slope:
+                run.slope[:] = run.slope_new
+            run.grid_index = run.grid_index + (1 if run.elapsed == run.grid_time else 0)
+            if interrupted:
+                run.lap_effort = run.lap_effort + 8
+            if interrupted:
+                run.has_slope = False
+                run.y_new[:] = run.y
+                _restart(run)
+                if run.fired[0] != 0.0:
+                    run.fired[0] = 0.0
+                finite = True
                 for i in range(2):
-                    run.y[i] = run.y_new[i]
-                run.elapsed = run.t_new
-                run.steps = run.steps + 1
-                run.has_slope = run.has_new_slope
-                if run.has_new_slope:
-                    for i in range(2):
-                        run.slope[i] = run.slope_new[i]
-                run.grid_index = run.grid_index + (1 if run.elapsed == run.grid_time else 0)
-                if interrupted:
-                    run.lap_effort = run.lap_effort + 8
-                    run.last_cut = run.steps
-                if interrupted:
-                    run.has_slope = False
-                    for i in range(2):
-                        run.y_new[i] = run.y[i]
-                    _restart(run)
-                    for number in range(1):
-                        if run.fired[number] != 0.0:
-                            run.fired[number] = 0.0
-                    finite = True
-                    for i in range(2):
-                        finite = finite and abs(run.y[i]) < math.inf
-                    if not finite:
-                        # Projecting failed, so keep the state from before.
-                        for i in range(2):
-                            run.y[i] = run.y_new[i]
-                        run.status = -1
-                v4 = 1 if run.elapsed == run.last_elapsed else (-4 if run.steps >= run.max_steps else run.status)
-                run.status = v4 if run.status == 0 else run.status
-            v5 = 4 if found and run.is_scanning else (62 if not found and run.is_scanning else 0)
-            run.lap_effort = run.lap_effort + v5
-            run.stops = run.stops + (1 if (found and run.is_scanning) or (not found and run.is_scanning) else 0)
-            if run.status == 0 and run.stops > run.max_steps:
-                run.status = -4
-        run.lap_effort = run.lap_effort + 1
-        if run.status == 0 and run.lap_effort >= 982318:
-            ground = abs(run.events_time - run.lap_began)
-            # A pace that is falling is taken to go on falling as much over the same time.
-            v6 = np.log(np.divide(run.lap_ground, ground)) * abs(run.last_elapsed - run.events_time)
-            folds = v6 / ground
-            left = abs(run.last_elapsed - run.events_time) * ((np.exp(folds) - 1.0) / folds if folds > 1.0 else 1.0)
-            is_slow = False
-            v7 = float(run.steps - run.lap_steps) * left <= float(run.max_steps - run.steps) * ground
-            is_slow = is_slow or not v7
-            run.lap_steps = run.steps
-            v8 = float(run.stops - run.lap_stops) * left <= float(run.max_steps - run.stops) * ground
-            is_slow = is_slow or not v8
-            run.lap_stops = run.stops
-            run.slow_laps = run.slow_laps + 1 if is_slow and ground <= 1.1 * run.lap_ground else 0
-            run.lap_began = run.events_time
-            run.lap_ground = ground
-            run.lap_effort = 0
-            if run.slow_laps >= 6:
-                run.status = -4
+                    finite = finite and abs(run.y[i]) < math.inf
+                if not finite:
+                    # Projecting failed, so keep the state from before.
+                    run.y[:] = run.y_new
+                    run.status = NONFINITE
+            if run.status == OK:
+                run.status = DONE if run.elapsed == run.last_elapsed else (TOO_MANY_STEPS if run.steps >= 10000000000 else OK)
+        v1 = 4 if found and run.is_scanning else (62 if not found and run.is_scanning else 0)
+        run.lap_effort = run.lap_effort + v1
+        run.stops = run.stops + (1 if (found and run.is_scanning) or (not found and run.is_scanning) else 0)
+        if run.status == OK and run.stops > 10000000000:
+            run.status = TOO_MANY_STEPS
+    run.lap_effort = run.lap_effort + 1
+    if run.status == OK and run.lap_effort >= 982318:
+        ground = abs(run.events_time - run.lap_began)
+        # A pace that is falling is taken to go on falling as much over the same time.
+        v2 = np.log(np.divide(run.lap_ground, ground)) * abs(run.last_elapsed - run.events_time)
+        folds = v2 / ground
+        left = abs(run.last_elapsed - run.events_time) * ((np.exp(folds) - 1.0) / folds if folds > 1.0 else 1.0)
+        is_slow = False
+        v3 = float(run.steps - run.lap_steps) * left <= float(10000000000 - run.steps) * ground
+        is_slow = is_slow or not v3
+        run.lap_steps = run.steps
+        v4 = float(run.stops - run.lap_stops) * left <= float(10000000000 - run.stops) * ground
+        is_slow = is_slow or not v4
+        run.lap_stops = run.stops
+        run.slow_laps = run.slow_laps + 1 if is_slow and ground <= 1.1 * run.lap_ground else 0
+        run.lap_began = run.events_time
+        run.lap_ground = ground
+        run.lap_effort = 0
+        if run.slow_laps >= 6:
+            run.status = TOO_MANY_STEPS
     run.t = run.origin + run.elapsed
 
 
-# Arguments and failures.
-
-_FAILURES = {
-    -1: "the state is no longer finite",
-    -2: "the mass matrix is singular, or the constraints cannot be met",
-    -3: "the step size vanished",
-    -4: "the run took too many steps",
-    -5: "events accumulate",
-    -6: "several contacts or switches interact in a way that is not solved",
-    -7: "the initial state breaks a constraint or a gap",
-    -8: "times must be finite, and dt positive and not lost in their rounding",
-}
+def initial(params=None):
+    """The initial state."""
+    return _initial(0.0, params)
 
 
-class _Run:
-    """All that a run remembers between steps."""
-
-    def __init__(self):
-        self.t = 0.0
-        self.y = np.zeros(2)
-        self.p = np.zeros(3)
-        self.t_end = 0.0
-        self.dt = 0.0
-        self.origin = 0.0
-        self.elapsed = 0.0
-        self.last_elapsed = 0.0
-        self.status = 0
-        self.event = 0
-        self.steps = 0
-        self.evaluations = 0
-        self.t_start = 0.0
-        self.direction = 0.0
-        self.h = 0.0
-        self.t_new = 0.0
-        self.y_new = np.zeros(2)
-        self.slope = np.zeros(2)
-        self.slope_new = np.zeros(2)
-        self.has_slope = False
-        self.has_new_slope = False
-        self.unmet = np.zeros(1)
-        self.resting = np.zeros(1)
-        self.max_steps = 0
-        self.budget = 0
-        self.stops = 0
-        self.lap_effort = 0
-        self.last_cut = 0
-        self.slow_laps = 0
-        self.lap_began = 0.0
-        self.lap_ground = 0.0
-        self.lap_steps = 0
-        self.lap_stops = 0
-        self.term1 = np.zeros(2)
-        self.term2 = np.zeros(2)
-        self.term3 = np.zeros(2)
-        self.grid_index = 0
-        self.grid_count = 0
-        self.grid_time = 0.0
-        self.fired = np.zeros(1)
-        self.before_event = np.zeros(2)
-        self.gap_value = np.zeros(1)
-        self.gap_slope = np.zeros(1)
-        self.gap_size = np.zeros(1)
-        self.gap_low = np.zeros(1)
-        self.gap_high = np.zeros(1)
-        self.gap_band = np.zeros(1)
-        self.gap_unwatched_until = np.zeros(1)
-        self.approach_speed = np.zeros(1)
-        self.approach_size = np.zeros(1)
-        self.approach_restitution = np.zeros(1)
-        self.fastest = 0.0
-        self.strongest = 0.0
-        self.gap_struck = np.zeros(1)
-        self.events_time = 0.0
-        self.events_clear_until = 0.0
-        self.events_piece = 0.0
-        self.events_slow_scans = 0
-        self.events_least_piece = 0.0
-        self.stalls = 0
-        self.chatter = 0
-        self.is_scanning = False
+def rhs(t, y, params=None):
+    """dy/dt. It fits scipy.integrate.solve_ivp as it is."""
+    return _at_once(_evaluate_rhs, t, y, params)
 
 
-def _begin(t, y, t1, dt, p):
+def step(t, y, dt, params=None):
+    """The state after one step. Events are not looked for."""
+    return _at_once(lambda t, _, p, y: _take_step(t, y, np.float64(dt), p), t, y, params)
+
+
+def outputs(t, y, params=None):
+    return {}
+
+
+def points(t, y, params=None):
+    """The position of each point of the drawing, by name."""
+    values = _at_once(_compute_points, t, y, params, sum(POINTS.values()))
+    ends = np.cumsum(list(POINTS.values()))
+    return {name: values[..., ends[i] - POINTS[name] : ends[i]] for i, name in enumerate(POINTS)}
+
+
+def advance(t, y, t1, dt, params=None):
+    """(t, y, event) at t1, or at the terminal event that came first."""
+    run = _run(t, y, t1, dt, params)
+    _check(run.status, run.t)
+    return float(run.t), run.y, EVENTS[run.event - 1] if run.event else None
+
+
+def simulate(t1, *, t0=0, dt=None, y0=None, params=None):
+    """(t, y): the start and every step, up to t1 or a terminal event."""
+    start = _initial(t0, params) if y0 is None else y0
+    run = _run(t0, start, t1, dt, params, states := {})
+    result = np.array(list(states)), np.array(list(states.values()))
+    _check(run.status, run.t, result)
+    return result
+
+
+class IntegrationError(RuntimeError):
+    """A failed run: `t` is the time it reached, and `trajectory` the (t, y) computed so far."""
+
+
+def _run(t, y, t1, dt, params, states=None):
+    """Run to the end, and keep the state at each time in `states`."""
     if np.shape(y) != (len(STATES),):
         raise ValueError(f"A state has shape {(len(STATES),)}, not {np.shape(y)}.")
-    run = _Run()
+    run = SimpleNamespace(y=np.array(y, dtype=float), p=_parameters(params), origin=0.0,
+        elapsed=0.0, last_elapsed=0.0, status=OK, event=0, steps=0, t_start=0.0, direction=0.0,
+        h=0.0, t_new=0.0, y_new=np.zeros(2), slope=np.zeros(2), slope_new=np.zeros(2),
+        has_slope=False, has_new_slope=False, unmet=np.zeros(1), resting=np.zeros(1), stops=0,
+        lap_effort=0, slow_laps=0, lap_began=0.0, lap_ground=0.0, lap_steps=0, lap_stops=0,
+        term1=np.zeros(2), term2=np.zeros(2), term3=np.zeros(2), grid_index=0, grid_count=0,
+        grid_time=0.0, fired=np.zeros(1), before_event=np.zeros(2), gap_value=np.zeros(1),
+        gap_slope=np.zeros(1), gap_size=np.zeros(1), gap_low=np.zeros(1), gap_high=np.zeros(1),
+        gap_band=np.zeros(1), gap_unwatched_until=np.zeros(1), approach_speed=np.zeros(1),
+        approach_size=np.zeros(1), approach_restitution=np.zeros(1), fastest=0.0, strongest=0.0,
+        gap_struck=np.zeros(1), events_time=0.0, events_piece=0.0, events_slow_scans=0,
+        events_least_piece=0.0, stalls=0, chatter=0, is_scanning=False)
     run.t, run.t_end, run.dt = np.float64(t), np.float64(t1), np.float64(dt or 0)
-    run.y[:], run.p[:] = y, p
-    run.max_steps, run.budget = 10000000000, 1
-    _start(run)
-    return run
+    with np.errstate(all="ignore"):
+        _start(run)
+        while True:
+            if states is not None:
+                states.setdefault(run.t, run.y.copy())
+            if run.status != OK:
+                return run
+            _proceed(run)
 
 
 def _check(status, t, trajectory=None):
-    if status is None or status >= 0:
-        return
-    message = f"At t = {t:.9g}, {_FAILURES[status]}."
-    if status <= -7:
-        raise ValueError(message)
-    error = IntegrationError(message)
-    error.t, error.trajectory = float(t), trajectory
-    raise error
+    if status < OK:
+        message = {
+            NONFINITE: "the state is no longer finite",
+            SINGULAR: "the mass matrix is singular, or the constraints cannot be met",
+            TOO_MANY_STEPS: "the run took too many steps",
+            TOO_MANY_EVENTS: "events accumulate",
+            UNSOLVED_CONTACTS: "several contacts or switches interact in a way that is not solved",
+            CONTRADICTION: "the initial state breaks a constraint or a gap",
+            BAD_ARGUMENT: "times must be finite, and dt positive and not lost in their rounding",
+        }[status]
+        kind = ValueError if status in (BAD_ARGUMENT, CONTRADICTION) else IntegrationError
+        error = kind(f"At t = {t:.9g}, {message}.")
+        error.t, error.trajectory = float(t), trajectory
+        raise error
 
 
 def _parameters(params):
@@ -899,22 +705,21 @@ def _parameters(params):
     return np.array(list(values.values()), dtype=float)
 
 
-def _initial(t, p):
-    y = np.empty(len(STATES))
+def _initial(t, params):
+    y, p = np.empty(len(STATES)), _parameters(params)
     with np.errstate(all="ignore"):
         _declared_state(p, y)
         _check(_complete_state(np.float64(t), p, y), t)
     return y
 
 
-def _each(function, t, y, p, shape):
-    """Apply a function of one state to every state in y."""
-    y = np.asarray(y, dtype=float)
-    if y.shape[-1:] != (len(STATES),):
-        raise ValueError(f"y has shape {y.shape}, but its last axis must hold {STATES}.")
-    times = np.broadcast_to(np.asarray(t, dtype=float), y.shape[:-1])
-    out = np.empty((*times.shape, math.prod(shape)))
+def _at_once(function, t, y, params, size=None):
+    """Call a function of one state for all of y, with an array in place of each number."""
+    if np.shape(y)[-1:] != (len(STATES),):
+        raise ValueError(f"y has shape {np.shape(y)}, but its last axis must hold {STATES}.")
+    t, y = np.float64(t), np.moveaxis(np.asarray(y, dtype=float), -1, 0)
+    out = y.copy() if size is None else np.empty((size, *y.shape[1:]))
     with np.errstate(all="ignore"):
-        for index in np.ndindex(times.shape):
-            _check(function(times[index], y[index], p, out[index]), times[index])
-    return out.reshape(times.shape + shape)
+        if np.any(status := function(t, y, _parameters(params), out)):
+            _check(np.min(status), np.min(np.where(status, t, math.inf)))
+    return np.moveaxis(out, 0, -1).copy()

@@ -7,7 +7,7 @@
  * Parameters: M = 1, m = 0.1, l = 0.5, g = 9.81, F = 0
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       37 operations in the right-hand side
- * Stack:      0.5 KiB of arrays, at most 8.3 KiB in all
+ * Stack:      0.5 KiB of arrays, at most 10.4 KiB in all
  *
  *     double t = 0, y[CART_POLE_NSTATES];
  *     cart_pole_initial(NULL, y);
@@ -27,126 +27,78 @@
 
 // All that a run remembers between steps.
 typedef struct {
-    double t;
-    double y[4];
-    double p[5];
-    double t_end;
-    double dt;
-    long long status;
-    long long event;
-    long long steps;
-    long long evaluations;
-    double t_start;
-    double direction;
-    double h;
-    double t_new;
-    double y_new[4];
-    double slope[4];
-    double slope_new[4];
-    int has_slope;
-    int has_new_slope;
-    double mass_sign[1];
-    long long max_steps;
-    long long budget;
-    double term1[4];
-    double term2[4];
-    double term3[4];
-    long long grid_index;
-    long long grid_count;
-    double grid_time;
+    double t, y[4], p[5], t_end, dt, t_start, direction, h, t_new, y_new[4], slope[4],
+        mass_sign[1];
+    long long status, steps, grid_index, grid_count;
 } Run;
+enum { CART_POLE_DONE = 1 };  // how a run can end well
 
 static inline double maximum(double a, double b) {
     return a > b || a != a ? a : b;
 }
 
 // The right-hand side, dy/dt.
-static HOT void derivative(double t, const double *y, const double *p, double *mass_sign, double *dydt) {
-    (void)t;
-    const double theta = y[1];
-    const double x_dot = y[2];
-    const double theta_dot = y[3];
-    const double M = p[0];
-    const double m = p[1];
-    const double l = p[2];
-    const double g = p[3];
-    const double F = p[4];
-    const double v1 = m * (l * l);
-    const double v2 = m * l;
+static HOT void derivative(const double *y, const double *p, double *mass_sign, double *dydt) {
+    const double theta = y[1], x_dot = y[2], theta_dot = y[3], M = p[0], m = p[1], l = p[2],
+        g = p[3], F = p[4];
+    const double m_l_squared = m * (l * l);
+    const double m_l = m * l;
     const double sin_theta = sin(theta);
-    const double v3 = v2 * sin_theta * (theta_dot * theta_dot) + F;
-    const double v4 = v2 * cos(theta);
-    const double v5 = v2 * g * sin_theta;
-    const double v6 = M + m;
-    const double v7 = v6 * v1;
-    const double v8 = v7 - v4 * v4;
-    const double v9 = 1.0 / v8;
+    const double v1 = m_l * sin_theta * (theta_dot * theta_dot) + F;
+    const double m_l_cos_theta = m_l * cos(theta);
+    const double m_l_g_sin_theta = m_l * g * sin_theta;
+    const double the_M_plus_m = M + m;
+    const double the_M_plus_m_m_l_squared = the_M_plus_m * m_l_squared;
+    const double v2 = the_M_plus_m_m_l_squared - m_l_cos_theta * m_l_cos_theta;
+    const double v3 = 1.0 / v2;
     dydt[0] = x_dot;
     dydt[1] = theta_dot;
-    dydt[2] = (v1 * v3 - v4 * v5) * v9;
-    dydt[3] = (v6 * v5 - v4 * v3) * v9;
-    const double v10 = fabs(v8) <= 12.0 * DBL_EPSILON * fabs(v7) ? 0.0 : (v8 < 0.0 ? -1.0 : 1.0);
-    mass_sign[0] = v10 == mass_sign[0] || mass_sign[0] == 2.0 ? v10 : 0.0;
+    dydt[2] = (m_l_squared * v1 - m_l_cos_theta * m_l_g_sin_theta) * v3;
+    dydt[3] = (the_M_plus_m * m_l_g_sin_theta - m_l_cos_theta * v1) * v3;
+    const double v4 = fabs(v2) <= 12.0 * DBL_EPSILON * fabs(the_M_plus_m_m_l_squared) ? 0.0 : (v2 < 0.0 ? -1.0 : 1.0);
+    mass_sign[0] = v4 == mass_sign[0] || mass_sign[0] == 2.0 ? v4 : 0.0;
 }
 
-// dy/dt. Returns 0, or a failure.
 static inline int evaluate_rhs(double t, const double *y, const double *p, double *dydt) {
     double mass_sign[1];
+    (void)t;
     mass_sign[0] = 2.0;
-    derivative(t, y, p, mass_sign, dydt);
-    return mass_sign[0] == 0.0 ? -2 : 0;
+    derivative(y, p, mass_sign, dydt);
+    return mass_sign[0] == 0.0 ? CART_POLE_SINGULAR : CART_POLE_OK;
 }
 
 // One step of the classical Runge-Kutta method, in place.
-static inline int take_step(double t, double *y, double dt, const double *p) {
-    double mass_sign[1], k1[4], k2[4], k3[4], k4[4], stage[4];
-    mass_sign[0] = 2.0;
-    derivative(t, y, p, mass_sign, k1);
-    for (int i = 0; i < 4; i++) {
-        stage[i] = y[i] + 0.5 * dt * k1[i];
-    }
-    const double v1 = t + 0.5 * dt;
-    derivative(v1, stage, p, mass_sign, k2);
-    for (int i = 0; i < 4; i++) {
-        stage[i] = y[i] + 0.5 * dt * k2[i];
-    }
-    derivative(v1, stage, p, mass_sign, k3);
-    for (int i = 0; i < 4; i++) {
-        stage[i] = y[i] + dt * k3[i];
-    }
-    derivative(t + dt, stage, p, mass_sign, k4);
+static HOT void method_step(double *y, double dt, const double *p, double *mass_sign) {
+    double k1[4], k2[4], k3[4], k4[4], stage[4];
+    derivative(y, p, mass_sign, k1);
+    for (int i = 0; i < 4; i++) stage[i] = y[i] + 0.5 * dt * k1[i];
+    derivative(stage, p, mass_sign, k2);
+    for (int i = 0; i < 4; i++) stage[i] = y[i] + 0.5 * dt * k2[i];
+    derivative(stage, p, mass_sign, k3);
+    for (int i = 0; i < 4; i++) stage[i] = y[i] + dt * k3[i];
+    derivative(stage, p, mass_sign, k4);
     for (int i = 0; i < 4; i++) {
         y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
     }
-    return mass_sign[0] == 0.0 ? -2 : 0;
+}
+
+static inline int take_step(double t, double *y, double dt, const double *p) {
+    double mass_sign[1];
+    (void)t;
+    mass_sign[0] = 2.0;
+    method_step(y, dt, p, mass_sign);
+    return mass_sign[0] == 0.0 ? CART_POLE_SINGULAR : CART_POLE_OK;
 }
 
 // The initial values, as declared.
 static inline void declared_state(const double *p, double *y) {
     (void)p;
-    y[0] = 0.0;
-    y[1] = 0.1;
-    y[2] = 0.0;
-    y[3] = 0.0;
+    y[0] = 0.0; y[1] = 0.1; y[2] = 0.0; y[3] = 0.0;
 }
 
-// Solve for any initial values that constraints decide.
-static inline int complete_state(double t, const double *p, double *y) {
-    (void)t; (void)p; (void)y;
-    return 0;
-}
-
-// The outputs.
-static inline void compute_outputs(double t, const double *y, const double *p, double *out) {
-    (void)t; (void)y; (void)p; (void)out;
-}
-
-// The points.
 static inline void compute_points(double t, const double *y, const double *p, double *out) {
     (void)t;
-    const double x = y[0];
-    const double theta = y[1];
-    const double l = p[2];
+    const double x = y[0], theta = y[1], l = p[2];
     out[0] = x;
     out[1] = 0.0;
     out[2] = l * sin(theta) + x;
@@ -155,98 +107,47 @@ static inline void compute_points(double t, const double *y, const double *p, do
 
 // Begin a run from the time, state and settings in the record.
 static inline void start(Run *run) {
-    run->status = 0;
-    run->event = 0;
-    run->steps = 0;
-    run->evaluations = 0;
-    run->has_slope = 0;
     run->t_start = run->t;
-    run->t_new = run->t;
-    run->h = 0.0;
     run->direction = run->t_end < run->t ? -1.0 : 1.0;
     run->mass_sign[0] = 2.0;
-    if (run->dt > 4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < INFINITY) {
-        const double v1 = 0.5 * (4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end))) / run->dt;
+    const double shortest = 4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end));
+    if (run->dt > shortest && fabs(run->dt + fabs(run->t_end - run->t)) < INFINITY) {
+        const double steps = fabs(run->t_end - run->t) / run->dt - maximum(1e-09, 0.5 * shortest / run->dt);
         run->grid_index = 1;
-        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - maximum(1e-09, v1))));
+        run->grid_count = (long long)(-floor(-steps));
     } else {
-        run->status = -8;
-    }
-    if (!(fabs(run->t_end - run->t) < INFINITY)) {
-        run->status = -8;
+        run->status = CART_POLE_BAD_ARGUMENT;
     }
     int finite = 1;
-    for (int i = 0; i < 4; i++) {
-        finite = finite && fabs(run->y[i]) < INFINITY;
+    for (int i = 0; i < 4; i++) finite = finite && fabs(run->y[i]) < INFINITY;
+    if (!finite) run->status = CART_POLE_NONFINITE;
+    if (run->status == CART_POLE_OK) {
+        run->status = run->t == run->t_end ? CART_POLE_DONE : CART_POLE_OK;
     }
-    if (!finite) {
-        run->status = -1;
-    }
-    if (run->status == 0) {
-        run->has_slope = 0;
-    }
-    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
 }
 
-// Go on until the run ends or the budget is spent.
-static inline void resume(Run *run) {
-    double k2[4] = {0}, k3[4] = {0}, k4[4] = {0}, stage[4] = {0};
-    long long work = 0;
-    while (run->status == 0 && work < run->budget) {
-        work = work + 1;
-        if (!run->has_slope) {
-            derivative(run->t, run->y, run->p, run->mass_sign, run->slope);
-            run->evaluations = run->evaluations + 1;
-            run->has_slope = 1;
-        }
-        run->grid_time = run->grid_index >= run->grid_count ? run->t_end : run->t_start + (double)run->grid_index * (run->direction * run->dt);
-        run->t_new = run->grid_time;
-        run->has_new_slope = 0;
-        const double v1 = run->t_new - run->t;
-        const double v2 = run->direction * run->dt;
-        const int v3 = fabs(v1 - v2) <= 2.0 * DBL_EPSILON * (fabs(run->t) + fabs(run->t_start) + run->dt);
-        run->h = v3 ? v2 : v1;
-        for (int i = 0; i < 4; i++) {
-            stage[i] = run->y[i] + 0.5 * run->h * run->slope[i];
-        }
-        derivative(run->t + 0.5 * run->h, stage, run->p, run->mass_sign, k2);
-        for (int i = 0; i < 4; i++) {
-            stage[i] = run->y[i] + 0.5 * run->h * k2[i];
-        }
-        derivative(run->t + 0.5 * run->h, stage, run->p, run->mass_sign, k3);
-        for (int i = 0; i < 4; i++) {
-            stage[i] = run->y[i] + run->h * k3[i];
-        }
-        derivative(run->t_new, stage, run->p, run->mass_sign, k4);
-        for (int i = 0; i < 4; i++) {
-            run->y_new[i] = run->y[i] + run->h / 6.0 * (run->slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
-        }
-        run->evaluations = run->evaluations + 3;
-        int finite = 1;
-        for (int i = 0; i < 4; i++) {
-            finite = finite && fabs(run->y_new[i]) < INFINITY;
-        }
-        const long long failure = run->mass_sign[0] == 0.0 ? -2 : (finite ? 0 : -1);
-        run->status = failure;
-        if (run->status == 0) {
-            for (int i = 0; i < 4; i++) {
-                run->y[i] = run->y_new[i];
-            }
-            run->t = run->t_new;
-            run->steps = run->steps + 1;
-            run->has_slope = run->has_new_slope;
-            if (run->has_new_slope) {
-                for (int i = 0; i < 4; i++) {
-                    run->slope[i] = run->slope_new[i];
-                }
-            }
-            run->grid_index = run->grid_index + (run->t == run->grid_time ? 1 : 0);
-            run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
-        }
+// Try a step, or go on to the next event within it.
+static inline void proceed(Run *run) {
+    run->t_new = run->grid_index >= run->grid_count ? run->t_end : run->t_start + (double)run->grid_index * (run->direction * run->dt);
+    const double whole = run->direction * run->dt;
+    const double span = run->t_new - run->t;
+    const double rounding = 2.0 * DBL_EPSILON * (fabs(run->t) + fabs(run->t_start) + run->dt);
+    run->h = rounding >= fabs(span - whole) ? whole : span;
+    for (int i = 0; i < 4; i++) run->y_new[i] = run->y[i];
+    method_step(run->y_new, run->h, run->p, run->mass_sign);
+    int finite = 1;
+    for (int i = 0; i < 4; i++) finite = finite && fabs(run->y_new[i]) < INFINITY;
+    run->status = run->mass_sign[0] == 0.0 ? CART_POLE_SINGULAR : (finite ? CART_POLE_OK : CART_POLE_NONFINITE);
+    if (run->status == CART_POLE_OK) {
+        for (int i = 0; i < 4; i++) run->y[i] = run->y_new[i];
+        run->t = run->t_new;
+        run->steps = run->steps + 1;
+        run->grid_index = run->grid_index + 1;
+        run->status = run->t == run->t_end ? CART_POLE_DONE : (run->steps >= 10000000000 ? CART_POLE_TOO_MANY_STEPS : CART_POLE_OK);
     }
-    if (run->status == -1) {
-        derivative(run->t, run->y, run->p, run->mass_sign, run->slope);
-        run->status = run->mass_sign[0] == 0.0 ? -2 : run->status;
+    if (run->status == CART_POLE_NONFINITE) {
+        derivative(run->y, run->p, run->mass_sign, run->slope);
+        run->status = run->mass_sign[0] == 0.0 ? CART_POLE_SINGULAR : run->status;
     }
 }
 
@@ -257,19 +158,19 @@ static inline const double *or_defaults(const double *params) {
 
 int cart_pole_default_params(double *params) {
     for (int i = 0; i < 5; i++) params[i] = or_defaults(NULL)[i];
-    return 0;
+    return CART_POLE_OK;
 }
 
 static inline int checked(int status, const double *values, int count) {
     for (int i = 0; i < count; i++) {
-        if (status == 0 && !(values[i] - values[i] == 0.0)) status = CART_POLE_NONFINITE;
+        if (status == CART_POLE_OK && !(values[i] - values[i] == 0.0)) status = CART_POLE_NONFINITE;
     }
     return status;
 }
 
 int cart_pole_initial(const double *params, double *y) {
     declared_state(or_defaults(params), y);
-    return checked(complete_state(0.0, or_defaults(params), y), y, CART_POLE_NSTATES);
+    return checked(CART_POLE_OK, y, CART_POLE_NSTATES);
 }
 
 int cart_pole_rhs(double t, const double *y, const double *params, double *dydt) {
@@ -282,9 +183,9 @@ int cart_pole_step(double t, double *y, double dt, const double *params) {
     double next[CART_POLE_NSTATES];
     for (int i = 0; i < CART_POLE_NSTATES; i++) next[i] = y[i];
     const int status = checked(take_step(t, next, dt, or_defaults(params)), next, CART_POLE_NSTATES);
-    if (status != 0) return status;
+    if (status != CART_POLE_OK) return status;
     for (int i = 0; i < CART_POLE_NSTATES; i++) y[i] = next[i];
-    return 0;
+    return CART_POLE_OK;
 }
 
 int cart_pole_advance(double *t, double *y, double t1, double dt, const double *params) {
@@ -293,22 +194,21 @@ int cart_pole_advance(double *t, double *y, double t1, double dt, const double *
     run.t = *t;
     run.t_end = t1;
     run.dt = dt;
-    run.max_steps = run.budget = 10000000000LL;
     memcpy(run.y, y, sizeof run.y);
     for (int i = 0; i < 5; i++) run.p[i] = or_defaults(params)[i];
     start(&run);
-    while (run.status == 0) resume(&run);
+    while (run.status == CART_POLE_OK) proceed(&run);
     *t = run.t;
     memcpy(y, run.y, sizeof run.y);
-    return (int)(run.status < 0 ? run.status : run.event);
+    return (int)(run.status < CART_POLE_OK ? run.status : CART_POLE_OK);
 }
 
 int cart_pole_outputs(double t, const double *y, const double *params, double *out) {
-    compute_outputs(t, y, or_defaults(params), out);
-    return checked(0, out, CART_POLE_NOUTPUTS);
+    (void)t; (void)y; (void)params; (void)out;
+    return CART_POLE_OK;
 }
 
 int cart_pole_points(double t, const double *y, const double *params, double *out) {
     compute_points(t, y, or_defaults(params), out);
-    return checked(0, out, CART_POLE_NPOINT_VALUES);
+    return checked(CART_POLE_OK, out, CART_POLE_NPOINT_VALUES);
 }

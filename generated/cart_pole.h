@@ -7,7 +7,7 @@
  * Parameters: M = 1, m = 0.1, l = 0.5, g = 9.81, F = 0
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       37 operations in the right-hand side
- * Stack:      0.5 KiB of arrays, at most 8.3 KiB in all
+ * Stack:      0.5 KiB of arrays, at most 10.4 KiB in all
  *
  *     double t = 0, y[CART_POLE_NSTATES];
  *     cart_pole_initial(NULL, y);
@@ -19,7 +19,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define CART_POLE_STACK_BYTES 8512L
+#define CART_POLE_STACK_BYTES 10664L
 
 #ifdef __cplusplus
 extern "C" {
@@ -48,13 +48,14 @@ enum {
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.
 enum {
     CART_POLE_NONFINITE = -1,  // the state is no longer finite
-    CART_POLE_SINGULAR = -2,  // the mass matrix is singular, or the constraints cannot be met
-    CART_POLE_STEP_TOO_SMALL = -3,  // the step size vanished
+    CART_POLE_SINGULAR = -2,  // the mass matrix is singular
     CART_POLE_TOO_MANY_STEPS = -4,  // the run took too many steps
-    CART_POLE_TOO_MANY_EVENTS = -5,  // events accumulate
-    CART_POLE_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
-    CART_POLE_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
     CART_POLE_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
+    // Only other models or methods return these.
+    CART_POLE_STEP_TOO_SMALL = -3,
+    CART_POLE_TOO_MANY_EVENTS = -5,
+    CART_POLE_UNSOLVED_CONTACTS = -6,
+    CART_POLE_CONTRADICTION = -7,
     CART_POLE_OK = 0
 };
 

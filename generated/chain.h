@@ -5,7 +5,7 @@
  * Parameters: m = 1, l = 0.4, g = 9.81
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       293 operations in the right-hand side
- * Stack:      1.0 KiB of arrays, at most 19.5 KiB in all
+ * Stack:      1.1 KiB of arrays, at most 30.3 KiB in all
  *
  *     double t = 0, y[CHAIN_NSTATES];
  *     chain_initial(NULL, y);
@@ -17,7 +17,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define CHAIN_STACK_BYTES 19984L
+#define CHAIN_STACK_BYTES 31000L
 
 #ifdef __cplusplus
 extern "C" {
@@ -54,13 +54,14 @@ enum {
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.
 enum {
     CHAIN_NONFINITE = -1,  // the state is no longer finite
-    CHAIN_SINGULAR = -2,  // the mass matrix is singular, or the constraints cannot be met
-    CHAIN_STEP_TOO_SMALL = -3,  // the step size vanished
+    CHAIN_SINGULAR = -2,  // the mass matrix is singular
     CHAIN_TOO_MANY_STEPS = -4,  // the run took too many steps
-    CHAIN_TOO_MANY_EVENTS = -5,  // events accumulate
-    CHAIN_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
-    CHAIN_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
     CHAIN_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
+    // Only other models or methods return these.
+    CHAIN_STEP_TOO_SMALL = -3,
+    CHAIN_TOO_MANY_EVENTS = -5,
+    CHAIN_UNSOLVED_CONTACTS = -6,
+    CHAIN_CONTRADICTION = -7,
     CHAIN_OK = 0
 };
 

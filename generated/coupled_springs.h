@@ -7,7 +7,7 @@
  * Parameters: m = 1, k = 10, kc = 1
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       8 operations in the right-hand side
- * Stack:      0.5 KiB of arrays, at most 6.8 KiB in all
+ * Stack:      0.5 KiB of arrays, at most 7.7 KiB in all
  *
  *     double t = 0, y[COUPLED_SPRINGS_NSTATES];
  *     coupled_springs_initial(NULL, y);
@@ -19,7 +19,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define COUPLED_SPRINGS_STACK_BYTES 6976L
+#define COUPLED_SPRINGS_STACK_BYTES 7848L
 
 #ifdef __cplusplus
 extern "C" {
@@ -48,13 +48,14 @@ enum {
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.
 enum {
     COUPLED_SPRINGS_NONFINITE = -1,  // the state is no longer finite
-    COUPLED_SPRINGS_SINGULAR = -2,  // the mass matrix is singular, or the constraints cannot be met
-    COUPLED_SPRINGS_STEP_TOO_SMALL = -3,  // the step size vanished
+    COUPLED_SPRINGS_SINGULAR = -2,  // the mass matrix is singular
     COUPLED_SPRINGS_TOO_MANY_STEPS = -4,  // the run took too many steps
-    COUPLED_SPRINGS_TOO_MANY_EVENTS = -5,  // events accumulate
-    COUPLED_SPRINGS_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
-    COUPLED_SPRINGS_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
     COUPLED_SPRINGS_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
+    // Only other models or methods return these.
+    COUPLED_SPRINGS_STEP_TOO_SMALL = -3,
+    COUPLED_SPRINGS_TOO_MANY_EVENTS = -5,
+    COUPLED_SPRINGS_UNSOLVED_CONTACTS = -6,
+    COUPLED_SPRINGS_CONTRADICTION = -7,
     COUPLED_SPRINGS_OK = 0
 };
 

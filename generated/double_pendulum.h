@@ -9,7 +9,7 @@
  * Parameters: m1 = 1, m2 = 1, l1 = 1, l2 = 1, g = 9.81
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       58 operations in the right-hand side
- * Stack:      0.5 KiB of arrays, at most 9.2 KiB in all
+ * Stack:      0.5 KiB of arrays, at most 12.0 KiB in all
  *
  *     double t = 0, y[DOUBLE_PENDULUM_NSTATES];
  *     double_pendulum_initial(NULL, y);
@@ -21,7 +21,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define DOUBLE_PENDULUM_STACK_BYTES 9432L
+#define DOUBLE_PENDULUM_STACK_BYTES 12320L
 
 #ifdef __cplusplus
 extern "C" {
@@ -51,13 +51,14 @@ enum {
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.
 enum {
     DOUBLE_PENDULUM_NONFINITE = -1,  // the state is no longer finite
-    DOUBLE_PENDULUM_SINGULAR = -2,  // the mass matrix is singular, or the constraints cannot be met
-    DOUBLE_PENDULUM_STEP_TOO_SMALL = -3,  // the step size vanished
+    DOUBLE_PENDULUM_SINGULAR = -2,  // the mass matrix is singular
     DOUBLE_PENDULUM_TOO_MANY_STEPS = -4,  // the run took too many steps
-    DOUBLE_PENDULUM_TOO_MANY_EVENTS = -5,  // events accumulate
-    DOUBLE_PENDULUM_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
-    DOUBLE_PENDULUM_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
     DOUBLE_PENDULUM_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
+    // Only other models or methods return these.
+    DOUBLE_PENDULUM_STEP_TOO_SMALL = -3,
+    DOUBLE_PENDULUM_TOO_MANY_EVENTS = -5,
+    DOUBLE_PENDULUM_UNSOLVED_CONTACTS = -6,
+    DOUBLE_PENDULUM_CONTRADICTION = -7,
     DOUBLE_PENDULUM_OK = 0
 };
 

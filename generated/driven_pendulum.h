@@ -6,7 +6,7 @@
  * Parameters: m = 1, l = 1, g = 1, c = 0.5, A = 1.2, omega = 0.666666666667
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       15 operations in the right-hand side
- * Stack:      0.4 KiB of arrays, at most 7.1 KiB in all
+ * Stack:      0.3 KiB of arrays, at most 8.4 KiB in all
  *
  *     double t = 0, y[DRIVEN_PENDULUM_NSTATES];
  *     driven_pendulum_initial(NULL, y);
@@ -18,7 +18,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define DRIVEN_PENDULUM_STACK_BYTES 7256L
+#define DRIVEN_PENDULUM_STACK_BYTES 8568L
 
 #ifdef __cplusplus
 extern "C" {
@@ -46,13 +46,14 @@ enum {
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.
 enum {
     DRIVEN_PENDULUM_NONFINITE = -1,  // the state is no longer finite
-    DRIVEN_PENDULUM_SINGULAR = -2,  // the mass matrix is singular, or the constraints cannot be met
-    DRIVEN_PENDULUM_STEP_TOO_SMALL = -3,  // the step size vanished
+    DRIVEN_PENDULUM_SINGULAR = -2,  // the mass matrix is singular
     DRIVEN_PENDULUM_TOO_MANY_STEPS = -4,  // the run took too many steps
-    DRIVEN_PENDULUM_TOO_MANY_EVENTS = -5,  // events accumulate
-    DRIVEN_PENDULUM_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
-    DRIVEN_PENDULUM_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
     DRIVEN_PENDULUM_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
+    // Only other models or methods return these.
+    DRIVEN_PENDULUM_STEP_TOO_SMALL = -3,
+    DRIVEN_PENDULUM_TOO_MANY_EVENTS = -5,
+    DRIVEN_PENDULUM_UNSOLVED_CONTACTS = -6,
+    DRIVEN_PENDULUM_CONTRADICTION = -7,
     DRIVEN_PENDULUM_OK = 0
 };
 

@@ -7,7 +7,6 @@ Parameters: m = 1, l = 1, g = 1, c = 0.5, A = 1.2, omega = 0.666666666667
 Method:     rk4 (the classical Runge-Kutta method)
 Cost:       15 operations in the right-hand side
 
-    import driven_pendulum
     t, y = driven_pendulum.simulate(10, dt=0.01)
     y1 = driven_pendulum.step(0.0, driven_pendulum.initial(), 0.01)
 
@@ -15,6 +14,7 @@ Cost:       15 operations in the right-hand side
 """
 
 import math
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -23,63 +23,142 @@ PARAMS = {"m": 1.0, "l": 1.0, "g": 1.0, "c": 0.5, "A": 1.2, "omega": 0.666666666
 OUTPUTS = ()
 EVENTS = ()
 POINTS = {"pivot": 2, "bob": 2}
+OK, DONE, NONFINITE, SINGULAR, TOO_MANY_STEPS, BAD_ARGUMENT = 0, 1, -1, -2, -4, -8
+
+
+def _derivative(t, y, p, dydt):
+    """The right-hand side, dy/dt."""
+    theta, theta_dot, m, l = y[0], y[1], p[0], p[1]
+    g, c, A, omega = p[2], p[3], p[4], p[5]
+    m_l_squared = m * (l * l)
+    dydt[0] = theta_dot
+    dydt[1] = A / m_l_squared * np.cos(omega * t) - c / m_l_squared * theta_dot - m * l * g / m_l_squared * np.sin(theta)
+
+
+def _lacks_inertia(p):
+    """Whether a mass is zero."""
+    m, l = p[0], p[1]
+    return m == 0.0 or l == 0.0
+
+
+def _evaluate_rhs(t, y, p, dydt):
+    _derivative(t, y, p, dydt)
+    return SINGULAR if _lacks_inertia(p) else OK
+
+
+def _method_step(t, y, dt, p):
+    """One step of the classical Runge-Kutta method, in place."""
+    k1, k2, k3, k4, stage = np.empty((5, 2, *y.shape[1:]))
+    _derivative(t, y, p, k1)
+    stage[:] = y + 0.5 * dt * k1
+    v1 = t + 0.5 * dt
+    _derivative(v1, stage, p, k2)
+    stage[:] = y + 0.5 * dt * k2
+    _derivative(v1, stage, p, k3)
+    stage[:] = y + dt * k3
+    _derivative(t + dt, stage, p, k4)
+    y[:] = y + dt / 6.0 * (k1 + 2.0 * k2 + 2.0 * k3 + k4)
+
+
+def _take_step(t, y, dt, p):
+    _method_step(t, y, dt, p)
+    return SINGULAR if _lacks_inertia(p) else OK
+
+
+def _declared_state(p, y):
+    """The initial values, as declared."""
+    y[0], y[1] = 0.2, 0.0
+
+
+def _compute_points(t, y, p, out):
+    theta, l = y[0], p[1]
+    out[0], out[1] = 0.0, 0.0
+    out[2] = l * np.sin(theta)
+    out[3] = -l * np.cos(theta)
+
+
+def _start(run):
+    """Begin a run from the time, state and settings in the record."""
+    run.t_start = run.t
+    run.direction = -1.0 if run.t_end < run.t else 1.0
+    shortest = 8.881784197001252e-16 * np.maximum(abs(run.t), abs(run.t_end))
+    if run.dt > shortest and abs(run.dt + abs(run.t_end - run.t)) < math.inf:
+        steps = np.divide(abs(run.t_end - run.t), run.dt) - np.maximum(1e-09, np.divide(0.5 * shortest, run.dt))
+        run.grid_index = 1
+        run.grid_count = int(-np.floor(-steps))
+    else:
+        run.status = BAD_ARGUMENT
+    finite = True
+    for i in range(2):
+        finite = finite and abs(run.y[i]) < math.inf
+    if not finite:
+        run.status = NONFINITE
+    if _lacks_inertia(run.p):
+        run.status = SINGULAR
+    if run.status == OK:
+        run.status = DONE if run.t == run.t_end else OK
+
+
+def _proceed(run):
+    """Try a step, or go on to the next event within it."""
+    run.t_new = run.t_end if run.grid_index >= run.grid_count else run.t_start + float(run.grid_index) * (run.direction * run.dt)
+    whole = run.direction * run.dt
+    span = run.t_new - run.t
+    rounding = 4.440892098500626e-16 * (abs(run.t) + abs(run.t_start) + run.dt)
+    run.h = whole if rounding >= abs(span - whole) else span
+    run.y_new[:] = run.y
+    _method_step(run.t, run.y_new, run.h, run.p)
+    finite = True
+    for i in range(2):
+        finite = finite and abs(run.y_new[i]) < math.inf
+    run.status = OK if finite else NONFINITE
+    if run.status == OK:
+        run.y[:] = run.y_new
+        run.t = run.t_new
+        run.steps = run.steps + 1
+        run.grid_index = run.grid_index + 1
+        run.status = DONE if run.t == run.t_end else (TOO_MANY_STEPS if run.steps >= 10000000000 else OK)
 
 
 def initial(params=None):
     """The initial state."""
-    return _initial(0.0, _parameters(params))
+    _declared_state(_parameters(params), y := np.empty(len(STATES)))
+    return y
 
 
 def rhs(t, y, params=None):
     """dy/dt. It fits scipy.integrate.solve_ivp as it is."""
-    return _each(_evaluate_rhs, t, y, _parameters(params), (len(STATES),))
+    return _at_once(_evaluate_rhs, t, y, params)
 
 
 def step(t, y, dt, params=None):
     """The state after one step. Events are not looked for."""
-
-    def one(t, y, p, out):
-        out[:] = y
-        return _take_step(t, out, np.float64(dt), p)
-
-    return _each(one, t, y, _parameters(params), (len(STATES),))
+    return _at_once(lambda t, _, p, y: _take_step(t, y, np.float64(dt), p), t, y, params)
 
 
 def outputs(t, y, params=None):
-    """The outputs by name."""
-    values = _each(_compute_outputs, t, y, _parameters(params), (len(OUTPUTS),))
-    return {name: values[..., i][()] for i, name in enumerate(OUTPUTS)}
+    return {}
 
 
 def points(t, y, params=None):
     """The position of each point of the drawing, by name."""
-    values = _each(_compute_points, t, y, _parameters(params), (sum(POINTS.values()),))
-    parts = np.split(values, np.cumsum(list(POINTS.values()))[:-1], axis=-1)
-    return {name: parts[i] for i, name in enumerate(POINTS)}
+    values = _at_once(_compute_points, t, y, params, sum(POINTS.values()))
+    ends = np.cumsum(list(POINTS.values()))
+    return {name: values[..., ends[i] - POINTS[name] : ends[i]] for i, name in enumerate(POINTS)}
 
 
 def advance(t, y, t1, dt, params=None):
     """(t, y, event) at t1, or at the terminal event that came first."""
-    with np.errstate(all="ignore"):
-        run = _begin(t, y, t1, dt, _parameters(params))
-        run.budget = math.inf
-        _resume(run)
+    run = _run(t, y, t1, dt, params)
     _check(run.status, run.t)
-    return float(run.t), run.y, EVENTS[run.event - 1] if run.event else None
+    return float(run.t), run.y, None
 
 
 def simulate(t1, *, t0=0, dt=None, y0=None, params=None):
     """(t, y): the start and every step, up to t1 or a terminal event."""
-    p = _parameters(params)
-    with np.errstate(all="ignore"):
-        run = _begin(t0, _initial(t0, p) if y0 is None else y0, t1, dt, p)
-        times, states = [run.t], [run.y.copy()]
-        while run.status == 0:
-            _resume(run)
-            if run.t != times[-1]:
-                times.append(run.t)
-                states.append(run.y.copy())
-    result = np.array(times), np.array(states)
+    start = initial(params) if y0 is None else y0
+    run = _run(t0, start, t1, dt, params, states := {})
+    result = np.array(list(states)), np.array(list(states.values()))
     _check(run.status, run.t, result)
     return result
 
@@ -88,238 +167,36 @@ class IntegrationError(RuntimeError):
     """A failed run: `t` is the time it reached, and `trajectory` the (t, y) computed so far."""
 
 
-# The model and its method.
-
-
-def _derivative(t, y, p, dydt):
-    """The right-hand side, dy/dt."""
-    theta = y[0]
-    theta_dot = y[1]
-    m = p[0]
-    l = p[1]
-    g = p[2]
-    c = p[3]
-    A = p[4]
-    omega = p[5]
-    v1 = m * (l * l)
-    dydt[0] = theta_dot
-    dydt[1] = A / v1 * np.cos(omega * t) - c / v1 * theta_dot - m * l * g / v1 * np.sin(theta)
-
-
-def _lacks_inertia(t, y, p):
-    """Whether a mass is zero."""
-    m = p[0]
-    l = p[1]
-    return m == 0.0 or l == 0.0
-
-
-def _evaluate_rhs(t, y, p, dydt):
-    """dy/dt. Returns 0, or a failure."""
-    _derivative(t, y, p, dydt)
-    is_massless = _lacks_inertia(t, y, p)
-    return -2 if is_massless else 0
-
-
-def _take_step(t, y, dt, p):
-    """One step of the classical Runge-Kutta method, in place."""
-    k1 = np.empty(2)
-    k2 = np.empty(2)
-    k3 = np.empty(2)
-    k4 = np.empty(2)
-    stage = np.empty(2)
-    _derivative(t, y, p, k1)
-    for i in range(2):
-        stage[i] = y[i] + 0.5 * dt * k1[i]
-    v1 = t + 0.5 * dt
-    _derivative(v1, stage, p, k2)
-    for i in range(2):
-        stage[i] = y[i] + 0.5 * dt * k2[i]
-    _derivative(v1, stage, p, k3)
-    for i in range(2):
-        stage[i] = y[i] + dt * k3[i]
-    _derivative(t + dt, stage, p, k4)
-    for i in range(2):
-        y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i])
-    is_massless = _lacks_inertia(t, y, p)
-    return -2 if is_massless else 0
-
-
-def _declared_state(p, y):
-    """The initial values, as declared."""
-    y[0] = 0.2
-    y[1] = 0.0
-
-
-def _complete_state(t, p, y):
-    """Solve for any initial values that constraints decide."""
-    return 0
-
-
-def _compute_outputs(t, y, p, out):
-    """The outputs."""
-
-
-def _compute_points(t, y, p, out):
-    """The points."""
-    theta = y[0]
-    l = p[1]
-    out[0] = 0.0
-    out[1] = 0.0
-    out[2] = l * np.sin(theta)
-    out[3] = -l * np.cos(theta)
-
-
-def _start(run):
-    """Begin a run from the time, state and settings in the record."""
-    run.status = 0
-    run.event = 0
-    run.steps = 0
-    run.evaluations = 0
-    run.has_slope = False
-    run.t_start = run.t
-    run.t_new = run.t
-    run.h = 0.0
-    run.direction = -1.0 if run.t_end < run.t else 1.0
-    if run.dt > 8.881784197001252e-16 * np.maximum(abs(run.t), abs(run.t_end)) and abs(run.dt) < math.inf:
-        v1 = np.divide(4.440892098500626e-16 * np.maximum(abs(run.t), abs(run.t_end)), run.dt)
-        v2 = np.floor(-(np.divide(abs(run.t_end - run.t), run.dt) - np.maximum(1e-09, v1)))
-        run.grid_index = 1
-        run.grid_count = int(-v2)
-    else:
-        run.status = -8
-    if not (abs(run.t_end - run.t) < math.inf):
-        run.status = -8
-    finite = True
-    for i in range(2):
-        finite = finite and abs(run.y[i]) < math.inf
-    if not finite:
-        run.status = -1
-    is_massless = _lacks_inertia(run.t, run.y, run.p)
-    if is_massless:
-        run.status = -2
-    if run.status == 0:
-        run.has_slope = False
-    v3 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
-    run.status = v3 if run.status == 0 else run.status
-
-
-def _resume(run):
-    """Go on until the run ends or the budget is spent."""
-    k2 = np.empty(2)
-    k3 = np.empty(2)
-    k4 = np.empty(2)
-    stage = np.empty(2)
-    work = 0
-    while run.status == 0 and work < run.budget:
-        work = work + 1
-        if not run.has_slope:
-            _derivative(run.t, run.y, run.p, run.slope)
-            run.evaluations = run.evaluations + 1
-            run.has_slope = True
-        run.grid_time = run.t_end if run.grid_index >= run.grid_count else run.t_start + float(run.grid_index) * (run.direction * run.dt)
-        run.t_new = run.grid_time
-        run.has_new_slope = False
-        v1 = run.t_new - run.t
-        v2 = run.direction * run.dt
-        v3 = abs(v1 - v2) <= 4.440892098500626e-16 * (abs(run.t) + abs(run.t_start) + run.dt)
-        run.h = v2 if v3 else v1
-        for i in range(2):
-            stage[i] = run.y[i] + 0.5 * run.h * run.slope[i]
-        _derivative(run.t + 0.5 * run.h, stage, run.p, k2)
-        for i in range(2):
-            stage[i] = run.y[i] + 0.5 * run.h * k2[i]
-        _derivative(run.t + 0.5 * run.h, stage, run.p, k3)
-        for i in range(2):
-            stage[i] = run.y[i] + run.h * k3[i]
-        _derivative(run.t_new, stage, run.p, k4)
-        for i in range(2):
-            run.y_new[i] = run.y[i] + run.h / 6.0 * (run.slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i])
-        run.evaluations = run.evaluations + 3
-        finite = True
-        for i in range(2):
-            finite = finite and abs(run.y_new[i]) < math.inf
-        failure = 0 if finite else -1
-        run.status = failure
-        if run.status == 0:
-            for i in range(2):
-                run.y[i] = run.y_new[i]
-            run.t = run.t_new
-            run.steps = run.steps + 1
-            run.has_slope = run.has_new_slope
-            if run.has_new_slope:
-                for i in range(2):
-                    run.slope[i] = run.slope_new[i]
-            run.grid_index = run.grid_index + (1 if run.t == run.grid_time else 0)
-            v4 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
-            run.status = v4 if run.status == 0 else run.status
-
-
-# Arguments and failures.
-
-_FAILURES = {
-    -1: "the state is no longer finite",
-    -2: "the mass matrix is singular, or the constraints cannot be met",
-    -3: "the step size vanished",
-    -4: "the run took too many steps",
-    -5: "events accumulate",
-    -6: "several contacts or switches interact in a way that is not solved",
-    -7: "the initial state breaks a constraint or a gap",
-    -8: "times must be finite, and dt positive and not lost in their rounding",
-}
-
-
-class _Run:
-    """All that a run remembers between steps."""
-
-    def __init__(self):
-        self.t = 0.0
-        self.y = np.zeros(2)
-        self.p = np.zeros(6)
-        self.t_end = 0.0
-        self.dt = 0.0
-        self.status = 0
-        self.event = 0
-        self.steps = 0
-        self.evaluations = 0
-        self.t_start = 0.0
-        self.direction = 0.0
-        self.h = 0.0
-        self.t_new = 0.0
-        self.y_new = np.zeros(2)
-        self.slope = np.zeros(2)
-        self.slope_new = np.zeros(2)
-        self.has_slope = False
-        self.has_new_slope = False
-        self.max_steps = 0
-        self.budget = 0
-        self.term1 = np.zeros(2)
-        self.term2 = np.zeros(2)
-        self.term3 = np.zeros(2)
-        self.grid_index = 0
-        self.grid_count = 0
-        self.grid_time = 0.0
-
-
-def _begin(t, y, t1, dt, p):
+def _run(t, y, t1, dt, params, states=None):
+    """Run to the end, and keep the state at each time in `states`."""
     if np.shape(y) != (len(STATES),):
         raise ValueError(f"A state has shape {(len(STATES),)}, not {np.shape(y)}.")
-    run = _Run()
+    run = SimpleNamespace(y=np.array(y, dtype=float), p=_parameters(params), status=OK, steps=0,
+        t_start=0.0, direction=0.0, h=0.0, t_new=0.0, y_new=np.zeros(2), grid_index=0,
+        grid_count=0)
     run.t, run.t_end, run.dt = np.float64(t), np.float64(t1), np.float64(dt or 0)
-    run.y[:], run.p[:] = y, p
-    run.max_steps, run.budget = 10000000000, 1
-    _start(run)
-    return run
+    with np.errstate(all="ignore"):
+        _start(run)
+        while True:
+            if states is not None:
+                states.setdefault(run.t, run.y.copy())
+            if run.status != OK:
+                return run
+            _proceed(run)
 
 
 def _check(status, t, trajectory=None):
-    if status is None or status >= 0:
-        return
-    message = f"At t = {t:.9g}, {_FAILURES[status]}."
-    if status <= -7:
-        raise ValueError(message)
-    error = IntegrationError(message)
-    error.t, error.trajectory = float(t), trajectory
-    raise error
+    if status < OK:
+        message = {
+            NONFINITE: "the state is no longer finite",
+            SINGULAR: "the mass matrix is singular",
+            TOO_MANY_STEPS: "the run took too many steps",
+            BAD_ARGUMENT: "times must be finite, and dt positive and not lost in their rounding",
+        }[status]
+        kind = ValueError if status == BAD_ARGUMENT else IntegrationError
+        error = kind(f"At t = {t:.9g}, {message}.")
+        error.t, error.trajectory = float(t), trajectory
+        raise error
 
 
 def _parameters(params):
@@ -332,22 +209,13 @@ def _parameters(params):
     return np.array(list(values.values()), dtype=float)
 
 
-def _initial(t, p):
-    y = np.empty(len(STATES))
+def _at_once(function, t, y, params, size=None):
+    """Call a function of one state for all of y, with an array in place of each number."""
+    if np.shape(y)[-1:] != (len(STATES),):
+        raise ValueError(f"y has shape {np.shape(y)}, but its last axis must hold {STATES}.")
+    t, y = np.float64(t), np.moveaxis(np.asarray(y, dtype=float), -1, 0)
+    out = y.copy() if size is None else np.empty((size, *y.shape[1:]))
     with np.errstate(all="ignore"):
-        _declared_state(p, y)
-        _check(_complete_state(np.float64(t), p, y), t)
-    return y
-
-
-def _each(function, t, y, p, shape):
-    """Apply a function of one state to every state in y."""
-    y = np.asarray(y, dtype=float)
-    if y.shape[-1:] != (len(STATES),):
-        raise ValueError(f"y has shape {y.shape}, but its last axis must hold {STATES}.")
-    times = np.broadcast_to(np.asarray(t, dtype=float), y.shape[:-1])
-    out = np.empty((*times.shape, math.prod(shape)))
-    with np.errstate(all="ignore"):
-        for index in np.ndindex(times.shape):
-            _check(function(times[index], y[index], p, out[index]), times[index])
-    return out.reshape(times.shape + shape)
+        if np.any(status := function(t, y, _parameters(params), out)):
+            _check(np.min(status), np.min(np.where(status, t, math.inf)))
+    return np.moveaxis(out, 0, -1).copy()

@@ -7,7 +7,7 @@
  * Parameters: m = 1, k = 29.43, l = 1, g = 9.81
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       35 operations in the right-hand side
- * Stack:      0.5 KiB of arrays, at most 8.2 KiB in all
+ * Stack:      0.5 KiB of arrays, at most 10.2 KiB in all
  *
  *     double t = 0, y[ELASTIC_PENDULUM_NSTATES];
  *     elastic_pendulum_initial(NULL, y);
@@ -19,7 +19,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define ELASTIC_PENDULUM_STACK_BYTES 8384L
+#define ELASTIC_PENDULUM_STACK_BYTES 10440L
 
 #ifdef __cplusplus
 extern "C" {
@@ -47,13 +47,14 @@ enum {
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.
 enum {
     ELASTIC_PENDULUM_NONFINITE = -1,  // the state is no longer finite
-    ELASTIC_PENDULUM_SINGULAR = -2,  // the mass matrix is singular, or the constraints cannot be met
-    ELASTIC_PENDULUM_STEP_TOO_SMALL = -3,  // the step size vanished
+    ELASTIC_PENDULUM_SINGULAR = -2,  // the mass matrix is singular
     ELASTIC_PENDULUM_TOO_MANY_STEPS = -4,  // the run took too many steps
-    ELASTIC_PENDULUM_TOO_MANY_EVENTS = -5,  // events accumulate
-    ELASTIC_PENDULUM_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
-    ELASTIC_PENDULUM_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
     ELASTIC_PENDULUM_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
+    // Only other models or methods return these.
+    ELASTIC_PENDULUM_STEP_TOO_SMALL = -3,
+    ELASTIC_PENDULUM_TOO_MANY_EVENTS = -5,
+    ELASTIC_PENDULUM_UNSOLVED_CONTACTS = -6,
+    ELASTIC_PENDULUM_CONTRADICTION = -7,
     ELASTIC_PENDULUM_OK = 0
 };
 

@@ -15,7 +15,7 @@
  * Parameters: m_b0 = 1, m_b1 = 1, m_b2 = 1, G = 1
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       29 operations in the right-hand side, some of them in loops
- * Stack:      1.7 KiB of arrays, at most 9.5 KiB in all
+ * Stack:      2.1 KiB of arrays, at most 12.0 KiB in all
  *
  *     double t = 0, y[FIGURE_EIGHT_NSTATES];
  *     figure_eight_initial(NULL, y);
@@ -27,7 +27,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define FIGURE_EIGHT_STACK_BYTES 9696L
+#define FIGURE_EIGHT_STACK_BYTES 12312L
 
 #ifdef __cplusplus
 extern "C" {
@@ -64,13 +64,14 @@ enum {
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.
 enum {
     FIGURE_EIGHT_NONFINITE = -1,  // the state is no longer finite
-    FIGURE_EIGHT_SINGULAR = -2,  // the mass matrix is singular, or the constraints cannot be met
-    FIGURE_EIGHT_STEP_TOO_SMALL = -3,  // the step size vanished
     FIGURE_EIGHT_TOO_MANY_STEPS = -4,  // the run took too many steps
-    FIGURE_EIGHT_TOO_MANY_EVENTS = -5,  // events accumulate
-    FIGURE_EIGHT_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
-    FIGURE_EIGHT_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
     FIGURE_EIGHT_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
+    // Only other models or methods return these.
+    FIGURE_EIGHT_SINGULAR = -2,
+    FIGURE_EIGHT_STEP_TOO_SMALL = -3,
+    FIGURE_EIGHT_TOO_MANY_EVENTS = -5,
+    FIGURE_EIGHT_UNSOLVED_CONTACTS = -6,
+    FIGURE_EIGHT_CONTRADICTION = -7,
     FIGURE_EIGHT_OK = 0
 };
 

@@ -10,7 +10,7 @@
  * Events:     section
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       7 operations in the right-hand side
- * Stack:      0.9 KiB of arrays, at most 12.5 KiB in all
+ * Stack:      1.0 KiB of arrays, at most 12.9 KiB in all
  *
  *     double t = 0, y[HENON_HEILES_NSTATES];
  *     henon_heiles_initial(NULL, y);
@@ -22,7 +22,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define HENON_HEILES_STACK_BYTES 12784L
+#define HENON_HEILES_STACK_BYTES 13248L
 
 #ifdef __cplusplus
 extern "C" {
@@ -50,13 +50,14 @@ enum {
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.
 enum {
     HENON_HEILES_NONFINITE = -1,  // the state is no longer finite
-    HENON_HEILES_SINGULAR = -2,  // the mass matrix is singular, or the constraints cannot be met
-    HENON_HEILES_STEP_TOO_SMALL = -3,  // the step size vanished
     HENON_HEILES_TOO_MANY_STEPS = -4,  // the run took too many steps
     HENON_HEILES_TOO_MANY_EVENTS = -5,  // events accumulate
-    HENON_HEILES_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
-    HENON_HEILES_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
     HENON_HEILES_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
+    // Only other models or methods return these.
+    HENON_HEILES_SINGULAR = -2,
+    HENON_HEILES_STEP_TOO_SMALL = -3,
+    HENON_HEILES_UNSOLVED_CONTACTS = -6,
+    HENON_HEILES_CONTRADICTION = -7,
     HENON_HEILES_OK = 0
 };
 

@@ -8,7 +8,7 @@
  * Parameters: GM = 1, a = 1, e = 0.5
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       12 operations in the right-hand side
- * Stack:      0.5 KiB of arrays, at most 6.9 KiB in all
+ * Stack:      0.5 KiB of arrays, at most 8.0 KiB in all
  *
  *     double t = 0, y[KEPLER_NSTATES];
  *     kepler_initial(NULL, y);
@@ -20,7 +20,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define KEPLER_STACK_BYTES 7104L
+#define KEPLER_STACK_BYTES 8152L
 
 #ifdef __cplusplus
 extern "C" {
@@ -47,13 +47,14 @@ enum {
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.
 enum {
     KEPLER_NONFINITE = -1,  // the state is no longer finite
-    KEPLER_SINGULAR = -2,  // the mass matrix is singular, or the constraints cannot be met
-    KEPLER_STEP_TOO_SMALL = -3,  // the step size vanished
     KEPLER_TOO_MANY_STEPS = -4,  // the run took too many steps
-    KEPLER_TOO_MANY_EVENTS = -5,  // events accumulate
-    KEPLER_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
-    KEPLER_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
     KEPLER_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
+    // Only other models or methods return these.
+    KEPLER_SINGULAR = -2,
+    KEPLER_STEP_TOO_SMALL = -3,
+    KEPLER_TOO_MANY_EVENTS = -5,
+    KEPLER_UNSOLVED_CONTACTS = -6,
+    KEPLER_CONTRADICTION = -7,
     KEPLER_OK = 0
 };
 

@@ -6,7 +6,7 @@
  * Parameters: m = 1, l = 1, g = 9.81
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       3 operations in the right-hand side
- * Stack:      0.3 KiB of arrays, at most 6.3 KiB in all
+ * Stack:      0.3 KiB of arrays, at most 6.9 KiB in all
  *
  *     double t = 0, y[PENDULUM_NSTATES];
  *     pendulum_initial(NULL, y);
@@ -18,7 +18,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define PENDULUM_STACK_BYTES 6472L
+#define PENDULUM_STACK_BYTES 7040L
 
 #ifdef __cplusplus
 extern "C" {
@@ -43,13 +43,14 @@ enum {
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.
 enum {
     PENDULUM_NONFINITE = -1,  // the state is no longer finite
-    PENDULUM_SINGULAR = -2,  // the mass matrix is singular, or the constraints cannot be met
-    PENDULUM_STEP_TOO_SMALL = -3,  // the step size vanished
+    PENDULUM_SINGULAR = -2,  // the mass matrix is singular
     PENDULUM_TOO_MANY_STEPS = -4,  // the run took too many steps
-    PENDULUM_TOO_MANY_EVENTS = -5,  // events accumulate
-    PENDULUM_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
-    PENDULUM_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
     PENDULUM_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
+    // Only other models or methods return these.
+    PENDULUM_STEP_TOO_SMALL = -3,
+    PENDULUM_TOO_MANY_EVENTS = -5,
+    PENDULUM_UNSOLVED_CONTACTS = -6,
+    PENDULUM_CONTRADICTION = -7,
     PENDULUM_OK = 0
 };
 

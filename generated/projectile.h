@@ -8,7 +8,7 @@
  * Events:     landing
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      1.0 KiB of arrays, at most 12.2 KiB in all
+ * Stack:      1.0 KiB of arrays, at most 12.5 KiB in all
  *
  *     double t = 0, y[PROJECTILE_NSTATES];
  *     projectile_initial(NULL, y);
@@ -20,7 +20,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define PROJECTILE_STACK_BYTES 12488L
+#define PROJECTILE_STACK_BYTES 12776L
 
 #ifdef __cplusplus
 extern "C" {
@@ -50,13 +50,14 @@ enum {
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.
 enum {
     PROJECTILE_NONFINITE = -1,  // the state is no longer finite
-    PROJECTILE_SINGULAR = -2,  // the mass matrix is singular, or the constraints cannot be met
-    PROJECTILE_STEP_TOO_SMALL = -3,  // the step size vanished
+    PROJECTILE_SINGULAR = -2,  // the mass matrix is singular
     PROJECTILE_TOO_MANY_STEPS = -4,  // the run took too many steps
     PROJECTILE_TOO_MANY_EVENTS = -5,  // events accumulate
-    PROJECTILE_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
-    PROJECTILE_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
     PROJECTILE_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
+    // Only other models or methods return these.
+    PROJECTILE_STEP_TOO_SMALL = -3,
+    PROJECTILE_UNSOLVED_CONTACTS = -6,
+    PROJECTILE_CONTRADICTION = -7,
     PROJECTILE_OK = 0
 };
 

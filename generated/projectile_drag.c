@@ -9,7 +9,7 @@
  * Events:     landing
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       12 operations in the right-hand side
- * Stack:      1.0 KiB of arrays, at most 12.8 KiB in all
+ * Stack:      1.1 KiB of arrays, at most 13.4 KiB in all
  *
  *     double t = 0, y[PROJECTILE_DRAG_NSTATES];
  *     projectile_drag_initial(NULL, y);
@@ -29,62 +29,16 @@
 
 // All that a run remembers between steps.
 typedef struct {
-    double t;
-    double y[4];
-    double p[5];
-    double t_end;
-    double dt;
-    double origin;
-    double elapsed;
-    double last_elapsed;
-    long long status;
-    long long event;
-    long long steps;
-    long long evaluations;
-    double t_start;
-    double direction;
-    double h;
-    double t_new;
-    double y_new[4];
-    double slope[4];
-    double slope_new[4];
-    int has_slope;
-    int has_new_slope;
-    long long max_steps;
-    long long budget;
-    long long stops;
-    long long lap_effort;
-    long long last_cut;
-    long long slow_laps;
-    double lap_began;
-    double lap_ground;
-    long long lap_steps;
-    long long lap_stops;
-    double term1[4];
-    double term2[4];
-    double term3[4];
-    long long grid_index;
-    long long grid_count;
-    double grid_time;
-    double fired[1];
-    double before_event[4];
-    double crossing_value[1];
-    double crossing_slope[1];
-    double crossing_size[1];
-    double crossing_low[1];
-    double crossing_high[1];
-    double crossing_band[1];
-    double crossing_side[1];
-    double crossing_came_from[1];
-    double events_time;
-    double events_clear_until;
-    double events_piece;
-    long long events_slow_scans;
-    double events_least_piece;
-    long long stalls;
-    long long chatter;
-    int is_scanning;
+    double t, y[4], p[5], t_end, dt, origin, elapsed, last_elapsed, t_start, direction, h,
+        t_new, y_new[4], slope[4], slope_new[4], lap_began, lap_ground, term1[4], term2[4],
+        term3[4], grid_time, fired[1], before_event[4], crossing_value[1], crossing_slope[1],
+        crossing_size[1], crossing_low[1], crossing_high[1], crossing_band[1], crossing_side[1],
+        crossing_came_from[1], events_time, events_piece, events_least_piece;
+    long long status, event, steps, stops, lap_effort, slow_laps, lap_steps, lap_stops,
+        grid_index, grid_count, events_slow_scans, stalls, chatter;
+    int has_slope, has_new_slope, is_scanning;
 } Run;
+enum { PROJECTILE_DRAG_DONE = 1, PROJECTILE_DRAG_STOPPED = 2 };  // how a run can end well
 
 static inline double maximum(double a, double b) {
     return a > b || a != a ? a : b;
@@ -99,92 +53,67 @@ static inline double minimum(double a, double b) {
 }
 
 // The right-hand side, dy/dt.
-static HOT void derivative(double t, const double *y, const double *p, double *dydt) {
-    (void)t;
-    const double x_dot = y[2];
-    const double y_dot = y[3];
-    const double m = p[0];
-    const double g = p[1];
-    const double c = p[2];
-    const double v1 = c / m;
-    const double v2 = sqrt(x_dot * x_dot + y_dot * y_dot);
+static HOT void derivative(const double *y, const double *p, double *dydt) {
+    const double x_dot = y[2], y_dot = y[3], m = p[0], g = p[1], c = p[2];
+    const double c_over_m = c / m;
+    const double v1 = sqrt(x_dot * x_dot + y_dot * y_dot);
     dydt[0] = x_dot;
     dydt[1] = y_dot;
-    dydt[2] = -v1 * (x_dot * v2);
-    dydt[3] = -(g * m / m + v1 * (y_dot * v2));
+    dydt[2] = -c_over_m * (x_dot * v1);
+    dydt[3] = -(g * m / m + c_over_m * (y_dot * v1));
 }
 
 // Whether a mass is zero.
-static inline int lacks_inertia(double t, const double *y, const double *p) {
-    (void)t; (void)y;
+static inline int lacks_inertia(const double *p) {
     const double m = p[0];
     return m == 0.0;
 }
 
-// dy/dt. Returns 0, or a failure.
 static inline int evaluate_rhs(double t, const double *y, const double *p, double *dydt) {
-    derivative(t, y, p, dydt);
-    const int is_massless = lacks_inertia(t, y, p);
-    return is_massless ? -2 : 0;
+    (void)t;
+    derivative(y, p, dydt);
+    return lacks_inertia(p) ? PROJECTILE_DRAG_SINGULAR : PROJECTILE_DRAG_OK;
 }
 
 // One step of the classical Runge-Kutta method, in place.
-static inline int take_step(double t, double *y, double dt, const double *p) {
-    double k1[4], k2[4], k3[4], k4[4], stage[4];
-    derivative(t, y, p, k1);
-    for (int i = 0; i < 4; i++) {
-        stage[i] = y[i] + 0.5 * dt * k1[i];
-    }
-    const double v1 = t + 0.5 * dt;
-    derivative(v1, stage, p, k2);
-    for (int i = 0; i < 4; i++) {
-        stage[i] = y[i] + 0.5 * dt * k2[i];
-    }
-    derivative(v1, stage, p, k3);
-    for (int i = 0; i < 4; i++) {
-        stage[i] = y[i] + dt * k3[i];
-    }
-    derivative(t + dt, stage, p, k4);
+static HOT void method_step(double *y, double dt, const double *p, const double *k1) {
+    double k2[4], k3[4], k4[4], stage[4];
+    for (int i = 0; i < 4; i++) stage[i] = y[i] + 0.5 * dt * k1[i];
+    derivative(stage, p, k2);
+    for (int i = 0; i < 4; i++) stage[i] = y[i] + 0.5 * dt * k2[i];
+    derivative(stage, p, k3);
+    for (int i = 0; i < 4; i++) stage[i] = y[i] + dt * k3[i];
+    derivative(stage, p, k4);
     for (int i = 0; i < 4; i++) {
         y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
     }
-    const int is_massless = lacks_inertia(t, y, p);
-    return is_massless ? -2 : 0;
+}
+
+static inline int take_step(double t, double *y, double dt, const double *p) {
+    double k1[4];
+    (void)t;
+    derivative(y, p, k1);
+    method_step(y, dt, p, k1);
+    return lacks_inertia(p) ? PROJECTILE_DRAG_SINGULAR : PROJECTILE_DRAG_OK;
 }
 
 // The initial values, as declared.
 static inline void declared_state(const double *p, double *y) {
-    const double v0 = p[3];
-    const double angle = p[4];
-    y[0] = 0.0;
-    y[1] = 0.0;
+    const double v0 = p[3], angle = p[4];
+    y[0] = 0.0; y[1] = 0.0;
     y[2] = v0 * cos(angle);
     y[3] = v0 * sin(angle);
 }
 
-// Solve for any initial values that constraints decide.
-static inline int complete_state(double t, const double *p, double *y) {
-    (void)t; (void)p; (void)y;
-    return 0;
-}
-
-// The outputs.
-static inline void compute_outputs(double t, const double *y, const double *p, double *out) {
-    (void)t; (void)y; (void)p; (void)out;
-}
-
-// The points.
 static inline void compute_points(double t, const double *y, const double *p, double *out) {
     (void)t; (void)p;
-    const double x = y[0];
-    const double y_2 = y[1];
+    const double x = y[0], y_2 = y[1];
     out[0] = x;
     out[1] = y_2;
 }
 
 // Each guard's value, slope and size.
-static inline void measure_crossing(double t, const double *y, const double *dydt, const double *p, double *value, double *slope, double *size) {
-    (void)t; (void)p;
+static inline void measure_crossing(const double *y, const double *dydt, double *value, double *slope, double *size) {
     const double y_2 = y[1];
     value[0] = y_2;
     slope[0] = dydt[1];
@@ -192,30 +121,28 @@ static inline void measure_crossing(double t, const double *y, const double *dyd
 }
 
 // Each guard, or for one that is held, the load that holds it.
-static HOT void watch(Run *run, double time, const double *y, const double *dydt, double *crossing_value, double *crossing_slope, double *crossing_size) {
-    measure_crossing(run->origin + time, y, dydt, run->p, crossing_value, crossing_slope, crossing_size);
+static HOT void watch(const double *y, const double *dydt, double *crossing_value, double *crossing_slope, double *crossing_size) {
+    measure_crossing(y, dydt, crossing_value, crossing_slope, crossing_size);
 }
 
 // Settle the modes at a new state, and watch the guards from there.
 static inline void restart(Run *run) {
-    derivative(run->origin + run->elapsed, run->y, run->p, run->slope);
-    watch(run, run->elapsed, run->y, run->slope, run->crossing_value, run->crossing_slope, run->crossing_size);
+    derivative(run->y, run->p, run->slope);
+    watch(run->y, run->slope, run->crossing_value, run->crossing_slope, run->crossing_size);
     run->events_time = run->elapsed;
     run->events_piece = INFINITY;
-    for (int i = 0; i < 1; i++) {
-        const double v1 = DBL_EPSILON * maximum(fabs(run->elapsed), fabs(run->t_new)) * fabs(run->crossing_slope[i]);
-        const double v2 = 8.0 * (DBL_EPSILON * run->crossing_size[i] + v1);
-        run->crossing_band[i] = maximum(run->crossing_band[i], v2 < INFINITY ? v2 : 0.0);
-        const int v3 = fabs(run->crossing_value[i]) <= run->crossing_band[i] && run->crossing_side[i] * run->crossing_value[i] <= 0.0;
-        run->crossing_side[i] = v3 || run->crossing_value[i] != run->crossing_value[i] ? 0.0 : sign_of(run->crossing_value[i]);
-        const int v4 = fabs(run->crossing_value[i]) <= run->crossing_band[i] && run->crossing_side[i] * run->crossing_value[i] <= 0.0;
-        const int v5 = run->crossing_came_from[i] * (run->direction * run->crossing_slope[i]) >= 0.0;
-        run->crossing_came_from[i] = v4 && v5 ? run->crossing_came_from[i] : 0.0;
-        const int v6 = run->crossing_side[i] > 0.0;
-        const int v7 = run->crossing_side[i] < 0.0;
-        run->crossing_low[i] = v6 ? DBL_MIN : (v7 ? -INFINITY : -run->crossing_band[i]);
-        run->crossing_high[i] = v7 ? -DBL_MIN : (v6 ? INFINITY : run->crossing_band[i]);
-    }
+    const double v1 = DBL_EPSILON * maximum(fabs(run->elapsed), fabs(run->t_new)) * fabs(run->crossing_slope[0]);
+    const double v2 = 8.0 * (DBL_EPSILON * run->crossing_size[0] + v1);
+    run->crossing_band[0] = maximum(run->crossing_band[0], v2 < INFINITY ? v2 : 0.0);
+    const int v3 = fabs(run->crossing_value[0]) <= run->crossing_band[0] && run->crossing_side[0] * run->crossing_value[0] <= 0.0;
+    run->crossing_side[0] = v3 || run->crossing_value[0] != run->crossing_value[0] ? 0.0 : sign_of(run->crossing_value[0]);
+    const int v4 = fabs(run->crossing_value[0]) <= run->crossing_band[0] && run->crossing_side[0] * run->crossing_value[0] <= 0.0;
+    const int v5 = run->crossing_came_from[0] * (run->direction * run->crossing_slope[0]) >= 0.0;
+    run->crossing_came_from[0] = v4 && v5 ? run->crossing_came_from[0] : 0.0;
+    const int v6 = run->crossing_side[0] > 0.0;
+    const int v7 = run->crossing_side[0] < 0.0;
+    run->crossing_low[0] = v6 ? DBL_MIN : (v7 ? -INFINITY : -run->crossing_band[0]);
+    run->crossing_high[0] = v7 ? -DBL_MIN : (v6 ? INFINITY : run->crossing_band[0]);
 }
 
 // Begin a run from the time, state and settings in the record.
@@ -223,81 +150,41 @@ static inline void start(Run *run) {
     run->origin = 2.0 * fabs(run->t_end - run->t) <= fabs(run->t) ? run->t : 0.0;
     run->elapsed = run->t - run->origin;
     run->last_elapsed = run->t_end - run->origin;
-    run->status = 0;
-    run->event = 0;
-    run->steps = 0;
-    run->evaluations = 0;
-    run->has_slope = 0;
     run->t_start = run->elapsed;
     run->t_new = run->elapsed;
-    run->h = 0.0;
     run->direction = run->last_elapsed < run->elapsed ? -1.0 : 1.0;
     const double v1 = maximum(fabs(run->origin + run->elapsed), fabs(run->origin + run->last_elapsed));
-    if (run->dt > 4.0 * DBL_EPSILON * v1 && fabs(run->dt) < INFINITY) {
-        const double v2 = maximum(fabs(run->origin + run->elapsed), fabs(run->origin + run->last_elapsed));
-        const double v3 = fabs(run->last_elapsed - run->elapsed) / run->dt - maximum(1e-09, 0.5 * (4.0 * DBL_EPSILON * v2) / run->dt);
+    const double shortest = 4.0 * DBL_EPSILON * v1;
+    if (run->dt > shortest && fabs(run->dt + fabs(run->last_elapsed - run->elapsed)) < INFINITY) {
+        const double steps = fabs(run->last_elapsed - run->elapsed) / run->dt - maximum(1e-09, 0.5 * shortest / run->dt);
         run->grid_index = 1;
-        run->grid_count = (long long)(-floor(-v3));
+        run->grid_count = (long long)(-floor(-steps));
     } else {
-        run->status = -8;
+        run->status = PROJECTILE_DRAG_BAD_ARGUMENT;
     }
-    run->stops = 0;
-    run->last_cut = 0;
-    run->lap_effort = 0;
-    run->slow_laps = 0;
-    run->lap_steps = 0;
-    run->lap_stops = 0;
     run->lap_began = run->elapsed;
-    run->lap_ground = 0.0;
-    if (!(fabs(run->last_elapsed - run->elapsed) < INFINITY)) {
-        run->status = -8;
-    }
     int finite = 1;
-    for (int i = 0; i < 4; i++) {
-        finite = finite && fabs(run->y[i]) < INFINITY;
-    }
-    if (!finite) {
-        run->status = -1;
-    }
-    const int is_massless = lacks_inertia(run->origin + run->elapsed, run->y, run->p);
-    if (is_massless) {
-        run->status = -2;
-    }
-    for (int i = 0; i < 1; i++) {
-        run->crossing_band[i] = 0.0;
-    }
-    for (int i = 0; i < 1; i++) {
-        run->crossing_side[i] = 0.0;
-    }
-    for (int i = 0; i < 1; i++) {
-        run->crossing_came_from[i] = 0.0;
-    }
-    for (int i = 0; i < 1; i++) {
-        run->fired[i] = 0.0;
-    }
-    run->events_slow_scans = 0;
-    run->events_least_piece = 0.0;
+    for (int i = 0; i < 4; i++) finite = finite && fabs(run->y[i]) < INFINITY;
+    if (!finite) run->status = PROJECTILE_DRAG_NONFINITE;
+    if (lacks_inertia(run->p)) run->status = PROJECTILE_DRAG_SINGULAR;
+    run->crossing_band[0] = 0.0;
+    run->crossing_side[0] = 0.0;
+    run->crossing_came_from[0] = 0.0;
+    run->fired[0] = 0.0;
     run->events_piece = INFINITY;
-    run->stalls = 0;
-    run->chatter = 0;
-    run->is_scanning = 0;
-    if (run->status == 0) {
+    if (run->status == PROJECTILE_DRAG_OK) {
         run->has_slope = 0;
         restart(run);
-        for (int number = 0; number < 1; number++) {
-            if (run->fired[number] != 0.0) {
-                run->fired[number] = 0.0;
-            }
-        }
+        if (run->fired[0] != 0.0) run->fired[0] = 0.0;
     }
-    const long long v4 = run->elapsed == run->last_elapsed ? 1 : (run->steps >= run->max_steps ? -4 : run->status);
-    run->status = run->status == 0 ? v4 : run->status;
+    if (run->status == PROJECTILE_DRAG_OK) {
+        run->status = run->elapsed == run->last_elapsed ? PROJECTILE_DRAG_DONE : PROJECTILE_DRAG_OK;
+    }
 }
 
 // Prepare to interpolate within the step just taken.
 static HOT void fit_interpolant(Run *run) {
-    derivative(run->origin + run->t_new, run->y_new, run->p, run->slope_new);
-    run->evaluations = run->evaluations + 1;
+    derivative(run->y_new, run->p, run->slope_new);
     run->has_new_slope = 1;
     for (int i = 0; i < 4; i++) {
         const double v1 = run->y_new[i] - run->y[i];
@@ -321,9 +208,7 @@ static HOT void interpolate(Run *run, double time, double *y, double *dydt) {
         dydt[i] = (v3 + theta * (v1 * run->term3[i] - v2)) * inverse;
     }
     if (time == run->t_new) {
-        for (int i = 0; i < 4; i++) {
-            y[i] = run->y_new[i];
-        }
+        for (int i = 0; i < 4; i++) y[i] = run->y_new[i];
     }
 }
 
@@ -331,7 +216,7 @@ static HOT void interpolate(Run *run, double time, double *y, double *dydt) {
 static inline void probe(Run *run, double time, double *crossing_value, double *crossing_slope, double *crossing_size) {
     double y[4] = {0}, dydt[4] = {0};
     interpolate(run, time, y, dydt);
-    watch(run, time, y, dydt, crossing_value, crossing_slope, crossing_size);
+    watch(y, dydt, crossing_value, crossing_slope, crossing_size);
 }
 
 // Look ahead until a guard leaves its interval.
@@ -357,33 +242,30 @@ static inline int scan_events(Run *run, double until) {
         probe(run, run->events_time + 0.41421356237309515 * width, middle_value, middle_slope, middle_size);
         int is_clear = 1;
         double share = 2.0;
-        for (int i = 0; i < 1; i++) {
-            const double v2 = minimum(fabs(run->crossing_value[i] - run->crossing_low[i]), fabs(run->crossing_value[i] - run->crossing_high[i]));
-            const double v3 = run->crossing_value[i] + 0.3333333333333333 * (width * run->crossing_slope[i]);
-            const double v4 = end_value[i] - run->crossing_value[i];
-            const int v5 = v2 + fabs(v3 - run->crossing_value[i]) <= 1e-06 * fabs(v4);
-            const double v6 = middle_value[i] + 0.3 * v4;
-            const double v7 = end_value[i] - 0.3333333333333333 * (width * end_slope[i]);
-            const double v8 = 0.14213562373095048 * run->crossing_slope[i] - 0.10050506338833469 * end_slope[i];
-            const double v9 = middle_value[i] - (run->crossing_value[i] + 0.3725830020304794 * v4 + width * v8);
-            const double v10 = 4.0 * fabs(v9) - 16.0 * DBL_EPSILON * (end_size[i] + fabs(run->crossing_value[i]));
-            const int v11 = minimum(v3, v7) - v10 < run->crossing_low[i] || maximum(v3, v7) + v10 > run->crossing_high[i];
-            const int v12 = (v5 && (v6 < run->crossing_low[i] || v6 > run->crossing_high[i])) || (!v5 && v11);
-            const int v13 = run->crossing_value[i] == run->crossing_value[i];
-            const int v14 = middle_value[i] == middle_value[i];
-            const int v15 = end_value[i] == end_value[i];
-            const int v16 = end_value[i] < run->crossing_low[i];
-            const int v17 = v16 || end_value[i] > run->crossing_high[i];
-            const double v18 = (v16 ? run->crossing_low[i] : run->crossing_high[i]) - run->crossing_value[i];
-            const double v19 = v18 / v4;
-            const double v20 = minimum(share, v5 ? 0.5 : (v19 > 0.0 ? minimum(maximum(v19, 1e-06), 1.0) : 0.001));
-            is_clear = is_clear && !(v12 || ((v13 || v14 || v15) && !(v13 && v14 && v15))) && !v17;
-            share = v17 ? v20 : share;
-        }
+        const double v2 = minimum(fabs(run->crossing_value[0] - run->crossing_low[0]), fabs(run->crossing_value[0] - run->crossing_high[0]));
+        const double v3 = run->crossing_value[0] + 0.3333333333333333 * (width * run->crossing_slope[0]);
+        const double v4 = end_value[0] - run->crossing_value[0];
+        const int v5 = v2 + fabs(v3 - run->crossing_value[0]) <= 1e-06 * fabs(v4);
+        const double v6 = middle_value[0] + 0.3 * v4;
+        const double v7 = end_value[0] - 0.3333333333333333 * (width * end_slope[0]);
+        const double v8 = 0.14213562373095048 * run->crossing_slope[0] - 0.10050506338833469 * end_slope[0];
+        const double v9 = middle_value[0] - (run->crossing_value[0] + 0.3725830020304794 * v4 + width * v8);
+        const double v10 = 4.0 * fabs(v9) - 16.0 * DBL_EPSILON * (end_size[0] + fabs(run->crossing_value[0]));
+        const int v11 = minimum(v3, v7) - v10 < run->crossing_low[0] || maximum(v3, v7) + v10 > run->crossing_high[0];
+        const int v12 = (v5 && (v6 < run->crossing_low[0] || v6 > run->crossing_high[0])) || (!v5 && v11);
+        const int v13 = run->crossing_value[0] == run->crossing_value[0];
+        const int v14 = middle_value[0] == middle_value[0];
+        const int v15 = end_value[0] == end_value[0];
+        const int v16 = end_value[0] < run->crossing_low[0];
+        const int v17 = v16 || end_value[0] > run->crossing_high[0];
+        const double v18 = (v16 ? run->crossing_low[0] : run->crossing_high[0]) - run->crossing_value[0];
+        const double v19 = v18 / v4;
+        const double v20 = minimum(share, v5 ? 0.5 : (v19 > 0.0 ? minimum(maximum(v19, 1e-06), 1.0) : 0.001));
+        is_clear = is_clear && !(v12 || ((v13 || v14 || v15) && !(v13 && v14 && v15))) && !v17;
+        share = v17 ? v20 : share;
         const int crosses = share <= 1.0;
         pieces = pieces + 1;
         if (is_clear || length <= finest) {
-            run->events_clear_until = run->events_time;
             run->events_time = end;
             found = crosses;
             aim = INFINITY;
@@ -391,15 +273,9 @@ static inline int scan_events(Run *run, double until) {
             run->events_piece = maximum(run->events_piece, 2.0 * length);
             roundings = is_clear ? 1.0 : 2.0 * roundings;
             run->events_least_piece = length > 1000.0 * run->events_least_piece ? 0.0 : run->events_least_piece;
-            for (int i = 0; i < 1; i++) {
-                run->crossing_value[i] = end_value[i];
-            }
-            for (int i = 0; i < 1; i++) {
-                run->crossing_slope[i] = end_slope[i];
-            }
-            for (int i = 0; i < 1; i++) {
-                run->crossing_size[i] = end_size[i];
-            }
+            run->crossing_value[0] = end_value[0];
+            run->crossing_slope[0] = end_slope[0];
+            run->crossing_size[0] = end_size[0];
         } else {
             if (crosses) {
                 // Aim just short of the crossing, and shorter each time this fails.
@@ -429,9 +305,7 @@ static inline int handle_events(Run *run) {
     double dydt[4] = {0}, after[4] = {0}, earlier_value[1] = {0}, earlier_slope[1] = {0};
     double earlier_size[1] = {0};
     interpolate(run, run->events_time, run->before_event, dydt);
-    for (int i = 0; i < 4; i++) {
-        after[i] = run->before_event[i];
-    }
+    for (int i = 0; i < 4; i++) after[i] = run->before_event[i];
     int ends_step = 0;
     const double step_end = run->t_new;
     run->t_new = run->events_time;
@@ -447,7 +321,7 @@ static inline int handle_events(Run *run) {
         int is_pole = 0;
         if (side * run->direction * run->crossing_slope[0] > 0.0) {
             // It changed sign against its slope: by rounding, or through a pole.
-            measure_crossing(run->origin + run->elapsed, run->y, run->slope, run->p, earlier_value, earlier_slope, earlier_size);
+            measure_crossing(run->y, run->slope, earlier_value, earlier_slope, earlier_size);
             const double v5 = DBL_EPSILON * maximum(fabs(run->elapsed), fabs(run->t_new)) * fabs(earlier_slope[0]);
             const double v6 = 8.0 * (DBL_EPSILON * earlier_size[0] + v5);
             is_pole = fabs(run->crossing_value[0]) > fabs(earlier_value[0]) + 1000.0 * (v6 < INFINITY ? v6 : 0.0);
@@ -461,12 +335,11 @@ static inline int handle_events(Run *run) {
         if (run->crossing_value[0] < run->crossing_low[0] || run->crossing_value[0] > run->crossing_high[0]) {
             if (run->crossing_came_from[0] * run->crossing_value[0] < 0.0) {
                 // A reset turned it back, yet it came out on the far side: Zeno's limit.
-                run->status = -5;
+                run->status = PROJECTILE_DRAG_TOO_MANY_EVENTS;
                 run->event = 1;
             }
             run->crossing_side[0] = sign_of(run->crossing_value[0]);
-            run->crossing_came_from[0] = 0.0;
-            run->crossing_band[0] = 0.0;
+            run->crossing_came_from[0] = 0.0; run->crossing_band[0] = 0.0;
         }
     }
     const int v9 = run->crossing_side[0] > 0.0;
@@ -476,33 +349,27 @@ static inline int handle_events(Run *run) {
     if (fires) {
         run->fired[0] = 1.0;
         run->crossing_came_from[0] = 0.0;
-        if (run->status == 0) {
-            run->status = 2;
+        if (run->status == PROJECTILE_DRAG_OK) {
+            run->status = PROJECTILE_DRAG_STOPPED;
             run->event = 1;
         }
     }
-    if (ends_step || !(run->status == 0)) {
+    if (ends_step || !(run->status == PROJECTILE_DRAG_OK)) {
         const double progress = fabs(run->t_new - run->elapsed);
         const double v11 = DBL_EPSILON * maximum(fabs(run->elapsed), fabs(run->t_new)) + DBL_EPSILON * DBL_EPSILON * fabs(run->h);
         run->stalls = progress <= 1000.0 * v11 ? run->stalls + 1 : 0;
         run->chatter = progress <= 2e-07 * fabs(run->h) ? run->chatter + 1 : 0;
         run->events_least_piece = 0.0;
         if (run->stalls > 200 || run->chatter > 300000) {
-            run->status = -5;
+            run->status = PROJECTILE_DRAG_TOO_MANY_EVENTS;
         }
         int finite = 1;
-        for (int i = 0; i < 4; i++) {
-            finite = finite && fabs(after[i]) < INFINITY;
-        }
+        for (int i = 0; i < 4; i++) finite = finite && fabs(after[i]) < INFINITY;
         if (!finite) {
-            run->status = -1;
-            for (int i = 0; i < 4; i++) {
-                after[i] = run->before_event[i];
-            }
+            run->status = PROJECTILE_DRAG_NONFINITE;
+            for (int i = 0; i < 4; i++) after[i] = run->before_event[i];
         }
-        for (int i = 0; i < 4; i++) {
-            run->y_new[i] = after[i];
-        }
+        for (int i = 0; i < 4; i++) run->y_new[i] = after[i];
         ends_step = 1;
     } else {
         run->t_new = step_end;
@@ -510,127 +377,87 @@ static inline int handle_events(Run *run) {
     return ends_step;
 }
 
-// Go on until the run ends or the budget is spent.
-static inline void resume(Run *run) {
-    double k2[4] = {0}, k3[4] = {0}, k4[4] = {0}, stage[4] = {0};
-    long long work = 0;
-    while (run->status == 0 && work < run->budget) {
-        work = work + 1;
-        int found = 0;
-        if (!run->is_scanning) {
-            if (!run->has_slope) {
-                derivative(run->origin + run->elapsed, run->y, run->p, run->slope);
-                run->evaluations = run->evaluations + 1;
-                run->has_slope = 1;
-            }
-            run->grid_time = run->grid_index >= run->grid_count ? run->last_elapsed : run->t_start + (double)run->grid_index * (run->direction * run->dt);
-            run->t_new = run->grid_time;
-            run->has_new_slope = 0;
-            const double v1 = run->t_new - run->elapsed;
-            const double v2 = run->direction * run->dt;
-            const int v3 = fabs(v1 - v2) <= 2.0 * DBL_EPSILON * (fabs(run->elapsed) + fabs(run->t_start) + run->dt);
-            run->h = v3 ? v2 : v1;
-            for (int i = 0; i < 4; i++) {
-                stage[i] = run->y[i] + 0.5 * run->h * run->slope[i];
-            }
-            derivative(run->origin + run->elapsed + 0.5 * run->h, stage, run->p, k2);
-            for (int i = 0; i < 4; i++) {
-                stage[i] = run->y[i] + 0.5 * run->h * k2[i];
-            }
-            derivative(run->origin + run->elapsed + 0.5 * run->h, stage, run->p, k3);
-            for (int i = 0; i < 4; i++) {
-                stage[i] = run->y[i] + run->h * k3[i];
-            }
-            derivative(run->origin + run->t_new, stage, run->p, k4);
-            for (int i = 0; i < 4; i++) {
-                run->y_new[i] = run->y[i] + run->h / 6.0 * (run->slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
-            }
-            run->evaluations = run->evaluations + 3;
-            int finite = 1;
-            for (int i = 0; i < 4; i++) {
-                finite = finite && fabs(run->y_new[i]) < INFINITY;
-            }
-            const long long failure = finite ? 0 : -1;
-            run->status = failure;
-            run->is_scanning = run->status == 0;
-            if (run->is_scanning) {
-                fit_interpolant(run);
+// Try a step, or go on to the next event within it.
+static inline void proceed(Run *run) {
+    int found = 0;
+    if (!run->is_scanning) {
+        if (!run->has_slope) {
+            derivative(run->y, run->p, run->slope);
+            run->has_slope = 1;
+        }
+        run->grid_time = run->grid_index >= run->grid_count ? run->last_elapsed : run->t_start + (double)run->grid_index * (run->direction * run->dt);
+        run->t_new = run->grid_time;
+        run->has_new_slope = 0;
+        const double whole = run->direction * run->dt;
+        const double span = run->t_new - run->elapsed;
+        const double rounding = 2.0 * DBL_EPSILON * (fabs(run->elapsed) + fabs(run->t_start) + run->dt);
+        run->h = rounding >= fabs(span - whole) ? whole : span;
+        for (int i = 0; i < 4; i++) run->y_new[i] = run->y[i];
+        method_step(run->y_new, run->h, run->p, run->slope);
+        int finite = 1;
+        for (int i = 0; i < 4; i++) finite = finite && fabs(run->y_new[i]) < INFINITY;
+        run->status = finite ? PROJECTILE_DRAG_OK : PROJECTILE_DRAG_NONFINITE;
+        run->is_scanning = run->status == PROJECTILE_DRAG_OK;
+        if (run->is_scanning) fit_interpolant(run);
+    }
+    if (run->is_scanning) {
+        const int is_found = scan_events(run, run->t_new);
+        found = is_found;
+    }
+    if (run->is_scanning) {
+        int interrupted = 0;
+        if (found || run->events_time == run->last_elapsed) {
+            const int ends_step = handle_events(run);
+            interrupted = ends_step;
+            if (!interrupted) {
+                if (run->fired[0] != 0.0) run->fired[0] = 0.0;
             }
         }
-        if (run->is_scanning) {
-            const int is_found = scan_events(run, run->t_new);
-            found = is_found;
-        }
-        if (run->is_scanning) {
-            int interrupted = 0;
-            if (found || run->events_time == run->last_elapsed) {
-                const int ends_step = handle_events(run);
-                interrupted = ends_step;
-                if (!interrupted) {
-                    for (int number = 0; number < 1; number++) {
-                        if (run->fired[number] != 0.0) {
-                            run->fired[number] = 0.0;
-                        }
-                    }
-                }
+        if (interrupted || run->events_time == run->t_new) {
+            run->is_scanning = 0;
+            for (int i = 0; i < 4; i++) run->y[i] = run->y_new[i];
+            run->elapsed = run->t_new;
+            run->steps = run->steps + 1;
+            run->has_slope = run->has_new_slope;
+            if (run->has_new_slope) {
+                for (int i = 0; i < 4; i++) run->slope[i] = run->slope_new[i];
             }
-            if (interrupted || run->events_time == run->t_new) {
-                run->is_scanning = 0;
-                for (int i = 0; i < 4; i++) {
-                    run->y[i] = run->y_new[i];
-                }
-                run->elapsed = run->t_new;
-                run->steps = run->steps + 1;
-                run->has_slope = run->has_new_slope;
-                if (run->has_new_slope) {
-                    for (int i = 0; i < 4; i++) {
-                        run->slope[i] = run->slope_new[i];
-                    }
-                }
-                run->grid_index = run->grid_index + (run->elapsed == run->grid_time ? 1 : 0);
-                if (interrupted) {
-                    run->lap_effort = run->lap_effort + 8;
-                    run->last_cut = run->steps;
-                }
-                if (interrupted) {
-                    run->has_slope = 0;
-                    restart(run);
-                    for (int number = 0; number < 1; number++) {
-                        if (run->fired[number] != 0.0) {
-                            run->fired[number] = 0.0;
-                        }
-                    }
-                }
-                const long long v4 = run->elapsed == run->last_elapsed ? 1 : (run->steps >= run->max_steps ? -4 : run->status);
-                run->status = run->status == 0 ? v4 : run->status;
+            run->grid_index = run->grid_index + (run->elapsed == run->grid_time ? 1 : 0);
+            if (interrupted) run->lap_effort = run->lap_effort + 8;
+            if (interrupted) {
+                run->has_slope = 0;
+                restart(run);
+                if (run->fired[0] != 0.0) run->fired[0] = 0.0;
             }
-            run->lap_effort = run->lap_effort + (found && run->is_scanning ? 4 : (!found && run->is_scanning ? 62 : 0));
-            run->stops = run->stops + ((found && run->is_scanning) || (!found && run->is_scanning) ? 1 : 0);
-            if (run->status == 0 && run->stops > run->max_steps) {
-                run->status = -4;
+            if (run->status == PROJECTILE_DRAG_OK) {
+                const long long v1 = run->steps >= 10000000000 ? PROJECTILE_DRAG_TOO_MANY_STEPS : PROJECTILE_DRAG_OK;
+                run->status = run->elapsed == run->last_elapsed ? PROJECTILE_DRAG_DONE : v1;
             }
         }
-        run->lap_effort = run->lap_effort + 1;
-        if (run->status == 0 && run->lap_effort >= 927643) {
-            const double ground = fabs(run->events_time - run->lap_began);
-            // A pace that is falling is taken to go on falling as much over the same time.
-            const double folds = log(run->lap_ground / ground) * fabs(run->last_elapsed - run->events_time) / ground;
-            const double left = fabs(run->last_elapsed - run->events_time) * (folds > 1.0 ? (exp(folds) - 1.0) / folds : 1.0);
-            int is_slow = 0;
-            const int v5 = (double)(run->steps - run->lap_steps) * left <= (double)(run->max_steps - run->steps) * ground;
-            is_slow = is_slow || !v5;
-            run->lap_steps = run->steps;
-            const int v6 = (double)(run->stops - run->lap_stops) * left <= (double)(run->max_steps - run->stops) * ground;
-            is_slow = is_slow || !v6;
-            run->lap_stops = run->stops;
-            run->slow_laps = is_slow && ground <= 1.1 * run->lap_ground ? run->slow_laps + 1 : 0;
-            run->lap_began = run->events_time;
-            run->lap_ground = ground;
-            run->lap_effort = 0;
-            if (run->slow_laps >= 6) {
-                run->status = -4;
-            }
+        run->lap_effort = run->lap_effort + (found && run->is_scanning ? 4 : (!found && run->is_scanning ? 62 : 0));
+        run->stops = run->stops + ((found && run->is_scanning) || (!found && run->is_scanning) ? 1 : 0);
+        if (run->status == PROJECTILE_DRAG_OK && run->stops > 10000000000) {
+            run->status = PROJECTILE_DRAG_TOO_MANY_STEPS;
         }
+    }
+    run->lap_effort = run->lap_effort + 1;
+    if (run->status == PROJECTILE_DRAG_OK && run->lap_effort >= 927643) {
+        const double ground = fabs(run->events_time - run->lap_began);
+        // A pace that is falling is taken to go on falling as much over the same time.
+        const double folds = log(run->lap_ground / ground) * fabs(run->last_elapsed - run->events_time) / ground;
+        const double left = fabs(run->last_elapsed - run->events_time) * (folds > 1.0 ? (exp(folds) - 1.0) / folds : 1.0);
+        int is_slow = 0;
+        const int v2 = (double)(run->steps - run->lap_steps) * left <= (double)(10000000000 - run->steps) * ground;
+        is_slow = is_slow || !v2;
+        run->lap_steps = run->steps;
+        const int v3 = (double)(run->stops - run->lap_stops) * left <= (double)(10000000000 - run->stops) * ground;
+        is_slow = is_slow || !v3;
+        run->lap_stops = run->stops;
+        run->slow_laps = is_slow && ground <= 1.1 * run->lap_ground ? run->slow_laps + 1 : 0;
+        run->lap_began = run->events_time;
+        run->lap_ground = ground;
+        run->lap_effort = 0;
+        if (run->slow_laps >= 6) run->status = PROJECTILE_DRAG_TOO_MANY_STEPS;
     }
     run->t = run->origin + run->elapsed;
 }
@@ -642,19 +469,19 @@ static inline const double *or_defaults(const double *params) {
 
 int projectile_drag_default_params(double *params) {
     for (int i = 0; i < 5; i++) params[i] = or_defaults(NULL)[i];
-    return 0;
+    return PROJECTILE_DRAG_OK;
 }
 
 static inline int checked(int status, const double *values, int count) {
     for (int i = 0; i < count; i++) {
-        if (status == 0 && !(values[i] - values[i] == 0.0)) status = PROJECTILE_DRAG_NONFINITE;
+        if (status == PROJECTILE_DRAG_OK && !(values[i] - values[i] == 0.0)) status = PROJECTILE_DRAG_NONFINITE;
     }
     return status;
 }
 
 int projectile_drag_initial(const double *params, double *y) {
     declared_state(or_defaults(params), y);
-    return checked(complete_state(0.0, or_defaults(params), y), y, PROJECTILE_DRAG_NSTATES);
+    return checked(PROJECTILE_DRAG_OK, y, PROJECTILE_DRAG_NSTATES);
 }
 
 int projectile_drag_rhs(double t, const double *y, const double *params, double *dydt) {
@@ -667,9 +494,9 @@ int projectile_drag_step(double t, double *y, double dt, const double *params) {
     double next[PROJECTILE_DRAG_NSTATES];
     for (int i = 0; i < PROJECTILE_DRAG_NSTATES; i++) next[i] = y[i];
     const int status = checked(take_step(t, next, dt, or_defaults(params)), next, PROJECTILE_DRAG_NSTATES);
-    if (status != 0) return status;
+    if (status != PROJECTILE_DRAG_OK) return status;
     for (int i = 0; i < PROJECTILE_DRAG_NSTATES; i++) y[i] = next[i];
-    return 0;
+    return PROJECTILE_DRAG_OK;
 }
 
 int projectile_drag_advance(double *t, double *y, double t1, double dt, const double *params) {
@@ -678,22 +505,21 @@ int projectile_drag_advance(double *t, double *y, double t1, double dt, const do
     run.t = *t;
     run.t_end = t1;
     run.dt = dt;
-    run.max_steps = run.budget = 10000000000LL;
     memcpy(run.y, y, sizeof run.y);
     for (int i = 0; i < 5; i++) run.p[i] = or_defaults(params)[i];
     start(&run);
-    while (run.status == 0) resume(&run);
+    while (run.status == PROJECTILE_DRAG_OK) proceed(&run);
     *t = run.t;
     memcpy(y, run.y, sizeof run.y);
-    return (int)(run.status < 0 ? run.status : run.event);
+    return (int)(run.status < PROJECTILE_DRAG_OK ? run.status : run.event);
 }
 
 int projectile_drag_outputs(double t, const double *y, const double *params, double *out) {
-    compute_outputs(t, y, or_defaults(params), out);
-    return checked(0, out, PROJECTILE_DRAG_NOUTPUTS);
+    (void)t; (void)y; (void)params; (void)out;
+    return PROJECTILE_DRAG_OK;
 }
 
 int projectile_drag_points(double t, const double *y, const double *params, double *out) {
     compute_points(t, y, or_defaults(params), out);
-    return checked(0, out, PROJECTILE_DRAG_NPOINT_VALUES);
+    return checked(PROJECTILE_DRAG_OK, out, PROJECTILE_DRAG_NPOINT_VALUES);
 }

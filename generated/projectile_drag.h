@@ -9,7 +9,7 @@
  * Events:     landing
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       12 operations in the right-hand side
- * Stack:      1.0 KiB of arrays, at most 12.8 KiB in all
+ * Stack:      1.1 KiB of arrays, at most 13.4 KiB in all
  *
  *     double t = 0, y[PROJECTILE_DRAG_NSTATES];
  *     projectile_drag_initial(NULL, y);
@@ -21,7 +21,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define PROJECTILE_DRAG_STACK_BYTES 13056L
+#define PROJECTILE_DRAG_STACK_BYTES 13680L
 
 #ifdef __cplusplus
 extern "C" {
@@ -52,13 +52,14 @@ enum {
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.
 enum {
     PROJECTILE_DRAG_NONFINITE = -1,  // the state is no longer finite
-    PROJECTILE_DRAG_SINGULAR = -2,  // the mass matrix is singular, or the constraints cannot be met
-    PROJECTILE_DRAG_STEP_TOO_SMALL = -3,  // the step size vanished
+    PROJECTILE_DRAG_SINGULAR = -2,  // the mass matrix is singular
     PROJECTILE_DRAG_TOO_MANY_STEPS = -4,  // the run took too many steps
     PROJECTILE_DRAG_TOO_MANY_EVENTS = -5,  // events accumulate
-    PROJECTILE_DRAG_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
-    PROJECTILE_DRAG_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
     PROJECTILE_DRAG_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
+    // Only other models or methods return these.
+    PROJECTILE_DRAG_STEP_TOO_SMALL = -3,
+    PROJECTILE_DRAG_UNSOLVED_CONTACTS = -6,
+    PROJECTILE_DRAG_CONTRADICTION = -7,
     PROJECTILE_DRAG_OK = 0
 };
 

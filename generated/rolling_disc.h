@@ -11,7 +11,7 @@
  * Parameters: m = 1, r = 0.3, g = 9.81, slope = 0.2
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side, some of them in loops
- * Stack:      1.0 KiB of arrays, at most 17.0 KiB in all
+ * Stack:      1.1 KiB of arrays, at most 22.8 KiB in all
  *
  *     double t = 0, y[ROLLING_DISC_NSTATES];
  *     rolling_disc_initial(NULL, y);
@@ -23,7 +23,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define ROLLING_DISC_STACK_BYTES 17360L
+#define ROLLING_DISC_STACK_BYTES 23304L
 
 #ifdef __cplusplus
 extern "C" {
@@ -56,12 +56,13 @@ enum {
 enum {
     ROLLING_DISC_NONFINITE = -1,  // the state is no longer finite
     ROLLING_DISC_SINGULAR = -2,  // the mass matrix is singular, or the constraints cannot be met
-    ROLLING_DISC_STEP_TOO_SMALL = -3,  // the step size vanished
     ROLLING_DISC_TOO_MANY_STEPS = -4,  // the run took too many steps
-    ROLLING_DISC_TOO_MANY_EVENTS = -5,  // events accumulate
-    ROLLING_DISC_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
     ROLLING_DISC_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
     ROLLING_DISC_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
+    // Only other models or methods return these.
+    ROLLING_DISC_STEP_TOO_SMALL = -3,
+    ROLLING_DISC_TOO_MANY_EVENTS = -5,
+    ROLLING_DISC_UNSOLVED_CONTACTS = -6,
     ROLLING_DISC_OK = 0
 };
 

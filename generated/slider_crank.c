@@ -8,7 +8,7 @@
  * Parameters: J = 0.1, m = 1, r = 0.3, l = 1
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side, some of them in loops
- * Stack:      0.6 KiB of arrays, at most 14.0 KiB in all
+ * Stack:      0.6 KiB of arrays, at most 17.8 KiB in all
  *
  *     double t = 0, y[SLIDER_CRANK_NSTATES];
  *     slider_crank_initial(NULL, y);
@@ -28,34 +28,10 @@
 
 // All that a run remembers between steps.
 typedef struct {
-    double t;
-    double y[4];
-    double p[4];
-    double t_end;
-    double dt;
-    long long status;
-    long long event;
-    long long steps;
-    long long evaluations;
-    double t_start;
-    double direction;
-    double h;
-    double t_new;
-    double y_new[4];
-    double slope[4];
-    double slope_new[4];
-    int has_slope;
-    int has_new_slope;
-    double unmet[1];
-    long long max_steps;
-    long long budget;
-    double term1[4];
-    double term2[4];
-    double term3[4];
-    long long grid_index;
-    long long grid_count;
-    double grid_time;
+    double t, y[4], p[4], t_end, dt, t_start, direction, h, t_new, y_new[4], unmet[1];
+    long long status, steps, grid_index, grid_count;
 } Run;
+enum { SLIDER_CRANK_DONE = 1 };  // how a run can end well
 
 static const double nudges[4] = {-0.5, -1.118033988749895, 0.0, 0.0};
 
@@ -68,522 +44,416 @@ static inline double maximum(double a, double b) {
 }
 
 // dy/dt, the multipliers, and the rates of the guards.
-static HOT void motion(double t, const double *y, const double *p, double *unmet, double *dydt, double *multipliers) {
-    (void)t; (void)unmet;
-    const double theta = y[0];
-    const double x = y[1];
-    const double theta_dot = y[2];
-    const double x_dot = y[3];
-    const double J = p[0];
-    const double m = p[1];
-    const double r = p[2];
+static HOT void motion(const double *y, const double *p, double *dydt, double *multipliers) {
+    const double theta = y[0], x = y[1], theta_dot = y[2], x_dot = y[3], J = p[0], m = p[1],
+        r = p[2];
     const double sin_theta = sin(theta);
     const double cos_theta = cos(theta);
     const double v1 = 2.0 * (x - r * cos_theta);
-    const double v2 = r * r;
-    const double v3 = 2.0 * sin_theta;
-    const double v4 = r * sin_theta * v1 + v2 * (cos_theta * v3);
-    const double v5 = v4 * (1.0 / J);
-    const double v6 = (x_dot + r * (theta_dot * sin_theta)) * v1 + v2 * (theta_dot * cos_theta * v3);
-    const double v7 = v1 * (1.0 / m);
-    const double v8 = v4 * v5 + v1 * v7;
-    const double v9 = 1.0 / (v8 == 0.0 ? 1.0 : v8 * (1.0 + pow(DBL_EPSILON, 0.64)));
-    const double v10 = v6 * v9;
-    const double v11 = v5 * v10;
-    const double v12 = v7 * v10;
-    const double v13 = (v6 - (v4 * v11 + v1 * v12)) * v9;
-    const double v14 = v11 + v5 * v13;
-    const double v15 = v12 + v7 * v13;
-    const double v16 = (v6 - (v4 * v14 + v1 * v15)) * v9;
-    const double v17 = theta_dot - (v14 + v5 * v16);
-    const double v18 = x_dot - (v15 + v7 * v16);
-    const double v19 = v17 * cos_theta;
-    const double v20 = v17 * sin_theta;
-    const double v21 = v18 + r * v20;
-    const double v22 = r * (v17 * v19) * v1 + v21 * (2.0 * v21) + v2 * (v19 * (2.0 * v19) - v17 * v20 * v3);
-    const double v23 = v22 * v9;
-    const double v24 = v5 * v23;
-    const double v25 = v7 * v23;
-    const double v26 = (v22 - (v4 * v24 + v1 * v25)) * v9;
-    const double v27 = v24 + v5 * v26;
-    const double v28 = v25 + v7 * v26;
-    const double v29 = (v22 - (v4 * v27 + v1 * v28)) * v9;
-    dydt[0] = v17;
-    dydt[1] = v18;
-    dydt[2] = -(v27 + v5 * v29);
-    dydt[3] = -(v28 + v7 * v29);
-    multipliers[0] = -(v23 + v26 + v29);
+    const double r_squared = r * r;
+    const double v2 = 2.0 * sin_theta;
+    const double v3 = r * sin_theta * v1 + r_squared * (cos_theta * v2);
+    const double v4 = v3 * (1.0 / J);
+    const double v5 = (x_dot + r * (theta_dot * sin_theta)) * v1 + r_squared * (theta_dot * cos_theta * v2);
+    const double v6 = v1 * (1.0 / m);
+    const double v7 = v3 * v4 + v1 * v6;
+    const double v8 = 1.0 / (v7 == 0.0 ? 1.0 : v7 * (1.0 + pow(DBL_EPSILON, 0.64)));
+    const double v9 = v5 * v8;
+    const double v10 = v4 * v9;
+    const double v11 = v6 * v9;
+    const double v12 = (v5 - (v3 * v10 + v1 * v11)) * v8;
+    const double v13 = v10 + v4 * v12;
+    const double v14 = v11 + v6 * v12;
+    const double v15 = (v5 - (v3 * v13 + v1 * v14)) * v8;
+    const double v16 = theta_dot - (v13 + v4 * v15);
+    const double v17 = x_dot - (v14 + v6 * v15);
+    const double v18 = v16 * cos_theta;
+    const double v19 = v16 * sin_theta;
+    const double v20 = v17 + r * v19;
+    const double v21 = r * (v16 * v18) * v1 + v20 * (2.0 * v20) + r_squared * (v18 * (2.0 * v18) - v16 * v19 * v2);
+    const double v22 = v21 * v8;
+    const double v23 = v4 * v22;
+    const double v24 = v6 * v22;
+    const double v25 = (v21 - (v3 * v23 + v1 * v24)) * v8;
+    const double v26 = v23 + v4 * v25;
+    const double v27 = v24 + v6 * v25;
+    const double v28 = (v21 - (v3 * v26 + v1 * v27)) * v8;
+    dydt[0] = v16;
+    dydt[1] = v17;
+    dydt[2] = -(v26 + v4 * v28);
+    dydt[3] = -(v27 + v6 * v28);
+    multipliers[0] = -(v22 + v25 + v28);
 }
 
 // The right-hand side, dy/dt.
-static HOT void derivative(double t, const double *y, const double *p, double *unmet, double *dydt) {
+static HOT void derivative(const double *y, const double *p, double *dydt) {
     double multipliers[1];
-    motion(t, y, p, unmet, dydt, multipliers);
+    motion(y, p, dydt, multipliers);
 }
 
 // Whether a mass is zero.
-static inline int lacks_inertia(double t, const double *y, const double *p, double *unmet) {
-    (void)t; (void)y; (void)unmet;
-    const double J = p[0];
-    const double m = p[1];
+static inline int lacks_inertia(const double *p) {
+    const double J = p[0], m = p[1];
     return J == 0.0 || m == 0.0;
 }
 
-// dy/dt. Returns 0, or a failure.
 static inline int evaluate_rhs(double t, const double *y, const double *p, double *dydt) {
     double unmet[1];
+    (void)t;
     unmet[0] = 0.0;
-    derivative(t, y, p, unmet, dydt);
-    const int is_massless = lacks_inertia(t, y, p, unmet);
-    return is_massless ? -2 : (unmet[0] != 0.0 ? -2 : 0);
+    derivative(y, p, dydt);
+    return lacks_inertia(p) ? SLIDER_CRANK_SINGULAR : (unmet[0] != 0.0 ? SLIDER_CRANK_SINGULAR : SLIDER_CRANK_OK);
+}
+
+// One step of the classical Runge-Kutta method, in place.
+static HOT void method_step(double *y, double dt, const double *p) {
+    double k1[4], k2[4], k3[4], k4[4], stage[4];
+    derivative(y, p, k1);
+    for (int i = 0; i < 4; i++) stage[i] = y[i] + 0.5 * dt * k1[i];
+    derivative(stage, p, k2);
+    for (int i = 0; i < 4; i++) stage[i] = y[i] + 0.5 * dt * k2[i];
+    derivative(stage, p, k3);
+    for (int i = 0; i < 4; i++) stage[i] = y[i] + dt * k3[i];
+    derivative(stage, p, k4);
+    for (int i = 0; i < 4; i++) {
+        y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
+    }
 }
 
 // A Newton step, and the relative error before it.
-static inline void correct_positions(double t, const double *y, const double *p, double *unmet, double size, double *change, double *error) {
-    (void)t; (void)unmet;
-    const double theta = y[0];
-    const double x = y[1];
-    const double J = p[0];
-    const double m = p[1];
-    const double r = p[2];
-    const double l = p[3];
+static inline void correct_positions(const double *y, const double *p, double size, double *change, double *error) {
+    const double theta = y[0], x = y[1], J = p[0], m = p[1], r = p[2], l = p[3];
     const double sin_theta = sin(theta);
     const double cos_theta = cos(theta);
-    const double v1 = r * cos_theta;
-    const double v2 = x - v1;
-    const double v3 = 2.0 * v2;
-    const double v4 = r * r;
-    const double v5 = 2.0 * sin_theta;
-    const double v6 = r * sin_theta * v3 + v4 * (cos_theta * v5);
-    const double v7 = v6 * (1.0 / J);
-    const double v8 = v2 * v2;
-    const double v9 = l * l;
-    const double v10 = sin_theta * sin_theta;
-    const double v11 = v4 * v10;
-    const double v12 = v8 - v9 + v11;
-    const double v13 = v3 * (1.0 / m);
-    const double v14 = v6 * v7 + v3 * v13;
-    const double v15 = 1.0 / (v14 == 0.0 ? 1.0 : v14 * (1.0 + pow(DBL_EPSILON, 0.64)));
-    const double v16 = v12 * v15;
-    const double v17 = v7 * v16;
-    const double v18 = v13 * v16;
-    const double v19 = (v12 - (v6 * v17 + v3 * v18)) * v15;
-    const double v20 = v17 + v7 * v19;
-    const double v21 = v18 + v13 * v19;
-    const double v22 = (v12 - (v6 * v20 + v3 * v21)) * v15;
-    const double v23 = fabs(r);
-    const double v24 = fabs(theta);
-    const double v25 = fabs(v1) + (fabs(v23 * cos_theta) + fabs(r * (fabs(cos_theta) + fabs(-v24 * sin_theta))));
-    const double v26 = fabs(v8) + fabs((fabs(x) + v25) * v3) + (fabs(v9) + fabs(fabs(l) * (2.0 * l)));
-    const double v27 = fabs(v4 * (fabs(v10) + fabs((fabs(sin_theta) + fabs(v24 * cos_theta)) * v5)));
-    const double v28 = v26 + (fabs(v11) + (fabs((fabs(v4) + fabs(v23 * (2.0 * r))) * v10) + v27)) + size * (fabs(v6) + fabs(v3));
-    change[0] = -(v20 + v7 * v22);
-    change[1] = -(v21 + v13 * v22);
-    error[0] = maximum(0.0, v12 == 0.0 ? 0.0 : fabs(v12) / v28);
+    const double r_cos_theta = r * cos_theta;
+    const double x_minus_r_cos_theta = x - r_cos_theta;
+    const double v1 = 2.0 * x_minus_r_cos_theta;
+    const double r_squared = r * r;
+    const double v2 = 2.0 * sin_theta;
+    const double v3 = r * sin_theta * v1 + r_squared * (cos_theta * v2);
+    const double v4 = v3 * (1.0 / J);
+    const double x_minus_r_cos_theta_squared = x_minus_r_cos_theta * x_minus_r_cos_theta;
+    const double l_squared = l * l;
+    const double sin_theta_squared = sin_theta * sin_theta;
+    const double r_squared_sin_theta_squared = r_squared * sin_theta_squared;
+    const double v5 = x_minus_r_cos_theta_squared - l_squared + r_squared_sin_theta_squared;
+    const double v6 = v1 * (1.0 / m);
+    const double v7 = v3 * v4 + v1 * v6;
+    const double v8 = 1.0 / (v7 == 0.0 ? 1.0 : v7 * (1.0 + pow(DBL_EPSILON, 0.64)));
+    const double v9 = v5 * v8;
+    const double v10 = v4 * v9;
+    const double v11 = v6 * v9;
+    const double v12 = (v5 - (v3 * v10 + v1 * v11)) * v8;
+    const double v13 = v10 + v4 * v12;
+    const double v14 = v11 + v6 * v12;
+    const double v15 = (v5 - (v3 * v13 + v1 * v14)) * v8;
+    const double abs_r = fabs(r);
+    const double abs_theta = fabs(theta);
+    const double v16 = fabs(abs_r * cos_theta) + fabs(r * (fabs(cos_theta) + fabs(-abs_theta * sin_theta)));
+    const double v17 = fabs(x_minus_r_cos_theta_squared) + fabs((fabs(x) + (fabs(r_cos_theta) + v16)) * v1);
+    const double v18 = fabs(sin_theta_squared) + fabs((fabs(sin_theta) + fabs(abs_theta * cos_theta)) * v2);
+    const double v19 = fabs((fabs(r_squared) + fabs(abs_r * (2.0 * r))) * sin_theta_squared) + fabs(r_squared * v18);
+    const double v20 = v17 + (fabs(l_squared) + fabs(fabs(l) * (2.0 * l))) + (fabs(r_squared_sin_theta_squared) + v19);
+    change[0] = -(v13 + v4 * v15);
+    change[1] = -(v14 + v6 * v15);
+    error[0] = maximum(0.0, v5 == 0.0 ? 0.0 : fabs(v5) / (v20 + size * (fabs(v3) + fabs(v1))));
 }
 
 // Their change, and the relative error after it.
-static inline void correct_velocities(double t, const double *y, const double *p, double *unmet, double *change, double *error) {
-    (void)t; (void)unmet;
-    const double theta = y[0];
-    const double x = y[1];
-    const double theta_dot = y[2];
-    const double x_dot = y[3];
-    const double J = p[0];
-    const double m = p[1];
-    const double r = p[2];
+static inline void correct_velocities(const double *y, const double *p, double *change, double *error) {
+    const double theta = y[0], x = y[1], theta_dot = y[2], x_dot = y[3], J = p[0], m = p[1],
+        r = p[2];
     const double sin_theta = sin(theta);
     const double cos_theta = cos(theta);
     const double v1 = 2.0 * (x - r * cos_theta);
-    const double v2 = r * r;
-    const double v3 = 2.0 * sin_theta;
-    const double v4 = r * sin_theta * v1 + v2 * (cos_theta * v3);
-    const double v5 = v4 * (1.0 / J);
-    const double v6 = (x_dot + r * (theta_dot * sin_theta)) * v1 + v2 * (theta_dot * cos_theta * v3);
-    const double v7 = v1 * (1.0 / m);
-    const double v8 = v4 * v5 + v1 * v7;
-    const double v9 = 1.0 / (v8 == 0.0 ? 1.0 : v8 * (1.0 + pow(DBL_EPSILON, 0.64)));
-    const double v10 = v6 * v9;
-    const double v11 = v5 * v10;
-    const double v12 = v7 * v10;
-    const double v13 = (v6 - (v4 * v11 + v1 * v12)) * v9;
-    const double v14 = v11 + v5 * v13;
-    const double v15 = v12 + v7 * v13;
-    const double v16 = (v6 - (v4 * v14 + v1 * v15)) * v9;
-    change[0] = -(v14 + v5 * v16);
-    change[1] = -(v15 + v7 * v16);
+    const double r_squared = r * r;
+    const double v2 = 2.0 * sin_theta;
+    const double v3 = r * sin_theta * v1 + r_squared * (cos_theta * v2);
+    const double v4 = v3 * (1.0 / J);
+    const double v5 = (x_dot + r * (theta_dot * sin_theta)) * v1 + r_squared * (theta_dot * cos_theta * v2);
+    const double v6 = v1 * (1.0 / m);
+    const double v7 = v3 * v4 + v1 * v6;
+    const double v8 = 1.0 / (v7 == 0.0 ? 1.0 : v7 * (1.0 + pow(DBL_EPSILON, 0.64)));
+    const double v9 = v5 * v8;
+    const double v10 = v4 * v9;
+    const double v11 = v6 * v9;
+    const double v12 = (v5 - (v3 * v10 + v1 * v11)) * v8;
+    const double v13 = v10 + v4 * v12;
+    const double v14 = v11 + v6 * v12;
+    const double v15 = (v5 - (v3 * v13 + v1 * v14)) * v8;
+    change[0] = -(v13 + v4 * v15);
+    change[1] = -(v14 + v6 * v15);
     error[0] = 0.0;
 }
 
 // Move the state onto the constraints: positions, then velocities.
-static inline void project(double t, double *y, const double *p, double *unmet) {
+static inline void project(double *y, const double *p, double *unmet) {
     double change[4] = {0}, error[1] = {0};
     double size = 0.0;
-    for (int i = 0; i < 2; i++) {
-        size = maximum(size, fabs(y[i]));
-    }
+    for (int i = 0; i < 2; i++) size = maximum(size, fabs(y[i]));
     long long count = 0;
     error[0] = INFINITY;
     while ((count < 2 || error[0] > 100.0 * DBL_EPSILON) && count < 12) {
-        correct_positions(t, y, p, unmet, size, change, error);
-        for (int i = 0; i < 2; i++) {
-            y[i] = y[i] + change[i];
-        }
+        correct_positions(y, p, size, change, error);
+        for (int i = 0; i < 2; i++) y[i] = y[i] + change[i];
         count = count + 1;
     }
-    if (error[0] > sqrt(DBL_EPSILON)) {
-        unmet[0] = 1.0;
-    }
-    correct_velocities(t, y, p, unmet, change, error);
-    for (int i = 0; i < 2; i++) {
-        y[2 + i] = y[2 + i] + change[i];
-    }
+    if (error[0] > sqrt(DBL_EPSILON)) unmet[0] = 1.0;
+    correct_velocities(y, p, change, error);
+    for (int i = 0; i < 2; i++) y[2 + i] = y[2 + i] + change[i];
 }
 
-// One step of the classical Runge-Kutta method, in place.
 static inline int take_step(double t, double *y, double dt, const double *p) {
-    double unmet[1], k1[4], k2[4], k3[4], k4[4], stage[4];
+    double unmet[1];
+    (void)t;
     unmet[0] = 0.0;
-    derivative(t, y, p, unmet, k1);
-    for (int i = 0; i < 4; i++) {
-        stage[i] = y[i] + 0.5 * dt * k1[i];
-    }
-    const double v1 = t + 0.5 * dt;
-    derivative(v1, stage, p, unmet, k2);
-    for (int i = 0; i < 4; i++) {
-        stage[i] = y[i] + 0.5 * dt * k2[i];
-    }
-    derivative(v1, stage, p, unmet, k3);
-    for (int i = 0; i < 4; i++) {
-        stage[i] = y[i] + dt * k3[i];
-    }
-    derivative(t + dt, stage, p, unmet, k4);
-    for (int i = 0; i < 4; i++) {
-        y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
-    }
-    project(t + dt, y, p, unmet);
-    const int is_massless = lacks_inertia(t, y, p, unmet);
-    return is_massless ? -2 : (unmet[0] != 0.0 ? -2 : 0);
+    method_step(y, dt, p);
+    project(y, p, unmet);
+    return lacks_inertia(p) ? SLIDER_CRANK_SINGULAR : (unmet[0] != 0.0 ? SLIDER_CRANK_SINGULAR : SLIDER_CRANK_OK);
 }
 
 // The initial values, as declared.
 static inline void declared_state(const double *p, double *y) {
-    const double r = p[2];
-    const double l = p[3];
+    const double r = p[2], l = p[3];
     y[0] = 1.0;
     y[1] = l + r;
-    y[2] = 4.0;
-    y[3] = 0.0;
+    y[2] = 4.0; y[3] = 0.0;
 }
 
 // A Newton step, and the residuals before it.
-static inline void start_step(double t, const double *y, const double *p, double *unmet, const double *free, double *change, double *values, double *weights, double *allowed) {
-    (void)t; (void)unmet;
-    const double theta = y[0];
-    const double x = y[1];
-    const double r = p[2];
-    const double l = p[3];
+static inline void start_step(const double *y, const double *p, const double *free, double *change, double *values, double *weights, double *allowed) {
+    const double theta = y[0], x = y[1], r = p[2], l = p[3];
     const double sin_theta = sin(theta);
     const double cos_theta = cos(theta);
-    const double v1 = r * cos_theta;
-    const double v2 = x - v1;
-    const double v3 = 2.0 * v2;
-    const double v4 = r * r;
-    const double v5 = 2.0 * sin_theta;
-    const double v6 = r * sin_theta * v3 + v4 * (cos_theta * v5);
-    const double v7 = v6 * free[0];
-    const double v8 = v2 * v2;
-    const double v9 = l * l;
-    const double v10 = sin_theta * sin_theta;
-    const double v11 = v4 * v10;
-    const double v12 = v8 - v9 + v11;
-    const double v13 = v3 * free[1];
-    const double v14 = v7 * v7 + v13 * v13;
-    const double v15 = 1.0 / (v14 == 0.0 ? 1.0 : v14 * (1.0 + pow(DBL_EPSILON, 0.64)));
-    const double v16 = v12 * v15;
-    const double v17 = v7 * v16;
-    const double v18 = v13 * v16;
-    const double v19 = (v12 - (v7 * v17 + v13 * v18)) * v15;
-    const double v20 = v17 + v7 * v19;
-    const double v21 = v18 + v13 * v19;
-    const double v22 = (v12 - (v7 * v20 + v13 * v21)) * v15;
-    const double v23 = fabs(v6) + fabs(v3);
-    const double v24 = fabs(x);
-    const double v25 = fabs(r);
-    const double v26 = fabs(theta);
-    const double v27 = fabs(v1) + (fabs(v25 * cos_theta) + fabs(r * (fabs(cos_theta) + fabs(-v26 * sin_theta))));
-    const double v28 = fabs(v4 * (fabs(v10) + fabs((fabs(sin_theta) + fabs(v26 * cos_theta)) * v5)));
-    const double v29 = fabs(v8) + fabs((v24 + v27) * v3) + (fabs(v9) + fabs(fabs(l) * (2.0 * l))) + (fabs(v11) + (fabs((fabs(v4) + fabs(v25 * (2.0 * r))) * v10) + v28));
-    change[0] = -(v20 + v7 * v22);
-    change[1] = -(v21 + v13 * v22);
-    change[2] = 0.0;
-    change[3] = 0.0;
-    values[0] = v12;
-    weights[0] = v23 > 0.0 ? 1.0 / v23 : 1.0;
-    allowed[0] = sqrt(DBL_EPSILON) * (v29 + maximum(maximum(0.0, v26), v24) * v23);
+    const double r_cos_theta = r * cos_theta;
+    const double x_minus_r_cos_theta = x - r_cos_theta;
+    const double v1 = 2.0 * x_minus_r_cos_theta;
+    const double r_squared = r * r;
+    const double v2 = 2.0 * sin_theta;
+    const double v3 = r * sin_theta * v1 + r_squared * (cos_theta * v2);
+    const double v4 = v3 * free[0];
+    const double x_minus_r_cos_theta_squared = x_minus_r_cos_theta * x_minus_r_cos_theta;
+    const double l_squared = l * l;
+    const double sin_theta_squared = sin_theta * sin_theta;
+    const double r_squared_sin_theta_squared = r_squared * sin_theta_squared;
+    const double v5 = x_minus_r_cos_theta_squared - l_squared + r_squared_sin_theta_squared;
+    const double v6 = v1 * free[1];
+    const double v7 = v4 * v4 + v6 * v6;
+    const double v8 = 1.0 / (v7 == 0.0 ? 1.0 : v7 * (1.0 + pow(DBL_EPSILON, 0.64)));
+    const double v9 = v5 * v8;
+    const double v10 = v4 * v9;
+    const double v11 = v6 * v9;
+    const double v12 = (v5 - (v4 * v10 + v6 * v11)) * v8;
+    const double v13 = v10 + v4 * v12;
+    const double v14 = v11 + v6 * v12;
+    const double v15 = (v5 - (v4 * v13 + v6 * v14)) * v8;
+    const double v16 = fabs(v3) + fabs(v1);
+    const double abs_x = fabs(x);
+    const double abs_r = fabs(r);
+    const double abs_theta = fabs(theta);
+    const double v17 = fabs(abs_r * cos_theta) + fabs(r * (fabs(cos_theta) + fabs(-abs_theta * sin_theta)));
+    const double v18 = fabs(x_minus_r_cos_theta_squared) + fabs((abs_x + (fabs(r_cos_theta) + v17)) * v1);
+    const double v19 = fabs(sin_theta_squared) + fabs((fabs(sin_theta) + fabs(abs_theta * cos_theta)) * v2);
+    const double v20 = fabs((fabs(r_squared) + fabs(abs_r * (2.0 * r))) * sin_theta_squared) + fabs(r_squared * v19);
+    const double v21 = v18 + (fabs(l_squared) + fabs(fabs(l) * (2.0 * l))) + (fabs(r_squared_sin_theta_squared) + v20);
+    change[0] = -(v13 + v4 * v15);
+    change[1] = -(v14 + v6 * v15);
+    change[2] = 0.0; change[3] = 0.0;
+    values[0] = v5;
+    weights[0] = v16 > 0.0 ? 1.0 / v16 : 1.0;
+    allowed[0] = sqrt(DBL_EPSILON) * (v21 + maximum(maximum(0.0, abs_theta), abs_x) * v16);
 }
 
 // A Newton step, and the residuals before it.
-static inline void start_step_2(double t, const double *y, const double *p, double *unmet, const double *free, double *change, double *values, double *weights, double *allowed) {
-    (void)t; (void)unmet;
-    const double theta = y[0];
-    const double x = y[1];
-    const double theta_dot = y[2];
-    const double x_dot = y[3];
-    const double r = p[2];
+static inline void start_step_2(const double *y, const double *p, const double *free, double *change, double *values, double *weights, double *allowed) {
+    const double theta = y[0], x = y[1], theta_dot = y[2], x_dot = y[3], r = p[2];
     const double sin_theta = sin(theta);
     const double cos_theta = cos(theta);
-    const double v1 = r * cos_theta;
-    const double v2 = 2.0 * (x - v1);
-    const double v3 = r * r;
-    const double v4 = 2.0 * sin_theta;
-    const double v5 = r * sin_theta * v2 + v3 * (cos_theta * v4);
-    const double v6 = v5 * free[2];
-    const double v7 = theta_dot * sin_theta;
-    const double v8 = r * v7;
-    const double v9 = x_dot + v8;
-    const double v10 = v9 * v2;
-    const double v11 = theta_dot * cos_theta;
-    const double v12 = v11 * v4;
-    const double v13 = v3 * v12;
-    const double v14 = v10 + v13;
-    const double v15 = v2 * free[3];
-    const double v16 = v6 * v6 + v15 * v15;
-    const double v17 = 1.0 / (v16 == 0.0 ? 1.0 : v16 * (1.0 + pow(DBL_EPSILON, 0.64)));
-    const double v18 = v14 * v17;
-    const double v19 = v6 * v18;
-    const double v20 = v15 * v18;
-    const double v21 = (v14 - (v6 * v19 + v15 * v20)) * v17;
-    const double v22 = v19 + v6 * v21;
-    const double v23 = v20 + v15 * v21;
-    const double v24 = (v14 - (v6 * v22 + v15 * v23)) * v17;
-    const double v25 = fabs(v2);
-    const double v26 = fabs(v5) + v25;
-    const double v27 = fabs(x_dot);
-    const double v28 = fabs(r);
-    const double v29 = fabs(theta_dot);
-    const double v30 = fabs(theta);
-    const double v31 = fabs(sin_theta) + fabs(v30 * cos_theta);
-    const double v32 = fabs(v28 * v7) + fabs(r * (fabs(v7) + (fabs(v29 * sin_theta) + fabs(theta_dot * v31))));
-    const double v33 = fabs(cos_theta) + fabs(-v30 * sin_theta);
-    const double v34 = v25 + fabs(2.0 * (fabs(x) + (fabs(v1) + (fabs(v28 * cos_theta) + fabs(r * v33)))));
-    const double v35 = fabs((fabs(v11) + (fabs(v29 * cos_theta) + fabs(theta_dot * v33))) * v4) + fabs(v11 * (fabs(v4) + fabs(2.0 * v31)));
-    const double v36 = fabs((fabs(v3) + fabs(v28 * (2.0 * r))) * v12) + fabs(v3 * (fabs(v12) + v35));
-    const double v37 = fabs(v10) + (fabs((v27 + (fabs(v8) + v32)) * v2) + fabs(v9 * v34)) + (fabs(v13) + v36);
-    change[0] = 0.0;
-    change[1] = 0.0;
-    change[2] = -(v22 + v6 * v24);
-    change[3] = -(v23 + v15 * v24);
-    values[0] = v14;
-    weights[0] = v26 > 0.0 ? 1.0 / v26 : 1.0;
-    allowed[0] = sqrt(DBL_EPSILON) * (v37 + maximum(maximum(0.0, v29), v27) * v26);
+    const double r_cos_theta = r * cos_theta;
+    const double v1 = 2.0 * (x - r_cos_theta);
+    const double r_squared = r * r;
+    const double v2 = 2.0 * sin_theta;
+    const double v3 = r * sin_theta * v1 + r_squared * (cos_theta * v2);
+    const double v4 = v3 * free[2];
+    const double theta_dot_sin_theta = theta_dot * sin_theta;
+    const double r_theta_dot_sin_theta = r * theta_dot_sin_theta;
+    const double v5 = x_dot + r_theta_dot_sin_theta;
+    const double v6 = v5 * v1;
+    const double theta_dot_cos_theta = theta_dot * cos_theta;
+    const double v7 = theta_dot_cos_theta * v2;
+    const double v8 = r_squared * v7;
+    const double v9 = v6 + v8;
+    const double v10 = v1 * free[3];
+    const double v11 = v4 * v4 + v10 * v10;
+    const double v12 = 1.0 / (v11 == 0.0 ? 1.0 : v11 * (1.0 + pow(DBL_EPSILON, 0.64)));
+    const double v13 = v9 * v12;
+    const double v14 = v4 * v13;
+    const double v15 = v10 * v13;
+    const double v16 = (v9 - (v4 * v14 + v10 * v15)) * v12;
+    const double v17 = v14 + v4 * v16;
+    const double v18 = v15 + v10 * v16;
+    const double v19 = (v9 - (v4 * v17 + v10 * v18)) * v12;
+    const double v20 = fabs(v1);
+    const double v21 = fabs(v3) + v20;
+    const double abs_x_dot = fabs(x_dot);
+    const double abs_r = fabs(r);
+    const double abs_theta_dot = fabs(theta_dot);
+    const double abs_theta = fabs(theta);
+    const double v22 = fabs(sin_theta) + fabs(abs_theta * cos_theta);
+    const double v23 = fabs(theta_dot_sin_theta) + (fabs(abs_theta_dot * sin_theta) + fabs(theta_dot * v22));
+    const double v24 = fabs(r_theta_dot_sin_theta) + (fabs(abs_r * theta_dot_sin_theta) + fabs(r * v23));
+    const double v25 = fabs(cos_theta) + fabs(-abs_theta * sin_theta);
+    const double v26 = 2.0 * (fabs(x) + (fabs(r_cos_theta) + (fabs(abs_r * cos_theta) + fabs(r * v25))));
+    const double v27 = fabs(theta_dot_cos_theta) + (fabs(abs_theta_dot * cos_theta) + fabs(theta_dot * v25));
+    const double v28 = fabs(v7) + (fabs(v27 * v2) + fabs(theta_dot_cos_theta * (fabs(v2) + fabs(2.0 * v22))));
+    const double v29 = fabs((fabs(r_squared) + fabs(abs_r * (2.0 * r))) * v7) + fabs(r_squared * v28);
+    const double v30 = fabs(v6) + (fabs((abs_x_dot + v24) * v1) + fabs(v5 * (v20 + fabs(v26)))) + (fabs(v8) + v29);
+    change[0] = 0.0; change[1] = 0.0;
+    change[2] = -(v17 + v4 * v19);
+    change[3] = -(v18 + v10 * v19);
+    values[0] = v9;
+    weights[0] = v21 > 0.0 ? 1.0 / v21 : 1.0;
+    allowed[0] = sqrt(DBL_EPSILON) * (v30 + maximum(maximum(0.0, abs_theta_dot), abs_x_dot) * v21);
 }
 
 // Change the free initial values as little as is needed.
-static inline int make_consistent(double t, double *y, const double *free, const double *p, double *missed_positions, double *missed_velocities) {
-    double unmet[1] = {0}, guess[4] = {0}, now[4] = {0}, trial[4] = {0}, change[4] = {0};
-    double unused[4] = {0}, values[1] = {0}, weights[1] = {0}, allowed[1] = {0};
-    double tried_values[1] = {0}, tried_weights[1] = {0}, tried_allowed[1] = {0};
-    double negligible[1] = {0}, guess_2[4] = {0}, now_2[4] = {0}, trial_2[4] = {0};
-    double change_2[4] = {0}, unused_2[4] = {0}, values_2[1] = {0}, weights_2[1] = {0};
-    double allowed_2[1] = {0}, tried_values_2[1] = {0}, tried_weights_2[1] = {0};
-    double tried_allowed_2[1] = {0}, negligible_2[1] = {0};
-    unmet[0] = 0.0;
-    for (int i = 0; i < 4; i++) {
-        guess[i] = y[i];
-    }
+static inline int make_consistent(double *y, const double *free, const double *p, double *missed_positions, double *missed_velocities) {
+    double guess[4] = {0}, now[4] = {0}, trial[4] = {0}, change[4] = {0}, unused[4] = {0};
+    double values[1] = {0}, weights[1] = {0}, allowed[1] = {0}, tried_values[1] = {0};
+    double tried_weights[1] = {0}, tried_allowed[1] = {0}, negligible[1] = {0};
+    double guess_2[4] = {0}, now_2[4] = {0}, trial_2[4] = {0}, change_2[4] = {0};
+    double unused_2[4] = {0}, values_2[1] = {0}, weights_2[1] = {0}, allowed_2[1] = {0};
+    double tried_values_2[1] = {0}, tried_weights_2[1] = {0}, tried_allowed_2[1] = {0};
+    double negligible_2[1] = {0};
+    for (int i = 0; i < 4; i++) guess[i] = y[i];
     double extent = 0.0;
-    for (int i = 0; i < 4; i++) {
-        extent = maximum(extent, fabs(y[i]));
-    }
+    for (int i = 0; i < 4; i++) extent = maximum(extent, fabs(y[i]));
     long long attempt = 0;
     double nudge = 0.0;
     int is_met = 0;
     while (!is_met && attempt < 10) {
-        for (int i = 0; i < 4; i++) {
-            now[i] = guess[i] + nudge * free[i] * nudges[i];
-        }
-        start_step(t, now, p, unmet, free, change, values, weights, allowed);
+        for (int i = 0; i < 4; i++) now[i] = guess[i] + nudge * free[i] * nudges[i];
+        start_step(now, p, free, change, values, weights, allowed);
         // Where every size is zero, a miss passes once it is negligible beside the first.
-        for (int i = 0; i < 1; i++) {
-            const double v1 = fabs(values[i]);
-            negligible[i] = v1 < INFINITY ? DBL_EPSILON * DBL_EPSILON * v1 : 0.0;
-        }
+        const double v1 = fabs(values[0]);
+        negligible[0] = v1 < INFINITY ? DBL_EPSILON * DBL_EPSILON * v1 : 0.0;
         long long iteration = 0;
         int improves = 1;
         while (improves && iteration < 160) {
-            start_step(t, now, p, unmet, free, change, values, weights, allowed);
+            start_step(now, p, free, change, values, weights, allowed);
             double merit = 0.0;
-            for (int i = 0; i < 1; i++) {
-                const double v2 = values[i] * weights[i];
-                merit = merit + v2 * v2;
-            }
+            const double v2 = values[0] * weights[0];
+            merit = merit + v2 * v2;
             double share = 1.0;
             improves = 0;
             iteration = iteration + 1;
             double extent_2 = 0.0;
-            for (int i = 0; i < 4; i++) {
-                extent_2 = maximum(extent_2, fabs(change[i]));
-            }
+            for (int i = 0; i < 4; i++) extent_2 = maximum(extent_2, fabs(change[i]));
             double extent_3 = 0.0;
-            for (int i = 0; i < 4; i++) {
-                extent_3 = maximum(extent_3, fabs(now[i]));
-            }
-            const double v3 = extent_3 / extent_2;
-            const double shortest = 9.313225746154785e-10 * (v3 > 0.0 ? (v3 < 1.0 ? v3 : 1.0) : 1.0);
+            for (int i = 0; i < 4; i++) extent_3 = maximum(extent_3, fabs(now[i]));
+            const double extent_3_over_extent_2 = extent_3 / extent_2;
+            const double v3 = extent_3_over_extent_2 > 0.0 ? (extent_3_over_extent_2 < 1.0 ? extent_3_over_extent_2 : 1.0) : 1.0;
+            const double shortest = 9.313225746154785e-10 * v3;
             while (!improves && merit > 0.0 && share > shortest) {
-                for (int i = 0; i < 4; i++) {
-                    trial[i] = now[i] + share * change[i];
-                }
-                start_step(t, trial, p, unmet, free, unused, tried_values, tried_weights, tried_allowed);
+                for (int i = 0; i < 4; i++) trial[i] = now[i] + share * change[i];
+                start_step(trial, p, free, unused, tried_values, tried_weights, tried_allowed);
                 double merit_2 = 0.0;
-                for (int i = 0; i < 1; i++) {
-                    const double v4 = tried_values[i] * weights[i];
-                    merit_2 = merit_2 + v4 * v4;
-                }
+                const double v4 = tried_values[0] * weights[0];
+                merit_2 = merit_2 + v4 * v4;
                 improves = merit_2 < (1.0 - 0.1 * share) * merit;
                 share = 0.5 * share;
             }
             if (improves) {
-                for (int i = 0; i < 4; i++) {
-                    now[i] = trial[i];
-                }
+                for (int i = 0; i < 4; i++) now[i] = trial[i];
             }
         }
-        start_step(t, now, p, unmet, free, change, values, weights, allowed);
-        for (int i = 0; i < 1; i++) {
-            values[i] = fabs(values[i]) <= allowed[i] + negligible[i] ? 0.0 : values[i];
-        }
+        start_step(now, p, free, change, values, weights, allowed);
+        values[0] = fabs(values[0]) <= allowed[0] + negligible[0] ? 0.0 : values[0];
         double missed = 0.0;
-        for (int i = 0; i < 1; i++) {
-            missed = missed + fabs(values[i]);
-        }
+        missed = missed + fabs(values[0]);
         is_met = missed == 0.0;
         if (is_met || attempt == 0) {
-            for (int i = 0; i < 4; i++) {
-                y[i] = now[i];
-            }
-            for (int i = 0; i < 1; i++) {
-                missed_positions[i] = values[i];
-            }
+            for (int i = 0; i < 4; i++) y[i] = now[i];
+            missed_positions[0] = values[0];
         }
         const double v5 = attempt == 0 ? 0.05 * (extent > 0.0 ? extent : 1.0) : -1.7 * nudge;
         attempt = attempt + 1;
         nudge = v5;
     }
-    for (int i = 0; i < 4; i++) {
-        guess_2[i] = y[i];
-    }
+    for (int i = 0; i < 4; i++) guess_2[i] = y[i];
     double extent_2 = 0.0;
-    for (int i = 0; i < 4; i++) {
-        extent_2 = maximum(extent_2, fabs(y[i]));
-    }
+    for (int i = 0; i < 4; i++) extent_2 = maximum(extent_2, fabs(y[i]));
     long long attempt_2 = 0;
     double nudge_2 = 0.0;
     int is_met_2 = 0;
     while (!is_met_2 && attempt_2 < 10) {
-        for (int i = 0; i < 4; i++) {
-            now_2[i] = guess_2[i] + nudge_2 * free[i] * nudges_2[i];
-        }
-        start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2);
+        for (int i = 0; i < 4; i++) now_2[i] = guess_2[i] + nudge_2 * free[i] * nudges_2[i];
+        start_step_2(now_2, p, free, change_2, values_2, weights_2, allowed_2);
         // Where every size is zero, a miss passes once it is negligible beside the first.
-        for (int i = 0; i < 1; i++) {
-            const double v6 = fabs(values_2[i]);
-            negligible_2[i] = v6 < INFINITY ? DBL_EPSILON * DBL_EPSILON * v6 : 0.0;
-        }
+        const double v6 = fabs(values_2[0]);
+        negligible_2[0] = v6 < INFINITY ? DBL_EPSILON * DBL_EPSILON * v6 : 0.0;
         long long iteration = 0;
         int improves = 1;
         while (improves && iteration < 160) {
-            start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2);
+            start_step_2(now_2, p, free, change_2, values_2, weights_2, allowed_2);
             double merit = 0.0;
-            for (int i = 0; i < 1; i++) {
-                const double v7 = values_2[i] * weights_2[i];
-                merit = merit + v7 * v7;
-            }
+            const double v7 = values_2[0] * weights_2[0];
+            merit = merit + v7 * v7;
             double share = 1.0;
             improves = 0;
             iteration = iteration + 1;
             double extent_3 = 0.0;
-            for (int i = 0; i < 4; i++) {
-                extent_3 = maximum(extent_3, fabs(change_2[i]));
-            }
+            for (int i = 0; i < 4; i++) extent_3 = maximum(extent_3, fabs(change_2[i]));
             double extent_4 = 0.0;
-            for (int i = 0; i < 4; i++) {
-                extent_4 = maximum(extent_4, fabs(now_2[i]));
-            }
-            const double v8 = extent_4 / extent_3;
-            const double shortest = 9.313225746154785e-10 * (v8 > 0.0 ? (v8 < 1.0 ? v8 : 1.0) : 1.0);
+            for (int i = 0; i < 4; i++) extent_4 = maximum(extent_4, fabs(now_2[i]));
+            const double extent_4_over_extent_3 = extent_4 / extent_3;
+            const double v8 = extent_4_over_extent_3 > 0.0 ? (extent_4_over_extent_3 < 1.0 ? extent_4_over_extent_3 : 1.0) : 1.0;
+            const double shortest = 9.313225746154785e-10 * v8;
             while (!improves && merit > 0.0 && share > shortest) {
-                for (int i = 0; i < 4; i++) {
-                    trial_2[i] = now_2[i] + share * change_2[i];
-                }
-                start_step_2(t, trial_2, p, unmet, free, unused_2, tried_values_2, tried_weights_2, tried_allowed_2);
+                for (int i = 0; i < 4; i++) trial_2[i] = now_2[i] + share * change_2[i];
+                start_step_2(trial_2, p, free, unused_2, tried_values_2, tried_weights_2, tried_allowed_2);
                 double merit_2 = 0.0;
-                for (int i = 0; i < 1; i++) {
-                    const double v9 = tried_values_2[i] * weights_2[i];
-                    merit_2 = merit_2 + v9 * v9;
-                }
+                const double v9 = tried_values_2[0] * weights_2[0];
+                merit_2 = merit_2 + v9 * v9;
                 improves = merit_2 < (1.0 - 0.1 * share) * merit;
                 share = 0.5 * share;
             }
             if (improves) {
-                for (int i = 0; i < 4; i++) {
-                    now_2[i] = trial_2[i];
-                }
+                for (int i = 0; i < 4; i++) now_2[i] = trial_2[i];
             }
         }
-        start_step_2(t, now_2, p, unmet, free, change_2, values_2, weights_2, allowed_2);
-        for (int i = 0; i < 1; i++) {
-            values_2[i] = fabs(values_2[i]) <= allowed_2[i] + negligible_2[i] ? 0.0 : values_2[i];
-        }
+        start_step_2(now_2, p, free, change_2, values_2, weights_2, allowed_2);
+        values_2[0] = fabs(values_2[0]) <= allowed_2[0] + negligible_2[0] ? 0.0 : values_2[0];
         double missed = 0.0;
-        for (int i = 0; i < 1; i++) {
-            missed = missed + fabs(values_2[i]);
-        }
+        missed = missed + fabs(values_2[0]);
         is_met_2 = missed == 0.0;
         if (is_met_2 || attempt_2 == 0) {
-            for (int i = 0; i < 4; i++) {
-                y[i] = now_2[i];
-            }
-            for (int i = 0; i < 1; i++) {
-                missed_velocities[i] = values_2[i];
-            }
+            for (int i = 0; i < 4; i++) y[i] = now_2[i];
+            missed_velocities[0] = values_2[0];
         }
         const double v10 = attempt_2 == 0 ? 0.05 * (extent_2 > 0.0 ? extent_2 : 1.0) : -1.7 * nudge_2;
         attempt_2 = attempt_2 + 1;
         nudge_2 = v10;
     }
     double missed = 0.0;
-    for (int i = 0; i < 1; i++) {
-        missed = missed + fabs(missed_positions[i]);
-    }
+    missed = missed + fabs(missed_positions[0]);
     double missed_2 = 0.0;
-    for (int i = 0; i < 1; i++) {
-        missed_2 = missed_2 + fabs(missed_velocities[i]);
-    }
+    missed_2 = missed_2 + fabs(missed_velocities[0]);
     return missed + missed_2 == 0.0;
 }
 
 // Solve for any initial values that constraints decide.
 static inline int complete_state(double t, const double *p, double *y) {
     double missed_positions[1] = {0}, missed_velocities[1] = {0};
-    const int is_met = make_consistent(t, y, free_states, p, missed_positions, missed_velocities);
-    return is_met ? 0 : -7;
+    (void)t;
+    const int is_met = make_consistent(y, free_states, p, missed_positions, missed_velocities);
+    return is_met ? SLIDER_CRANK_OK : SLIDER_CRANK_CONTRADICTION;
 }
 
-// The outputs.
-static inline void compute_outputs(double t, const double *y, const double *p, double *out) {
-    (void)t; (void)y; (void)p; (void)out;
-}
-
-// The points.
 static inline void compute_points(double t, const double *y, const double *p, double *out) {
     (void)t;
-    const double theta = y[0];
-    const double x = y[1];
-    const double r = p[2];
-    out[0] = 0.0;
-    out[1] = 0.0;
+    const double theta = y[0], x = y[1], r = p[2];
+    out[0] = 0.0; out[1] = 0.0;
     out[2] = r * cos(theta);
     out[3] = r * sin(theta);
     out[4] = x;
@@ -592,116 +462,56 @@ static inline void compute_points(double t, const double *y, const double *p, do
 
 // Begin a run from the time, state and settings in the record.
 static inline void start(Run *run) {
-    run->status = 0;
-    run->event = 0;
-    run->steps = 0;
-    run->evaluations = 0;
-    run->has_slope = 0;
     run->t_start = run->t;
-    run->t_new = run->t;
-    run->h = 0.0;
     run->direction = run->t_end < run->t ? -1.0 : 1.0;
     run->unmet[0] = 0.0;
-    if (run->dt > 4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < INFINITY) {
-        const double v1 = 0.5 * (4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end))) / run->dt;
+    const double shortest = 4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end));
+    if (run->dt > shortest && fabs(run->dt + fabs(run->t_end - run->t)) < INFINITY) {
+        const double steps = fabs(run->t_end - run->t) / run->dt - maximum(1e-09, 0.5 * shortest / run->dt);
         run->grid_index = 1;
-        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - maximum(1e-09, v1))));
+        run->grid_count = (long long)(-floor(-steps));
     } else {
-        run->status = -8;
-    }
-    if (!(fabs(run->t_end - run->t) < INFINITY)) {
-        run->status = -8;
+        run->status = SLIDER_CRANK_BAD_ARGUMENT;
     }
     int finite = 1;
-    for (int i = 0; i < 4; i++) {
-        finite = finite && fabs(run->y[i]) < INFINITY;
-    }
-    if (!finite) {
-        run->status = -1;
-    }
-    const int is_massless = lacks_inertia(run->t, run->y, run->p, run->unmet);
-    if (is_massless) {
-        run->status = -2;
-    }
-    if (run->status == 0) {
-        run->has_slope = 0;
-        for (int i = 0; i < 4; i++) {
-            run->y_new[i] = run->y[i];
-        }
-        project(run->t, run->y, run->p, run->unmet);
+    for (int i = 0; i < 4; i++) finite = finite && fabs(run->y[i]) < INFINITY;
+    if (!finite) run->status = SLIDER_CRANK_NONFINITE;
+    if (lacks_inertia(run->p)) run->status = SLIDER_CRANK_SINGULAR;
+    if (run->status == SLIDER_CRANK_OK) {
+        for (int i = 0; i < 4; i++) run->y_new[i] = run->y[i];
+        project(run->y, run->p, run->unmet);
         int finite_2 = 1;
-        for (int i = 0; i < 4; i++) {
-            finite_2 = finite_2 && fabs(run->y[i]) < INFINITY;
-        }
+        for (int i = 0; i < 4; i++) finite_2 = finite_2 && fabs(run->y[i]) < INFINITY;
         if (!finite_2) {
             // Projecting failed, so keep the state from before.
-            for (int i = 0; i < 4; i++) {
-                run->y[i] = run->y_new[i];
-            }
-            run->status = -1;
+            for (int i = 0; i < 4; i++) run->y[i] = run->y_new[i];
+            run->status = SLIDER_CRANK_NONFINITE;
         }
     }
-    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
+    if (run->status == SLIDER_CRANK_OK) {
+        run->status = run->t == run->t_end ? SLIDER_CRANK_DONE : SLIDER_CRANK_OK;
+    }
 }
 
-// Go on until the run ends or the budget is spent.
-static inline void resume(Run *run) {
-    double k2[4] = {0}, k3[4] = {0}, k4[4] = {0}, stage[4] = {0};
-    long long work = 0;
-    while (run->status == 0 && work < run->budget) {
-        work = work + 1;
-        if (!run->has_slope) {
-            derivative(run->t, run->y, run->p, run->unmet, run->slope);
-            run->evaluations = run->evaluations + 1;
-            run->has_slope = 1;
-        }
-        run->grid_time = run->grid_index >= run->grid_count ? run->t_end : run->t_start + (double)run->grid_index * (run->direction * run->dt);
-        run->t_new = run->grid_time;
-        run->has_new_slope = 0;
-        const double v1 = run->t_new - run->t;
-        const double v2 = run->direction * run->dt;
-        const int v3 = fabs(v1 - v2) <= 2.0 * DBL_EPSILON * (fabs(run->t) + fabs(run->t_start) + run->dt);
-        run->h = v3 ? v2 : v1;
-        for (int i = 0; i < 4; i++) {
-            stage[i] = run->y[i] + 0.5 * run->h * run->slope[i];
-        }
-        derivative(run->t + 0.5 * run->h, stage, run->p, run->unmet, k2);
-        for (int i = 0; i < 4; i++) {
-            stage[i] = run->y[i] + 0.5 * run->h * k2[i];
-        }
-        derivative(run->t + 0.5 * run->h, stage, run->p, run->unmet, k3);
-        for (int i = 0; i < 4; i++) {
-            stage[i] = run->y[i] + run->h * k3[i];
-        }
-        derivative(run->t_new, stage, run->p, run->unmet, k4);
-        for (int i = 0; i < 4; i++) {
-            run->y_new[i] = run->y[i] + run->h / 6.0 * (run->slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
-        }
-        run->evaluations = run->evaluations + 3;
-        if (run->status == 0) {
-            project(run->t_new, run->y_new, run->p, run->unmet);
-        }
-        int finite = 1;
-        for (int i = 0; i < 4; i++) {
-            finite = finite && fabs(run->y_new[i]) < INFINITY;
-        }
-        const long long failure = run->unmet[0] != 0.0 ? -2 : (finite ? 0 : -1);
-        run->status = failure;
-        if (run->status == 0) {
-            for (int i = 0; i < 4; i++) {
-                run->y[i] = run->y_new[i];
-            }
-            run->t = run->t_new;
-            run->steps = run->steps + 1;
-            run->has_slope = run->has_new_slope;
-            if (run->has_new_slope) {
-                for (int i = 0; i < 4; i++) {
-                    run->slope[i] = run->slope_new[i];
-                }
-            }
-            run->grid_index = run->grid_index + (run->t == run->grid_time ? 1 : 0);
-            run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
-        }
+// Try a step, or go on to the next event within it.
+static inline void proceed(Run *run) {
+    run->t_new = run->grid_index >= run->grid_count ? run->t_end : run->t_start + (double)run->grid_index * (run->direction * run->dt);
+    const double whole = run->direction * run->dt;
+    const double span = run->t_new - run->t;
+    const double rounding = 2.0 * DBL_EPSILON * (fabs(run->t) + fabs(run->t_start) + run->dt);
+    run->h = rounding >= fabs(span - whole) ? whole : span;
+    for (int i = 0; i < 4; i++) run->y_new[i] = run->y[i];
+    method_step(run->y_new, run->h, run->p);
+    if (run->status == SLIDER_CRANK_OK) project(run->y_new, run->p, run->unmet);
+    int finite = 1;
+    for (int i = 0; i < 4; i++) finite = finite && fabs(run->y_new[i]) < INFINITY;
+    run->status = run->unmet[0] != 0.0 ? SLIDER_CRANK_SINGULAR : (finite ? SLIDER_CRANK_OK : SLIDER_CRANK_NONFINITE);
+    if (run->status == SLIDER_CRANK_OK) {
+        for (int i = 0; i < 4; i++) run->y[i] = run->y_new[i];
+        run->t = run->t_new;
+        run->steps = run->steps + 1;
+        run->grid_index = run->grid_index + 1;
+        run->status = run->t == run->t_end ? SLIDER_CRANK_DONE : (run->steps >= 10000000000 ? SLIDER_CRANK_TOO_MANY_STEPS : SLIDER_CRANK_OK);
     }
 }
 
@@ -712,12 +522,12 @@ static inline const double *or_defaults(const double *params) {
 
 int slider_crank_default_params(double *params) {
     for (int i = 0; i < 4; i++) params[i] = or_defaults(NULL)[i];
-    return 0;
+    return SLIDER_CRANK_OK;
 }
 
 static inline int checked(int status, const double *values, int count) {
     for (int i = 0; i < count; i++) {
-        if (status == 0 && !(values[i] - values[i] == 0.0)) status = SLIDER_CRANK_NONFINITE;
+        if (status == SLIDER_CRANK_OK && !(values[i] - values[i] == 0.0)) status = SLIDER_CRANK_NONFINITE;
     }
     return status;
 }
@@ -737,9 +547,9 @@ int slider_crank_step(double t, double *y, double dt, const double *params) {
     double next[SLIDER_CRANK_NSTATES];
     for (int i = 0; i < SLIDER_CRANK_NSTATES; i++) next[i] = y[i];
     const int status = checked(take_step(t, next, dt, or_defaults(params)), next, SLIDER_CRANK_NSTATES);
-    if (status != 0) return status;
+    if (status != SLIDER_CRANK_OK) return status;
     for (int i = 0; i < SLIDER_CRANK_NSTATES; i++) y[i] = next[i];
-    return 0;
+    return SLIDER_CRANK_OK;
 }
 
 int slider_crank_advance(double *t, double *y, double t1, double dt, const double *params) {
@@ -748,22 +558,21 @@ int slider_crank_advance(double *t, double *y, double t1, double dt, const doubl
     run.t = *t;
     run.t_end = t1;
     run.dt = dt;
-    run.max_steps = run.budget = 10000000000LL;
     memcpy(run.y, y, sizeof run.y);
     for (int i = 0; i < 4; i++) run.p[i] = or_defaults(params)[i];
     start(&run);
-    while (run.status == 0) resume(&run);
+    while (run.status == SLIDER_CRANK_OK) proceed(&run);
     *t = run.t;
     memcpy(y, run.y, sizeof run.y);
-    return (int)(run.status < 0 ? run.status : run.event);
+    return (int)(run.status < SLIDER_CRANK_OK ? run.status : SLIDER_CRANK_OK);
 }
 
 int slider_crank_outputs(double t, const double *y, const double *params, double *out) {
-    compute_outputs(t, y, or_defaults(params), out);
-    return checked(0, out, SLIDER_CRANK_NOUTPUTS);
+    (void)t; (void)y; (void)params; (void)out;
+    return SLIDER_CRANK_OK;
 }
 
 int slider_crank_points(double t, const double *y, const double *params, double *out) {
     compute_points(t, y, or_defaults(params), out);
-    return checked(0, out, SLIDER_CRANK_NPOINT_VALUES);
+    return checked(SLIDER_CRANK_OK, out, SLIDER_CRANK_NPOINT_VALUES);
 }

@@ -8,7 +8,7 @@
  * Parameters: J = 0.1, m = 1, r = 0.3, l = 1
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side, some of them in loops
- * Stack:      0.6 KiB of arrays, at most 14.0 KiB in all
+ * Stack:      0.6 KiB of arrays, at most 17.8 KiB in all
  *
  *     double t = 0, y[SLIDER_CRANK_NSTATES];
  *     slider_crank_initial(NULL, y);
@@ -20,7 +20,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define SLIDER_CRANK_STACK_BYTES 14344L
+#define SLIDER_CRANK_STACK_BYTES 18192L
 
 #ifdef __cplusplus
 extern "C" {
@@ -50,12 +50,13 @@ enum {
 enum {
     SLIDER_CRANK_NONFINITE = -1,  // the state is no longer finite
     SLIDER_CRANK_SINGULAR = -2,  // the mass matrix is singular, or the constraints cannot be met
-    SLIDER_CRANK_STEP_TOO_SMALL = -3,  // the step size vanished
     SLIDER_CRANK_TOO_MANY_STEPS = -4,  // the run took too many steps
-    SLIDER_CRANK_TOO_MANY_EVENTS = -5,  // events accumulate
-    SLIDER_CRANK_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
     SLIDER_CRANK_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
     SLIDER_CRANK_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
+    // Only other models or methods return these.
+    SLIDER_CRANK_STEP_TOO_SMALL = -3,
+    SLIDER_CRANK_TOO_MANY_EVENTS = -5,
+    SLIDER_CRANK_UNSOLVED_CONTACTS = -6,
     SLIDER_CRANK_OK = 0
 };
 

@@ -11,7 +11,7 @@
  * Parameters: I1 = 0.3, I3 = 0.1, m = 1, g = 9.81, l = 0.5
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       65 operations in the right-hand side
- * Stack:      0.7 KiB of arrays, at most 9.8 KiB in all
+ * Stack:      0.7 KiB of arrays, at most 12.9 KiB in all
  *
  *     double t = 0, y[SPINNING_TOP_NSTATES];
  *     spinning_top_initial(NULL, y);
@@ -31,141 +31,89 @@
 
 // All that a run remembers between steps.
 typedef struct {
-    double t;
-    double y[6];
-    double p[5];
-    double t_end;
-    double dt;
-    long long status;
-    long long event;
-    long long steps;
-    long long evaluations;
-    double t_start;
-    double direction;
-    double h;
-    double t_new;
-    double y_new[6];
-    double slope[6];
-    double slope_new[6];
-    int has_slope;
-    int has_new_slope;
-    double mass_sign[1];
-    long long max_steps;
-    long long budget;
-    double term1[6];
-    double term2[6];
-    double term3[6];
-    long long grid_index;
-    long long grid_count;
-    double grid_time;
+    double t, y[6], p[5], t_end, dt, t_start, direction, h, t_new, y_new[6], slope[6],
+        mass_sign[1];
+    long long status, steps, grid_index, grid_count;
 } Run;
+enum { SPINNING_TOP_DONE = 1 };  // how a run can end well
 
 static inline double maximum(double a, double b) {
     return a > b || a != a ? a : b;
 }
 
 // The right-hand side, dy/dt.
-static HOT void derivative(double t, const double *y, const double *p, double *mass_sign, double *dydt) {
-    (void)t;
-    const double theta = y[1];
-    const double phi_dot = y[3];
-    const double theta_dot = y[4];
-    const double psi_dot = y[5];
-    const double I1 = p[0];
-    const double I3 = p[1];
-    const double m = p[2];
-    const double g = p[3];
-    const double l = p[4];
+static HOT void derivative(const double *y, const double *p, double *mass_sign, double *dydt) {
+    const double theta = y[1], phi_dot = y[3], theta_dot = y[4], psi_dot = y[5], I1 = p[0],
+        I3 = p[1], m = p[2], g = p[3], l = p[4];
     const double sin_theta = sin(theta);
-    const double v1 = I3 * sin_theta;
-    const double v2 = I1 - I3;
+    const double I3_sin_theta = I3 * sin_theta;
+    const double I1_minus_I3 = I1 - I3;
     const double cos_theta = cos(theta);
-    const double v3 = cos_theta * sin_theta;
-    const double v4 = theta_dot * phi_dot;
-    const double v5 = v1 * (theta_dot * psi_dot) - 2.0 * v2 * v3 * v4;
-    const double v6 = 2.0 * (0.5 * I3 * (cos_theta * cos_theta) + 0.5 * I1 * (sin_theta * sin_theta));
-    const double v7 = 1.0 / v6;
-    const double v8 = I3 * cos_theta;
-    const double v9 = v8 * v7;
-    const double v10 = I3 - v9 * v8;
-    const double v11 = (v1 * v4 - v9 * v5) * (1.0 / v10);
-    const double v12 = v2 * v3 * (phi_dot * phi_dot) - v1 * (phi_dot * psi_dot) + g * l * m * sin_theta;
+    const double cos_theta_sin_theta = cos_theta * sin_theta;
+    const double theta_dot_phi_dot = theta_dot * phi_dot;
+    const double v1 = I3_sin_theta * (theta_dot * psi_dot) - 2.0 * I1_minus_I3 * cos_theta_sin_theta * theta_dot_phi_dot;
+    const double v2 = 2.0 * (0.5 * I3 * (cos_theta * cos_theta) + 0.5 * I1 * (sin_theta * sin_theta));
+    const double v3 = 1.0 / v2;
+    const double I3_cos_theta = I3 * cos_theta;
+    const double v4 = I3_cos_theta * v3;
+    const double v5 = I3 - v4 * I3_cos_theta;
+    const double v6 = (I3_sin_theta * theta_dot_phi_dot - v4 * v1) * (1.0 / v5);
+    const double v7 = I1_minus_I3 * cos_theta_sin_theta * (phi_dot * phi_dot) - I3_sin_theta * (phi_dot * psi_dot);
     dydt[0] = phi_dot;
     dydt[1] = theta_dot;
     dydt[2] = psi_dot;
-    dydt[3] = v5 * v7 - v9 * v11;
-    dydt[4] = v12 * (1.0 / I1);
-    dydt[5] = v11;
-    const double v13 = v6 < 0.0 ? -1.0 : 1.0;
-    const double v14 = I1 < 0.0 ? -v13 : v13;
-    const double v15 = v6 == 0.0 || I1 == 0.0 || fabs(v10) <= 16.0 * DBL_EPSILON * fabs(I3) ? 0.0 : (v10 < 0.0 ? -v14 : v14);
-    mass_sign[0] = v15 == mass_sign[0] || mass_sign[0] == 2.0 ? v15 : 0.0;
+    dydt[3] = v1 * v3 - v4 * v6;
+    dydt[4] = (v7 + g * l * m * sin_theta) * (1.0 / I1);
+    dydt[5] = v6;
+    const double v8 = v2 < 0.0 ? -1.0 : 1.0;
+    const double v9 = I1 < 0.0 ? -v8 : v8;
+    const double v10 = v2 == 0.0 || I1 == 0.0 || fabs(v5) <= 16.0 * DBL_EPSILON * fabs(I3) ? 0.0 : (v5 < 0.0 ? -v9 : v9);
+    mass_sign[0] = v10 == mass_sign[0] || mass_sign[0] == 2.0 ? v10 : 0.0;
 }
 
-// dy/dt. Returns 0, or a failure.
 static inline int evaluate_rhs(double t, const double *y, const double *p, double *dydt) {
     double mass_sign[1];
+    (void)t;
     mass_sign[0] = 2.0;
-    derivative(t, y, p, mass_sign, dydt);
-    return mass_sign[0] == 0.0 ? -2 : 0;
+    derivative(y, p, mass_sign, dydt);
+    return mass_sign[0] == 0.0 ? SPINNING_TOP_SINGULAR : SPINNING_TOP_OK;
 }
 
 // One step of the classical Runge-Kutta method, in place.
-static inline int take_step(double t, double *y, double dt, const double *p) {
-    double mass_sign[1], k1[6], k2[6], k3[6], k4[6], stage[6];
-    mass_sign[0] = 2.0;
-    derivative(t, y, p, mass_sign, k1);
-    for (int i = 0; i < 6; i++) {
-        stage[i] = y[i] + 0.5 * dt * k1[i];
-    }
-    const double v1 = t + 0.5 * dt;
-    derivative(v1, stage, p, mass_sign, k2);
-    for (int i = 0; i < 6; i++) {
-        stage[i] = y[i] + 0.5 * dt * k2[i];
-    }
-    derivative(v1, stage, p, mass_sign, k3);
-    for (int i = 0; i < 6; i++) {
-        stage[i] = y[i] + dt * k3[i];
-    }
-    derivative(t + dt, stage, p, mass_sign, k4);
+static HOT void method_step(double *y, double dt, const double *p, double *mass_sign) {
+    double k1[6], k2[6], k3[6], k4[6], stage[6];
+    derivative(y, p, mass_sign, k1);
+    for (int i = 0; i < 6; i++) stage[i] = y[i] + 0.5 * dt * k1[i];
+    derivative(stage, p, mass_sign, k2);
+    for (int i = 0; i < 6; i++) stage[i] = y[i] + 0.5 * dt * k2[i];
+    derivative(stage, p, mass_sign, k3);
+    for (int i = 0; i < 6; i++) stage[i] = y[i] + dt * k3[i];
+    derivative(stage, p, mass_sign, k4);
     for (int i = 0; i < 6; i++) {
         y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
     }
-    return mass_sign[0] == 0.0 ? -2 : 0;
+}
+
+static inline int take_step(double t, double *y, double dt, const double *p) {
+    double mass_sign[1];
+    (void)t;
+    mass_sign[0] = 2.0;
+    method_step(y, dt, p, mass_sign);
+    return mass_sign[0] == 0.0 ? SPINNING_TOP_SINGULAR : SPINNING_TOP_OK;
 }
 
 // The initial values, as declared.
 static inline void declared_state(const double *p, double *y) {
     (void)p;
-    y[0] = 0.0;
-    y[1] = 0.6;
-    y[2] = 0.0;
-    y[3] = 0.0;
-    y[4] = 0.0;
-    y[5] = 35.0;
+    y[0] = 0.0; y[1] = 0.6; y[2] = 0.0; y[3] = 0.0;
+    y[4] = 0.0; y[5] = 35.0;
 }
 
-// Solve for any initial values that constraints decide.
-static inline int complete_state(double t, const double *p, double *y) {
-    (void)t; (void)p; (void)y;
-    return 0;
-}
-
-// The outputs.
-static inline void compute_outputs(double t, const double *y, const double *p, double *out) {
-    (void)t; (void)y; (void)p; (void)out;
-}
-
-// The points.
 static inline void compute_points(double t, const double *y, const double *p, double *out) {
     (void)t;
-    const double phi = y[0];
-    const double theta = y[1];
-    const double l = p[4];
+    const double phi = y[0], theta = y[1], l = p[4];
     const double sin_theta = sin(theta);
-    out[0] = 0.0;
-    out[1] = 0.0;
-    out[2] = 0.0;
+    out[0] = 0.0; out[1] = 0.0; out[2] = 0.0;
     out[3] = l * sin(phi) * sin_theta;
     out[4] = -l * cos(phi) * sin_theta;
     out[5] = l * cos(theta);
@@ -173,98 +121,47 @@ static inline void compute_points(double t, const double *y, const double *p, do
 
 // Begin a run from the time, state and settings in the record.
 static inline void start(Run *run) {
-    run->status = 0;
-    run->event = 0;
-    run->steps = 0;
-    run->evaluations = 0;
-    run->has_slope = 0;
     run->t_start = run->t;
-    run->t_new = run->t;
-    run->h = 0.0;
     run->direction = run->t_end < run->t ? -1.0 : 1.0;
     run->mass_sign[0] = 2.0;
-    if (run->dt > 4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < INFINITY) {
-        const double v1 = 0.5 * (4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end))) / run->dt;
+    const double shortest = 4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end));
+    if (run->dt > shortest && fabs(run->dt + fabs(run->t_end - run->t)) < INFINITY) {
+        const double steps = fabs(run->t_end - run->t) / run->dt - maximum(1e-09, 0.5 * shortest / run->dt);
         run->grid_index = 1;
-        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - maximum(1e-09, v1))));
+        run->grid_count = (long long)(-floor(-steps));
     } else {
-        run->status = -8;
-    }
-    if (!(fabs(run->t_end - run->t) < INFINITY)) {
-        run->status = -8;
+        run->status = SPINNING_TOP_BAD_ARGUMENT;
     }
     int finite = 1;
-    for (int i = 0; i < 6; i++) {
-        finite = finite && fabs(run->y[i]) < INFINITY;
+    for (int i = 0; i < 6; i++) finite = finite && fabs(run->y[i]) < INFINITY;
+    if (!finite) run->status = SPINNING_TOP_NONFINITE;
+    if (run->status == SPINNING_TOP_OK) {
+        run->status = run->t == run->t_end ? SPINNING_TOP_DONE : SPINNING_TOP_OK;
     }
-    if (!finite) {
-        run->status = -1;
-    }
-    if (run->status == 0) {
-        run->has_slope = 0;
-    }
-    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
 }
 
-// Go on until the run ends or the budget is spent.
-static inline void resume(Run *run) {
-    double k2[6] = {0}, k3[6] = {0}, k4[6] = {0}, stage[6] = {0};
-    long long work = 0;
-    while (run->status == 0 && work < run->budget) {
-        work = work + 1;
-        if (!run->has_slope) {
-            derivative(run->t, run->y, run->p, run->mass_sign, run->slope);
-            run->evaluations = run->evaluations + 1;
-            run->has_slope = 1;
-        }
-        run->grid_time = run->grid_index >= run->grid_count ? run->t_end : run->t_start + (double)run->grid_index * (run->direction * run->dt);
-        run->t_new = run->grid_time;
-        run->has_new_slope = 0;
-        const double v1 = run->t_new - run->t;
-        const double v2 = run->direction * run->dt;
-        const int v3 = fabs(v1 - v2) <= 2.0 * DBL_EPSILON * (fabs(run->t) + fabs(run->t_start) + run->dt);
-        run->h = v3 ? v2 : v1;
-        for (int i = 0; i < 6; i++) {
-            stage[i] = run->y[i] + 0.5 * run->h * run->slope[i];
-        }
-        derivative(run->t + 0.5 * run->h, stage, run->p, run->mass_sign, k2);
-        for (int i = 0; i < 6; i++) {
-            stage[i] = run->y[i] + 0.5 * run->h * k2[i];
-        }
-        derivative(run->t + 0.5 * run->h, stage, run->p, run->mass_sign, k3);
-        for (int i = 0; i < 6; i++) {
-            stage[i] = run->y[i] + run->h * k3[i];
-        }
-        derivative(run->t_new, stage, run->p, run->mass_sign, k4);
-        for (int i = 0; i < 6; i++) {
-            run->y_new[i] = run->y[i] + run->h / 6.0 * (run->slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
-        }
-        run->evaluations = run->evaluations + 3;
-        int finite = 1;
-        for (int i = 0; i < 6; i++) {
-            finite = finite && fabs(run->y_new[i]) < INFINITY;
-        }
-        const long long failure = run->mass_sign[0] == 0.0 ? -2 : (finite ? 0 : -1);
-        run->status = failure;
-        if (run->status == 0) {
-            for (int i = 0; i < 6; i++) {
-                run->y[i] = run->y_new[i];
-            }
-            run->t = run->t_new;
-            run->steps = run->steps + 1;
-            run->has_slope = run->has_new_slope;
-            if (run->has_new_slope) {
-                for (int i = 0; i < 6; i++) {
-                    run->slope[i] = run->slope_new[i];
-                }
-            }
-            run->grid_index = run->grid_index + (run->t == run->grid_time ? 1 : 0);
-            run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
-        }
+// Try a step, or go on to the next event within it.
+static inline void proceed(Run *run) {
+    run->t_new = run->grid_index >= run->grid_count ? run->t_end : run->t_start + (double)run->grid_index * (run->direction * run->dt);
+    const double whole = run->direction * run->dt;
+    const double span = run->t_new - run->t;
+    const double rounding = 2.0 * DBL_EPSILON * (fabs(run->t) + fabs(run->t_start) + run->dt);
+    run->h = rounding >= fabs(span - whole) ? whole : span;
+    for (int i = 0; i < 6; i++) run->y_new[i] = run->y[i];
+    method_step(run->y_new, run->h, run->p, run->mass_sign);
+    int finite = 1;
+    for (int i = 0; i < 6; i++) finite = finite && fabs(run->y_new[i]) < INFINITY;
+    run->status = run->mass_sign[0] == 0.0 ? SPINNING_TOP_SINGULAR : (finite ? SPINNING_TOP_OK : SPINNING_TOP_NONFINITE);
+    if (run->status == SPINNING_TOP_OK) {
+        for (int i = 0; i < 6; i++) run->y[i] = run->y_new[i];
+        run->t = run->t_new;
+        run->steps = run->steps + 1;
+        run->grid_index = run->grid_index + 1;
+        run->status = run->t == run->t_end ? SPINNING_TOP_DONE : (run->steps >= 10000000000 ? SPINNING_TOP_TOO_MANY_STEPS : SPINNING_TOP_OK);
     }
-    if (run->status == -1) {
-        derivative(run->t, run->y, run->p, run->mass_sign, run->slope);
-        run->status = run->mass_sign[0] == 0.0 ? -2 : run->status;
+    if (run->status == SPINNING_TOP_NONFINITE) {
+        derivative(run->y, run->p, run->mass_sign, run->slope);
+        run->status = run->mass_sign[0] == 0.0 ? SPINNING_TOP_SINGULAR : run->status;
     }
 }
 
@@ -275,19 +172,19 @@ static inline const double *or_defaults(const double *params) {
 
 int spinning_top_default_params(double *params) {
     for (int i = 0; i < 5; i++) params[i] = or_defaults(NULL)[i];
-    return 0;
+    return SPINNING_TOP_OK;
 }
 
 static inline int checked(int status, const double *values, int count) {
     for (int i = 0; i < count; i++) {
-        if (status == 0 && !(values[i] - values[i] == 0.0)) status = SPINNING_TOP_NONFINITE;
+        if (status == SPINNING_TOP_OK && !(values[i] - values[i] == 0.0)) status = SPINNING_TOP_NONFINITE;
     }
     return status;
 }
 
 int spinning_top_initial(const double *params, double *y) {
     declared_state(or_defaults(params), y);
-    return checked(complete_state(0.0, or_defaults(params), y), y, SPINNING_TOP_NSTATES);
+    return checked(SPINNING_TOP_OK, y, SPINNING_TOP_NSTATES);
 }
 
 int spinning_top_rhs(double t, const double *y, const double *params, double *dydt) {
@@ -300,9 +197,9 @@ int spinning_top_step(double t, double *y, double dt, const double *params) {
     double next[SPINNING_TOP_NSTATES];
     for (int i = 0; i < SPINNING_TOP_NSTATES; i++) next[i] = y[i];
     const int status = checked(take_step(t, next, dt, or_defaults(params)), next, SPINNING_TOP_NSTATES);
-    if (status != 0) return status;
+    if (status != SPINNING_TOP_OK) return status;
     for (int i = 0; i < SPINNING_TOP_NSTATES; i++) y[i] = next[i];
-    return 0;
+    return SPINNING_TOP_OK;
 }
 
 int spinning_top_advance(double *t, double *y, double t1, double dt, const double *params) {
@@ -311,22 +208,21 @@ int spinning_top_advance(double *t, double *y, double t1, double dt, const doubl
     run.t = *t;
     run.t_end = t1;
     run.dt = dt;
-    run.max_steps = run.budget = 10000000000LL;
     memcpy(run.y, y, sizeof run.y);
     for (int i = 0; i < 5; i++) run.p[i] = or_defaults(params)[i];
     start(&run);
-    while (run.status == 0) resume(&run);
+    while (run.status == SPINNING_TOP_OK) proceed(&run);
     *t = run.t;
     memcpy(y, run.y, sizeof run.y);
-    return (int)(run.status < 0 ? run.status : run.event);
+    return (int)(run.status < SPINNING_TOP_OK ? run.status : SPINNING_TOP_OK);
 }
 
 int spinning_top_outputs(double t, const double *y, const double *params, double *out) {
-    compute_outputs(t, y, or_defaults(params), out);
-    return checked(0, out, SPINNING_TOP_NOUTPUTS);
+    (void)t; (void)y; (void)params; (void)out;
+    return SPINNING_TOP_OK;
 }
 
 int spinning_top_points(double t, const double *y, const double *params, double *out) {
     compute_points(t, y, or_defaults(params), out);
-    return checked(0, out, SPINNING_TOP_NPOINT_VALUES);
+    return checked(SPINNING_TOP_OK, out, SPINNING_TOP_NPOINT_VALUES);
 }

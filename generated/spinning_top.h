@@ -11,7 +11,7 @@
  * Parameters: I1 = 0.3, I3 = 0.1, m = 1, g = 9.81, l = 0.5
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       65 operations in the right-hand side
- * Stack:      0.7 KiB of arrays, at most 9.8 KiB in all
+ * Stack:      0.7 KiB of arrays, at most 12.9 KiB in all
  *
  *     double t = 0, y[SPINNING_TOP_NSTATES];
  *     spinning_top_initial(NULL, y);
@@ -23,7 +23,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define SPINNING_TOP_STACK_BYTES 10008L
+#define SPINNING_TOP_STACK_BYTES 13248L
 
 #ifdef __cplusplus
 extern "C" {
@@ -54,13 +54,14 @@ enum {
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.
 enum {
     SPINNING_TOP_NONFINITE = -1,  // the state is no longer finite
-    SPINNING_TOP_SINGULAR = -2,  // the mass matrix is singular, or the constraints cannot be met
-    SPINNING_TOP_STEP_TOO_SMALL = -3,  // the step size vanished
+    SPINNING_TOP_SINGULAR = -2,  // the mass matrix is singular
     SPINNING_TOP_TOO_MANY_STEPS = -4,  // the run took too many steps
-    SPINNING_TOP_TOO_MANY_EVENTS = -5,  // events accumulate
-    SPINNING_TOP_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
-    SPINNING_TOP_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
     SPINNING_TOP_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
+    // Only other models or methods return these.
+    SPINNING_TOP_STEP_TOO_SMALL = -3,
+    SPINNING_TOP_TOO_MANY_EVENTS = -5,
+    SPINNING_TOP_UNSOLVED_CONTACTS = -6,
+    SPINNING_TOP_CONTRADICTION = -7,
     SPINNING_TOP_OK = 0
 };
 

@@ -6,7 +6,7 @@
  * Parameters: m = 1, k = 400, c = 0.25
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       5 operations in the right-hand side
- * Stack:      0.3 KiB of arrays, at most 6.4 KiB in all
+ * Stack:      0.3 KiB of arrays, at most 7.1 KiB in all
  *
  *     double t = 0, y[SPRING_NSTATES];
  *     spring_initial(NULL, y);
@@ -18,7 +18,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define SPRING_STACK_BYTES 6560L
+#define SPRING_STACK_BYTES 7224L
 
 #ifdef __cplusplus
 extern "C" {
@@ -43,13 +43,14 @@ enum {
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.
 enum {
     SPRING_NONFINITE = -1,  // the state is no longer finite
-    SPRING_SINGULAR = -2,  // the mass matrix is singular, or the constraints cannot be met
-    SPRING_STEP_TOO_SMALL = -3,  // the step size vanished
+    SPRING_SINGULAR = -2,  // the mass matrix is singular
     SPRING_TOO_MANY_STEPS = -4,  // the run took too many steps
-    SPRING_TOO_MANY_EVENTS = -5,  // events accumulate
-    SPRING_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
-    SPRING_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
     SPRING_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
+    // Only other models or methods return these.
+    SPRING_STEP_TOO_SMALL = -3,
+    SPRING_TOO_MANY_EVENTS = -5,
+    SPRING_UNSOLVED_CONTACTS = -6,
+    SPRING_CONTRADICTION = -7,
     SPRING_OK = 0
 };
 

@@ -20,7 +20,7 @@
  *             0.000295912208286
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       39 operations in the right-hand side, some of them in loops
- * Stack:      2.4 KiB of arrays, at most 10.9 KiB in all
+ * Stack:      3.1 KiB of arrays, at most 14.3 KiB in all
  *
  *     double t = 0, y[SUN_EARTH_MOON_NSTATES];
  *     sun_earth_moon_initial(NULL, y);
@@ -40,50 +40,24 @@
 
 // All that a run remembers between steps.
 typedef struct {
-    double t;
-    double y[18];
-    double p[4];
-    double t_end;
-    double dt;
-    long long status;
-    long long event;
-    long long steps;
-    long long evaluations;
-    double t_start;
-    double direction;
-    double h;
-    double t_new;
-    double y_new[18];
-    double slope[18];
-    double slope_new[18];
-    int has_slope;
-    int has_new_slope;
-    long long max_steps;
-    long long budget;
-    double term1[18];
-    double term2[18];
-    double term3[18];
-    long long grid_index;
-    long long grid_count;
-    double grid_time;
+    double t, y[18], p[4], t_end, dt, t_start, direction, h, t_new, y_new[18];
+    long long status, steps, grid_index, grid_count;
 } Run;
+enum { SUN_EARTH_MOON_DONE = 1 };  // how a run can end well
 
 static inline double maximum(double a, double b) {
     return a > b || a != a ? a : b;
 }
 
 // The right-hand side, dy/dt.
-static HOT void derivative(double t, const double *y, const double *p, double *dydt) {
+static HOT void derivative(const double *y, const double *p, double *dydt) {
     double xs[3], ys[3], zs[3], axs[3], ays[3], azs[3];
-    (void)t;
     const double G = p[3];
     for (int i = 0; i < 3; i++) {
         xs[i] = y[3 * i];
         ys[i] = y[3 * i + 1];
         zs[i] = y[3 * i + 2];
-        axs[i] = 0.0;
-        ays[i] = 0.0;
-        azs[i] = 0.0;
+        axs[i] = 0.0; ays[i] = 0.0; azs[i] = 0.0;
     }
     for (int i = 0; i < 3; i++) {
         double ax = 0.0;
@@ -111,86 +85,53 @@ static HOT void derivative(double t, const double *y, const double *p, double *d
         dydt[3 * (3 + i) + 1] = ays[i] + ay;
         dydt[3 * (3 + i) + 2] = azs[i] + az;
     }
-    for (int i = 0; i < 9; i++) {
-        dydt[i] = y[9 + i];
-    }
+    for (int i = 0; i < 9; i++) dydt[i] = y[9 + i];
 }
 
-// dy/dt. Returns 0, or a failure.
 static inline int evaluate_rhs(double t, const double *y, const double *p, double *dydt) {
-    derivative(t, y, p, dydt);
-    return 0;
+    (void)t;
+    derivative(y, p, dydt);
+    return SUN_EARTH_MOON_OK;
 }
 
 // One step of the classical Runge-Kutta method, in place.
-static inline int take_step(double t, double *y, double dt, const double *p) {
+static HOT void method_step(double *y, double dt, const double *p) {
     double k1[18], k2[18], k3[18], k4[18], stage[18];
-    derivative(t, y, p, k1);
-    for (int i = 0; i < 18; i++) {
-        stage[i] = y[i] + 0.5 * dt * k1[i];
-    }
-    const double v1 = t + 0.5 * dt;
-    derivative(v1, stage, p, k2);
-    for (int i = 0; i < 18; i++) {
-        stage[i] = y[i] + 0.5 * dt * k2[i];
-    }
-    derivative(v1, stage, p, k3);
-    for (int i = 0; i < 18; i++) {
-        stage[i] = y[i] + dt * k3[i];
-    }
-    derivative(t + dt, stage, p, k4);
+    derivative(y, p, k1);
+    for (int i = 0; i < 18; i++) stage[i] = y[i] + 0.5 * dt * k1[i];
+    derivative(stage, p, k2);
+    for (int i = 0; i < 18; i++) stage[i] = y[i] + 0.5 * dt * k2[i];
+    derivative(stage, p, k3);
+    for (int i = 0; i < 18; i++) stage[i] = y[i] + dt * k3[i];
+    derivative(stage, p, k4);
     for (int i = 0; i < 18; i++) {
         y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
     }
-    return 0;
+}
+
+static inline int take_step(double t, double *y, double dt, const double *p) {
+    (void)t;
+    method_step(y, dt, p);
+    return SUN_EARTH_MOON_OK;
 }
 
 // The initial values, as declared.
 static inline void declared_state(const double *p, double *y) {
     (void)p;
-    y[0] = 0.0045025081562338936;
-    y[1] = 0.0007670747009323788;
-    y[2] = 0.00026605680517702713;
-    y[3] = 0.12052723712321094;
-    y[4] = -0.9258142430168586;
-    y[5] = -0.40152700992377033;
-    y[6] = 0.11971905979529945;
-    y[7] = -0.9278088730184789;
+    y[0] = 0.0045025081562338936; y[1] = 0.0007670747009323788; y[2] = 0.00026605680517702713; y[3] = 0.12052723712321094;
+    y[4] = -0.9258142430168586; y[5] = -0.40152700992377033; y[6] = 0.11971905979529945; y[7] = -0.9278088730184789;
     y[8] = -0.4026142725846084;
     y[9] = -3.5174820964518867e-07;
     y[10] = 5.17762539958483e-06;
     y[11] = 2.229101854391665e-06;
-    y[12] = 0.01680396477146918;
-    y[13] = 0.0017503438737857637;
-    y[14] = 0.0007592424991579872;
-    y[15] = 0.017405049588128312;
-    y[16] = 0.0015828984131706122;
-    y[17] = 0.0006736803541840011;
+    y[12] = 0.01680396477146918; y[13] = 0.0017503438737857637; y[14] = 0.0007592424991579872; y[15] = 0.017405049588128312;
+    y[16] = 0.0015828984131706122; y[17] = 0.0006736803541840011;
 }
 
-// Solve for any initial values that constraints decide.
-static inline int complete_state(double t, const double *p, double *y) {
-    (void)t; (void)p; (void)y;
-    return 0;
-}
-
-// The outputs.
-static inline void compute_outputs(double t, const double *y, const double *p, double *out) {
-    (void)t; (void)y; (void)p; (void)out;
-}
-
-// The points.
 static inline void compute_points(double t, const double *y, const double *p, double *out) {
     (void)t; (void)p;
-    const double sun_x = y[0];
-    const double sun_y = y[1];
-    const double sun_z = y[2];
-    const double earth_x = y[3];
-    const double earth_y = y[4];
-    const double earth_z = y[5];
-    const double moon_x = y[6];
-    const double moon_y = y[7];
-    const double moon_z = y[8];
+    const double sun_x = y[0], sun_y = y[1], sun_z = y[2], earth_x = y[3], earth_y = y[4],
+        earth_z = y[5], moon_x = y[6], moon_y = y[7], moon_z = y[8];
     out[0] = sun_x;
     out[1] = 0.3977771520580026 * sun_z + 0.9174820637487279 * sun_y;
     out[2] = earth_x;
@@ -201,93 +142,43 @@ static inline void compute_points(double t, const double *y, const double *p, do
 
 // Begin a run from the time, state and settings in the record.
 static inline void start(Run *run) {
-    run->status = 0;
-    run->event = 0;
-    run->steps = 0;
-    run->evaluations = 0;
-    run->has_slope = 0;
     run->t_start = run->t;
-    run->t_new = run->t;
-    run->h = 0.0;
     run->direction = run->t_end < run->t ? -1.0 : 1.0;
-    if (run->dt > 4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end)) && fabs(run->dt) < INFINITY) {
-        const double v1 = 0.5 * (4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end))) / run->dt;
+    const double shortest = 4.0 * DBL_EPSILON * maximum(fabs(run->t), fabs(run->t_end));
+    if (run->dt > shortest && fabs(run->dt + fabs(run->t_end - run->t)) < INFINITY) {
+        const double steps = fabs(run->t_end - run->t) / run->dt - maximum(1e-09, 0.5 * shortest / run->dt);
         run->grid_index = 1;
-        run->grid_count = (long long)(-floor(-(fabs(run->t_end - run->t) / run->dt - maximum(1e-09, v1))));
+        run->grid_count = (long long)(-floor(-steps));
     } else {
-        run->status = -8;
-    }
-    if (!(fabs(run->t_end - run->t) < INFINITY)) {
-        run->status = -8;
+        run->status = SUN_EARTH_MOON_BAD_ARGUMENT;
     }
     int finite = 1;
-    for (int i = 0; i < 18; i++) {
-        finite = finite && fabs(run->y[i]) < INFINITY;
+    for (int i = 0; i < 18; i++) finite = finite && fabs(run->y[i]) < INFINITY;
+    if (!finite) run->status = SUN_EARTH_MOON_NONFINITE;
+    if (run->status == SUN_EARTH_MOON_OK) {
+        run->status = run->t == run->t_end ? SUN_EARTH_MOON_DONE : SUN_EARTH_MOON_OK;
     }
-    if (!finite) {
-        run->status = -1;
-    }
-    if (run->status == 0) {
-        run->has_slope = 0;
-    }
-    run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
 }
 
-// Go on until the run ends or the budget is spent.
-static inline void resume(Run *run) {
-    double k2[18] = {0}, k3[18] = {0}, k4[18] = {0}, stage[18] = {0};
-    long long work = 0;
-    while (run->status == 0 && work < run->budget) {
-        work = work + 1;
-        if (!run->has_slope) {
-            derivative(run->t, run->y, run->p, run->slope);
-            run->evaluations = run->evaluations + 1;
-            run->has_slope = 1;
-        }
-        run->grid_time = run->grid_index >= run->grid_count ? run->t_end : run->t_start + (double)run->grid_index * (run->direction * run->dt);
-        run->t_new = run->grid_time;
-        run->has_new_slope = 0;
-        const double v1 = run->t_new - run->t;
-        const double v2 = run->direction * run->dt;
-        const int v3 = fabs(v1 - v2) <= 2.0 * DBL_EPSILON * (fabs(run->t) + fabs(run->t_start) + run->dt);
-        run->h = v3 ? v2 : v1;
-        for (int i = 0; i < 18; i++) {
-            stage[i] = run->y[i] + 0.5 * run->h * run->slope[i];
-        }
-        derivative(run->t + 0.5 * run->h, stage, run->p, k2);
-        for (int i = 0; i < 18; i++) {
-            stage[i] = run->y[i] + 0.5 * run->h * k2[i];
-        }
-        derivative(run->t + 0.5 * run->h, stage, run->p, k3);
-        for (int i = 0; i < 18; i++) {
-            stage[i] = run->y[i] + run->h * k3[i];
-        }
-        derivative(run->t_new, stage, run->p, k4);
-        for (int i = 0; i < 18; i++) {
-            run->y_new[i] = run->y[i] + run->h / 6.0 * (run->slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
-        }
-        run->evaluations = run->evaluations + 3;
-        int finite = 1;
-        for (int i = 0; i < 18; i++) {
-            finite = finite && fabs(run->y_new[i]) < INFINITY;
-        }
-        const long long failure = finite ? 0 : -1;
-        run->status = failure;
-        if (run->status == 0) {
-            for (int i = 0; i < 18; i++) {
-                run->y[i] = run->y_new[i];
-            }
-            run->t = run->t_new;
-            run->steps = run->steps + 1;
-            run->has_slope = run->has_new_slope;
-            if (run->has_new_slope) {
-                for (int i = 0; i < 18; i++) {
-                    run->slope[i] = run->slope_new[i];
-                }
-            }
-            run->grid_index = run->grid_index + (run->t == run->grid_time ? 1 : 0);
-            run->status = run->status == 0 ? (run->t == run->t_end ? 1 : (run->steps >= run->max_steps ? -4 : run->status)) : run->status;
-        }
+// Try a step, or go on to the next event within it.
+static inline void proceed(Run *run) {
+    run->t_new = run->grid_index >= run->grid_count ? run->t_end : run->t_start + (double)run->grid_index * (run->direction * run->dt);
+    const double whole = run->direction * run->dt;
+    const double span = run->t_new - run->t;
+    const double rounding = 2.0 * DBL_EPSILON * (fabs(run->t) + fabs(run->t_start) + run->dt);
+    run->h = rounding >= fabs(span - whole) ? whole : span;
+    for (int i = 0; i < 18; i++) run->y_new[i] = run->y[i];
+    method_step(run->y_new, run->h, run->p);
+    int finite = 1;
+    for (int i = 0; i < 18; i++) finite = finite && fabs(run->y_new[i]) < INFINITY;
+    run->status = finite ? SUN_EARTH_MOON_OK : SUN_EARTH_MOON_NONFINITE;
+    if (run->status == SUN_EARTH_MOON_OK) {
+        for (int i = 0; i < 18; i++) run->y[i] = run->y_new[i];
+        run->t = run->t_new;
+        run->steps = run->steps + 1;
+        run->grid_index = run->grid_index + 1;
+        const long long v1 = run->steps >= 10000000000 ? SUN_EARTH_MOON_TOO_MANY_STEPS : SUN_EARTH_MOON_OK;
+        run->status = run->t == run->t_end ? SUN_EARTH_MOON_DONE : v1;
     }
 }
 
@@ -298,19 +189,19 @@ static inline const double *or_defaults(const double *params) {
 
 int sun_earth_moon_default_params(double *params) {
     for (int i = 0; i < 4; i++) params[i] = or_defaults(NULL)[i];
-    return 0;
+    return SUN_EARTH_MOON_OK;
 }
 
 static inline int checked(int status, const double *values, int count) {
     for (int i = 0; i < count; i++) {
-        if (status == 0 && !(values[i] - values[i] == 0.0)) status = SUN_EARTH_MOON_NONFINITE;
+        if (status == SUN_EARTH_MOON_OK && !(values[i] - values[i] == 0.0)) status = SUN_EARTH_MOON_NONFINITE;
     }
     return status;
 }
 
 int sun_earth_moon_initial(const double *params, double *y) {
     declared_state(or_defaults(params), y);
-    return checked(complete_state(0.0, or_defaults(params), y), y, SUN_EARTH_MOON_NSTATES);
+    return checked(SUN_EARTH_MOON_OK, y, SUN_EARTH_MOON_NSTATES);
 }
 
 int sun_earth_moon_rhs(double t, const double *y, const double *params, double *dydt) {
@@ -323,9 +214,9 @@ int sun_earth_moon_step(double t, double *y, double dt, const double *params) {
     double next[SUN_EARTH_MOON_NSTATES];
     for (int i = 0; i < SUN_EARTH_MOON_NSTATES; i++) next[i] = y[i];
     const int status = checked(take_step(t, next, dt, or_defaults(params)), next, SUN_EARTH_MOON_NSTATES);
-    if (status != 0) return status;
+    if (status != SUN_EARTH_MOON_OK) return status;
     for (int i = 0; i < SUN_EARTH_MOON_NSTATES; i++) y[i] = next[i];
-    return 0;
+    return SUN_EARTH_MOON_OK;
 }
 
 int sun_earth_moon_advance(double *t, double *y, double t1, double dt, const double *params) {
@@ -334,22 +225,21 @@ int sun_earth_moon_advance(double *t, double *y, double t1, double dt, const dou
     run.t = *t;
     run.t_end = t1;
     run.dt = dt;
-    run.max_steps = run.budget = 10000000000LL;
     memcpy(run.y, y, sizeof run.y);
     for (int i = 0; i < 4; i++) run.p[i] = or_defaults(params)[i];
     start(&run);
-    while (run.status == 0) resume(&run);
+    while (run.status == SUN_EARTH_MOON_OK) proceed(&run);
     *t = run.t;
     memcpy(y, run.y, sizeof run.y);
-    return (int)(run.status < 0 ? run.status : run.event);
+    return (int)(run.status < SUN_EARTH_MOON_OK ? run.status : SUN_EARTH_MOON_OK);
 }
 
 int sun_earth_moon_outputs(double t, const double *y, const double *params, double *out) {
-    compute_outputs(t, y, or_defaults(params), out);
-    return checked(0, out, SUN_EARTH_MOON_NOUTPUTS);
+    (void)t; (void)y; (void)params; (void)out;
+    return SUN_EARTH_MOON_OK;
 }
 
 int sun_earth_moon_points(double t, const double *y, const double *params, double *out) {
     compute_points(t, y, or_defaults(params), out);
-    return checked(0, out, SUN_EARTH_MOON_NPOINT_VALUES);
+    return checked(SUN_EARTH_MOON_OK, out, SUN_EARTH_MOON_NPOINT_VALUES);
 }

@@ -20,7 +20,7 @@
  *             0.000295912208286
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       39 operations in the right-hand side, some of them in loops
- * Stack:      2.4 KiB of arrays, at most 10.9 KiB in all
+ * Stack:      3.1 KiB of arrays, at most 14.3 KiB in all
  *
  *     double t = 0, y[SUN_EARTH_MOON_NSTATES];
  *     sun_earth_moon_initial(NULL, y);
@@ -32,7 +32,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define SUN_EARTH_MOON_STACK_BYTES 11184L
+#define SUN_EARTH_MOON_STACK_BYTES 14616L
 
 #ifdef __cplusplus
 extern "C" {
@@ -75,13 +75,14 @@ enum {
 // Each function returns 0, a terminal event's number (> 0), or one of these failures.
 enum {
     SUN_EARTH_MOON_NONFINITE = -1,  // the state is no longer finite
-    SUN_EARTH_MOON_SINGULAR = -2,  // the mass matrix is singular, or the constraints cannot be met
-    SUN_EARTH_MOON_STEP_TOO_SMALL = -3,  // the step size vanished
     SUN_EARTH_MOON_TOO_MANY_STEPS = -4,  // the run took too many steps
-    SUN_EARTH_MOON_TOO_MANY_EVENTS = -5,  // events accumulate
-    SUN_EARTH_MOON_UNSOLVED_CONTACTS = -6,  // several contacts or switches interact in a way that is not solved
-    SUN_EARTH_MOON_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
     SUN_EARTH_MOON_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
+    // Only other models or methods return these.
+    SUN_EARTH_MOON_SINGULAR = -2,
+    SUN_EARTH_MOON_STEP_TOO_SMALL = -3,
+    SUN_EARTH_MOON_TOO_MANY_EVENTS = -5,
+    SUN_EARTH_MOON_UNSOLVED_CONTACTS = -6,
+    SUN_EARTH_MOON_CONTRADICTION = -7,
     SUN_EARTH_MOON_OK = 0
 };
 

@@ -22,148 +22,32 @@
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       39 operations in the right-hand side, some of them in loops
  *
- *     import { initial, step, simulate } from "./sun_earth_moon.js";
- *     const { t, y } = simulate(10, { dt: 0.01 });
- *     const state = initial();
+ *     const { t, y } = simulate(10, { dt: 0.01 }), state = initial();
  *     step(0, state, 0.01, undefined, state);  // in place, allocating nothing
  *
  * @typedef {Object<string, number>} Params Overrides for PARAMS.
+ * @typedef {ArrayLike<number>} State
  */
 
 const DEFAULTS = [["m_sun", 1.0], ["m_earth", 3.003489596325073e-06], ["m_moon", 3.694303700152955e-08], ["G", 0.0002959122082855911]];
-
 export const STATES = Object.freeze(["sun_x", "sun_y", "sun_z", "earth_x", "earth_y", "earth_z", "moon_x", "moon_y", "moon_z", "sun_x_dot", "sun_y_dot", "sun_z_dot", "earth_x_dot", "earth_y_dot", "earth_z_dot", "moon_x_dot", "moon_y_dot", "moon_z_dot"]);
 export const PARAMS = Object.freeze(Object.fromEntries(DEFAULTS));
 export const OUTPUTS = Object.freeze([]);
 export const EVENTS = Object.freeze([]);
+const OK = 0, DONE = 1, NONFINITE = -1, TOO_MANY_STEPS = -4, BAD_ARGUMENT = -8;
+const zeros = (size) => new Float64Array(size);
 
-/**
- * The initial state.
- * @param {Params} [params]
- * @param {Object<string, number>} [overrides] Values by state name, in place of the declared ones.
- * @returns {Float64Array}
- */
-export function initial(params, overrides) {
-    return initialAt(0, params, overrides);
-}
-
-/**
- * dy/dt.
- * @param {number} t
- * @param {ArrayLike<number>} y
- * @param {Params} [params]
- * @param {Float64Array} [out]
- * @returns {Float64Array}
- */
-export function rhs(t, y, params, out = new Float64Array(STATES.length)) {
-    check(evaluate_rhs(t, load(y), parameters(params), out), t);
-    return out;
-}
-
-/**
- * The state after one step. Events are not looked for. `out` may be `y` itself.
- * @param {number} t
- * @param {ArrayLike<number>} y
- * @param {number} dt
- * @param {Params} [params]
- * @param {Float64Array} [out]
- * @returns {Float64Array}
- */
-export function step(t, y, dt, params, out = new Float64Array(STATES.length)) {
-    const next = load(y);
-    check(take_step(t, next, dt, parameters(params)), t);
-    for (let i = 0; i < next.length; i++) out[i] = next[i];
-    return out;
-}
-
-/**
- * The state at t1, or at the terminal event that came first.
- * @param {number} t
- * @param {ArrayLike<number>} y
- * @param {number} t1
- * @param {number} dt
- * @param {Params} [params]
- * @returns {{t: number, y: Float64Array, event: string | number | null}}
- */
-export function advance(t, y, t1, dt, params) {
-    begin(t, y, t1, dt, params, Infinity);
-    resume(run);
-    check(run.status, run.t);
-    return { t: run.t, y: run.y.slice(), event: run.event ? EVENTS[run.event - 1] : null };
-}
-
-/**
- * The start and every step, up to t1 or a terminal event.
- * @param {number} t1
- * @param {{t0?: number, dt?: number, y0?: ArrayLike<number>, params?: Params}} [options]
- * @returns {{t: number[], y: Float64Array[]}}
- */
-export function simulate(t1, { t0 = 0, dt, y0, params } = {}) {
-    begin(t0, y0 ?? initialAt(t0, params), t1, dt, params, 1);
-    const result = { t: [run.t], y: [run.y.slice()] };
-    while (run.status === 0) {
-        resume(run);
-        if (run.t !== result.t[result.t.length - 1]) {
-            result.t.push(run.t);
-            result.y.push(run.y.slice());
-        }
-    }
-    check(run.status, run.t, result);
-    return result;
-}
-
-/**
- * The outputs by name.
- * @param {number} t
- * @param {ArrayLike<number>} y
- * @param {Params} [params]
- * @returns {Object<string, number>}
- */
-export function outputs(t, y, params) {
-    const values = new Float64Array(OUTPUTS.length);
-    compute_outputs(t, load(y), parameters(params), values);
-    return Object.fromEntries(OUTPUTS.map((name, i) => [name, values[i]]));
-}
-
-const POINTS = [["sun", 2], ["earth", 2], ["moon", 2]];
-
-/**
- * The position of each point of the drawing, by name.
- * @param {number} t
- * @param {ArrayLike<number>} y
- * @param {Params} [params]
- * @returns {Object<string, number[]>}
- */
-export function points(t, y, params) {
-    const values = new Array(6);
-    compute_points(t, load(y), parameters(params), values);
-    return Object.fromEntries(POINTS.map(([name, size]) => [name, values.splice(0, size)]));
-}
-
-// The model and its method.
-
-const derivative_xs = new Float64Array(3);
-const derivative_ys = new Float64Array(3);
-const derivative_zs = new Float64Array(3);
-const derivative_axs = new Float64Array(3);
-const derivative_ays = new Float64Array(3);
-const derivative_azs = new Float64Array(3);
+const derivative_arrays = { xs: zeros(3), ys: zeros(3), zs: zeros(3), axs: zeros(3),
+    ays: zeros(3), azs: zeros(3) };
 // The right-hand side, dy/dt.
-function derivative(t, y, p, dydt) {
-    const xs = derivative_xs;
-    const ys = derivative_ys;
-    const zs = derivative_zs;
-    const axs = derivative_axs;
-    const ays = derivative_ays;
-    const azs = derivative_azs;
+function derivative(y, p, dydt) {
+    const { xs, ys, zs, axs, ays, azs } = derivative_arrays;
     const G = p[3];
     for (let i = 0; i < 3; i++) {
         xs[i] = y[3 * i];
         ys[i] = y[3 * i + 1];
         zs[i] = y[3 * i + 2];
-        axs[i] = 0;
-        ays[i] = 0;
-        azs[i] = 0;
+        axs[i] = 0; ays[i] = 0; azs[i] = 0;
     }
     for (let i = 0; i < 3; i++) {
         let ax = 0;
@@ -191,91 +75,49 @@ function derivative(t, y, p, dydt) {
         dydt[3 * (3 + i) + 1] = ays[i] + ay;
         dydt[3 * (3 + i) + 2] = azs[i] + az;
     }
-    for (let i = 0; i < 9; i++) {
-        dydt[i] = y[9 + i];
-    }
+    for (let i = 0; i < 9; i++) dydt[i] = y[9 + i];
 }
 
-// dy/dt. Returns 0, or a failure.
 function evaluate_rhs(t, y, p, dydt) {
-    derivative(t, y, p, dydt);
-    return 0;
+    derivative(y, p, dydt);
+    return OK;
 }
 
-const take_step_k1 = new Float64Array(18);
-const take_step_k2 = new Float64Array(18);
-const take_step_k3 = new Float64Array(18);
-const take_step_k4 = new Float64Array(18);
-const take_step_stage = new Float64Array(18);
+const method_step_arrays = { k1: zeros(18), k2: zeros(18), k3: zeros(18), k4: zeros(18),
+    stage: zeros(18) };
 // One step of the classical Runge-Kutta method, in place.
+function method_step(y, dt, p) {
+    const { k1, k2, k3, k4, stage } = method_step_arrays;
+    derivative(y, p, k1);
+    for (let i = 0; i < 18; i++) stage[i] = y[i] + 0.5 * dt * k1[i];
+    derivative(stage, p, k2);
+    for (let i = 0; i < 18; i++) stage[i] = y[i] + 0.5 * dt * k2[i];
+    derivative(stage, p, k3);
+    for (let i = 0; i < 18; i++) stage[i] = y[i] + dt * k3[i];
+    derivative(stage, p, k4);
+    for (let i = 0; i < 18; i++) y[i] = y[i] + dt / 6 * (k1[i] + 2 * k2[i] + 2 * k3[i] + k4[i]);
+}
+
 function take_step(t, y, dt, p) {
-    const k1 = take_step_k1;
-    const k2 = take_step_k2;
-    const k3 = take_step_k3;
-    const k4 = take_step_k4;
-    const stage = take_step_stage;
-    derivative(t, y, p, k1);
-    for (let i = 0; i < 18; i++) {
-        stage[i] = y[i] + 0.5 * dt * k1[i];
-    }
-    const v1 = t + 0.5 * dt;
-    derivative(v1, stage, p, k2);
-    for (let i = 0; i < 18; i++) {
-        stage[i] = y[i] + 0.5 * dt * k2[i];
-    }
-    derivative(v1, stage, p, k3);
-    for (let i = 0; i < 18; i++) {
-        stage[i] = y[i] + dt * k3[i];
-    }
-    derivative(t + dt, stage, p, k4);
-    for (let i = 0; i < 18; i++) {
-        y[i] = y[i] + dt / 6 * (k1[i] + 2 * k2[i] + 2 * k3[i] + k4[i]);
-    }
-    return 0;
+    method_step(y, dt, p);
+    return OK;
 }
 
 // The initial values, as declared.
 function declared_state(p, y) {
-    y[0] = 0.0045025081562338936;
-    y[1] = 0.0007670747009323788;
-    y[2] = 0.00026605680517702713;
-    y[3] = 0.12052723712321094;
-    y[4] = -0.9258142430168586;
-    y[5] = -0.40152700992377033;
-    y[6] = 0.11971905979529945;
-    y[7] = -0.9278088730184789;
+    y[0] = 0.0045025081562338936; y[1] = 0.0007670747009323788; y[2] = 0.00026605680517702713; y[3] = 0.12052723712321094;
+    y[4] = -0.9258142430168586; y[5] = -0.40152700992377033; y[6] = 0.11971905979529945; y[7] = -0.9278088730184789;
     y[8] = -0.4026142725846084;
     y[9] = -3.5174820964518867e-07;
     y[10] = 5.17762539958483e-06;
     y[11] = 2.229101854391665e-06;
-    y[12] = 0.01680396477146918;
-    y[13] = 0.0017503438737857637;
-    y[14] = 0.0007592424991579872;
-    y[15] = 0.017405049588128312;
-    y[16] = 0.0015828984131706122;
-    y[17] = 0.0006736803541840011;
+    y[12] = 0.01680396477146918; y[13] = 0.0017503438737857637; y[14] = 0.0007592424991579872; y[15] = 0.017405049588128312;
+    y[16] = 0.0015828984131706122; y[17] = 0.0006736803541840011;
 }
 
-// Solve for any initial values that constraints decide.
-function complete_state(t, p, y) {
-    return 0;
-}
-
-// The outputs.
-function compute_outputs(t, y, p, out) {
-}
-
-// The points.
 function compute_points(t, y, p, out) {
-    const sun_x = y[0];
-    const sun_y = y[1];
-    const sun_z = y[2];
-    const earth_x = y[3];
-    const earth_y = y[4];
-    const earth_z = y[5];
-    const moon_x = y[6];
-    const moon_y = y[7];
-    const moon_z = y[8];
+    const sun_x = y[0], sun_y = y[1], sun_z = y[2], earth_x = y[3], earth_y = y[4],
+        earth_z = y[5], moon_x = y[6], moon_y = y[7], moon_z = y[8];
     out[0] = sun_x;
     out[1] = 0.3977771520580026 * sun_z + 0.9174820637487279 * sun_y;
     out[2] = earth_x;
@@ -286,150 +128,108 @@ function compute_points(t, y, p, out) {
 
 // Begin a run from the time, state and settings in the record.
 function start(run) {
-    run.status = 0;
-    run.event = 0;
-    run.steps = 0;
-    run.evaluations = 0;
-    run.has_slope = false;
     run.t_start = run.t;
-    run.t_new = run.t;
-    run.h = 0;
     run.direction = run.t_end < run.t ? -1 : 1;
-    const v1 = run.dt > 8.881784197001252e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end));
-    if (v1 && Math.abs(run.dt) < Infinity) {
-        const v2 = 4.440892098500626e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end)) / run.dt;
+    const shortest = 8.881784197001252e-16 * Math.max(Math.abs(run.t), Math.abs(run.t_end));
+    if (run.dt > shortest && Math.abs(run.dt + Math.abs(run.t_end - run.t)) < Infinity) {
+        const steps = Math.abs(run.t_end - run.t) / run.dt - Math.max(1e-09, 0.5 * shortest / run.dt);
         run.grid_index = 1;
-        run.grid_count = -Math.floor(-(Math.abs(run.t_end - run.t) / run.dt - Math.max(1e-09, v2)));
+        run.grid_count = -Math.floor(-steps);
     } else {
-        run.status = -8;
-    }
-    if (!(Math.abs(run.t_end - run.t) < Infinity)) {
-        run.status = -8;
+        run.status = BAD_ARGUMENT;
     }
     let finite = true;
-    for (let i = 0; i < 18; i++) {
-        finite = finite && Math.abs(run.y[i]) < Infinity;
-    }
-    if (!finite) {
-        run.status = -1;
-    }
-    if (run.status === 0) {
-        run.has_slope = false;
-    }
-    run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
+    for (let i = 0; i < 18; i++) finite = finite && Math.abs(run.y[i]) < Infinity;
+    if (!finite) run.status = NONFINITE;
+    if (run.status === OK) run.status = run.t === run.t_end ? DONE : OK;
 }
 
-const resume_k2 = new Float64Array(18);
-const resume_k3 = new Float64Array(18);
-const resume_k4 = new Float64Array(18);
-const resume_stage = new Float64Array(18);
-// Go on until the run ends or the budget is spent.
-function resume(run) {
-    const k2 = resume_k2;
-    const k3 = resume_k3;
-    const k4 = resume_k4;
-    const stage = resume_stage;
-    let work = 0;
-    while (run.status === 0 && work < run.budget) {
-        work = work + 1;
-        if (!run.has_slope) {
-            derivative(run.t, run.y, run.p, run.slope);
-            run.evaluations = run.evaluations + 1;
-            run.has_slope = true;
-        }
-        run.grid_time = run.grid_index >= run.grid_count ? run.t_end : run.t_start + run.grid_index * (run.direction * run.dt);
-        run.t_new = run.grid_time;
-        run.has_new_slope = false;
-        const v1 = run.t_new - run.t;
-        const v2 = run.direction * run.dt;
-        const v3 = Math.abs(v1 - v2) <= 4.440892098500626e-16 * (Math.abs(run.t) + Math.abs(run.t_start) + run.dt);
-        run.h = v3 ? v2 : v1;
-        for (let i = 0; i < 18; i++) {
-            stage[i] = run.y[i] + 0.5 * run.h * run.slope[i];
-        }
-        derivative(run.t + 0.5 * run.h, stage, run.p, k2);
-        for (let i = 0; i < 18; i++) {
-            stage[i] = run.y[i] + 0.5 * run.h * k2[i];
-        }
-        derivative(run.t + 0.5 * run.h, stage, run.p, k3);
-        for (let i = 0; i < 18; i++) {
-            stage[i] = run.y[i] + run.h * k3[i];
-        }
-        derivative(run.t_new, stage, run.p, k4);
-        for (let i = 0; i < 18; i++) {
-            run.y_new[i] = run.y[i] + run.h / 6 * (run.slope[i] + 2 * k2[i] + 2 * k3[i] + k4[i]);
-        }
-        run.evaluations = run.evaluations + 3;
-        let finite = true;
-        for (let i = 0; i < 18; i++) {
-            finite = finite && Math.abs(run.y_new[i]) < Infinity;
-        }
-        const failure = finite ? 0 : -1;
-        run.status = failure;
-        if (run.status === 0) {
-            for (let i = 0; i < 18; i++) {
-                run.y[i] = run.y_new[i];
-            }
-            run.t = run.t_new;
-            run.steps = run.steps + 1;
-            run.has_slope = run.has_new_slope;
-            if (run.has_new_slope) {
-                for (let i = 0; i < 18; i++) {
-                    run.slope[i] = run.slope_new[i];
-                }
-            }
-            run.grid_index = run.grid_index + (run.t === run.grid_time ? 1 : 0);
-            run.status = run.status === 0 ? (run.t === run.t_end ? 1 : (run.steps >= run.max_steps ? -4 : run.status)) : run.status;
-        }
+// Try a step, or go on to the next event within it.
+function proceed(run) {
+    run.t_new = run.grid_index >= run.grid_count ? run.t_end : run.t_start + run.grid_index * (run.direction * run.dt);
+    const whole = run.direction * run.dt;
+    const span = run.t_new - run.t;
+    const rounding = 4.440892098500626e-16 * (Math.abs(run.t) + Math.abs(run.t_start) + run.dt);
+    run.h = rounding >= Math.abs(span - whole) ? whole : span;
+    for (let i = 0; i < 18; i++) run.y_new[i] = run.y[i];
+    method_step(run.y_new, run.h, run.p);
+    let finite = true;
+    for (let i = 0; i < 18; i++) finite = finite && Math.abs(run.y_new[i]) < Infinity;
+    run.status = finite ? OK : NONFINITE;
+    if (run.status === OK) {
+        for (let i = 0; i < 18; i++) run.y[i] = run.y_new[i];
+        run.t = run.t_new;
+        run.steps = run.steps + 1;
+        run.grid_index = run.grid_index + 1;
+        run.status = run.t === run.t_end ? DONE : (run.steps >= 10000000000 ? TOO_MANY_STEPS : OK);
     }
 }
 
-// Arguments and failures.
+/** The initial state, with any `overrides` by state name.
+ * @type {(params?: Params, overrides?: Object<string, number>) => Float64Array} */
+export function initial(params, overrides) {
+    const y = zeros(STATES.length);
+    declared_state(parameters(params), y);
+    for (const name in overrides) {
+        if (!STATES.includes(name)) throw new RangeError(`Unknown state "${name}".`);
+        y[STATES.indexOf(name)] = overrides[name];
+    }
+    return y;
+}
 
-const FAILURES = new Map([
-    [-1, "the state is no longer finite"],
-    [-2, "the mass matrix is singular, or the constraints cannot be met"],
-    [-3, "the step size vanished"],
-    [-4, "the run took too many steps"],
-    [-5, "events accumulate"],
-    [-6, "several contacts or switches interact in a way that is not solved"],
-    [-7, "the initial state breaks a constraint or a gap"],
-    [-8, "times must be finite, and dt positive and not lost in their rounding"],
-]);
+/** dy/dt. @type {(t: number, y: State, params?: Params, out?: Float64Array) => Float64Array} */
+export function rhs(t, y, params, out = new Float64Array(STATES.length)) {
+    check(evaluate_rhs(t, load(y), parameters(params), out), t);
+    return out;
+}
+
+/** The state after one step. Events are not looked for. `out` may be `y` itself.
+ * @type {(t: number, y: State, dt: number, params?: Params, out?: Float64Array) => Float64Array} */
+export function step(t, y, dt, params, out = new Float64Array(STATES.length)) {
+    const next = load(y);
+    check(take_step(t, next, dt, parameters(params)), t);
+    for (let i = 0; i < next.length; i++) out[i] = next[i];
+    return out;
+}
+
+/** The state at t1, or at the terminal event that came first.
+ * @type {(t: number, y: State, t1: number, dt: number, params?: Params) => {t: number, y: Float64Array, event: any}} */
+export function advance(t, y, t1, dt, params) {
+    const run = begin(t, y, t1, dt, params);
+    while (run.status === OK) proceed(run);
+    check(run.status, run.t);
+    return { t: run.t, y: run.y, event: null };
+}
+
+/** The start and every step, up to t1 or a terminal event.
+ * @type {(t1: number, options?: {t0?: number, dt?: number, y0?: State, params?: Params}) => {t: number[], y: Float64Array[]}} */
+export function simulate(t1, { t0 = 0, dt, y0, params } = {}) {
+    const run = begin(t0, y0 ?? initial(params), t1, dt, params);
+    const result = { t: [run.t], y: [run.y.slice()] };
+    while (run.status === OK) {
+        proceed(run);
+        if (run.t === result.t[result.t.length - 1]) continue;
+        result.t.push(run.t);
+        result.y.push(run.y.slice());
+    }
+    check(run.status, run.t, result);
+    return result;
+}
+
+export function outputs(t, y, params) {
+    return {};
+}
+
+/** @type {(t: number, y: State, params?: Params) => Object<string, number[]>} */
+export function points(t, y, params) {
+    const sizes = [["sun", 2], ["earth", 2], ["moon", 2]], values = new Array(6);
+    compute_points(t, load(y), parameters(params), values);
+    return Object.fromEntries(sizes.map(([name, size]) => [name, values.splice(0, size)]));
+}
+
 const PARAM_INDEX = new Map(DEFAULTS.map(([name], i) => [name, i]));
 const DEFAULT_VALUES = Float64Array.from(DEFAULTS, ([, value]) => value ?? NaN);
-const loadedParams = new Float64Array(DEFAULTS.length);
-const loadedState = new Float64Array(STATES.length);
-
-// All that a run remembers between steps.
-const run = {
-    t: 0,
-    y: new Float64Array(18),
-    p: new Float64Array(4),
-    t_end: 0,
-    dt: 0,
-    status: 0,
-    event: 0,
-    steps: 0,
-    evaluations: 0,
-    t_start: 0,
-    direction: 0,
-    h: 0,
-    t_new: 0,
-    y_new: new Float64Array(18),
-    slope: new Float64Array(18),
-    slope_new: new Float64Array(18),
-    has_slope: false,
-    has_new_slope: false,
-    max_steps: 0,
-    budget: 0,
-    term1: new Float64Array(18),
-    term2: new Float64Array(18),
-    term3: new Float64Array(18),
-    grid_index: 0,
-    grid_count: 0,
-    grid_time: 0,
-};
+const loadedParams = zeros(DEFAULTS.length), loadedState = zeros(STATES.length);
 
 function parameters(params) {
     for (let i = 0; i < loadedParams.length; i++) loadedParams[i] = DEFAULT_VALUES[i];
@@ -437,12 +237,10 @@ function parameters(params) {
         if (!PARAM_INDEX.has(name)) throw new RangeError(`Unknown parameter "${name}".`);
         loadedParams[PARAM_INDEX.get(name)] = params[name] ?? NaN;
     }
-    for (let i = 0; i < loadedParams.length; i++) {
-        if (!Number.isFinite(loadedParams[i])) {
-            throw new RangeError(`The parameter "${DEFAULTS[i][0]}" needs a finite value in params.`);
-        }
-    }
-    return loadedParams;
+    let i = 0;
+    while (i < DEFAULTS.length && Number.isFinite(loadedParams[i])) i++;
+    if (i === DEFAULTS.length) return loadedParams;
+    throw new RangeError(`The parameter "${DEFAULTS[i][0]}" needs a finite value in params.`);
 }
 
 function load(y) {
@@ -451,27 +249,21 @@ function load(y) {
     return loadedState;
 }
 
-function initialAt(t, params, overrides) {
-    const y = new Float64Array(STATES.length);
-    declared_state(parameters(params), y);
-    for (const name in overrides) {
-        if (!STATES.includes(name)) throw new RangeError(`Unknown state "${name}".`);
-        y[STATES.indexOf(name)] = overrides[name];
-    }
-    check(complete_state(t, parameters(params), y), t);
-    return y;
-}
-
-function begin(t, y, t1, dt, params, budget) {
-    Object.assign(run, { t, t_end: t1, dt: dt ?? 0, budget, max_steps: 10000000000 });
-    run.y.set(load(y));
-    run.p.set(parameters(params));
+function begin(t, y, t1, dt, params) {
+    const run = { t, y: load(y).slice(), p: parameters(params).slice(), t_end: t1, dt: dt ?? 0,
+        status: OK, steps: 0, t_start: 0, direction: 0, h: 0, t_new: 0, y_new: zeros(18),
+        grid_index: 0, grid_count: 0 };
     start(run);
+    return run;
 }
 
 // A failure's Error has the time `t` that was reached, and the `trajectory` so far.
 function check(status, t, trajectory) {
-    if (status >= 0) return;
-    const error = new Error(`At t = ${Number(t.toPrecision(9))}, ${FAILURES.get(status)}.`);
-    throw Object.assign(error, { t, status, trajectory });
+    if (status >= OK) return;
+    const message = {
+        [NONFINITE]: "the state is no longer finite",
+        [TOO_MANY_STEPS]: "the run took too many steps",
+        [BAD_ARGUMENT]: "times must be finite, and dt positive and not lost in their rounding",
+    }[status];
+    throw Object.assign(new Error(`At t = ${+t.toPrecision(9)}, ${message}.`), { t, status, trajectory });
 }

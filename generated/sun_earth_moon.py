@@ -21,7 +21,6 @@ Parameters: m_sun = 1, m_earth = 3.00348959633e-06, m_moon = 3.69430370015e-08, 
 Method:     rk4 (the classical Runge-Kutta method)
 Cost:       39 operations in the right-hand side, some of them in loops
 
-    import sun_earth_moon
     t, y = sun_earth_moon.simulate(10, dt=0.01)
     y1 = sun_earth_moon.step(0.0, sun_earth_moon.initial(), 0.01)
 
@@ -29,6 +28,7 @@ Cost:       39 operations in the right-hand side, some of them in loops
 """
 
 import math
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -61,97 +61,25 @@ PARAMS = {
 OUTPUTS = ()
 EVENTS = ()
 POINTS = {"sun": 2, "earth": 2, "moon": 2}
+OK, DONE, NONFINITE, TOO_MANY_STEPS, BAD_ARGUMENT = 0, 1, -1, -4, -8
 
 
-def initial(params=None):
-    """The initial state."""
-    return _initial(0.0, _parameters(params))
-
-
-def rhs(t, y, params=None):
-    """dy/dt. It fits scipy.integrate.solve_ivp as it is."""
-    return _each(_evaluate_rhs, t, y, _parameters(params), (len(STATES),))
-
-
-def step(t, y, dt, params=None):
-    """The state after one step. Events are not looked for."""
-
-    def one(t, y, p, out):
-        out[:] = y
-        return _take_step(t, out, np.float64(dt), p)
-
-    return _each(one, t, y, _parameters(params), (len(STATES),))
-
-
-def outputs(t, y, params=None):
-    """The outputs by name."""
-    values = _each(_compute_outputs, t, y, _parameters(params), (len(OUTPUTS),))
-    return {name: values[..., i][()] for i, name in enumerate(OUTPUTS)}
-
-
-def points(t, y, params=None):
-    """The position of each point of the drawing, by name."""
-    values = _each(_compute_points, t, y, _parameters(params), (sum(POINTS.values()),))
-    parts = np.split(values, np.cumsum(list(POINTS.values()))[:-1], axis=-1)
-    return {name: parts[i] for i, name in enumerate(POINTS)}
-
-
-def advance(t, y, t1, dt, params=None):
-    """(t, y, event) at t1, or at the terminal event that came first."""
-    with np.errstate(all="ignore"):
-        run = _begin(t, y, t1, dt, _parameters(params))
-        run.budget = math.inf
-        _resume(run)
-    _check(run.status, run.t)
-    return float(run.t), run.y, EVENTS[run.event - 1] if run.event else None
-
-
-def simulate(t1, *, t0=0, dt=None, y0=None, params=None):
-    """(t, y): the start and every step, up to t1 or a terminal event."""
-    p = _parameters(params)
-    with np.errstate(all="ignore"):
-        run = _begin(t0, _initial(t0, p) if y0 is None else y0, t1, dt, p)
-        times, states = [run.t], [run.y.copy()]
-        while run.status == 0:
-            _resume(run)
-            if run.t != times[-1]:
-                times.append(run.t)
-                states.append(run.y.copy())
-    result = np.array(times), np.array(states)
-    _check(run.status, run.t, result)
-    return result
-
-
-class IntegrationError(RuntimeError):
-    """A failed run: `t` is the time it reached, and `trajectory` the (t, y) computed so far."""
-
-
-# The model and its method.
-
-
-def _derivative(t, y, p, dydt):
+def _derivative(y, p, dydt):
     """The right-hand side, dy/dt."""
-    xs = np.empty(3)
-    ys = np.empty(3)
-    zs = np.empty(3)
-    axs = np.empty(3)
-    ays = np.empty(3)
-    azs = np.empty(3)
+    xs, ys, zs, axs, ays, azs = np.empty((6, 3, *y.shape[1:]))
     G = p[3]
     for i in range(3):
         xs[i] = y[3 * i]
         ys[i] = y[3 * i + 1]
         zs[i] = y[3 * i + 2]
-        axs[i] = 0.0
-        ays[i] = 0.0
-        azs[i] = 0.0
+        axs[i], ays[i], azs[i] = 0.0, 0.0, 0.0
     for i in range(3):
         ax = 0.0
         ay = 0.0
         az = 0.0
-        xi = xs[i]
-        yi = ys[i]
-        zi = zs[i]
+        xi = np.copy(xs[i])[()]
+        yi = np.copy(ys[i])[()]
+        zi = np.copy(zs[i])[()]
         for j in range(i + 1, 3):
             dx = xs[j] - xi
             dy = ys[j] - yi
@@ -174,75 +102,43 @@ def _derivative(t, y, p, dydt):
 
 
 def _evaluate_rhs(t, y, p, dydt):
-    """dy/dt. Returns 0, or a failure."""
-    _derivative(t, y, p, dydt)
-    return 0
+    _derivative(y, p, dydt)
+    return OK
+
+
+def _method_step(y, dt, p):
+    """One step of the classical Runge-Kutta method, in place."""
+    k1, k2, k3, k4, stage = np.empty((5, 18, *y.shape[1:]))
+    _derivative(y, p, k1)
+    stage[:] = y + 0.5 * dt * k1
+    _derivative(stage, p, k2)
+    stage[:] = y + 0.5 * dt * k2
+    _derivative(stage, p, k3)
+    stage[:] = y + dt * k3
+    _derivative(stage, p, k4)
+    y[:] = y + dt / 6.0 * (k1 + 2.0 * k2 + 2.0 * k3 + k4)
 
 
 def _take_step(t, y, dt, p):
-    """One step of the classical Runge-Kutta method, in place."""
-    k1 = np.empty(18)
-    k2 = np.empty(18)
-    k3 = np.empty(18)
-    k4 = np.empty(18)
-    stage = np.empty(18)
-    _derivative(t, y, p, k1)
-    for i in range(18):
-        stage[i] = y[i] + 0.5 * dt * k1[i]
-    v1 = t + 0.5 * dt
-    _derivative(v1, stage, p, k2)
-    for i in range(18):
-        stage[i] = y[i] + 0.5 * dt * k2[i]
-    _derivative(v1, stage, p, k3)
-    for i in range(18):
-        stage[i] = y[i] + dt * k3[i]
-    _derivative(t + dt, stage, p, k4)
-    for i in range(18):
-        y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i])
-    return 0
+    _method_step(y, dt, p)
+    return OK
 
 
 def _declared_state(p, y):
     """The initial values, as declared."""
-    y[0] = 0.0045025081562338936
-    y[1] = 0.0007670747009323788
-    y[2] = 0.00026605680517702713
-    y[3] = 0.12052723712321094
-    y[4] = -0.9258142430168586
-    y[5] = -0.40152700992377033
-    y[6] = 0.11971905979529945
-    y[7] = -0.9278088730184789
+    y[0], y[1], y[2], y[3] = 0.0045025081562338936, 0.0007670747009323788, 0.00026605680517702713, 0.12052723712321094
+    y[4], y[5], y[6], y[7] = -0.9258142430168586, -0.40152700992377033, 0.11971905979529945, -0.9278088730184789
     y[8] = -0.4026142725846084
     y[9] = -3.5174820964518867e-07
     y[10] = 5.17762539958483e-06
     y[11] = 2.229101854391665e-06
-    y[12] = 0.01680396477146918
-    y[13] = 0.0017503438737857637
-    y[14] = 0.0007592424991579872
-    y[15] = 0.017405049588128312
-    y[16] = 0.0015828984131706122
-    y[17] = 0.0006736803541840011
-
-
-def _complete_state(t, p, y):
-    """Solve for any initial values that constraints decide."""
-    return 0
-
-
-def _compute_outputs(t, y, p, out):
-    """The outputs."""
+    y[12], y[13], y[14], y[15] = 0.01680396477146918, 0.0017503438737857637, 0.0007592424991579872, 0.017405049588128312
+    y[16], y[17] = 0.0015828984131706122, 0.0006736803541840011
 
 
 def _compute_points(t, y, p, out):
-    """The points."""
-    sun_x = y[0]
-    sun_y = y[1]
-    sun_z = y[2]
-    earth_x = y[3]
-    earth_y = y[4]
-    earth_z = y[5]
-    moon_x = y[6]
-    moon_y = y[7]
+    sun_x, sun_y, sun_z, earth_x = y[0], y[1], y[2], y[3]
+    earth_y, earth_z, moon_x, moon_y = y[4], y[5], y[6], y[7]
     moon_z = y[8]
     out[0] = sun_x
     out[1] = 0.3977771520580026 * sun_z + 0.9174820637487279 * sun_y
@@ -254,152 +150,121 @@ def _compute_points(t, y, p, out):
 
 def _start(run):
     """Begin a run from the time, state and settings in the record."""
-    run.status = 0
-    run.event = 0
-    run.steps = 0
-    run.evaluations = 0
-    run.has_slope = False
     run.t_start = run.t
-    run.t_new = run.t
-    run.h = 0.0
     run.direction = -1.0 if run.t_end < run.t else 1.0
-    if run.dt > 8.881784197001252e-16 * np.maximum(abs(run.t), abs(run.t_end)) and abs(run.dt) < math.inf:
-        v1 = np.divide(4.440892098500626e-16 * np.maximum(abs(run.t), abs(run.t_end)), run.dt)
-        v2 = np.floor(-(np.divide(abs(run.t_end - run.t), run.dt) - np.maximum(1e-09, v1)))
+    shortest = 8.881784197001252e-16 * np.maximum(abs(run.t), abs(run.t_end))
+    if run.dt > shortest and abs(run.dt + abs(run.t_end - run.t)) < math.inf:
+        steps = np.divide(abs(run.t_end - run.t), run.dt) - np.maximum(1e-09, np.divide(0.5 * shortest, run.dt))
         run.grid_index = 1
-        run.grid_count = int(-v2)
+        run.grid_count = int(-np.floor(-steps))
     else:
-        run.status = -8
-    if not (abs(run.t_end - run.t) < math.inf):
-        run.status = -8
+        run.status = BAD_ARGUMENT
     finite = True
     for i in range(18):
         finite = finite and abs(run.y[i]) < math.inf
     if not finite:
-        run.status = -1
-    if run.status == 0:
-        run.has_slope = False
-    v3 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
-    run.status = v3 if run.status == 0 else run.status
+        run.status = NONFINITE
+    if run.status == OK:
+        run.status = DONE if run.t == run.t_end else OK
 
 
-def _resume(run):
-    """Go on until the run ends or the budget is spent."""
-    k2 = np.empty(18)
-    k3 = np.empty(18)
-    k4 = np.empty(18)
-    stage = np.empty(18)
-    work = 0
-    while run.status == 0 and work < run.budget:
-        work = work + 1
-        if not run.has_slope:
-            _derivative(run.t, run.y, run.p, run.slope)
-            run.evaluations = run.evaluations + 1
-            run.has_slope = True
-        run.grid_time = run.t_end if run.grid_index >= run.grid_count else run.t_start + float(run.grid_index) * (run.direction * run.dt)
-        run.t_new = run.grid_time
-        run.has_new_slope = False
-        v1 = run.t_new - run.t
-        v2 = run.direction * run.dt
-        v3 = abs(v1 - v2) <= 4.440892098500626e-16 * (abs(run.t) + abs(run.t_start) + run.dt)
-        run.h = v2 if v3 else v1
-        for i in range(18):
-            stage[i] = run.y[i] + 0.5 * run.h * run.slope[i]
-        _derivative(run.t + 0.5 * run.h, stage, run.p, k2)
-        for i in range(18):
-            stage[i] = run.y[i] + 0.5 * run.h * k2[i]
-        _derivative(run.t + 0.5 * run.h, stage, run.p, k3)
-        for i in range(18):
-            stage[i] = run.y[i] + run.h * k3[i]
-        _derivative(run.t_new, stage, run.p, k4)
-        for i in range(18):
-            run.y_new[i] = run.y[i] + run.h / 6.0 * (run.slope[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i])
-        run.evaluations = run.evaluations + 3
-        finite = True
-        for i in range(18):
-            finite = finite and abs(run.y_new[i]) < math.inf
-        failure = 0 if finite else -1
-        run.status = failure
-        if run.status == 0:
-            for i in range(18):
-                run.y[i] = run.y_new[i]
-            run.t = run.t_new
-            run.steps = run.steps + 1
-            run.has_slope = run.has_new_slope
-            if run.has_new_slope:
-                for i in range(18):
-                    run.slope[i] = run.slope_new[i]
-            run.grid_index = run.grid_index + (1 if run.t == run.grid_time else 0)
-            v4 = 1 if run.t == run.t_end else (-4 if run.steps >= run.max_steps else run.status)
-            run.status = v4 if run.status == 0 else run.status
+def _proceed(run):
+    """Try a step, or go on to the next event within it."""
+    run.t_new = run.t_end if run.grid_index >= run.grid_count else run.t_start + float(run.grid_index) * (run.direction * run.dt)
+    whole = run.direction * run.dt
+    span = run.t_new - run.t
+    rounding = 4.440892098500626e-16 * (abs(run.t) + abs(run.t_start) + run.dt)
+    run.h = whole if rounding >= abs(span - whole) else span
+    run.y_new[:] = run.y
+    _method_step(run.y_new, run.h, run.p)
+    finite = True
+    for i in range(18):
+        finite = finite and abs(run.y_new[i]) < math.inf
+    run.status = OK if finite else NONFINITE
+    if run.status == OK:
+        run.y[:] = run.y_new
+        run.t = run.t_new
+        run.steps = run.steps + 1
+        run.grid_index = run.grid_index + 1
+        run.status = DONE if run.t == run.t_end else (TOO_MANY_STEPS if run.steps >= 10000000000 else OK)
 
 
-# Arguments and failures.
-
-_FAILURES = {
-    -1: "the state is no longer finite",
-    -2: "the mass matrix is singular, or the constraints cannot be met",
-    -3: "the step size vanished",
-    -4: "the run took too many steps",
-    -5: "events accumulate",
-    -6: "several contacts or switches interact in a way that is not solved",
-    -7: "the initial state breaks a constraint or a gap",
-    -8: "times must be finite, and dt positive and not lost in their rounding",
-}
+def initial(params=None):
+    """The initial state."""
+    _declared_state(_parameters(params), y := np.empty(len(STATES)))
+    return y
 
 
-class _Run:
-    """All that a run remembers between steps."""
-
-    def __init__(self):
-        self.t = 0.0
-        self.y = np.zeros(18)
-        self.p = np.zeros(4)
-        self.t_end = 0.0
-        self.dt = 0.0
-        self.status = 0
-        self.event = 0
-        self.steps = 0
-        self.evaluations = 0
-        self.t_start = 0.0
-        self.direction = 0.0
-        self.h = 0.0
-        self.t_new = 0.0
-        self.y_new = np.zeros(18)
-        self.slope = np.zeros(18)
-        self.slope_new = np.zeros(18)
-        self.has_slope = False
-        self.has_new_slope = False
-        self.max_steps = 0
-        self.budget = 0
-        self.term1 = np.zeros(18)
-        self.term2 = np.zeros(18)
-        self.term3 = np.zeros(18)
-        self.grid_index = 0
-        self.grid_count = 0
-        self.grid_time = 0.0
+def rhs(t, y, params=None):
+    """dy/dt. It fits scipy.integrate.solve_ivp as it is."""
+    return _at_once(_evaluate_rhs, t, y, params)
 
 
-def _begin(t, y, t1, dt, p):
+def step(t, y, dt, params=None):
+    """The state after one step. Events are not looked for."""
+    return _at_once(lambda t, _, p, y: _take_step(t, y, np.float64(dt), p), t, y, params)
+
+
+def outputs(t, y, params=None):
+    return {}
+
+
+def points(t, y, params=None):
+    """The position of each point of the drawing, by name."""
+    values = _at_once(_compute_points, t, y, params, sum(POINTS.values()))
+    ends = np.cumsum(list(POINTS.values()))
+    return {name: values[..., ends[i] - POINTS[name] : ends[i]] for i, name in enumerate(POINTS)}
+
+
+def advance(t, y, t1, dt, params=None):
+    """(t, y, event) at t1, or at the terminal event that came first."""
+    run = _run(t, y, t1, dt, params)
+    _check(run.status, run.t)
+    return float(run.t), run.y, None
+
+
+def simulate(t1, *, t0=0, dt=None, y0=None, params=None):
+    """(t, y): the start and every step, up to t1 or a terminal event."""
+    start = initial(params) if y0 is None else y0
+    run = _run(t0, start, t1, dt, params, states := {})
+    result = np.array(list(states)), np.array(list(states.values()))
+    _check(run.status, run.t, result)
+    return result
+
+
+class IntegrationError(RuntimeError):
+    """A failed run: `t` is the time it reached, and `trajectory` the (t, y) computed so far."""
+
+
+def _run(t, y, t1, dt, params, states=None):
+    """Run to the end, and keep the state at each time in `states`."""
     if np.shape(y) != (len(STATES),):
         raise ValueError(f"A state has shape {(len(STATES),)}, not {np.shape(y)}.")
-    run = _Run()
+    run = SimpleNamespace(y=np.array(y, dtype=float), p=_parameters(params), status=OK, steps=0,
+        t_start=0.0, direction=0.0, h=0.0, t_new=0.0, y_new=np.zeros(18), grid_index=0,
+        grid_count=0)
     run.t, run.t_end, run.dt = np.float64(t), np.float64(t1), np.float64(dt or 0)
-    run.y[:], run.p[:] = y, p
-    run.max_steps, run.budget = 10000000000, 1
-    _start(run)
-    return run
+    with np.errstate(all="ignore"):
+        _start(run)
+        while True:
+            if states is not None:
+                states.setdefault(run.t, run.y.copy())
+            if run.status != OK:
+                return run
+            _proceed(run)
 
 
 def _check(status, t, trajectory=None):
-    if status is None or status >= 0:
-        return
-    message = f"At t = {t:.9g}, {_FAILURES[status]}."
-    if status <= -7:
-        raise ValueError(message)
-    error = IntegrationError(message)
-    error.t, error.trajectory = float(t), trajectory
-    raise error
+    if status < OK:
+        message = {
+            NONFINITE: "the state is no longer finite",
+            TOO_MANY_STEPS: "the run took too many steps",
+            BAD_ARGUMENT: "times must be finite, and dt positive and not lost in their rounding",
+        }[status]
+        kind = ValueError if status == BAD_ARGUMENT else IntegrationError
+        error = kind(f"At t = {t:.9g}, {message}.")
+        error.t, error.trajectory = float(t), trajectory
+        raise error
 
 
 def _parameters(params):
@@ -412,22 +277,13 @@ def _parameters(params):
     return np.array(list(values.values()), dtype=float)
 
 
-def _initial(t, p):
-    y = np.empty(len(STATES))
+def _at_once(function, t, y, params, size=None):
+    """Call a function of one state for all of y, with an array in place of each number."""
+    if np.shape(y)[-1:] != (len(STATES),):
+        raise ValueError(f"y has shape {np.shape(y)}, but its last axis must hold {STATES}.")
+    t, y = np.float64(t), np.moveaxis(np.asarray(y, dtype=float), -1, 0)
+    out = y.copy() if size is None else np.empty((size, *y.shape[1:]))
     with np.errstate(all="ignore"):
-        _declared_state(p, y)
-        _check(_complete_state(np.float64(t), p, y), t)
-    return y
-
-
-def _each(function, t, y, p, shape):
-    """Apply a function of one state to every state in y."""
-    y = np.asarray(y, dtype=float)
-    if y.shape[-1:] != (len(STATES),):
-        raise ValueError(f"y has shape {y.shape}, but its last axis must hold {STATES}.")
-    times = np.broadcast_to(np.asarray(t, dtype=float), y.shape[:-1])
-    out = np.empty((*times.shape, math.prod(shape)))
-    with np.errstate(all="ignore"):
-        for index in np.ndindex(times.shape):
-            _check(function(times[index], y[index], p, out[index]), times[index])
-    return out.reshape(times.shape + shape)
+        if np.any(status := function(t, y, _parameters(params), out)):
+            _check(np.min(status), np.min(np.where(status, t, math.inf)))
+    return np.moveaxis(out, 0, -1).copy()

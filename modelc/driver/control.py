@@ -9,6 +9,7 @@ from modelc.driver.lookout import Lookout
 from modelc.ir.builder import Builder
 from modelc.ir.graph import (
     FALSE,
+    TRUE,
     Kind,
     Node,
     apply,
@@ -49,8 +50,8 @@ def _finish_attempt(f: Builder, run: Run, is_good: Node) -> Node:
     if run.flow.project:
         with f.when(is_good):
             run.project(f, run.t_new, run.y_new)
-    nonfinite = select(f.all_finite(run.y_new), int(Status.RUNNING), int(Status.NONFINITE))
-    return f.let("failure", run.flow.failure(run.modes, nonfinite))
+    nonfinite = select(f.all_finite(run.y_new), Status.RUNNING, Status.NONFINITE)
+    return run.flow.failure(run.modes, nonfinite)
 
 
 class FixedGrid:
@@ -60,13 +61,16 @@ class FixedGrid:
         self.run, self.scheme = run, scheme
         self.index = run.record.scalar("grid_index", Kind.INT)
         self.count = run.record.scalar("grid_count", Kind.INT, uniform=True)
-        self._target = run.record.scalar("grid_time")
+        can_be_cut = run.flow.surfaces.has_events or run.flow.surfaces.clocks
+        self._target = run.record.scalar("grid_time") if can_be_cut else run.t_new
 
     def start(self, f: Builder) -> None:
         run = self.run
         shortest = STEP_ROUNDINGS * run.epsilon * maximum(abs(run.now), abs(run.clock(run.t_end)))
-        with f.when((run.dt > shortest) & is_finite(run.dt)):
-            steps = abs(run.t_end - run.t) / run.dt - maximum(GRID_SLACK, 0.5 * shortest / run.dt)
+        shortest = f.let("shortest", shortest)
+        with f.when((run.dt > shortest) & is_finite(run.dt + abs(run.t_end - run.t))):
+            slack = maximum(GRID_SLACK, 0.5 * shortest / run.dt)
+            steps = f.let("steps", abs(run.t_end - run.t) / run.dt - slack)
             f.update({self.index: 1, self.count: integer(-apply("floor", -steps))})
         with f.otherwise():
             run.end(f, Status.BAD_ARGUMENT)
@@ -75,20 +79,22 @@ class FixedGrid:
         run = self.run
         on_grid = run.t_start + real(self.index) * (run.direction * run.dt)
         f.set(self._target, select(self.index >= self.count, run.t_end, on_grid))
-        f.set(run.t_new, self._target)
+        if self._target is not run.t_new:
+            f.set(run.t_new, self._target)
 
     def attempt(self, f: Builder) -> Node:
         run = self.run
         # A whole step is exactly dt, as a stepper's is, whatever the rounding of its two ends.
-        whole, span = run.direction * run.dt, run.t_new - run.t
-        rounding = 2 * run.epsilon * (abs(run.t) + abs(run.t_start) + run.dt)
+        whole, span = f.let("whole", run.direction * run.dt), f.let("span", run.t_new - run.t)
+        rounding = f.let("rounding", 2 * run.epsilon * (abs(run.t) + abs(run.t_start) + run.dt))
         f.set(run.h, select(abs(span - whole) <= rounding, whole, span))
-        run.count(f, self.scheme.step(f, run.step))
+        run.count(f, self.scheme.take(f, run.step))
         f.set(run.status, _finish_attempt(f, run, run.is_running))
         return run.is_running
 
     def commit(self, f: Builder) -> None:
-        f.set(self.index, self.index + select(self.run.t.eq(self._target), 1, 0))
+        is_whole = TRUE if self._target is self.run.t_new else self.run.t.eq(self._target)
+        f.set(self.index, self.index + select(is_whole, 1, 0))
 
 
 class ErrorControl:
@@ -115,7 +121,7 @@ class ErrorControl:
         if not self._most_growth.stable:
             f.set(self._most_growth, _MOST_GROWTH)
         self.scheme.tolerance.start(f)
-        with f.when(~(self.run.dt >= 0)):
+        with f.when(~((self.run.dt >= 0) & is_finite(self.run.t_end - self.run.t))):
             self.run.end(f, Status.BAD_ARGUMENT)
 
     def aim(self, f: Builder) -> None:
@@ -163,8 +169,8 @@ class ErrorControl:
         error = f.let("error", scheme.attempt(f))
         doubtful, growth = self._lookout.is_doubtful(f, error <= 1), self._most_growth
         is_good = f.let("is_good", (error <= 1) & ~doubtful)
-        failure = _finish_attempt(f, run, is_good)
-        accepted = f.let("accepted", is_good & failure.eq(int(Status.RUNNING)) & run.h.ne(0))
+        failure = f.let("failure", _finish_attempt(f, run, is_good))
+        accepted = f.let("accepted", is_good & failure.eq(Status.RUNNING) & run.h.ne(0))
         ideal = _SAFETY / _root(error, scheme.error_order)
         factor = select(ideal >= 0, clamp(ideal, _MOST_SHRINKING, growth), _MOST_SHRINKING)
         with f.when(accepted):
@@ -179,7 +185,7 @@ class ErrorControl:
             f.set(proposal, abs(run.h) * select(error > 1, factor, shrinking))
             f.update({self._rejected: self._rejected + 1, **self._saved})
             with f.when(~(abs(run.h) > 2 * self._smallest) & (self._retries >= _STRUGGLING)):
-                cause = select(error.eq(error), int(Status.STEP_TOO_SMALL), int(Status.NONFINITE))
+                cause = select(error.eq(error), Status.STEP_TOO_SMALL, Status.NONFINITE)
                 f.set(run.status, select(failure < 0, failure, cause))
         f.update(
             {scheme.is_retry: ~accepted, self._retries: select(accepted, 0, self._retries + 1)}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from modelc.driver.shared_step import SharedStep
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import indices_in
 from modelc.ir.graph import ZERO, Kind, Node, select
@@ -22,17 +23,19 @@ _MOST_LISTED_VALUES = 24  # initial ones, a line each; more go into a table
 class EntryPoints:
     """Only `step` and `step_jacobian` need the method. A status is 0, or a failure."""
 
-    def __init__(self, flow: Flow, method: Method | None = None) -> None:
-        self.flow, self._method = flow, method
+    def __init__(
+        self, flow: Flow, method: Method | None = None, shared: SharedStep | None = None
+    ) -> None:
+        self.flow, self._method, self._shared = flow, method, shared
 
     def _status(self, f: Builder, t: Node, y: Array, context: Context) -> Node:
         is_massless = self.flow.lacks_inertia(f, t, y, context)
-        return select(is_massless, int(Status.SINGULAR), self.flow.failure(context.modes))
+        return select(is_massless, Status.SINGULAR, self.flow.failure(context.modes))
 
     @cached_property
     def rhs(self) -> Function:
         """(t, y, p, dydt) -> status"""
-        flow, f = self.flow, Builder("evaluate_rhs", "dy/dt. Returns 0, or a failure.")
+        flow, f = self.flow, Builder("evaluate_rhs", "")
         t, y, context = f.scalar("t"), f.input("y", flow.n), flow.own_context(f)
         f.call(flow.derivative, t, y, *context, f.output("dydt", flow.n), hot=True)
         return f.finish(self._status(f, t, y, context))
@@ -40,21 +43,28 @@ class EntryPoints:
     @cached_property
     def step(self) -> Function:
         """(t, y, dt, p) -> status"""
+        return self._step(self._shared)
+
+    def _step(self, shared: SharedStep | None) -> Function:
         assert self._method
-        flow, scheme = self.flow, self._method.scheme(self.flow)
-        f = Builder("take_step", f"One step of {self._method.title}, in place.")
+        what = "" if shared else f"One step of {self._method.title}, in place."
+        flow, f = self.flow, Builder("take_step", what)
         t, y, dt = f.scalar("t"), f.output("y", flow.n), f.scalar("dt")
-        context, slope = flow.own_context(f), f.scratch("k1", flow.n)
-        if scheme.needs_slope:
-            f.call(flow.derivative, t, y, *context, slope, hot=True)
-        scheme.step(f, Step(t, dt, t + dt, y, y, slope, None, context))
+        if shared:
+            context = shared.alone(f, t, y, dt)
+        else:
+            scheme = self._method.scheme(flow)
+            context, slope = flow.own_context(f), f.scratch("k1", flow.n)
+            if scheme.needs_slope:
+                f.call(flow.derivative, t, y, *context, slope, hot=True)
+            scheme.step(f, Step(t, dt, t + dt, y, y, slope, None, context))
         if flow.project:
             f.call(flow.project, t + dt, y, *context)
         return f.finish(self._status(f, t, y, context))
 
     def values(self, name: str, make: Callable[[Formula], Sequence[Node]]) -> Function:
         """(t, y, p, out): expressions in the time, the state and its derivative."""
-        f = Formula(self.flow, f"compute_{name}", f"The {name}.", modeless=True)
+        f = Formula(self.flow, f"compute_{name}", "", modeless=True)
         nodes = make(f)
         if indices_in(nodes, "rate"):
             dydt = f.symbols["rate"] = f.scratch("dydt", self.flow.n)
@@ -72,7 +82,7 @@ class EntryPoints:
 
     @property
     def step_jacobian(self) -> Function:
-        return self._columns("step_columns", self.step)
+        return self._columns("step_columns", self._step(None))
 
     def _columns(self, name: str, function: Function) -> Function:
         """(t, y, [dt,] p, first, count, matrix). Columns number the states, then the parameters."""
@@ -87,7 +97,7 @@ class EntryPoints:
         tangent = self.flow.tangents.of(function, ["y", "p", "dydt"])
         args: list[Node | Array]
         args = [t, value, *dt, p, dy, dp] if steps else [t, y, p, value, dy, dp, column]
-        status = f.variable("status", 0)
+        status = f.variable("status", Status.RUNNING)
         for j in f.range(count, name="j"):
             for seed, offset in ((dy, 0), (dp, n)):
                 for i in f.range(seed.size):
@@ -118,7 +128,7 @@ class EntryPoints:
         f = Builder("complete_state", "Solve for any initial values that constraints decide.")
         t, p, y = f.scalar("t"), f.accept(self.flow.p), f.output("y", self.flow.n)
         if not (misses := list(Misses.of(self.flow.dynamics).remade(f.scratch, "missed_"))):
-            return f.finish(0)
+            return f.finish(Status.RUNNING)
         flags = table("free_states", free)
         is_met = f.result_of("is_met", self.make_consistent, t, y, flags, p, *misses)
-        return f.finish(select(is_met, 0, int(Status.CONTRADICTION)))
+        return f.finish(select(is_met, Status.RUNNING, Status.CONTRADICTION))

@@ -9,12 +9,13 @@ from __future__ import annotations
 from modelc.driver.control import EARLY_SHARE, ErrorControl, FixedGrid
 from modelc.driver.pace import Pace
 from modelc.driver.recorder import Recorder
+from modelc.driver.shared_step import SharedStep
 from modelc.driver.stretch import Stretches
 from modelc.events.clock import Clocks
 from modelc.events.handler import Events
 from modelc.events.momenta import Momenta
 from modelc.ir.builder import Builder
-from modelc.ir.graph import FALSE, TRUE, Kind, Node, any_of, is_finite, select
+from modelc.ir.graph import FALSE, TRUE, Kind, Node, any_of, select
 from modelc.ir.program import Function
 from modelc.methods.scheme import AdaptiveScheme, Scheme
 from modelc.motion.run import Run
@@ -23,12 +24,12 @@ from modelc.threads import cached_property
 
 
 class Driver:
-    def __init__(self, scheme: Scheme, *, records: bool) -> None:
+    def __init__(self, scheme: Scheme, *, records: bool, shared: SharedStep | None = None) -> None:
         self.scheme, self.flow = scheme, scheme.flow
+        scheme.shared = shared.in_a_run if shared else None
+        self._prepares = shared is None or shared.takes_slope or self.flow.surfaces.has_events
         surfaces = self.flow.surfaces
-        has_events = bool(
-            surfaces.crossings or surfaces.contacts or surfaces.sliding or surfaces.switches
-        )
+        has_events = surfaces.has_events
         is_plain_grid = not (has_events or isinstance(scheme, AdaptiveScheme))
         self.run = run = Run(self.flow, has_origin=not is_plain_grid)
         self.max_steps = run.record.scalar("max_steps", Kind.INT, uniform=True)
@@ -61,15 +62,15 @@ class Driver:
         if self.recorder:
             self.recorder.accept_buffers(f)
             self.recorder.start(f)
-        f.update(dict.fromkeys([run.status, run.event, run.steps, run.evaluations], 0))
-        f.update({run.has_slope: False, run.t_start: run.t, run.t_new: run.t, run.h: 0.0})
+        f.update({run.status: Status.RUNNING, run.event: 0, run.steps: 0, run.evaluations: 0})
+        f.update({run.has_slope: False, run.t_start: run.t, run.h: 0.0})
+        if self.pace or self.recorder:
+            f.set(run.t_new, run.t)
         f.set(run.direction, select(run.t_end < run.t, -1.0, 1.0))
         self.flow.clear_modes(f, run.modes)
         self.control.start(f)
         if self.pace:
             self.pace.start(f)
-        with f.when(~is_finite(run.t_end - run.t)):
-            run.end(f, Status.BAD_ARGUMENT)
         with f.when(~f.all_finite(run.y)):
             run.end(f, Status.NONFINITE)
         with f.when(self.flow.lacks_inertia(f, run.now, run.y, run.context)):
@@ -97,30 +98,43 @@ class Driver:
             f.set(work, work + 1)
             if self.stretches:
                 self.stretches.take(f, work, self.budget - work)
-            if self.events:
-                self._step_with_events(f, self.events)
-            else:
-                with f.when(self._attempt(f)):
-                    self._sample_until(f, run.t_new, fitted=False)
-                    self._commit(f, FALSE)
-            if self.pace:
-                self.pace.check(f, self.events.locator.time if self.events else run.t)
+            self._take_a_pass(f)
         self._look_for_a_singular_mass(f)
         run.show_clock(f)
         return f.finish()
+
+    @cached_property
+    def one_pass(self) -> Function:
+        """For an export, whose own functions hold the loop."""
+        f = Builder("proceed", "Try a step, or go on to the next event within it.")
+        self._take_a_pass(f)
+        self._look_for_a_singular_mass(f)
+        self.run.show_clock(f)
+        return f.finish()
+
+    def _take_a_pass(self, f: Builder) -> None:
+        run = self.run
+        if self.events:
+            self._step_with_events(f, self.events)
+        else:
+            with f.when(self._attempt(f)):
+                self._sample_until(f, run.t_new, fitted=False)
+                self._commit(f, FALSE)
+        if self.pace:
+            self.pace.check(f, self.events.locator.time if self.events else run.t)
 
     def _look_for_a_singular_mass(self, f: Builder) -> None:
         """As the cause of a state that is not finite. Not every method evaluates a step's start."""
         run = self.run
         if self.flow.motion.can_degenerate:
-            with f.when(run.status.eq(int(Status.NONFINITE))):
+            with f.when(run.status.eq(Status.NONFINITE)):
                 f.call(self.flow.derivative, run.now, run.y, *run.context, run.slope)
                 f.set(run.status, self.flow.failure(run.modes, run.status))
 
     def _attempt(self, f: Builder) -> Node:
         """Try one step, and say whether it was accepted."""
         run = self.run
-        with f.when(~run.has_slope):
+        with f.when(~run.has_slope if self._prepares else FALSE):
             self.scheme.prepare(f)
             f.set(run.has_slope, self.scheme.needs_slope)
         self.control.aim(f)
@@ -212,9 +226,10 @@ class Driver:
                 with f.repeat_while(self.recorder.is_due(run.t)):
                     self.recorder.sample(f, run.y)
             self.recorder.keep_step(f)
-        status = select(run.steps >= self.max_steps, int(Status.TOO_MANY_STEPS), run.status)
-        status = select(run.t.eq(run.t_end), int(Status.DONE), status)
-        f.set(run.status, select(run.is_running, status, run.status))
+        with f.when(run.is_running):
+            is_spent = FALSE if is_start else run.steps >= self.max_steps
+            status = select(is_spent, Status.TOO_MANY_STEPS, Status.RUNNING)
+            f.set(run.status, select(run.t.eq(run.t_end), Status.DONE, status))
         if self.momenta:
             with f.when(interrupted & run.is_running):
                 self.momenta.enter(f, run.t, run.y)

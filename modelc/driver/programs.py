@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 
+from modelc import limits
 from modelc.driver.entry_points import EntryPoints
 from modelc.driver.loop import Driver
+from modelc.driver.shared_step import SharedStep
 from modelc.events.clock import Clocks
 from modelc.events.firings import Firings
 from modelc.events.momenta import Momenta
@@ -13,11 +15,25 @@ from modelc.events.settling import Settling
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import Dynamics
 from modelc.ir.finalise import finalise
+from modelc.ir.lean import lean
 from modelc.ir.program import Function, Program
 from modelc.methods.catalogue import Method
 from modelc.motion.binding import Target
 from modelc.motion.flow import Flow
 from modelc.motion.run import Run
+
+_FIELDS_OF_THE_CALLER = (
+    "t",
+    "y",
+    "p",
+    "t_end",
+    "dt",
+    "status",
+    "rtol",
+    "atol",
+    "max_dt",
+    "follows_size",
+)
 
 
 def stepper_program(flow: Flow, method: Method | None, names: Sequence[str]) -> Program:
@@ -46,12 +62,17 @@ def export_program(
     target: Target,
     choose: Callable[[EntryPoints], Mapping[str, Function]],
 ) -> Program:
-    """The entry points chosen, and a `start` and `resume` that record nothing."""
+    """The entry points chosen, and a `start` and a `proceed` that record nothing."""
     flow = Flow(dynamics, target, dynamics.surfaces.located(adaptive=method.adaptive))
-    entries = choose(EntryPoints(Flow(dynamics, target) if flow.has_modes else flow, method))
-    driver = Driver(method.scheme(flow), records=False)
-    entries = {**entries, "start": driver.start, "resume": driver.resume}
-    return finalise(Program(entries, driver.run.record))
+    plain = Flow(dynamics, target) if flow.has_modes else flow
+    shared = SharedStep(plain, flow, method) if SharedStep.suits(plain, flow, method) else None
+    entries = choose(EntryPoints(plain, method, shared))
+    driver = Driver(method.scheme(flow), records=False, shared=shared)
+    entries = {**entries, "start": driver.start, "proceed": driver.one_pass}
+    most_steps = limits.ADAPTIVE_STEPS if method.adaptive else limits.FIXED_STEPS
+    program = finalise(Program(entries, driver.run.record))
+    shown = [*_FIELDS_OF_THE_CALLER, *["event"] * bool(dynamics.events)]
+    return lean(program, shown, {"max_steps": most_steps})
 
 
 def observer_program(dynamics: Dynamics) -> Program:

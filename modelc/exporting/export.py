@@ -19,7 +19,7 @@ from modelc.exporting.single import warn_of_single_range
 from modelc.files import PathLike, checked_path, replacing
 from modelc.ir.program import Function
 from modelc.motion.binding import Target
-from modelc.motion.status import EXPORTED_MEANINGS
+from modelc.motion.status import EXPORTED_MEANINGS, EXPORTED_NAMES, Status
 from modelc.runtime.doubts import warn_of_mass_ratio
 from modelc.runtime.model import Model, compiled_of, notation_of, short_equations
 from modelc.targets.description import SIGNATURE, Description
@@ -135,6 +135,8 @@ def _description(model: Model, stem: str, method: str, dtype: str) -> Descriptio
     compiled = compiled_of(model)
     chosen = compiled.methods.named(method)
     equations = text_lines(short_equations(model), Text(notation_of(model)))
+    meanings = dict(EXPORTED_MEANINGS)
+    meanings[Status.SINGULAR] += ", or the constraints cannot be met" * bool(compiled.dynamics.rows)
     return Description(
         name=model.name,
         stem=stem,
@@ -144,8 +146,8 @@ def _description(model: Model, stem: str, method: str, dtype: str) -> Descriptio
         outputs=list(compiled.dynamics.outputs),
         points={name: len(point) for name, point in compiled.lowering.points.items()},
         events=[event.name for event in compiled.dynamics.events],
-        failures={int(status): status.name for status in EXPORTED_MEANINGS},
-        meanings={int(status): meaning for status, meaning in EXPORTED_MEANINGS.items()},
+        statuses={int(status): EXPORTED_NAMES.get(status, status.name) for status in Status},
+        meanings={int(status): meaning for status, meaning in meanings.items()},
         method=f"{method} ({chosen.title})",
         is_adaptive=chosen.adaptive,
         single_precision=dtype == "float32",

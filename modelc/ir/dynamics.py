@@ -144,6 +144,11 @@ class Surfaces:
     has_exponential: bool = False
     has_branch_point: bool = False
 
+    @property
+    def has_events(self) -> bool:
+        """Whether a run must look inside its steps."""
+        return bool(self.crossings or self.contacts or self.sliding or self.switches)
+
     def located(self, *, adaptive: bool) -> Surfaces:
         """What a run looks for. Only an adaptive step can grow long enough to miss a kink."""
         if not adaptive:

@@ -27,7 +27,7 @@ from modelc.ir.program import (
 def finalise(program: Program) -> Program:
     finished: dict[Function, Function] = {}
     for function in program.functions:
-        finished[function] = _drop_unread(_expand(function, finished))
+        finished[function] = drop_unread(_expand(function, finished))
     return Program({name: finished[f] for name, f in program.entries.items()}, program.record)
 
 
@@ -40,7 +40,7 @@ def _expand(function: Function, finished: dict[Function, Function]) -> Function:
     return expanded
 
 
-def _drop_unread(function: Function) -> Function:
+def drop_unread(function: Function) -> Function:
     while True:
         live = {*function.read, *function.params}
         stores = [s for s in flatten(function.body) if isinstance(s, Assign)]

@@ -7,7 +7,7 @@ address, so the same model always gives the same code.
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, MutableMapping, Sequence
 from enum import Enum
 from functools import reduce
 from typing import Any, TypeAlias
@@ -112,7 +112,8 @@ _interned: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
 def make(op: str, args: tuple[Node, ...], kind: Kind, value: Any = None) -> Node:
     """The one node with this structure, without any simplification."""
     # Floats are told apart by their bits: 0.0 == -0.0, and NaN != NaN.
-    key = (op, args, kind, value.hex() if isinstance(value, float) else value)
+    # A member of an enum is told from its number, so that code can show its name.
+    key = (op, args, kind, value.hex() if isinstance(value, float) else value, type(value))
     node = _interned.get(key)
     if node is None:
         stable = all(arg.stable for arg in args) and (op != "load" or not value.writable)
@@ -347,7 +348,9 @@ def walk(roots: Iterable[Node], known: Container[Any] = ()) -> list[Node]:
 
 
 def transform(
-    roots: Sequence[Node], rule: Callable[[Node], Node], done: dict[Node, Node] | None = None
+    roots: Sequence[Node],
+    rule: Callable[[Node], Node],
+    done: MutableMapping[Node, Node] | None = None,
 ) -> list[Node]:
     """Rebuild from the leaves up, passing each node through `rule`. `done` is the memo."""
     done = {} if done is None else done

@@ -10,6 +10,7 @@ from modelc.ir.builder import Builder
 from modelc.ir.graph import (
     FALSE,
     ONE,
+    TRUE,
     ZERO,
     Kind,
     Node,
@@ -25,6 +26,7 @@ from modelc.ir.program import Array, Function
 Matrix = Mapping[tuple[int, int], Node]  # the nonzero entries, by row and column
 
 _MOST_UNROLLED_UPDATES = 400
+_LARGEST_UNROLLED_LU = 6
 _ROW_ALIGNMENT = 8
 
 
@@ -44,6 +46,8 @@ def factor(f: Builder | None, matrix: Matrix, n: int, symmetric: bool) -> Factor
         return _TwoByTwo(matrix)
     if unrolls(matrix, n, symmetric):
         return UnrolledLDL(matrix, n)
+    if n <= _LARGEST_UNROLLED_LU and not _needs_no_pivot(matrix, n, symmetric):
+        return _UnrolledLU(matrix, n)
     if f is None:
         return ByLibrary(matrix, n)
     return _LoopLDL(f, matrix, n) if _needs_no_pivot(matrix, n, symmetric) else _LU(f, matrix, n)
@@ -129,6 +133,52 @@ class UnrolledLDL:
 
     def orientation(self, tolerance: Operand) -> Node:
         return _orientation(self._pivots, self._diagonal, tolerance)
+
+
+class _UnrolledLU:
+    """Elimination with partial pivoting as a graph: rows change places by selection."""
+
+    def __init__(self, matrix: Matrix, n: int) -> None:
+        rows = [[matrix.get((i, j), ZERO) for j in range(n)] for i in range(n)]
+        removed = [[ZERO] * n for _ in range(n)]  # the size of what was taken from each entry
+        self._moves: list[tuple[int, int, Node, bool]] = []  # exchanges, and multiples taken off
+        self._sign = ONE
+        for j in range(n):
+            for i in (i for i in range(j + 1, n) if rows[i][j] is not ZERO):
+                is_larger = TRUE if rows[j][j] is ZERO else abs(rows[i][j]) > abs(rows[j][j])
+                for table in (rows, removed):
+                    pairs = [
+                        _exchanged(is_larger, *pair)
+                        for pair in zip(table[j], table[i], strict=True)
+                    ]
+                    table[j], table[i] = (list(row) for row in zip(*pairs, strict=True))
+                self._moves.append((j, i, is_larger, True))
+                self._sign = select(is_larger, -self._sign, self._sign)
+            for i in (i for i in range(j + 1, n) if rows[i][j] is not ZERO):
+                self._moves.append((j, i, share := rows[i][j] / rows[j][j], False))
+                rows[i][j] = ZERO
+                for k in range(j + 1, n):
+                    rows[i][k] -= share * rows[j][k]
+                    removed[i][k] += abs(share * rows[j][k])
+        self._rows, self._removed = rows, [removed[j][j] for j in range(n)]
+
+    def solve(self, rhs: Sequence[Node]) -> list[Node]:
+        x = list(rhs)
+        for j, i, value, is_exchange in self._moves:
+            x[j], x[i] = (
+                _exchanged(value, x[j], x[i]) if is_exchange else (x[j], x[i] - value * x[j])
+            )
+        for j, row in reversed(list(enumerate(self._rows))):
+            x[j] = (x[j] - total(row[k] * x[k] for k in range(j + 1, len(x)))) / row[j]
+        return x
+
+    def orientation(self, tolerance: Operand) -> Node:
+        pivots = [row[j] for j, row in enumerate(self._rows)]
+        return self._sign * _orientation(pivots, self._removed, tolerance)
+
+
+def _exchanged(condition: Node, a: Node, b: Node) -> tuple[Node, Node]:
+    return select(condition, b, a), select(condition, a, b)
 
 
 class ByLibrary:

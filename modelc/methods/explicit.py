@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from modelc.ir.builder import Builder
@@ -43,12 +44,11 @@ class Explicit(Scheme):
 
     def step(self, f: Builder, step: Step) -> int:
         later = range(1, self.tableau.stages)
-        self._advance(f, step, [step.slope, *(f.scratch(f"k{s + 1}", self.flow.n) for s in later)])
-        return len(later)
-
-    def _advance(self, f: Builder, step: Step, slopes: Sequence[Array]) -> None:
-        self._evaluate_stages(f, step, slopes, range(1, self.tableau.stages))
+        stages = step.stages or [f.scratch(f"k{s + 1}", self.flow.n) for s in later]
+        slopes = [step.slope, *stages]
+        self._evaluate_stages(f, step, slopes, later)
         f.fill(step.y_new, lambda i: step.y[i] + weighted(self.tableau.b, slopes, i, step.h))
+        return len(later)
 
     def _evaluate_stages(
         self, f: Builder, step: Step, slopes: Sequence[Array], stages: Iterable[int]
@@ -82,8 +82,7 @@ class Embedded(Explicit, AdaptiveScheme):
 
     def attempt(self, f: Builder) -> Node:
         run, n = self.run, self.flow.n
-        self._advance(f, run.step, self.slopes)
-        run.count(f, self.tableau.stages - 1)
+        run.count(f, self.take(f, replace(run.step, stages=self.slopes[1 : self.tableau.stages])))
         run.evaluate(f, run.t_new, run.y_new, run.slope_new)
         sums = [f.variable("squares", 0.0) for _ in self.tableau.errors]
         for i in f.range(n, parallel=True):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from modelc.ir.builder import Builder
 from modelc.ir.differentiate import along
@@ -24,6 +24,9 @@ class Scheme(ABC):
 
     def __init__(self, flow: Flow) -> None:
         self.flow = flow
+        self.shared: Callable[[Builder, Step], None] | None = (
+            None  # an export's stand-in for `step`
+        )
 
     def attach(self, run: Run) -> None:
         """Add to the record what must outlive one call of the driver."""
@@ -35,6 +38,13 @@ class Scheme(ABC):
     @abstractmethod
     def step(self, f: Builder, step: Step) -> Node | int:
         """Write the new state. Returns how often it evaluates the right-hand side."""
+
+    def take(self, f: Builder, step: Step) -> Node | int:
+        """A step of a run. An export counts no evaluations."""
+        if self.shared is None:
+            return self.step(f, step)
+        self.shared(f, step)
+        return 0
 
     def prepare(self, f: Builder) -> None:
         """Compute, once for each new state of the run, what every attempt from it needs."""

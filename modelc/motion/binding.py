@@ -21,8 +21,8 @@ class Target:
     epsilon: Operand = 2.0**-52
     tiny: Operand = 2.0**-1022  # the smallest positive number at full precision
 
-    def code(self, status: Status) -> int:
-        return int(status.exported if self.is_export else status)
+    def code(self, status: Status) -> Status:
+        return status.exported if self.is_export else status
 
 
 @dataclass(frozen=True)

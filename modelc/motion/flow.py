@@ -81,13 +81,13 @@ class Flow(Binder):
         f.update(dict.fromkeys(modes.mass_sign, _UNSEEN) | dict.fromkeys(modes.unmet, 0.0))
         f.update(dict(zip(modes.window, (-math.inf, math.inf), strict=False)))
 
-    def failure(self, modes: Modes, otherwise: Operand = 0) -> Node:
+    def failure(self, modes: Modes, otherwise: Operand = Status.RUNNING) -> Node:
         """The code of what evaluating or projecting has met with."""
         code = constant(otherwise)
         for unmet in modes.unmet:
             code = select(unmet.ne(0), self.target.code(Status.UNMET_CONSTRAINTS), code)
         for sign in modes.mass_sign:
-            code = select(sign.eq(0), int(Status.SINGULAR), code)
+            code = select(sign.eq(0), Status.SINGULAR, code)
         return code
 
     def lacks_inertia(self, f: Builder, t: Node, y: Array, context: Context) -> Node:

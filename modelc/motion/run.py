@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from modelc.ir.builder import Builder
@@ -25,6 +26,7 @@ class Step:
     slope: Array
     slope_new: Array | None
     context: Context
+    stages: Sequence[Array] = ()  # for the slopes after the first, if they must be kept
 
 
 class Run:
@@ -71,7 +73,7 @@ class Run:
 
         times = self.now, self.h, self.clock(self.t_new)
         self.step = Step(*times, self.y, self.y_new, self.slope, self.slope_new, self.context)
-        self.is_running = self.status.eq(int(Status.RUNNING))
+        self.is_running = self.status.eq(Status.RUNNING)
         self.span = abs(self.t_end - self.t_start)
         # The spacing of floating-point times around the present step.
         self.time_rounding = self.epsilon * maximum(abs(self.t), abs(self.t_new))

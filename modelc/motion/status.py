@@ -29,9 +29,10 @@ class Status(IntEnum):
         return Status(coarser.get(self, self))
 
 
+EXPORTED_NAMES = {Status.RUNNING: "OK", Status.EVENT: "STOPPED"}  # where they differ
 EXPORTED_MEANINGS = {
     Status.NONFINITE: "the state is no longer finite",
-    Status.SINGULAR: "the mass matrix is singular, or the constraints cannot be met",
+    Status.SINGULAR: "the mass matrix is singular",
     Status.STEP_TOO_SMALL: "the step size vanished",
     Status.TOO_MANY_STEPS: "the run took too many steps",
     Status.TOO_MANY_EVENTS: "events accumulate",

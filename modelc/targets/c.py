@@ -17,6 +17,7 @@ from modelc.ir.program import Array, Function, Program, Variable
 from modelc.targets.description import Description
 from modelc.targets.names import identifier, in_comment, unique
 from modelc.targets.printer import ATOM, UNARY, Printer, Text
+from modelc.targets.wrapping import wrapped
 
 _KEYWORDS = """
     alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
@@ -62,7 +63,7 @@ def c_name(wish: str, prefix: str) -> str:
 
 class CPrinter(Printer):
     RESERVED = C_RESERVED
-    ASCII_ONLY = True
+    ASCII_ONLY = DEFINES_FIRST = True
     MEMBER = "->"
 
     def __init__(self, program: Program, about: Description, *, cuda: bool) -> None:
@@ -71,7 +72,7 @@ class CPrinter(Printer):
         self.types = {Kind.REAL: self.real_type, Kind.INT: "long long", Kind.BOOL: "int"}
         self.prefix = identifier(about.stem)
         self.hot = {call.function for f in program.functions for call in f.calls if call.hot}
-        super().__init__(program)
+        super().__init__(program, about)
         self.known.update({limit: Text(limit.name) for limit in DOUBLE_LIMITS})
 
     def new_name(self, wish: str) -> str:
@@ -85,6 +86,9 @@ class CPrinter(Printer):
         if not math.isfinite(value):
             return "NAN" if math.isnan(value) else "INFINITY"
         return repr(value) + self.suffix
+
+    def status(self, code: int) -> str:
+        return f"{self.prefix.upper()}_{super().status(code)}"
 
     def literal(self, value: bool) -> str:
         return str(int(value))
@@ -145,10 +149,16 @@ class CPrinter(Printer):
     def loop_head(self, counter: str, start: str, stop: str) -> str:
         return f"for (int {counter} = {start}; {counter} < {stop}; {counter}++)"
 
-    def field(self, place: Variable | Array) -> str:
-        if isinstance(place, Array):
-            return f"{self.real_type} {place.name}[{max(place.size, 1)}];"
-        return f"{self.types[place.kind]} {place.name};"
+    def fields(self) -> list[str]:
+        """Those of one type share a declaration."""
+        by_type: dict[str, list[str]] = {name: [] for name in self.types.values()}
+        for x in self.program.record.fields.values():
+            if isinstance(x, Array):
+                by_type[self.real_type].append(f"{x.name}[{max(x.size, 1)}]")
+            else:
+                by_type[self.types[x.kind]].append(x.name)
+        lines = (f"{kind} {', '.join(names)};" for kind, names in by_type.items() if names)
+        return [part for line in lines for part in wrapped(line, 4)]
 
 
 def _stack_bytes(program: Program, word: int, per_node: int) -> int:
@@ -163,7 +173,7 @@ def _stack_bytes(program: Program, word: int, per_node: int) -> int:
 
     fields = program.record.fields.values()
     record = sum(word * place.size if isinstance(place, Array) else 8 for place in fields)
-    advance = record + need(program.entries["start"], program.entries["resume"])
+    advance = record + need(program.entries["start"], program.entries["proceed"])
     return max(advance, *map(need, program.entries.values()))
 
 
@@ -213,7 +223,7 @@ def _render(program: Program, about: Description, *templates: str, cuda: bool) -
         "stack": stack,
         "stack_text": f"{_size(arrays)} of arrays, at most {_size(stack)} in all",
     }
-    return [printer.render(template, about, **values) for template in templates]
+    return [printer.render(template, **values) for template in templates]
 
 
 def check_stem(stem: str) -> None:

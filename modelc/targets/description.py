@@ -6,7 +6,6 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from modelc import limits
 from modelc.errors import listing
 from modelc.targets.names import identifier, in_comment
 from modelc.targets.wrapping import wrapped
@@ -25,8 +24,8 @@ class Description:
     outputs: Sequence[str]
     points: Mapping[str, int]  # the dimensions of each
     events: Sequence[str | int]
-    failures: Mapping[int, str]  # the name of each status
-    meanings: Mapping[int, str]
+    statuses: Mapping[int, str]  # the name of each
+    meanings: Mapping[int, str]  # of the failures
     method: str
     is_adaptive: bool
     single_precision: bool
@@ -34,10 +33,6 @@ class Description:
     @property
     def module(self) -> str:
         return identifier(self.stem)
-
-    @property
-    def max_steps(self) -> int:
-        return limits.ADAPTIVE_STEPS if self.is_adaptive else limits.FIXED_STEPS
 
     def header(self, operations: str) -> list[str]:
         """Lines for the file's first comment."""

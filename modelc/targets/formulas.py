@@ -77,7 +77,7 @@ class Formulas:
             self._texts[node] = text = self._expression(node)
             if node in named:
                 words[node] = new_name(
-                    wishes.get(node) or described(node, words) or f"v{next(numbers)}"
+                    wishes.get(node) or described(node, words.get) or f"v{next(numbers)}"
                 )
                 lines.append(Line(words[node], text.code, node))
                 self._texts[node] = Text(words[node])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 import unicodedata
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container
 
 from modelc.ir.graph import Node
 
@@ -57,13 +57,14 @@ _JOINING_WORDS = {"add": "_plus_", "sub": "_minus_", "mul": "_", "div": "_over_"
 _LONGEST_DESCRIPTION = 28  # characters
 
 
-def described(node: Node, words: Mapping[Node, str]) -> str | None:
+def described(node: Node, name_of: Callable[[Node], str | None]) -> str | None:
     """A name that says what a value is, such as sin_theta, where its operands have such names."""
 
     def word(part: Node, depth: int) -> str | None:
-        if part in words and part is not node:
-            return None if re.fullmatch(r"v\d+", words[part]) and part.args else words[part]
-        if not part.args or not depth:
+        if part is not node and (known := name_of(part)):
+            is_numbered = re.fullmatch(r"v\d+", known) and part.op not in ("load", "symbol")
+            return None if is_numbered else known
+        if not part.args or not depth or part.op == "load":
             return None
         if part.op == "pow" and part.args[1].op == "const":
             form = {2: "{}_squared", 3: "{}_cubed", 0.5: "sqrt_{}"}.get(part.args[1].value)
@@ -72,6 +73,8 @@ def described(node: Node, words: Mapping[Node, str]) -> str | None:
         found = [text for text in inner if text]
         if len(found) < len(inner):
             return None
+        if part.op == "mul" and part.args[0] is part.args[1]:
+            return f"{found[0]}_squared"
         if part.op == "neg":
             return f"minus_{found[0]}"
         if part.op in _JOINING_WORDS:

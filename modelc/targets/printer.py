@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from abc import ABC, abstractmethod
 from collections import ChainMap, Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from enum import IntEnum
+from itertools import groupby, zip_longest
 from typing import ClassVar, NamedTuple
 
 import jinja2
@@ -32,11 +35,14 @@ from modelc.ir.program import (
     storage,
 )
 from modelc.targets.description import Description
-from modelc.targets.names import identifier, unique
+from modelc.targets.names import described, identifier, unique
+from modelc.targets.wrapping import WIDTH, wrapped
 
 CHOICE, OR, AND, NOT, COMPARISON, SUM, PRODUCT, UNARY, ATOM = range(9)
 
 _LONGEST_EXPRESSION, _LONGEST_INDEX = 76, 32  # characters; a longer one gets a name
+NAMES_IN_A_LINE = 4
+_NUMBER = re.compile(r"-?[\d.]+f?")
 _HELPER_NAMES = {
     "max": "maximum",
     "min": "minimum",
@@ -65,6 +71,7 @@ class Printer(ABC):
 
     RESERVED: ClassVar[frozenset[str]]
     ASCII_ONLY: ClassVar[bool] = False
+    DEFINES_FIRST: ClassVar[bool] = False  # a function must stand before its callers
     OPERATORS: ClassVar[Mapping[str, tuple[str, int]]] = {
         "add": ("+", SUM), "sub": ("-", SUM), "mul": ("*", PRODUCT), "div": ("/", PRODUCT),
         "lt": ("<", COMPARISON), "le": ("<=", COMPARISON), "eq": ("==", COMPARISON),
@@ -75,13 +82,22 @@ class Printer(ABC):
     MEMBER: ClassVar[str] = "."
     GAP: ClassVar[str] = "\n\n"
 
-    def __init__(self, program: Program) -> None:
-        self.program = program
+    def __init__(self, program: Program, about: Description) -> None:
+        self.program, self.about = program, about
+        constants = {
+            n.value for f in program.functions for n in f.nodes if isinstance(n.value, IntEnum)
+        }
+        self.statuses = {code: name for code, name in about.statuses.items() if code in constants}
+        self.failures = {
+            name: about.meanings[code] for code, name in self.statuses.items() if code < 0
+        }
         self.ops = {node.op: None for f in program.functions for node in f.nodes if node.args}
         defined = [op for op in self.ops if op in OPS and OPS[op].definition]
         self.helpers = {op: _helper(op) for op in defined if not self.builtin(op)}
         self.globals: dict[Function | Array, str] = {}
-        self.taken: ChainMap[str, None] = ChainMap(dict.fromkeys(self.RESERVED))
+        self.taken: ChainMap[str, None] = ChainMap(
+            dict.fromkeys([*self.RESERVED, *about.statuses.values()])
+        )
         named: list[Function | Array] = [*self.helpers.values(), *program.functions]
         for item in named + list(program.tables):
             self.globals[item] = self.new_name(item.name)
@@ -111,6 +127,23 @@ class Printer(ABC):
     @abstractmethod
     def loop_head(self, counter: str, start: str, stop: str) -> str: ...
 
+    def status(self, code: int) -> str:
+        return self.about.statuses[code]
+
+    def declarations(self, names: Sequence[str], values: Sequence[str]) -> None:
+        """Of several real constants at once."""
+        first, *rest = (f"{name} = {value}" for name, value in zip(names, values, strict=True))
+        line = ", ".join([self.declaration(first, Kind.REAL, True), *rest]) + self.END
+        self.lines += wrapped(line, 4 * self.depth)
+
+    def stores(self, places: Sequence[str], values: Sequence[str]) -> str:
+        """Several in one line."""
+        return " ".join(f"{x} = {value}{self.END}" for x, value in zip(places, values, strict=True))
+
+    def kept(self, value: Node, text: Text) -> Text:
+        """As it must be written to get a name, and to outlast a change of what it reads."""
+        return text
+
     def literal(self, value: bool) -> str:
         return str(value).lower()
 
@@ -127,24 +160,42 @@ class Printer(ABC):
         self.write(f"// {text}")
 
     @contextmanager
-    def block(self, head: str) -> Iterator[None]:
+    def block(self, head: str, *, may_join: bool = False) -> Iterator[None]:
+        """If it `may_join`, a single statement goes on the line of the head."""
         if head == "else":
             self.lines[-1] += " else {"
         else:
             self.write(head + " {")
+        first = len(self.lines)
         with self.indented():
             yield
-        self.write("}")
+        inside = self.lines[first:]
+        joined = (
+            f"{self.lines[first - 1].removesuffix(' {')} {inside[0].lstrip()}" if inside else ""
+        )
+        is_simple = len(inside) == 1 and not re.match(
+            r"\s*(if|for|while|const|let|//)\b", inside[0]
+        )
+        if may_join and is_simple and inside[0].endswith(";") and len(joined) <= WIDTH:
+            self.lines[first - 1 :] = [joined]
+        else:
+            self.write("}")
 
     def end_function(self) -> None:
         self.write("}")
 
     # Shared
 
-    def render(self, template: str, about: Description, **more: object) -> str:
-        """A whole file: the program, inside the public functions that a template holds."""
+    def render(self, template: str, **more: object) -> str:
+        """A whole file: the program, and the public functions that a template holds."""
+        about = self.about
         entry = {name: self.globals[function] for name, function in self.program.entries.items()}
-        shared = {"about": about, "header": about.header(self.cost()), "limits": limits}
+        shared = {
+            "about": about,
+            "header": about.header(self.cost()),
+            "limits": limits,
+            "wrapped": wrapped,
+        }
         own = {"printer": self, "program": self.program, "entry": entry, "code": self.functions()}
         return TEMPLATES.get_template(template).render(shared | own | more)
 
@@ -156,7 +207,10 @@ class Printer(ABC):
         return f"{count} operations in the right-hand side{loops}"
 
     def functions(self) -> str:
-        return self.GAP.join(map(self._function, [*self.helpers.values(), *self.program.functions]))
+        own, helpers = self.program.functions, list(self.helpers.values())
+        return self.GAP.join(
+            map(self._function, helpers + own if self.DEFINES_FIRST else own + helpers)
+        )
 
     def real(self, value: float) -> str:
         return "-" + self.number(-value) if value < 0 else self.number(value)
@@ -195,7 +249,7 @@ class Printer(ABC):
         return self.known[place].code
 
     def _function(self, function: Function) -> str:
-        self.lines, self.temporaries = [], 0
+        self.lines, self.temporaries, self.function = [], 0, function
         roots = [node for s in flatten(function.body) for node in expressions(s)]
         self.readers = Counter([*roots, *(arg for node in function.nodes for arg in node.args)])
         with self.scope():
@@ -204,20 +258,26 @@ class Printer(ABC):
             self.begin_function(
                 function, self.globals[function], [self.name_of(p) for p in function.params]
             )
-            labelled = [
-                n for n in function.nodes if n.op == "load" and n.stable and n.args[0].op == "const"
-            ]
-            for node in sorted(labelled, key=lambda n: (n.value.name == "p", n.args[0].value)):
-                if node.args[0].value < len(node.value.labels):
-                    self.known[node] = self._named(
-                        node.value.labels[node.args[0].value], node.kind, self._texts([node])[0]
-                    )
+            self._name_labelled(function)
             self._statements(function.body)
             if function.result is not None:
-                self.write(f"return {self._texts([function.result])[0].code}{self.END}")
+                self.write(f"return {self.texts([function.result])[0].code}{self.END}")
             self.depth = 0
             self.end_function()
         return "\n".join(self.lines)
+
+    def _name_labelled(self, function: Function) -> None:
+        """The states and the parameters get the user's names."""
+        loads = [
+            n for n in function.nodes if n.op == "load" and n.stable and n.args[0].op == "const"
+        ]
+        own = [n for n in loads if n.args[0].value < len(n.value.labels)]
+        own.sort(key=lambda n: (n.value.name == "p", n.args[0].value))
+        values = [text.code for text in self.texts(own)]
+        names = [self.new_name(n.value.labels[n.args[0].value]) for n in own]
+        self.known.update(zip(own, map(Text, names), strict=True))
+        if own:
+            self.declarations(names, values)
 
     def _named(
         self, wish: str | None, kind: Kind, value: Text, *, is_constant: bool = True
@@ -227,7 +287,10 @@ class Printer(ABC):
         self.write(f"{self.declaration(name, kind, is_constant)} = {value.code}{self.END}")
         return Text(name)
 
-    def _texts(self, roots: Sequence[Node]) -> list[Text]:
+    def _word(self, node: Node) -> str | None:
+        return self.known[node].code if node in self.known else None
+
+    def texts(self, roots: Sequence[Node]) -> list[Text]:
         """The code of each root, after writing a named line for whatever is shared or long."""
         pending = walk(roots, self.known)
         here = Counter([*roots, *(arg for node in pending for arg in node.args)])
@@ -241,9 +304,7 @@ class Printer(ABC):
             is_shared = here[node] > 1 or (node.stable and is_costly and self.readers[node] > 1)
             is_long = len(text.code) > _LONGEST_EXPRESSION and node not in roots
             if (is_shared and not is_trivial) or is_long:
-                is_call = node.op in OPS and OPS[node.op].libm and node.args[0].op == "load"
-                is_named = is_call and operands[0].code.isidentifier()
-                wish = f"{node.op}_{operands[0].code}" if is_named else None
+                wish = described(node, self._word)
                 texts[node] = self._named(wish, node.kind, text)
                 if node.stable:
                     self.known[node] = texts[node]
@@ -252,6 +313,8 @@ class Printer(ABC):
     def _expression(self, node: Node, operands: Sequence[Text]) -> Text:
         if isinstance(node, Variable):
             return Text(self.name_of(node))
+        if isinstance(node.value, IntEnum):
+            return Text(self.status(node.value))
         if node.op == "const":
             spell = self.real if node.kind is Kind.REAL else self.literal
             code = str(node.value) if node.kind is Kind.INT else spell(node.value)
@@ -280,7 +343,7 @@ class Printer(ABC):
         return Text(f"{name}({', '.join(operand.code for operand in operands)})")
 
     def _statements(self, body: Sequence[Statement]) -> None:
-        for s in body:
+        for s, following in zip_longest(body, body[1:]):
             if isinstance(s, Assign):
                 self._assign(s)
             elif isinstance(s, When):
@@ -288,32 +351,43 @@ class Printer(ABC):
             elif isinstance(s, While):
                 self._while(s)
             elif isinstance(s, For):
-                self._for(s)
+                self.loop(s)
             elif isinstance(s, Call):
-                self._call(s)
+                self._call(s, following, is_outermost=body is self.function.body)
             elif isinstance(s, Comment):
                 self.comment(s.text)
 
     def _assign(self, s: Assign) -> None:
-        texts = self._texts([*s.values, *(index for target in s.targets for index in target.args)])
+        texts = self.texts([*s.values, *(index for target in s.targets for index in target.args)])
         values, indices = texts[: len(s.values)], iter(texts[len(s.values) :])
         written: list[Node] = []
         for i, (target, value) in enumerate(zip(s.targets, s.values, strict=True)):
             if not value.stable and _reads(value, written):
-                values[i] = self._named(None, value.kind, values[i])
+                values[i] = self._named(None, value.kind, self.kept(value, values[i]))
             written.append(target)
-        for target, text in zip(s.targets, values, strict=True):
+        stores = []
+        for target, value, text in zip(s.targets, s.values, values, strict=True):
             place = storage(target)
             if s.declares:
                 self.known[target] = self._named(
-                    place.name, target.kind, text, is_constant=target.stable
+                    place.name, target.kind, self.kept(value, text), is_constant=target.stable
                 )
             else:
                 index = f"[{next(indices).code}]" if target.args else ""
-                self.write(f"{self.name_of(place)}{index} = {text.code}{self.END}")
+                stores.append((f"{self.name_of(place)}{index}", text.code))
+        self.store(stores)
+
+    def store(self, stores: Sequence[tuple[str, str]]) -> None:
+        for are_numbers, group in groupby(stores, lambda pair: bool(_NUMBER.fullmatch(pair[1]))):
+            pairs = list(group)
+            size = NAMES_IN_A_LINE if are_numbers else 1
+            for first in range(0, len(pairs), size):
+                self.write(self.stores(*zip(*pairs[first : first + size], strict=True)))
 
     def _when(self, s: When) -> None:
-        with self.block(self.head("if", self._texts([s.condition])[0].code)):
+        with self.block(
+            self.head("if", self.texts([s.condition])[0].code), may_join=not s.otherwise
+        ):
             self._statements(s.body)
         if s.otherwise:
             with self.block("else"):
@@ -329,23 +403,43 @@ class Printer(ABC):
         with self.block(self.head("while", condition.code)):
             self._statements(s.body)
 
-    def _for(self, s: For) -> None:
-        start, stop = self._texts([s.start, s.stop])
+    def loop(self, s: For) -> None:
+        start, stop = self.texts([s.start, s.stop])
         with self.scope():
             self.known[s.counter] = Text(self.new_name(s.counter.name))
-            with self.block(self.loop_head(self.name_of(s.counter), start.code, stop.within(SUM))):
+            with self.block(
+                self.loop_head(self.name_of(s.counter), start.code, stop.within(SUM)), may_join=True
+            ):
                 self._statements(s.body)
 
-    def _call(self, s: Call) -> None:
-        scalars = iter(self._texts([arg for arg in s.args if isinstance(arg, Node)]))
+    def _call(self, s: Call, following: Statement | None, *, is_outermost: bool) -> None:
+        scalars = iter(self.texts([arg for arg in s.args if isinstance(arg, Node)]))
         args = [
             self.name_of(arg) if isinstance(arg, Array) else next(scalars).code for arg in s.args
         ]
         code = f"{self.globals[s.function]}({', '.join(['run'] * s.function.uses_record + args)})"
         if s.result is None:
             self.write(code + self.END)
+        elif self._is_a_value(s, following, is_outermost):
+            self.known[s.result] = Text(code)
         else:
             self.known[s.result] = self._named(s.result.name, s.result.kind, Text(code))
+
+    def _is_a_value(self, s: Call, following: Statement | None, is_outermost: bool) -> bool:
+        """Whether a call changes nothing, and only the very next condition or `return` reads it."""
+        function, result = s.function, self.function.result
+        is_pure = not function.uses_record and not any(
+            isinstance(p, Array) and p.writable for p in function.params
+        )
+        if isinstance(following, When):
+            readers = [following.condition]
+        else:
+            readers = [result] if following is None and is_outermost and result is not None else []
+        roots = [
+            node for statement in flatten(self.function.body) for node in expressions(statement)
+        ]
+        uses = [*roots, result, *(arg for node in self.function.nodes for arg in node.args)]
+        return is_pure and sum(node is s.result for node in uses) == 1 and s.result in walk(readers)
 
 
 def _reads(value: Node, targets: Sequence[Node]) -> bool:

@@ -232,17 +232,15 @@ def test_generated_files_are_current_and_the_same_in_any_process(tmp_path):
         tmp_path,
         env={**os.environ, "PYTHONHASHSEED": "7"},
     )
-    committed = {
-        path.name: path
-        for path in (ROOT / "generated").glob("*.*")
-        if path.name not in ("rewrite.py", "package.json")
-    }
-    assert sorted(committed) == sorted(path.name for path in tmp_path.iterdir())
-    stale = [
-        name
-        for name, path in committed.items()
-        if path.read_bytes() != (tmp_path / name).read_bytes()
-    ]
+
+    def files(folder):
+        return {
+            p.relative_to(folder): p.read_bytes() for p in folder.rglob("*.*") if p.suffix != ".pyc"
+        }
+
+    committed, fresh = files(ROOT / "generated"), files(tmp_path)
+    assert {path.name for path in committed.keys() ^ fresh.keys()} == {"rewrite.py", "package.json"}
+    stale = [path for path, text in fresh.items() if text != committed[path]]
     assert not stale, "run `make generated`"
 
 

@@ -154,9 +154,8 @@ class Values(ABC):
     def _instruction(self, node: Node) -> Value:
         op, scalar = node.op, SCALARS[node.kind]
         if op == "const":
-            return Value(
-                literal(node.value) if node.kind is Kind.REAL else str(node.value).lower(), scalar
-            )
+            value = int(node.value) if node.kind is Kind.INT else node.value
+            return Value(literal(value) if node.kind is Kind.REAL else str(value).lower(), scalar)
         if op in ("variable", "load"):
             return self.read(node)
         if definition := OPS[op].definition:
