@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint bench scaling generated wheel windows arm
+.PHONY: demo test lint bench scaling generated wheel torch windows arm
 
 demo: $(VENV)/.has-base
 	@mkdir -p demo
@@ -32,6 +32,13 @@ generated: $(VENV)/.has-base
 # Installs a built wheel at the lowest declared versions, and uses it outside the checkout.
 wheel: $(VENV)/.has-lint
 	.ci/check-wheel $(BIN)/python
+
+# The tests of `modules="torch"`. PyTorch is large, so `make test` does not install it.
+TORCH ?= torch
+torch: $(VENV)/.has-test
+	$(INSTALL) "$(TORCH)"
+	$(BIN)/python -c "import torch"
+	$(BIN)/pytest tests/unrolled -k torch $(PYTEST_ARGS)
 
 # The smoke tests under Wine, and under QEMU. Each needs Debian or Ubuntu on x86-64.
 windows arm: | $(BIN)/python

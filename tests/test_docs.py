@@ -80,6 +80,19 @@ def test_control_engineer():
     assert abs(c) < 1e-3 and c == pytest.approx(python, abs=2e-5)
 
 
+def test_the_planned_swing_up_holds_in_a_native_run():
+    names = runpy.run_path(str(EXAMPLES / "swing_up.py"))
+    model, y, dt = names["cart_pole"], [0, math.pi, 0, 0], names["DT"]
+    for force in names["forces"]:
+        y = mc.simulate(model, dt, initial=y, params={"F": force}).final
+    assert y == pytest.approx([0, 0, 0, 0], abs=0.02) and os.listdir() == ["swing_up.png"]
+
+
+def test_the_readme_shows_the_minimal_export_as_it_is():
+    shown = re.search(r"```py\n(.*?)```", PAGES[0].read_text(encoding="utf-8"), re.S)[1]
+    assert shown == (ROOT / "generated" / "minimal" / "pendulum.py").read_text()
+
+
 def test_game_developer():
     shell = runpy.run_path(str(EXAMPLES / "game_developer.py"))["shell"]
     printed = run(need("node"), shutil.copy(EXAMPLES / "game_loop.mjs", "."))

@@ -36,8 +36,13 @@ static int correct_velocities(double t, double *state, const double *params) {
     const double y_dot_projected = y_dot - 1.0 / m * v8;
     const double spin_dot_projected = spin_dot + v1 * v9 + v6 * v8;
     (void)t;
+    state[0] = x;
+    state[1] = y;
+    state[2] = heading;
+    state[3] = spin;
     state[4] = x_dot_projected;
     state[5] = y_dot_projected;
+    state[6] = heading_dot;
     state[7] = spin_dot_projected;
     return 0;
 }
@@ -51,8 +56,14 @@ static int correct_start(double t, double *state, const double *params) {
     const double roll_x_miss = x_dot - r * spin_dot * cos(heading);
     const double roll_y_miss = y_dot - r * spin_dot * sin(heading);
     (void)t;
+    state[0] = x;
+    state[1] = y;
+    state[2] = heading;
+    state[3] = spin;
     state[4] = x_dot - roll_x_miss;
     state[5] = y_dot - roll_y_miss;
+    state[6] = heading_dot;
+    state[7] = spin_dot;
     return 0;
 }
 

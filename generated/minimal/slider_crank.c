@@ -25,6 +25,8 @@ static int correct_positions(double t, double *y, const double *params) {
     (void)t;
     y[0] = theta - J1_1 / J * v2;
     y[1] = x - J1_2 / m * v2;
+    y[2] = theta_dot;
+    y[3] = x_dot;
     return 0;
 }
 
@@ -43,6 +45,8 @@ static int correct_velocities(double t, double *y, const double *params) {
     const double theta_dot_projected = theta_dot - J1_1 / J * v2;
     const double x_dot_projected = x_dot - J1_2 / m * v2;
     (void)t;
+    y[0] = theta;
+    y[1] = x;
     y[2] = theta_dot_projected;
     y[3] = x_dot_projected;
     return 0;
@@ -61,7 +65,9 @@ static int correct_start(double t, double *y, const double *params) {
     const double J1_2 = 2.0 * x - 2.0 * r * cos_theta;
     const double v1 = J1_2 * J1_2 == 0.0 ? 1.0 : J1_2 * J1_2;
     (void)t;
+    y[0] = theta;
     y[1] = x - J1_2 * rod_miss / v1;
+    y[2] = theta_dot;
     y[3] = x_dot - J1_2 * (2.0 * r * theta_dot * sin_theta * x - 2.0 * r * x_dot * cos_theta
         + 2.0 * x_dot * x) / v1;
     return 0;

@@ -186,12 +186,6 @@ class _Writer:
     def loaded(items: Sequence[tuple[int, str]], array: str) -> str:
         return ", ".join(f"{name} = {array}[{i}]" for i, name in items)
 
-    @staticmethod
-    def changed(body: Body, is_in_place: bool) -> list[tuple[int, str]]:
-        return [
-            item for item in enumerate(body.results) if not (is_in_place and item in body.states)
-        ]
-
     def numbers(self, values: Iterable[float]) -> str:
         return ", ".join(map(Formulas(self.spelling, {}).number, values))
 

@@ -176,7 +176,7 @@ class Printer(ABC):
         is_simple = len(inside) == 1 and not re.match(
             r"\s*(if|for|while|const|let|//)\b", inside[0]
         )
-        if may_join and is_simple and inside[0].endswith(";") and len(joined) <= WIDTH:
+        if may_join and is_simple and inside[0].count(";") == 1 and len(joined) <= WIDTH:
             self.lines[first - 1 :] = [joined]
         else:
             self.write("}")
