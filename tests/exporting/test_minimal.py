@@ -19,7 +19,6 @@ from tests.support import (
     close,
     every_export,
     first_order,
-    integrate,
     k,
     particle,
     t,
@@ -98,7 +97,9 @@ def test_constraints_hold_for_other_parameters_too():
     close(JavaScriptExport(model, minimal=True).initial(params), exported.initial(params))
     with pytest.raises(ValueError, match="no initial state"):
         exported.initial({"l": 0.1})
-    theta, piston, *_ = integrate(CExport(model, minimal=True), model.y0, 5, 0.05)
+    in_c, state = CExport(model, minimal=True), model.y0
+    for _ in range(100):
+        theta, piston, *_ = state = in_c.step(0, state, 0.05)
     close(math.hypot(piston - 0.3 * math.cos(theta), 0.3 * math.sin(theta)), 1)
 
 
