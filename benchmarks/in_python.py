@@ -31,11 +31,13 @@ def double_pendulum(a, b, u, v, sin, cos):
     )
 
 
-def over_numpy(slope):
-    """The states lie along the first axis, where each is contiguous."""
+def over_numpy(slope, axis=-1):
+    """The state is the last axis, as ours is, or the first, where each part is contiguous."""
 
     def f(y):
-        return np.array(slope(*y, np.sin, np.cos))
+        if axis == 0 or y.ndim == 1:
+            return np.array(slope(*y, np.sin, np.cos))
+        return np.stack(slope(*y.T, np.sin, np.cos), axis=-1)
 
     def step(t, y, h):
         k1 = f(y)
@@ -80,9 +82,17 @@ def looped(step, y, calls):
     return run
 
 
-def exported(model, **options):
+def exported(model):
     with tempfile.TemporaryDirectory() as folder:
-        return runpy.run_path(str(mc.export(model, f"{folder}/m.py", **options)))["step"]
+        return runpy.run_path(str(mc.export(model, f"{folder}/m.py")))["step"]
+
+
+def row(work, ours, peer, theirs, calls, target=None):
+    """Each of the two is a step function and a start. The peer's may be transposed."""
+    runs = looped(*ours, calls), looped(*theirs, calls)
+    is_transposed = np.shape(ours[1]) != np.shape(theirs[1])
+    agree(runs[0](), np.transpose(runs[1]()) if is_transposed else runs[1](), 1e-9)
+    return Row(work, f"By hand over {peer}", *race(*runs, per=calls, rounds=41), target)
 
 
 def steps_in_python():
@@ -90,40 +100,25 @@ def steps_in_python():
         (pendulum, pendulum_over_math),
         (double_pendulum, double_pendulum_over_math),
     ):
-        model, by_numpy = mc.load(slope.__name__), over_numpy(slope)
-        one = model.y0
+        model, name = mc.load(slope.__name__), f"`{slope.__name__}`"
+        one, step, by_numpy = model.y0, mc.lambdify(model).step, over_numpy(slope)
         many = one + np.random.default_rng(0).uniform(-1, 1, (BATCH, len(one)))
-        hand = {"NumPy": (by_numpy, one, 2000), "`math`": (by_math, tuple(one.tolist()), 2000)}
-        batch = by_numpy, np.ascontiguousarray(many.T), 10
-        for work, step, y, peer, (theirs, start, calls), target in [
-            ("`lambdify`, one state", mc.lambdify(model).step, one, "NumPy", hand["NumPy"], 1),
-            (
-                '`modules="math"`',
-                mc.lambdify(model, modules="math").step,
-                one,
-                "`math`",
-                hand["`math`"],
-                1,
-            ),
-            ("`lambdify`, 10,000 states", mc.lambdify(model).step, many, "NumPy", batch, 1),
-            ("Python export, 10,000 states", exported(model), many, "NumPy", batch, None),
-            (
-                "Minimal export, 10,000 states",
-                exported(model, minimal=True),
-                many,
-                "NumPy",
-                batch,
-                None,
-            ),
-        ]:
-            runs = looped(step, y, calls), looped(theirs, start, calls)
-            agree(runs[0](), np.transpose(runs[1]()), 1e-9)
-            yield Row(
-                f"{work}, `{model.name}`",
-                f"RK4 by hand over {peer}",
-                *race(*runs, per=calls, rounds=25),
-                target,
-            )
+        yield row(f"`lambdify`, {name}, one state", (step, one), "NumPy", (by_numpy, one), 500, 1)
+        with_math, plain = mc.lambdify(model, modules="math").step, tuple(one.tolist())
+        yield row(
+            'The same, `modules="math"`',
+            (with_math, one),
+            "`math`, in tuples",
+            (by_math, plain),
+            2000,
+            1,
+        )
+        yield row("The same, 10,000 states", (step, many), "NumPy", (by_numpy, many), 5, 1)
+        transposed = over_numpy(slope, 0), many.T.copy()
+        yield row("The same", (step, many), "NumPy, transposed", transposed, 5)
+        yield row(
+            "The same by the Python export", (exported(model), many), "NumPy", (by_numpy, many), 5
+        )
 
 
 BENCHMARKS = [steps_in_python]

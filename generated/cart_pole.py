@@ -1,7 +1,7 @@
 """Model cart_pole, exported by modelc. Export it again rather than edit it.
 
-    l*m*cos(theta)*theta'' + (M + m)*x'' = l*m*sin(theta)*theta'**2 + F
-    l**2*m*theta'' + l*m*cos(theta)*x'' = g*l*m*sin(theta)
+    (M + m)*x'' + l*m*cos(theta)*theta'' = l*m*sin(theta)*theta'**2 + F
+    l*m*cos(theta)*x'' + l**2*m*theta'' = g*l*m*sin(theta)
 
 States:     x, theta, x_dot, theta_dot
 Parameters: M = 1, m = 0.1, l = 0.5, g = 9.81, F = 0

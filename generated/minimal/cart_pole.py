@@ -1,7 +1,7 @@
 """cart_pole. Exported by modelc.
 
-    l*m*cos(theta)*theta'' + (M + m)*x'' = l*m*sin(theta)*theta'**2 + F
-    l**2*m*theta'' + l*m*cos(theta)*x'' = g*l*m*sin(theta)
+    (M + m)*x'' + l*m*cos(theta)*theta'' = l*m*sin(theta)*theta'**2 + F
+    l*m*cos(theta)*x'' + l**2*m*theta'' = g*l*m*sin(theta)
 """
 
 import numpy as np

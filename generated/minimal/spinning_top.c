@@ -1,7 +1,7 @@
 // spinning_top. Exported by modelc.
 //
-//     I3*cos(theta)*psi''
-//         + (I1*sin(theta)**2 + I3*cos(theta)**2)*phi'' = I3*sin(theta)*psi'*theta'
+//     (I1*sin(theta)**2 + I3*cos(theta)**2)*phi''
+//         + I3*cos(theta)*psi'' = I3*sin(theta)*psi'*theta'
 //         + 2*(I3 - I1)*sin(theta)*cos(theta)*phi'*theta'
 //     I1*theta'' = (I1 - I3)*sin(theta)*cos(theta)*phi'**2 - I3*sin(theta)*phi'*psi'
 //         + g*l*m*sin(theta)

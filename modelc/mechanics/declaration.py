@@ -12,7 +12,7 @@ from sympy.core.function import AppliedUndef
 
 from modelc.errors import ModelError, listing, unknown_name
 from modelc.mechanics.elements import Event, Impact
-from modelc.mechanics.open_functions import as_formula, calls, left_open, with_calls_replaced
+from modelc.mechanics.filling import filled_in, in_use, with_formulas
 from modelc.mechanics.options import Options, as_number
 from modelc.mechanics.systems import (
     Equations,
@@ -21,9 +21,8 @@ from modelc.mechanics.systems import (
     System,
     name_of,
     split_derivative,
-    with_expressions,
 )
-from modelc.mechanics.trees import brief, is_symbol, leaves, postorder
+from modelc.mechanics.trees import is_symbol, leaves, postorder
 
 
 def _clash(name: str, first: str, second: str) -> ModelError:
@@ -37,76 +36,6 @@ def _describe(leaf: sp.Basic) -> str:
     return str(sp.srepr(leaf))
 
 
-def _in_use(system: System, options: Options, dispensable: Collection[str]) -> Options:
-    """Without the inputs and functions that went with a replaced part."""
-    if not {*options.inputs, *options.functions}.intersection(dispensable):
-        return options
-    formulas = [f.expr for f in options.functions.values() if isinstance(f, sp.Lambda)]
-    used = {call.name for call in calls([*system.expressions, *options.expressions, *formulas])}
-    inputs, functions = (
-        {name: value for name, value in given.items() if name in used or name not in dispensable}
-        for given in (options.inputs, options.functions)
-    )
-    return replace(options, inputs=inputs, functions=functions)
-
-
-def _with_formulas(system: System, options: Options) -> tuple[System, Options]:
-    """Each of the `functions` as a Lambda. A formula may call further functions."""
-    formulas: dict[str, sp.Lambda] = {}
-    exprs = [*system.expressions, *options.expressions] if options.functions else []
-    while waiting := {
-        c.name: c for c in calls(exprs) if c.name in options.functions.keys() - formulas
-    }:
-        formulas |= {name: as_formula(options.functions[name], c) for name, c in waiting.items()}
-        exprs += [formulas[name].expr for name in waiting]
-    known = [c.name for c in calls(exprs) if c.name not in system.unknowns.names]
-    for name in options.functions:
-        if name not in known:
-            raise unknown_name("function", name, dict.fromkeys(known))
-    return system, replace(options, functions=formulas)
-
-
-def _filled_in(system: System, options: Options) -> tuple[System, Options, list[str]]:
-    """With formulas in place of their functions; and the names of those that have none."""
-    time, formulas = system.unknowns.time, options.functions
-    for _ in range(len(formulas) + 1):
-        found = calls([*system.expressions, *options.expressions])
-        new = {c.func: formulas[c.name] for c in found if c.name in formulas}
-        if not new:
-            break
-        system, options = _with_calls(system, options, new)
-    else:
-        raise ModelError(
-            f"The function {listing(new)} is defined in terms of itself. Write it out."
-        )
-    options = replace(
-        options, inputs={n: e for n, e in options.inputs.items() if n not in formulas}
-    )
-    others = [c for c in found if len(c.args) != 1 or getattr(c.args[0], "name", "") != time.name]
-    for call in others:
-        if call.name in system.unknowns.names:
-            raise ModelError(
-                f"{brief(call)} is {call.name} at another time than {time}. That makes a delay "
-                "equation, which modelc does not solve. A short delay can be modelled by a further "
-                f"state that follows {call.name}, as in T*z' = {call.name} - z."
-            )
-        if call.name in options.inputs:
-            raise ModelError(
-                f"{brief(call)} is an input at another time than {time}. Give {call.name} as one "
-                f"of the functions instead: functions={{{call.name}: lambda t: ...}}."
-            )
-    if others:
-        system, options = _with_calls(system, options, {c.func: left_open(c.func) for c in others})
-    return system, options, list(dict.fromkeys(call.name for call in others))
-
-
-def _with_calls(system: System, options: Options, new: Mapping[Any, Any]) -> tuple[System, Options]:
-    def change(expr: sp.Expr) -> sp.Expr:
-        return with_calls_replaced([expr], new)[0]
-
-    return with_expressions(system, change), options.with_expressions(change)
-
-
 class Declaration:
     """All that the user said about a model.
 
@@ -115,8 +44,8 @@ class Declaration:
     """
 
     def __init__(self, system: System, options: Options, dispensable: Collection[str] = ()) -> None:
-        self.given = system, options = _with_formulas(system, _in_use(system, options, dispensable))
-        self.system, self.options, self.open_functions = _filled_in(system, options)
+        self.given = system, options = with_formulas(system, in_use(system, options, dispensable))
+        self.system, self.options, self.open_functions = filled_in(system, options)
         options = self.options
         self.open_inputs = [name for name, value in options.inputs.items() if value is None]
         self.unknowns = unknowns = system.unknowns

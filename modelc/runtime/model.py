@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 _LARGEST_IN_REPR = 1_500  # parts of the declared expressions
 _MOST_BODIES_IN_REPR = 3
-_MOST_VALUES_IN_REPR = 8
+_MOST_VALUES_IN_REPR, _MOST_VALUES_TYPESET = 8, 4  # a typeset line cannot break
 
 
 class Named(Mapping[Any, T], Generic[T]):
@@ -238,7 +238,7 @@ class Model:
         declared = self._declared
         if not (equations := short_equations(self)):
             return None
-        start = ["initially ", *steps.initial_values(declared, _MOST_VALUES_IN_REPR)]
+        start = ["initially ", *steps.initial_values(declared, _MOST_VALUES_TYPESET)]
         sections = [
             ("", [*equations, *steps.inputs(declared)]),
             ("", [*steps.events(declared), start]),

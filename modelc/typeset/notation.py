@@ -57,11 +57,11 @@ class Notation:
     time: str = "t"
     bodies: Sequence[str] = ()
     open_functions: Sequence[str] = ()
-    taken: frozenset[str] = frozenset()  # names that an abbreviation must not have
+    taken: Sequence[str] = ()  # the states in order, and other names that no abbreviation may have
 
     @staticmethod
     def of(declared: Declaration) -> Notation:
-        taken = frozenset([*declared.state_index, *declared.params, *declared.options.inputs])
+        taken = (*declared.state_index, *declared.params, *declared.options.inputs)
         bodies = tuple(getattr(declared.system, "bodies", ()))
         return Notation(declared.time.name, bodies, tuple(declared.open_functions), taken)
 
@@ -81,14 +81,21 @@ class Notation:
         if parts is None:
             return Name(text, dots, "")
         head, index = parts[1] or parts[3], parts[2] or parts[4]
+        if all(word.isalpha() and len(word) > 3 and not is_letter(word) for word in (head, index)):
+            return Name(text, dots, "")  # two words, as in angular_momentum
         if numbered := re.fullmatch(r"(\D+)(\d+)", head):
             head, index = numbered[1], f"{numbered[2]},{index}"
         return Name(head, dots, index)
 
     def terms(self, expr: sp.Expr) -> list[sp.Expr]:
         """Of a sum: the highest derivatives first, but b - a rather than -a + b."""
+
+        def rank(leaf: sp.Basic) -> tuple[int, int]:
+            dots, name = self.name(leaf).dots, split_derivative(leaf)[0].name
+            return -dots, self.taken.index(name) if dots > 1 and name in self.taken else 0
+
         terms = expr.as_ordered_terms()
-        terms.sort(key=lambda term: -max((self.name(x).dots for x in leaves([term])), default=0))
+        terms.sort(key=lambda term: min(map(rank, leaves([term])), default=(0, 0)))
         first = next((i for i, term in enumerate(terms) if not term.could_extract_minus_sign()), 0)
         return [terms[first], *terms[:first], *terms[first + 1 :]]
 

@@ -12,7 +12,7 @@ from sympy.printing.str import StrPrinter
 
 from modelc.mechanics.open_functions import Open
 from modelc.mechanics.systems import split_derivative
-from modelc.mechanics.trees import is_leaf
+from modelc.mechanics.trees import is_leaf, leaves
 from modelc.typeset.notation import Notation, Partial, Rate, greek, is_letter
 
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
@@ -172,7 +172,7 @@ class Latex(LatexPrinter):
     def _word(self, word: str) -> str:
         written = str(super()._print(sp.Symbol(word)))
         if not re.fullmatch(r"[^\W_]+", word):
-            return latex_text(word)
+            return latex_text(word.replace("_", " ") if word.replace("_", "").isalpha() else word)
         is_spelt_out = written == word and len(word) > 2 and not word.isdigit()
         return rf"\mathrm{{{word}}}" if is_spelt_out else written
 
@@ -204,6 +204,19 @@ class Latex(LatexPrinter):
             base = self._print(expr.base)
             return f"{{{base}}}^{{{expr.exp}}}" if "^" in base else f"{base}^{{{expr.exp}}}"
         return str(super()._print_Pow(expr))
+
+    def _print_Mul(self, expr: sp.Mul) -> str:
+        """Two words need a space between them."""
+        has_word = any(
+            len(head := self.notation.name(x).head) > 2 and not greek(head) for x in leaves([expr])
+        )
+        outer, self._settings["mul_symbol_latex"] = (
+            self._settings["mul_symbol_latex"],
+            r" \, " if has_word else " ",
+        )
+        text = str(super()._print_Mul(expr))
+        self._settings["mul_symbol_latex"] = outer
+        return text
 
     def _print_Float(self, expr: sp.Float) -> str:
         digits, _, exponent = f"{float(expr):.12g}".partition("e")
