@@ -1,14 +1,14 @@
 /* Model figure_eight, exported by modelc. Export it again rather than edit it.
  *
- *     b0_x'' = -G*m_b1*(b0_x - b1_x)/r12**3 - G*m_b2*(b0_x - b2_x)/r13**3
- *     b0_y'' = -G*m_b1*(b0_y - b1_y)/r12**3 - G*m_b2*(b0_y - b2_y)/r13**3
- *     b1_x'' = G*m_b0*(b0_x - b1_x)/r12**3 - G*m_b2*(b1_x - b2_x)/r23**3
- *     b1_y'' = G*m_b0*(b0_y - b1_y)/r12**3 - G*m_b2*(b1_y - b2_y)/r23**3
- *     b2_x'' = G*m_b0*(b0_x - b2_x)/r13**3 + G*m_b1*(b1_x - b2_x)/r23**3
- *     b2_y'' = G*m_b0*(b0_y - b2_y)/r13**3 + G*m_b1*(b1_y - b2_y)/r23**3
- *     r12 = sqrt((b0_x - b1_x)**2 + (b0_y - b1_y)**2)
- *     r13 = sqrt((b0_x - b2_x)**2 + (b0_y - b2_y)**2)
- *     r23 = sqrt((b1_x - b2_x)**2 + (b1_y - b2_y)**2)
+ *     b0_x'' = -G*m_b1*(b0_x - b1_x)/r01**3 - G*m_b2*(b0_x - b2_x)/r02**3
+ *     b0_y'' = -G*m_b1*(b0_y - b1_y)/r01**3 - G*m_b2*(b0_y - b2_y)/r02**3
+ *     b1_x'' = G*m_b0*(b0_x - b1_x)/r01**3 - G*m_b2*(b1_x - b2_x)/r12**3
+ *     b1_y'' = G*m_b0*(b0_y - b1_y)/r01**3 - G*m_b2*(b1_y - b2_y)/r12**3
+ *     b2_x'' = G*m_b0*(b0_x - b2_x)/r02**3 + G*m_b1*(b1_x - b2_x)/r12**3
+ *     b2_y'' = G*m_b0*(b0_y - b2_y)/r02**3 + G*m_b1*(b1_y - b2_y)/r12**3
+ *     r01 = sqrt((b0_x - b1_x)**2 + (b0_y - b1_y)**2)
+ *     r02 = sqrt((b0_x - b2_x)**2 + (b0_y - b2_y)**2)
+ *     r12 = sqrt((b1_x - b2_x)**2 + (b1_y - b2_y)**2)
  *
  * States:     b0_x, b0_y, b1_x, b1_y, b2_x, b2_y, b0_x_dot, b0_y_dot, b1_x_dot, b1_y_dot,
  *             b2_x_dot, b2_y_dot

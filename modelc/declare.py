@@ -11,33 +11,27 @@ from modelc.errors import listing, nearest, unknown_name
 from modelc.mechanics import importers, odes, systems
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.options import Options, warn_of_guessed_order
-from modelc.mechanics.trees import refusing_too_deep
+from modelc.mechanics.trees import as_mapping, refusing_too_deep
 from modelc.runtime.model import Model
 
 
 def _model(system: systems.System, common: dict[str, Any], **own: Any) -> Model:
+    common = common | {key: as_mapping(common.get(key)) for key in ("params", "initial")}
     options = Options().merged(own).merged(common, system.unknowns.states)
     warn_of_guessed_order(system, common.get("initial"), stacklevel=5)
     declared = Declaration(system, options, dispensable=options.params)
     if unused := [name for name in options.params if name not in declared.params]:
-        declared = _with_unused(system, options, unused, declared)
+        # SymPy drops a symbol that cancels. But a string that is near another name is a slip.
+        typed = [key for key in common.get("params") or () if isinstance(key, str)]
+        for name in unused:
+            if name in typed and nearest(name, declared.params):
+                raise unknown_name("parameter", name, declared.params)
+        declared = Declaration(system, replace(options, unused=unused))
+        warnings.warn(
+            f"The model does not hold {listing(unused)}, so a value for that has no effect.",
+            stacklevel=4,
+        )
     return Model(declared)
-
-
-def _with_unused(
-    system: systems.System, options: Options, unused: list[str], declared: Declaration
-) -> Declaration:
-    """SymPy drops a symbol that cancels. A name near one that lacks a value is a slip instead."""
-    lacking = [name for name, value in declared.params.items() if value is None]
-    for name in unused:
-        if nearest(name, lacking):
-            raise unknown_name("parameter", name, declared.params)
-    declared = Declaration(system, replace(options, unused=unused))
-    warnings.warn(
-        f"The model does not hold {listing(unused)}, so a value for that has no effect.",
-        stacklevel=5,
-    )
-    return declared
 
 
 @refusing_too_deep()

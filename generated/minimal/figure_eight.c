@@ -1,14 +1,14 @@
 // figure_eight. Exported by modelc.
 //
-//     b0_x'' = -G*m_b1*(b0_x - b1_x)/r12**3 - G*m_b2*(b0_x - b2_x)/r13**3
-//     b0_y'' = -G*m_b1*(b0_y - b1_y)/r12**3 - G*m_b2*(b0_y - b2_y)/r13**3
-//     b1_x'' = G*m_b0*(b0_x - b1_x)/r12**3 - G*m_b2*(b1_x - b2_x)/r23**3
-//     b1_y'' = G*m_b0*(b0_y - b1_y)/r12**3 - G*m_b2*(b1_y - b2_y)/r23**3
-//     b2_x'' = G*m_b0*(b0_x - b2_x)/r13**3 + G*m_b1*(b1_x - b2_x)/r23**3
-//     b2_y'' = G*m_b0*(b0_y - b2_y)/r13**3 + G*m_b1*(b1_y - b2_y)/r23**3
-//     r12 = sqrt((b0_x - b1_x)**2 + (b0_y - b1_y)**2)
-//     r13 = sqrt((b0_x - b2_x)**2 + (b0_y - b2_y)**2)
-//     r23 = sqrt((b1_x - b2_x)**2 + (b1_y - b2_y)**2)
+//     b0_x'' = -G*m_b1*(b0_x - b1_x)/r01**3 - G*m_b2*(b0_x - b2_x)/r02**3
+//     b0_y'' = -G*m_b1*(b0_y - b1_y)/r01**3 - G*m_b2*(b0_y - b2_y)/r02**3
+//     b1_x'' = G*m_b0*(b0_x - b1_x)/r01**3 - G*m_b2*(b1_x - b2_x)/r12**3
+//     b1_y'' = G*m_b0*(b0_y - b1_y)/r01**3 - G*m_b2*(b1_y - b2_y)/r12**3
+//     b2_x'' = G*m_b0*(b0_x - b2_x)/r02**3 + G*m_b1*(b1_x - b2_x)/r12**3
+//     b2_y'' = G*m_b0*(b0_y - b2_y)/r02**3 + G*m_b1*(b1_y - b2_y)/r12**3
+//     r01 = sqrt((b0_x - b1_x)**2 + (b0_y - b1_y)**2)
+//     r02 = sqrt((b0_x - b2_x)**2 + (b0_y - b2_y)**2)
+//     r12 = sqrt((b1_x - b2_x)**2 + (b1_y - b2_y)**2)
 #include "figure_eight.h"
 #include <math.h>
 
@@ -39,31 +39,31 @@ int figure_eight_rhs(double t, const double *y, const double *params, double *dy
         b2_y_dot = y[11];
     const double b0_x_minus_b1_x = b0_x - b1_x;
     const double b0_y_minus_b1_y = b0_y - b1_y;
-    const double r12_squared = b0_x_minus_b1_x * b0_x_minus_b1_x
+    const double r01_squared = b0_x_minus_b1_x * b0_x_minus_b1_x
         + b0_y_minus_b1_y * b0_y_minus_b1_y;
-    const double r12 = sqrt(r12_squared);
+    const double r01 = sqrt(r01_squared);
     const double b0_x_minus_b2_x = b0_x - b2_x;
     const double b0_y_minus_b2_y = b0_y - b2_y;
-    const double r13_squared = b0_x_minus_b2_x * b0_x_minus_b2_x
+    const double r02_squared = b0_x_minus_b2_x * b0_x_minus_b2_x
         + b0_y_minus_b2_y * b0_y_minus_b2_y;
-    const double r13 = sqrt(r13_squared);
+    const double r02 = sqrt(r02_squared);
     const double b1_x_minus_b2_x = b1_x - b2_x;
     const double b1_y_minus_b2_y = b1_y - b2_y;
-    const double r23_squared = b1_x_minus_b2_x * b1_x_minus_b2_x
+    const double r12_squared = b1_x_minus_b2_x * b1_x_minus_b2_x
         + b1_y_minus_b2_y * b1_y_minus_b2_y;
-    const double r23 = sqrt(r23_squared);
-    const double b0_x_ddot = -(G * m_b1 * b0_x_minus_b1_x / (r12 * r12 * r12)
-        + G * m_b2 * b0_x_minus_b2_x / (r13 * r13 * r13));
-    const double b0_y_ddot = -(G * m_b1 * b0_y_minus_b1_y / (r12 * r12 * r12)
-        + G * m_b2 * b0_y_minus_b2_y / (r13 * r13 * r13));
-    const double b1_x_ddot = G * m_b0 * b0_x_minus_b1_x / (r12 * r12 * r12)
-        - G * m_b2 * b1_x_minus_b2_x / (r23 * r23 * r23);
-    const double b1_y_ddot = G * m_b0 * b0_y_minus_b1_y / (r12 * r12 * r12)
-        - G * m_b2 * b1_y_minus_b2_y / (r23 * r23 * r23);
-    const double b2_x_ddot = G * m_b0 * b0_x_minus_b2_x / (r13 * r13 * r13)
-        + G * m_b1 * b1_x_minus_b2_x / (r23 * r23 * r23);
-    const double b2_y_ddot = G * m_b0 * b0_y_minus_b2_y / (r13 * r13 * r13)
-        + G * m_b1 * b1_y_minus_b2_y / (r23 * r23 * r23);
+    const double r12 = sqrt(r12_squared);
+    const double b0_x_ddot = -(G * m_b1 * b0_x_minus_b1_x / (r01 * r01 * r01)
+        + G * m_b2 * b0_x_minus_b2_x / (r02 * r02 * r02));
+    const double b0_y_ddot = -(G * m_b1 * b0_y_minus_b1_y / (r01 * r01 * r01)
+        + G * m_b2 * b0_y_minus_b2_y / (r02 * r02 * r02));
+    const double b1_x_ddot = G * m_b0 * b0_x_minus_b1_x / (r01 * r01 * r01)
+        - G * m_b2 * b1_x_minus_b2_x / (r12 * r12 * r12);
+    const double b1_y_ddot = G * m_b0 * b0_y_minus_b1_y / (r01 * r01 * r01)
+        - G * m_b2 * b1_y_minus_b2_y / (r12 * r12 * r12);
+    const double b2_x_ddot = G * m_b0 * b0_x_minus_b2_x / (r02 * r02 * r02)
+        + G * m_b1 * b1_x_minus_b2_x / (r12 * r12 * r12);
+    const double b2_y_ddot = G * m_b0 * b0_y_minus_b2_y / (r02 * r02 * r02)
+        + G * m_b1 * b1_y_minus_b2_y / (r12 * r12 * r12);
     (void)t;
     dydt[0] = b0_x_dot;
     dydt[1] = b0_y_dot;

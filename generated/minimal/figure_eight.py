@@ -1,14 +1,14 @@
 """figure_eight. Exported by modelc.
 
-    b0_x'' = -G*m_b1*(b0_x - b1_x)/r12**3 - G*m_b2*(b0_x - b2_x)/r13**3
-    b0_y'' = -G*m_b1*(b0_y - b1_y)/r12**3 - G*m_b2*(b0_y - b2_y)/r13**3
-    b1_x'' = G*m_b0*(b0_x - b1_x)/r12**3 - G*m_b2*(b1_x - b2_x)/r23**3
-    b1_y'' = G*m_b0*(b0_y - b1_y)/r12**3 - G*m_b2*(b1_y - b2_y)/r23**3
-    b2_x'' = G*m_b0*(b0_x - b2_x)/r13**3 + G*m_b1*(b1_x - b2_x)/r23**3
-    b2_y'' = G*m_b0*(b0_y - b2_y)/r13**3 + G*m_b1*(b1_y - b2_y)/r23**3
-    r12 = sqrt((b0_x - b1_x)**2 + (b0_y - b1_y)**2)
-    r13 = sqrt((b0_x - b2_x)**2 + (b0_y - b2_y)**2)
-    r23 = sqrt((b1_x - b2_x)**2 + (b1_y - b2_y)**2)
+    b0_x'' = -G*m_b1*(b0_x - b1_x)/r01**3 - G*m_b2*(b0_x - b2_x)/r02**3
+    b0_y'' = -G*m_b1*(b0_y - b1_y)/r01**3 - G*m_b2*(b0_y - b2_y)/r02**3
+    b1_x'' = G*m_b0*(b0_x - b1_x)/r01**3 - G*m_b2*(b1_x - b2_x)/r12**3
+    b1_y'' = G*m_b0*(b0_y - b1_y)/r01**3 - G*m_b2*(b1_y - b2_y)/r12**3
+    b2_x'' = G*m_b0*(b0_x - b2_x)/r02**3 + G*m_b1*(b1_x - b2_x)/r12**3
+    b2_y'' = G*m_b0*(b0_y - b2_y)/r02**3 + G*m_b1*(b1_y - b2_y)/r12**3
+    r01 = sqrt((b0_x - b1_x)**2 + (b0_y - b1_y)**2)
+    r02 = sqrt((b0_x - b2_x)**2 + (b0_y - b2_y)**2)
+    r12 = sqrt((b1_x - b2_x)**2 + (b1_y - b2_y)**2)
 """
 
 import numpy as np
@@ -45,22 +45,22 @@ def rhs(t, y, params=None):
         b2_y_dot] = np.moveaxis(y, -1, 0)
     b0_x_minus_b1_x = b0_x - b1_x
     b0_y_minus_b1_y = b0_y - b1_y
-    r12_squared = b0_x_minus_b1_x**2 + b0_y_minus_b1_y**2
-    r12 = np.sqrt(r12_squared)
+    r01_squared = b0_x_minus_b1_x**2 + b0_y_minus_b1_y**2
+    r01 = np.sqrt(r01_squared)
     b0_x_minus_b2_x = b0_x - b2_x
     b0_y_minus_b2_y = b0_y - b2_y
-    r13_squared = b0_x_minus_b2_x**2 + b0_y_minus_b2_y**2
-    r13 = np.sqrt(r13_squared)
+    r02_squared = b0_x_minus_b2_x**2 + b0_y_minus_b2_y**2
+    r02 = np.sqrt(r02_squared)
     b1_x_minus_b2_x = b1_x - b2_x
     b1_y_minus_b2_y = b1_y - b2_y
-    r23_squared = b1_x_minus_b2_x**2 + b1_y_minus_b2_y**2
-    r23 = np.sqrt(r23_squared)
-    b0_x_ddot = -(G * m_b1 * b0_x_minus_b1_x / r12**3 + G * m_b2 * b0_x_minus_b2_x / r13**3)
-    b0_y_ddot = -(G * m_b1 * b0_y_minus_b1_y / r12**3 + G * m_b2 * b0_y_minus_b2_y / r13**3)
-    b1_x_ddot = G * m_b0 * b0_x_minus_b1_x / r12**3 - G * m_b2 * b1_x_minus_b2_x / r23**3
-    b1_y_ddot = G * m_b0 * b0_y_minus_b1_y / r12**3 - G * m_b2 * b1_y_minus_b2_y / r23**3
-    b2_x_ddot = G * m_b0 * b0_x_minus_b2_x / r13**3 + G * m_b1 * b1_x_minus_b2_x / r23**3
-    b2_y_ddot = G * m_b0 * b0_y_minus_b2_y / r13**3 + G * m_b1 * b1_y_minus_b2_y / r23**3
+    r12_squared = b1_x_minus_b2_x**2 + b1_y_minus_b2_y**2
+    r12 = np.sqrt(r12_squared)
+    b0_x_ddot = -(G * m_b1 * b0_x_minus_b1_x / r01**3 + G * m_b2 * b0_x_minus_b2_x / r02**3)
+    b0_y_ddot = -(G * m_b1 * b0_y_minus_b1_y / r01**3 + G * m_b2 * b0_y_minus_b2_y / r02**3)
+    b1_x_ddot = G * m_b0 * b0_x_minus_b1_x / r01**3 - G * m_b2 * b1_x_minus_b2_x / r12**3
+    b1_y_ddot = G * m_b0 * b0_y_minus_b1_y / r01**3 - G * m_b2 * b1_y_minus_b2_y / r12**3
+    b2_x_ddot = G * m_b0 * b0_x_minus_b2_x / r02**3 + G * m_b1 * b1_x_minus_b2_x / r12**3
+    b2_y_ddot = G * m_b0 * b0_y_minus_b2_y / r02**3 + G * m_b1 * b1_y_minus_b2_y / r12**3
     return np.stack([b0_x_dot, b0_y_dot, b1_x_dot, b1_y_dot, b2_x_dot, b2_y_dot, b0_x_ddot,
         b0_y_ddot, b1_x_ddot, b1_y_ddot, b2_x_ddot, b2_y_ddot], axis=-1)
 

@@ -32,11 +32,14 @@ _NEWTON_STEPS, _HALVINGS = 200, 30
 class Balance:
     """What must vanish at an equilibrium: dy/dt, and the constraints."""
 
+    unset: Sequence[int] = ()  # in one that was pickled without it
+
     def __init__(self, model: Model, params: Any) -> None:
         self.model, self.params = model, params
         self.compiled = compiled_of(model)
         self.dynamics = self.compiled.motion.written_out()
-        self.p = np.array(Start(self.compiled, None, params).params, dtype=float)
+        start = Start(self.compiled, None, params)
+        self.p, self.unset = np.array(start.params, dtype=float), start.unset
         constraints = self.compiled.dynamics.constraints
         pairs = [(c.name, node) for c in constraints for node in (c.position, c.velocity)]
         held = [(name, node) for name, node in pairs if node is not None]

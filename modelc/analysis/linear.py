@@ -118,8 +118,9 @@ class Linearization:
             },
             initial=self._deviations(declared),
         )
-        values = values | dict.fromkeys(self._inputs, 0.0)
-        options = surviving_values(declared, values, system.expressions, options)
+        unset = {list(values)[i]: None for i in self._balance.unset}
+        kept = {**values, **unset, **dict.fromkeys(self._inputs, 0.0)}
+        options = surviving_values(declared, kept, system.expressions, options)
         return Model(Declaration(system, options))
 
     def _warn_if_local(self) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from modelc.errors import ModelError, listing, unknown_name
 from modelc.mechanics.open_functions import as_formula, calls, left_open, with_calls_replaced
 from modelc.mechanics.options import Options
 from modelc.mechanics.systems import System, with_expressions
-from modelc.mechanics.trees import brief
+from modelc.mechanics.trees import as_expression, brief, postorder
 
 
 def in_use(system: System, options: Options, dispensable: Collection[str]) -> Options:
@@ -73,13 +73,24 @@ def filled_in(system: System, options: Options) -> tuple[System, Options, list[s
                 f"{brief(call)} is an input at another time than {time}. Give {call.name} as one "
                 f"of the functions instead: functions={{{call.name}: lambda t: ...}}."
             )
+    if others or None in options.inputs.values():
+        _refuse_sums([*system.expressions, *options.expressions])
     if others:
         system, options = _with_calls(system, options, {c.func: left_open(c.func) for c in others})
     return system, options, list(dict.fromkeys(call.name for call in others))
 
 
+def _refuse_sums(exprs: Sequence[sp.Expr]) -> None:
+    for part in postorder(exprs):
+        if isinstance(part, sp.Integral | sp.Sum | sp.Product):
+            raise ModelError(
+                f"{brief(part)} cannot be evaluated while a function is left open. Give its "
+                "formula in functions now, or leave the whole open, as one function such as V(x)."
+            )
+
+
 def _with_calls(system: System, options: Options, new: Mapping[Any, Any]) -> tuple[System, Options]:
     def change(expr: sp.Expr) -> sp.Expr:
-        return with_calls_replaced([expr], new)[0]
+        return as_expression(with_calls_replaced([expr], new)[0], "A formula")
 
     return with_expressions(system, change), options.with_expressions(change)

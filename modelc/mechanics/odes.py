@@ -33,8 +33,16 @@ def _rows(given: Any) -> list[Any]:
         return [
             sp.Eq(as_expression(a, "A key of the equations"), b, evaluate=False) for a, b in pairs
         ]
-    if isinstance(given, sp.Eq) and given.lhs.is_Matrix and given.rhs.is_Matrix:
-        pairs = list(zip(sp.Matrix(given.lhs), sp.Matrix(given.rhs), strict=True))
+    if isinstance(given, sp.Eq) and any(side.is_Matrix for side in given.args):
+        left, right = (
+            as_list(sp.Matrix(s) if s.is_Matrix else s) for s in (x.doit() for x in given.args)
+        )
+        if len(left) != len(right):
+            raise ModelError(
+                f"An equation has {len(left)} entries on its left and {len(right)} on its right. "
+                "Make both sides matrices of one shape."
+            )
+        pairs = list(zip(left, right, strict=True))
         return [sp.Eq(left, right, evaluate=False) for left, right in pairs]
     items = as_list(sp.Matrix(given) if isinstance(given, sp.MatrixExpr) else given)
     if len(items) > 1 and all(isinstance(item, Mapping) for item in items):

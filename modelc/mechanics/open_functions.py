@@ -62,9 +62,17 @@ def with_calls_replaced(
     def rule(expr: sp.Basic, results: list[tuple[sp.Basic, bool]]) -> tuple[sp.Basic, bool]:
         args, is_changed = [arg for arg, _ in results], any(changed for _, changed in results)
         call = _call_in(expr)
-        if call is not None and call.func in new and (call is expr or not args):
-            value = new[call.func](*(args or call.args))
-            return value if call is expr else value.diff(*expr.variables), True
+        if call is not None and call.func in new:
+            if call is expr:
+                return new[call.func](*(args or call.args)), True
+            # A derivative may be by an argument that is no symbol, as in V'(U(x)).
+            if all(call.args.count(x) == 1 for x in expr.variables):
+                slots = [sp.Dummy() for _ in call.args]
+                slope = new[call.func](*slots).diff(
+                    *(slots[call.args.index(x)] for x in expr.variables)
+                )
+                inner = with_calls_replaced(call.args, new)
+                return slope.subs(list(zip(slots, inner, strict=True))), True
         whole = rebuilt(expr, args)
         is_pending = is_changed and isinstance(whole, sp.Derivative | sp.Subs)
         return whole.doit(deep=isinstance(whole, sp.Subs)) if is_pending else whole, is_changed

@@ -22,7 +22,6 @@ from modelc.mechanics.trees import (
     as_mapping,
     brief,
     unit_advice,
-    without_unit,
 )
 
 
@@ -116,7 +115,9 @@ def by_state(
 ) -> tuple[dict[str, Any], dict[Any, sp.Expr]]:
     """Values by name, from a mapping or a whole state; and the time of each key that has one."""
     if not isinstance(given, Mapping):
-        if len(values := as_list(without_unit(given))) != len(states):
+        if len(values := as_list(given.tolist() if hasattr(given, "m_as") else given)) != len(
+            states
+        ):
             raise ModelError(
                 f"{what} must be a mapping of names to values, or a value for each of "
                 f"{listing(states)}; not {brief(given)}."

@@ -23,9 +23,10 @@ def _from_origin(point: Any, what: str) -> Any:
     top = _first_linked(point, "_pos_dict")
     fixed = [end for end in top if len(top) == 1 or 0 in end._vel_dict.values()]
     if len(fixed) != 1:
+        other = next(end for end in top if end is not point)
         raise ModelError(
-            f"{what} is the Point {point}, whose origin is not clear. Give its position, as in "
-            f"{point}.pos_from({top[0]})."
+            f"{what} is the Point {point}, whose origin is not clear. Say which point is at "
+            f"rest, by set_vel(frame, 0), or give a position such as {point}.pos_from({other})."
         )
     return point.pos_from(fixed[0])
 

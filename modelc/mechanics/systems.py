@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
-from sympy.core.function import AppliedUndef
+from sympy.core.function import AppliedUndef, UndefinedFunction
 
 from modelc import limits
 from modelc.errors import ModelError, listing, unknown_name
@@ -44,8 +44,8 @@ def name_of(key: object) -> str:
     base, order = split_derivative(key)
     if isinstance(base, sp.Basic) and is_leaf(base):
         return derivative_name(base.name, order)
-    if isinstance(key, str):
-        return key
+    if isinstance(key, str | UndefinedFunction):
+        return str(key)
     raise ModelError(f"{brief(key)} is not a name. Use a string, a symbol, x or x.diff().")
 
 

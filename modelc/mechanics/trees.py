@@ -123,8 +123,19 @@ def _evaluated(expr: sp.Basic, args: list[sp.Basic]) -> sp.Basic:
         type(whole).doit is not sp.Basic.doit and not is_elementary
     )
     if args and waits and isinstance(whole, sp.Expr) and not whole.is_Matrix:
-        return whole.doit()
+        return _over_a_symbol(whole).doit()
     return whole
+
+
+def _over_a_symbol(expr: sp.Expr) -> sp.Expr:
+    """SymPy takes a coordinate x(t) as the variable of an integral, but then gets it wrong."""
+    if not isinstance(expr, sp.Integral):
+        return expr
+    result = expr.function
+    for x, *ends in expr.limits:
+        u = sp.Dummy(real=True) if is_function_of_time(x) else x
+        result = sp.Integral(result.xreplace({x: u}), (u, *(ends or [x] * (u is not x))))
+    return result
 
 
 def as_expression(value: object, what: str) -> sp.Expr:

@@ -230,9 +230,9 @@ class Model:
         )
         return "\n  ".join([f"Model {self.name}", *lines])
 
-    def _latex(self, _printer: Any) -> str:
+    def _latex(self, printer: Any) -> str:
         """For `sympy.latex(model)`."""
-        return aligned_latex(shown_equations(self), notation_of(self))
+        return aligned_latex(shown_equations(self), notation_of(self), like=printer)
 
     def _repr_latex_(self) -> str | None:
         declared = self._declared

@@ -74,6 +74,10 @@ def _number(value: Any, what: str, *, arrays: bool) -> Number:
     return as_number(value, what)
 
 
+def _is_nan(value: Any) -> bool:
+    return isinstance(value, float) and math.isnan(value)
+
+
 def parameter_values(
     compiled: Compiled,
     params: Any,
@@ -89,6 +93,8 @@ def parameter_values(
             raise ModelError(f"'{name}' is a state, not a parameter. Give it in initial.")
         if name not in values:
             raise unknown_name("parameter", name, values)
+        if _is_nan(given) and declared.param_index[name] in compiled.lowering.cancelled:
+            continue  # as in the params of a run without a value for it
         values[name] = _number(given, f"The parameter {name}", arrays=arrays)
         if name in declared.assumed and name not in unchecked:
             declared.check_assumptions(name, values[name])
@@ -187,7 +193,7 @@ class Start:
         declared = compiled.declared
         params, initial = as_mapping(params), as_mapping(initial)
         self.params = parameter_values(compiled, params, arrays=arrays, needs_all=needs_all)
-        named = {name_of(key) for key in params or ()}
+        named = {name_of(key) for key, value in (params or {}).items() if not _is_nan(value)}
         # The parameters that have no value, and run with a stand-in because they cancel.
         self.unset = [
             i for i in compiled.lowering.cancelled if list(declared.params)[i] not in named

@@ -11,7 +11,14 @@ from modelc.errors import ModelError
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.elements import Event, Impact
 from modelc.mechanics.open_functions import in_sympys_form
-from modelc.mechanics.systems import Equations, Hamiltonian, System, unknowns_of, with_expressions
+from modelc.mechanics.systems import (
+    Equations,
+    Hamiltonian,
+    System,
+    names_in,
+    unknowns_of,
+    with_expressions,
+)
 from modelc.mechanics.trees import leaves, postorder, replace_leaves
 from modelc.textbook.calculus import jacobian
 from modelc.textbook.derivation import Derivation
@@ -172,7 +179,14 @@ class Legendre:
         values = replace_leaves(momenta, start | {derived.time: sp.S.Zero})
         initial = {declared.states[i]: v for i, v in given.items() if i < len(derived.coordinates)}
         for p, value in zip(self.momenta, values, strict=True):
+            if not set(declared.open_inputs).isdisjoint(names_in([value])):
+                raise ModelError(
+                    f"The initial value of {p.name} depends on an input that is left open. Give "
+                    "that in inputs first; model.hamiltonian does not need it."
+                )
             if value.has(sp.nan, sp.zoo, sp.I):
+                if not given:  # there is no start to convert
+                    return {}, False
                 raise ModelError(
                     f"{p.name} has no value at the initial state. Give another in initial."
                 )

@@ -91,8 +91,9 @@ def derivation(book: Textbook) -> list[Section]:
         sections = _from_hamiltonian(book, system)
     else:
         sections = _from_equations(book, system)
-    if sections[-1][1] != book.equations:
-        sections.append(("Equations of motion", book.equations))
+    if all(line in book.equations for line in sections[-1][1]):
+        sections.pop()
+    sections.append(("Equations of motion", book.equations))
     if book.first_order != book.equations:
         sections.append(("As a first-order system", book.first_order))
     return sections

@@ -7,7 +7,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, product
+from string import ascii_lowercase
 from typing import NamedTuple
 
 import sympy as sp
@@ -61,7 +62,14 @@ class Notation:
 
     @staticmethod
     def of(declared: Declaration) -> Notation:
-        taken = (*declared.state_index, *declared.params, *declared.options.inputs)
+        options = declared.options
+        taken = (
+            *declared.state_index,
+            *declared.params,
+            *options.inputs,
+            *options.outputs,
+            *declared.open_functions,
+        )
         bodies = tuple(getattr(declared.system, "bodies", ()))
         return Notation(declared.time.name, bodies, tuple(declared.open_functions), taken)
 
@@ -116,7 +124,10 @@ class Notation:
         taken, names = {*self.taken, *names_in(exprs)}, {}
         wishes = [self._wish(base) for base in repeated]
         for base, wish in sorted(zip(repeated, wishes, strict=True), key=lambda pair: pair[1]):
-            numbered = (f"{wish}{'_' * wish[-1].isdigit()}{n}" for n in count(1))
+            # Letters, since a number would seem to be that of a body.
+            numbered = (
+                f"{wish}_{''.join(x)}" for n in count(1) for x in product(ascii_lowercase, repeat=n)
+            )
             name = wish if wishes.count(wish) == 1 and wish not in taken else None
             taken.add(name := name or next(n for n in numbered if n not in taken))
             names[base] = sp.Symbol(name, positive=True)
@@ -135,14 +146,18 @@ class Notation:
         parts = [self.name(leaf) for leaf in leaves([squared])]
         if any(part.dots for part in parts):
             return "v" if all(part.dots == 1 for part in parts) and not _has_minus(squared) else "s"
-        numbers = sorted(
-            {
-                self.bodies.index(p.subscript) + 1
-                for p in parts
-                if p.subscript in self.bodies and p.head in "xyz"
-            }
-        )
-        return "r" + ("_" if numbers and numbers[-1] > 9 else "").join(["", *map(str, numbers)])
+        owners = {self.name(x).subscript for x in leaves([squared]) if not x.is_symbol}
+        numbers = sorted(filter(None, map(self._number, owners)), key=int)
+        return "r" + ("_" if any(len(n) > 1 for n in numbers) else "").join(["", *numbers])
+
+    def _number(self, owner: str) -> str | None:
+        """Of the body that a coordinate belongs to: in its name, or else its place."""
+        numbers = [re.sub(r"\D", "", body) for body in self.bodies]
+        if owner not in self.bodies:
+            return owner if owner.isdecimal() else None
+        is_numbered = all(numbers) and len(set(numbers)) == len(numbers)
+        place = self.bodies.index(owner)
+        return numbers[place] if is_numbered else str(place + 1)
 
 
 def _has_minus(expr: sp.Expr) -> bool:

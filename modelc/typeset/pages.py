@@ -50,8 +50,10 @@ def text_lines(lines: Sequence[Line], printer: Text, defined: Defined | None = N
     return [written(x) if isinstance(x, sp.Basic) else "".join(map(written, x)) for x in named]
 
 
-def aligned_latex(lines: Sequence[Line], notation: Notation, defined: Defined | None = None) -> str:
-    write = Latex(notation).write
+def aligned_latex(
+    lines: Sequence[Line], notation: Notation, defined: Defined | None = None, like: Any = None
+) -> str:
+    write = Latex(notation, like).write
 
     def row(line: Line) -> str:
         if isinstance(line, sp.Eq):
@@ -106,8 +108,8 @@ class Equality(sp.Eq):
 
     __str__ = __repr__
 
-    def _latex(self, _printer: Any) -> str:
-        write = Latex(self.notation).write
+    def _latex(self, printer: Any) -> str:
+        write = Latex(self.notation, printer).write
         lines = _with_named_parts([self._plain], self.notation)
         return r", \quad ".join(write(line) for line in lines)
 
@@ -140,8 +142,8 @@ class Shown(Typeset, list[Any]):
     def __repr__(self) -> str:
         return "\n".join(text_lines(self._lines, Text(self._notation))) or "[]"
 
-    def _latex(self, _printer: Any) -> str:
-        return aligned_latex(self._lines, self._notation)
+    def _latex(self, printer: Any) -> str:
+        return aligned_latex(self._lines, self._notation, like=printer)
 
 
 @dataclass(frozen=True, repr=False)

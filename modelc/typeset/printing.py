@@ -28,9 +28,7 @@ UNICODE_SAMPLE = "θ̈₁²√∂−ℒ"
 def _slopes(expr: Open) -> list[sp.Basic]:
     """What a function of several arguments is differentiated by: each one, or its number."""
     head, *args = expr.args
-    labels = (
-        args if all(map(is_leaf, args)) else [sp.Symbol(f"u{i}") for i, _ in enumerate(args, 1)]
-    )
+    labels = args if args == leaves(args) else [sp.Symbol(f"u{i}") for i, _ in enumerate(args, 1)]
     return [label for label, order in zip(labels, head.orders, strict=True) for _ in range(order)]
 
 
@@ -145,8 +143,10 @@ def latex_text(text: str) -> str:
 
 
 class Latex(LatexPrinter):
-    def __init__(self, notation: Notation) -> None:
-        super().__init__()
+    def __init__(self, notation: Notation, like: LatexPrinter | None = None) -> None:
+        """It takes the options of `like`, which are those given to `sympy.latex`."""
+        given = like._settings if like else {}
+        super().__init__({key: given[key] for key in given.keys() & self._default_settings})
         self.notation = notation
 
     def write(self, expr: sp.Basic) -> str:
@@ -178,6 +178,8 @@ class Latex(LatexPrinter):
 
     def _leaf(self, expr: sp.Basic) -> str:
         base, order = split_derivative(expr)
+        if base in self._settings["symbol_names"]:
+            return _dotted(self._settings["symbol_names"][base], order)
         head, dots, index = self.notation.name(expr)
         if index not in self.notation.bodies and re.search(r"[\\{^]", base.name):
             # The name is itself LaTeX.
@@ -195,9 +197,7 @@ class Latex(LatexPrinter):
             return name + "'" * len(slopes) + call
         below = " ".join(rf"\partial {self._print(x)}" for x in slopes)
         raised = f"^{{{len(slopes)}}}" * (len(slopes) > 1)
-        return rf"\frac{{\partial{raised} {name}}}{{{below}}}" + call * (
-            not all(map(is_leaf, args))
-        )
+        return rf"\frac{{\partial{raised} {name}}}{{{below}}}" + call
 
     def _print_Pow(self, expr: sp.Pow) -> str:
         if is_leaf(expr.base) and expr.exp.is_Integer and expr.exp > 0:
@@ -210,10 +210,9 @@ class Latex(LatexPrinter):
         has_word = any(
             len(head := self.notation.name(x).head) > 2 and not greek(head) for x in leaves([expr])
         )
-        outer, self._settings["mul_symbol_latex"] = (
-            self._settings["mul_symbol_latex"],
-            r" \, " if has_word else " ",
-        )
+        outer = self._settings["mul_symbol_latex"]
+        if has_word and outer.isspace():
+            self._settings["mul_symbol_latex"] = r" \, "
         text = str(super()._print_Mul(expr))
         self._settings["mul_symbol_latex"] = outer
         return text

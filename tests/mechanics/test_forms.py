@@ -23,7 +23,12 @@ def test_equations_as_matrices_or_solved():
     u = sp.Matrix([x, y])
     rates = sp.Matrix([[0, 1], [-1, 0]]) * u
     solved = sp.solve(u.diff(t) - rates, list(u.diff(t)))
-    for given in (sp.Eq(u.diff(t), rates), [sp.Eq(u.diff(t), rates)], solved, [solved]):
+    for given in (
+        sp.Eq(u.diff(t), rates),
+        [sp.Eq(sp.Derivative(u, t), rates, evaluate=False)],
+        solved,
+        [solved],
+    ):
         close(
             mc.simulate(mc.ode(given, initial={x: 1}), 1).final, [math.cos(1), -math.sin(1)], 1e-8
         )
@@ -139,6 +144,8 @@ def test_a_parameter_that_cancels_needs_no_value():
     for use in (lambda: run.energy, lambda: run[m * theta], lambda: sweep["energy"]):
         with pytest.raises(mc.ModelError, match="needs a value for m"):
             use()
+    close(mc.simulate(model, 1, params=run.params).final, run.final)
+    assert mc.linearize(model).model.params["m"] is None
     close(mc.simulate(model, 1, params={m: 2}).energy, -8, 1e-8)
     with pytest.raises(mc.ModelError, match="No value for the parameter m"):
         mc.simulate(model.replace(forces={theta: 1}), 1)
@@ -190,7 +197,9 @@ ADVICE = {
     "in terms of itself": lambda: particle(f(x), functions={f: lambda u: f(u) + 1}),
     "index that is not a number": lambda: particle(sp.IndexedBase("k")[l]),
     "a value for each of x, x_dot": lambda: mc.newton(1, x, initial=[1]),
-    "pos_from": lambda: particle(0, points={"p": me.Point("O").locatenew("P", 0)}),
+    "no units": lambda: particle(1).replace(initial=[1, 0] * pint.UnitRegistry().cm),
+    "Did you mean 'k'": lambda: particle(k, params={k: 1, "kk": 2}),
+    r"P.pos_from\(O\)": lambda: particle(0, points={"p": me.Point("O").locatenew("P", 0)}),
 }
 
 

@@ -162,3 +162,27 @@ def test_tidying_keeps_the_value(seed):
     values = dict(zip(mc.coordinates("x y x_dot y_dot"), state, strict=True)) | {m: 2, k: 3}
     shown = [float(eq.rhs.xreplace(values)) for eq in model.first_order]
     close(shown, mc.compile(model).rhs(0, state), 1e-9)
+
+
+def test_nested_open_functions():
+    U = sp.Function("U")
+    model = mc.lagrangian(v**2 / 2 - V(U(x)), x)
+    assert repr(model.equations) == "x'' = -U'(x)*V'(U(x))"
+    given = model.replace(functions={V: lambda u: u**2, U: sp.sin})
+    close(mc.compile(given).rhs(0, [1, 0])[1], -math.sin(2))
+    twice = sp.latex(mc.lagrangian(v**2 / 2 - V(x, k) + V(x, l), x))
+    assert "x, k" in twice and "x, l" in twice
+
+
+def test_an_integral_over_a_coordinate_or_of_a_given_function():
+    for integral, force in [
+        (sp.Integral(1 / (1 + x**2), x), 1 / 5),
+        (sp.Integral(V(x), x), 8),
+        (sp.Integral(V(x), (x, 0, x)), 8),
+        (sp.Integral(V(k), (k, 0, x)), 8),
+    ]:
+        functions = {V: lambda u: u**3} if integral.has(V) else None
+        model = mc.lagrangian(v**2 / 2 + integral, x, functions=functions)
+        close(mc.compile(model).rhs(0, [2, 0])[1], force)
+    with pytest.raises(mc.ModelError, match="while a function is left open"):
+        mc.lagrangian(v**2 / 2 + sp.Integral(V(x), x), x)

@@ -52,7 +52,7 @@ def test_distances_and_speeds_are_named_once():
     assert text.count("sqrt") == 3 and "/r12**3" in text
     speed = sp.Matrix([v, y.diff()])
     drag = mc.newton(-sp.Symbol("v") * speed.norm() * speed, [x, y])
-    assert repr(drag.equations) == "x'' = -v*v1*x'\ny'' = -v*v1*y'\nv1 = sqrt(x'**2 + y'**2)"
+    assert repr(drag.equations) == "x'' = -v*v_a*x'\ny'' = -v*v_a*y'\nv_a = sqrt(x'**2 + y'**2)"
     assert not drag.equations[0].has(sp.Abs)
 
 
@@ -90,3 +90,19 @@ def test_show_always_gives_the_first_order_system(monkeypatch, name):
         text = shown(monkeypatch, name, *flags)
         assert "first-order system" in text or name == "henon_heiles"
         assert "Derivative" not in text
+
+
+def test_a_distance_is_numbered_as_its_bodies_are():
+    assert "r01 = sqrt((b0_x - b1_x)**2" in repr(mc.load("figure_eight").equations)
+    q = x1, y1, x2, y2 = mc.coordinates("x1 y1 x2 y2")
+    energy = 1 / sp.sqrt((x1 - x2) ** 2 + (y1 - y2) ** 2) + 1 / sp.sqrt(x2**2 + y2**2)
+    text = repr(mc.newton([energy.diff(u) for u in q], q).equations)
+    assert "r12 = sqrt((x1 - x2)**2" in text and "r2 = sqrt(x2**2 + y2**2)" in text
+    assert "r_a = sqrt" in repr(mc.load("kepler").replace(outputs={"r": x}))
+
+
+def test_sympys_own_printers_still_serve():
+    k = sp.Symbol("k")
+    (equation,) = particle(-k * x).equations
+    assert sp.latex(equation, symbol_names={k: "K"}, mul_symbol="dot") == r"\ddot{x} = - K \cdot x"
+    assert sp.sympify(sp.sstr(equation)) == equation
