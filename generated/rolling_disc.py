@@ -515,7 +515,7 @@ def rhs(t, y, params=None):
 
 def step(t, y, dt, params=None):
     """The state after one step. Events are not looked for."""
-    return _each(lambda t, _, p, y: _take_step(t, y, np.float64(dt), p), t, y, params)
+    return _each(lambda t, _, p, y: _take_step(t, y, np.float64(float(dt)), p), t, y, params)
 
 
 def outputs(t, y, params=None):

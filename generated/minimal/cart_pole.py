@@ -19,7 +19,7 @@ def rhs(t, y, params=None):
     """dy/dt. The state is the last axis of y."""
     p = _parameters(params)
     M, m, l, g, F = p["M"], p["m"], p["l"], p["g"], p["F"]
-    _, theta, x_dot, theta_dot = np.moveaxis(y, -1, 0)
+    _, theta, x_dot, theta_dot = np.moveaxis(np.asarray(y, dtype=float), -1, 0)
     M11 = M + m
     M12 = l * m * np.cos(theta)
     M22 = m * l**2
@@ -29,11 +29,12 @@ def rhs(t, y, params=None):
     determinant = M11 * M22 - M12 * M12
     x_ddot = (M22 * f1 - M12 * f2) / determinant
     theta_ddot = (M11 * f2 - M12 * f1) / determinant
-    return np.stack([x_dot, theta_dot, x_ddot, theta_ddot], axis=-1)
+    return np.stack(np.broadcast_arrays(x_dot, theta_dot, x_ddot, theta_ddot), axis=-1)
 
 
 def step(t, y, dt, params=None):
     """One step of the classical Runge-Kutta method."""
+    dt = float(dt)
     k1 = rhs(t, y, params)
     k2 = rhs(t + dt / 2, y + dt / 2 * k1, params)
     k3 = rhs(t + dt / 2, y + dt / 2 * k2, params)
@@ -45,4 +46,4 @@ def _parameters(params):
     p = PARAMS | {str(name): value for name, value in (params or {}).items()}
     if len(p) > len(PARAMS):
         raise ValueError(f"Unknown parameter {list(p)[-1]!r}. Choose from {list(PARAMS)}.")
-    return p
+    return {name: np.float64(value) for name, value in p.items()}

@@ -28,7 +28,7 @@ def rhs(t, y, params=None):
     p = _parameters(params)
     m, l, g = p["m"], p["l"], p["g"]
     [theta1, theta2, theta3, theta4, theta5, theta1_dot, theta2_dot, theta3_dot, theta4_dot,
-        theta5_dot] = np.moveaxis(y, -1, 0)
+        theta5_dot] = np.moveaxis(np.asarray(y, dtype=float), -1, 0)
     M11 = 5 * m * l**2
     M22 = 4 * m * l**2
     theta1_minus_theta2 = theta1 - theta2
@@ -92,12 +92,13 @@ def rhs(t, y, params=None):
     theta3_ddot = accelerations[2]
     theta4_ddot = accelerations[3]
     theta5_ddot = accelerations[4]
-    return np.stack([theta1_dot, theta2_dot, theta3_dot, theta4_dot, theta5_dot, theta1_ddot,
-        theta2_ddot, theta3_ddot, theta4_ddot, theta5_ddot], axis=-1)
+    return np.stack(np.broadcast_arrays(theta1_dot, theta2_dot, theta3_dot, theta4_dot,
+        theta5_dot, theta1_ddot, theta2_ddot, theta3_ddot, theta4_ddot, theta5_ddot), axis=-1)
 
 
 def step(t, y, dt, params=None):
     """One step of the classical Runge-Kutta method."""
+    dt = float(dt)
     k1 = rhs(t, y, params)
     k2 = rhs(t + dt / 2, y + dt / 2 * k1, params)
     k3 = rhs(t + dt / 2, y + dt / 2 * k2, params)
@@ -109,7 +110,7 @@ def _parameters(params):
     p = PARAMS | {str(name): value for name, value in (params or {}).items()}
     if len(p) > len(PARAMS):
         raise ValueError(f"Unknown parameter {list(p)[-1]!r}. Choose from {list(PARAMS)}.")
-    return p
+    return {name: np.float64(value) for name, value in p.items()}
 
 
 def _solve(rows):

@@ -19,14 +19,15 @@ def rhs(t, y, params=None):
     """dy/dt. The state is the last axis of y."""
     p = _parameters(params)
     m, k, kc = p["m"], p["k"], p["kc"]
-    x1, x2, x1_dot, x2_dot = np.moveaxis(y, -1, 0)
+    x1, x2, x1_dot, x2_dot = np.moveaxis(np.asarray(y, dtype=float), -1, 0)
     x1_ddot = (kc * x2 - (k + kc) * x1) / m
     x2_ddot = (kc * x1 - (k + kc) * x2) / m
-    return np.stack([x1_dot, x2_dot, x1_ddot, x2_ddot], axis=-1)
+    return np.stack(np.broadcast_arrays(x1_dot, x2_dot, x1_ddot, x2_ddot), axis=-1)
 
 
 def step(t, y, dt, params=None):
     """One step of the classical Runge-Kutta method."""
+    dt = float(dt)
     k1 = rhs(t, y, params)
     k2 = rhs(t + dt / 2, y + dt / 2 * k1, params)
     k3 = rhs(t + dt / 2, y + dt / 2 * k2, params)
@@ -38,4 +39,4 @@ def _parameters(params):
     p = PARAMS | {str(name): value for name, value in (params or {}).items()}
     if len(p) > len(PARAMS):
         raise ValueError(f"Unknown parameter {list(p)[-1]!r}. Choose from {list(PARAMS)}.")
-    return p
+    return {name: np.float64(value) for name, value in p.items()}

@@ -18,14 +18,16 @@ def rhs(t, y, params=None):
     """dy/dt. The state is the last axis of y."""
     p = _parameters(params)
     m, l, g, c, A, omega = p["m"], p["l"], p["g"], p["c"], p["A"], p["omega"]
-    theta, theta_dot = np.moveaxis(y, -1, 0)
+    theta, theta_dot = np.moveaxis(np.asarray(y, dtype=float), -1, 0)
+    t = np.float64(t)
     theta_ddot = ((A * np.cos(omega * t) - c * theta_dot
         - g * l * m * np.sin(theta)) / (l**2 * m))
-    return np.stack([theta_dot, theta_ddot], axis=-1)
+    return np.stack(np.broadcast_arrays(theta_dot, theta_ddot), axis=-1)
 
 
 def step(t, y, dt, params=None):
     """One step of the classical Runge-Kutta method."""
+    dt = float(dt)
     k1 = rhs(t, y, params)
     k2 = rhs(t + dt / 2, y + dt / 2 * k1, params)
     k3 = rhs(t + dt / 2, y + dt / 2 * k2, params)
@@ -37,4 +39,4 @@ def _parameters(params):
     p = PARAMS | {str(name): value for name, value in (params or {}).items()}
     if len(p) > len(PARAMS):
         raise ValueError(f"Unknown parameter {list(p)[-1]!r}. Choose from {list(PARAMS)}.")
-    return p
+    return {name: np.float64(value) for name, value in p.items()}

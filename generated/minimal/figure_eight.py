@@ -42,7 +42,7 @@ def rhs(t, y, params=None):
     p = _parameters(params)
     m_b0, m_b1, m_b2, G = p["m_b0"], p["m_b1"], p["m_b2"], p["G"]
     [b0_x, b0_y, b1_x, b1_y, b2_x, b2_y, b0_x_dot, b0_y_dot, b1_x_dot, b1_y_dot, b2_x_dot,
-        b2_y_dot] = np.moveaxis(y, -1, 0)
+        b2_y_dot] = np.moveaxis(np.asarray(y, dtype=float), -1, 0)
     b0_x_minus_b1_x = b0_x - b1_x
     b0_y_minus_b1_y = b0_y - b1_y
     r01_squared = b0_x_minus_b1_x**2 + b0_y_minus_b1_y**2
@@ -61,12 +61,13 @@ def rhs(t, y, params=None):
     b1_y_ddot = G * m_b0 * b0_y_minus_b1_y / r01**3 - G * m_b2 * b1_y_minus_b2_y / r12**3
     b2_x_ddot = G * m_b0 * b0_x_minus_b2_x / r02**3 + G * m_b1 * b1_x_minus_b2_x / r12**3
     b2_y_ddot = G * m_b0 * b0_y_minus_b2_y / r02**3 + G * m_b1 * b1_y_minus_b2_y / r12**3
-    return np.stack([b0_x_dot, b0_y_dot, b1_x_dot, b1_y_dot, b2_x_dot, b2_y_dot, b0_x_ddot,
-        b0_y_ddot, b1_x_ddot, b1_y_ddot, b2_x_ddot, b2_y_ddot], axis=-1)
+    return np.stack(np.broadcast_arrays(b0_x_dot, b0_y_dot, b1_x_dot, b1_y_dot, b2_x_dot,
+        b2_y_dot, b0_x_ddot, b0_y_ddot, b1_x_ddot, b1_y_ddot, b2_x_ddot, b2_y_ddot), axis=-1)
 
 
 def step(t, y, dt, params=None):
     """One step of the classical Runge-Kutta method."""
+    dt = float(dt)
     k1 = rhs(t, y, params)
     k2 = rhs(t + dt / 2, y + dt / 2 * k1, params)
     k3 = rhs(t + dt / 2, y + dt / 2 * k2, params)
@@ -78,4 +79,4 @@ def _parameters(params):
     p = PARAMS | {str(name): value for name, value in (params or {}).items()}
     if len(p) > len(PARAMS):
         raise ValueError(f"Unknown parameter {list(p)[-1]!r}. Choose from {list(PARAMS)}.")
-    return p
+    return {name: np.float64(value) for name, value in p.items()}

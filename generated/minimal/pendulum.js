@@ -23,6 +23,8 @@ export function rhs(t, y, params, out = new Float64Array(STATES.length)) {
 
 /** One step of the classical Runge-Kutta method. `out` may be `y`. */
 export function step(t, y, dt, params, out = new Float64Array(STATES.length)) {
+    if (y.length !== STATES.length) throw new RangeError(`A state must hold ${STATES.join(", ")}.`);
+    y = Float64Array.from(y);
     const k1 = rhs(t, y, params);
     const k2 = rhs(t + dt / 2, y.map((x, i) => x + dt / 2 * k1[i]), params);
     const k3 = rhs(t + dt / 2, y.map((x, i) => x + dt / 2 * k2[i]), params);

@@ -15,20 +15,21 @@ PARAMS = {"m": 1.0, "g": 9.81, "v0": 20.0, "angle": 0.7853981633974483}
 def initial(params=None):
     p = _parameters(params)
     v0, angle = p["v0"], p["angle"]
-    return np.array([0, 0, v0 * np.cos(angle), v0 * np.sin(angle)], dtype=float)
+    return np.stack(np.broadcast_arrays(0, 0, v0 * np.cos(angle), v0 * np.sin(angle)), axis=-1)
 
 
 def rhs(t, y, params=None):
     """dy/dt. The state is the last axis of y."""
     p = _parameters(params)
     g = p["g"]
-    _, _, x_dot, y_dot = np.moveaxis(y, -1, 0)
+    _, _, x_dot, y_dot = np.moveaxis(np.asarray(y, dtype=float), -1, 0)
     y_ddot = -g
     return np.stack(np.broadcast_arrays(x_dot, y_dot, 0, y_ddot), axis=-1)
 
 
 def step(t, y, dt, params=None):
     """One step of the classical Runge-Kutta method."""
+    dt = float(dt)
     k1 = rhs(t, y, params)
     k2 = rhs(t + dt / 2, y + dt / 2 * k1, params)
     k3 = rhs(t + dt / 2, y + dt / 2 * k2, params)
@@ -40,4 +41,4 @@ def _parameters(params):
     p = PARAMS | {str(name): value for name, value in (params or {}).items()}
     if len(p) > len(PARAMS):
         raise ValueError(f"Unknown parameter {list(p)[-1]!r}. Choose from {list(PARAMS)}.")
-    return p
+    return {name: np.float64(value) for name, value in p.items()}

@@ -16,23 +16,24 @@ PARAMS = {"m": 1.0, "g": 9.81, "c": 0.02, "v0": 20.0, "angle": 0.785398163397448
 def initial(params=None):
     p = _parameters(params)
     v0, angle = p["v0"], p["angle"]
-    return np.array([0, 0, v0 * np.cos(angle), v0 * np.sin(angle)], dtype=float)
+    return np.stack(np.broadcast_arrays(0, 0, v0 * np.cos(angle), v0 * np.sin(angle)), axis=-1)
 
 
 def rhs(t, y, params=None):
     """dy/dt. The state is the last axis of y."""
     p = _parameters(params)
     m, g, c = p["m"], p["g"], p["c"]
-    _, _, x_dot, y_dot = np.moveaxis(y, -1, 0)
+    _, _, x_dot, y_dot = np.moveaxis(np.asarray(y, dtype=float), -1, 0)
     v_squared = x_dot**2 + y_dot**2
     v = np.sqrt(v_squared)
     x_ddot = -c / m * v * x_dot
     y_ddot = -(c / m * v * y_dot + g)
-    return np.stack([x_dot, y_dot, x_ddot, y_ddot], axis=-1)
+    return np.stack(np.broadcast_arrays(x_dot, y_dot, x_ddot, y_ddot), axis=-1)
 
 
 def step(t, y, dt, params=None):
     """One step of the classical Runge-Kutta method."""
+    dt = float(dt)
     k1 = rhs(t, y, params)
     k2 = rhs(t + dt / 2, y + dt / 2 * k1, params)
     k3 = rhs(t + dt / 2, y + dt / 2 * k2, params)
@@ -44,4 +45,4 @@ def _parameters(params):
     p = PARAMS | {str(name): value for name, value in (params or {}).items()}
     if len(p) > len(PARAMS):
         raise ValueError(f"Unknown parameter {list(p)[-1]!r}. Choose from {list(PARAMS)}.")
-    return p
+    return {name: np.float64(value) for name, value in p.items()}

@@ -113,7 +113,6 @@ int rolling_disc_rhs(double t, const double *state, const double *params, double
     const double roll_x_miss = x_dot - r * spin_dot * cos_heading;
     const double sin_heading = sin(heading);
     const double roll_y_miss = y_dot - r * spin_dot * sin_heading;
-    const double g_m_sin_slope_over_m = g * m * sin(slope) / m;
     const double r_cos_heading = r * cos_heading;
     const double v1 = r_cos_heading / (0.5 * m * r * r);
     const double v2 = 1.0 / m + r_cos_heading * v1;
@@ -128,14 +127,15 @@ int rolling_disc_rhs(double t, const double *state, const double *params, double
     const double v10 = roll_x_miss / v3 - v5 * v9;
     const double spin_dot_projected = spin_dot + v1 * v10 + v6 * v9;
     const double v11 = r * heading_dot * spin_dot_projected * sin_heading;
+    const double g_m_sin_slope_over_m = g * m * sin(slope) / m;
     const double lambda_roll_y = (g_m_sin_slope_over_m
         + r * heading_dot * spin_dot_projected * cos_heading + v5 * v11) / v8;
+    const double minus_lambda_roll_x = v11 / v3 + v5 * lambda_roll_y;
     const double x_dot_projected = x_dot - 1.0 / m * v10;
     const double y_dot_projected = y_dot - 1.0 / m * v9;
-    const double v12 = v11 / v3 + v5 * lambda_roll_y;
-    const double x_ddot = -1.0 / m * v12;
+    const double x_ddot = -1.0 / m * minus_lambda_roll_x;
     const double y_ddot = 1.0 / m * lambda_roll_y - g_m_sin_slope_over_m;
-    const double spin_ddot = v1 * v12 - v6 * lambda_roll_y;
+    const double spin_ddot = v1 * minus_lambda_roll_x - v6 * lambda_roll_y;
     (void)t;
     dydt[0] = x_dot_projected;
     dydt[1] = y_dot_projected;

@@ -31,7 +31,6 @@ export function rhs(t, state, params, out = new Float64Array(STATES.length)) {
     const roll_x_miss = x_dot - r * spin_dot * cos_heading;
     const sin_heading = Math.sin(heading);
     const roll_y_miss = y_dot - r * spin_dot * sin_heading;
-    const g_m_sin_slope_over_m = g * m * Math.sin(slope) / m;
     const r_cos_heading = r * cos_heading;
     const v1 = r_cos_heading / (0.5 * m * r * r);
     const v2 = 1 / m + r_cos_heading * v1;
@@ -46,20 +45,23 @@ export function rhs(t, state, params, out = new Float64Array(STATES.length)) {
     const v10 = roll_x_miss / v3 - v5 * v9;
     const spin_dot_projected = spin_dot + v1 * v10 + v6 * v9;
     const v11 = r * heading_dot * spin_dot_projected * sin_heading;
+    const g_m_sin_slope_over_m = g * m * Math.sin(slope) / m;
     const lambda_roll_y = (g_m_sin_slope_over_m
         + r * heading_dot * spin_dot_projected * cos_heading + v5 * v11) / v8;
+    const minus_lambda_roll_x = v11 / v3 + v5 * lambda_roll_y;
     const x_dot_projected = x_dot - 1 / m * v10;
     const y_dot_projected = y_dot - 1 / m * v9;
-    const v12 = v11 / v3 + v5 * lambda_roll_y;
-    const x_ddot = -1 / m * v12;
+    const x_ddot = -1 / m * minus_lambda_roll_x;
     const y_ddot = 1 / m * lambda_roll_y - g_m_sin_slope_over_m;
-    const spin_ddot = v1 * v12 - v6 * lambda_roll_y;
+    const spin_ddot = v1 * minus_lambda_roll_x - v6 * lambda_roll_y;
     return Object.assign(out, [x_dot_projected, y_dot_projected, heading_dot,
         spin_dot_projected, x_ddot, y_ddot, 0, spin_ddot]);
 }
 
 /** One step of the classical Runge-Kutta method, projected onto the constraints. `out` may be `y`. */
 export function step(t, y, dt, params, out = new Float64Array(STATES.length)) {
+    if (y.length !== STATES.length) throw new RangeError(`A state must hold ${STATES.join(", ")}.`);
+    y = Float64Array.from(y);
     const k1 = rhs(t, y, params);
     const k2 = rhs(t + dt / 2, y.map((x, i) => x + dt / 2 * k1[i]), params);
     const k3 = rhs(t + dt / 2, y.map((x, i) => x + dt / 2 * k2[i]), params);

@@ -121,11 +121,11 @@ int slider_crank_rhs(double t, const double *y, const double *params, double *dy
         + 2.0 * x_dot * x) / v2;
     const double theta_dot_projected = theta_dot - J1_1 / J * v3;
     const double x_dot_projected = x_dot - J1_2 / m * v3;
-    const double v4 = (2.0 * r * theta_dot_projected * theta_dot_projected * cos_theta * x
+    const double minus_lambda_rod = (2.0 * r * theta_dot_projected * theta_dot_projected * cos_theta * x
         + 4.0 * r * theta_dot_projected * x_dot_projected * sin_theta
         + 2.0 * x_dot_projected * x_dot_projected) / v2;
-    const double theta_ddot = -J1_1 / J * v4;
-    const double x_ddot = -J1_2 / m * v4;
+    const double theta_ddot = -J1_1 / J * minus_lambda_rod;
+    const double x_ddot = -J1_2 / m * minus_lambda_rod;
     (void)t;
     dydt[0] = theta_dot_projected;
     dydt[1] = x_dot_projected;

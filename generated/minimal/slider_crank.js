@@ -33,16 +33,18 @@ export function rhs(t, y, params, out = new Float64Array(STATES.length)) {
         + 2 * x_dot * x) / v2;
     const theta_dot_projected = theta_dot - J1_1 / J * v3;
     const x_dot_projected = x_dot - J1_2 / m * v3;
-    const v4 = (2 * r * theta_dot_projected * theta_dot_projected * cos_theta * x
+    const minus_lambda_rod = (2 * r * theta_dot_projected * theta_dot_projected * cos_theta * x
         + 4 * r * theta_dot_projected * x_dot_projected * sin_theta
         + 2 * x_dot_projected * x_dot_projected) / v2;
-    const theta_ddot = -J1_1 / J * v4;
-    const x_ddot = -J1_2 / m * v4;
+    const theta_ddot = -J1_1 / J * minus_lambda_rod;
+    const x_ddot = -J1_2 / m * minus_lambda_rod;
     return Object.assign(out, [theta_dot_projected, x_dot_projected, theta_ddot, x_ddot]);
 }
 
 /** One step of the classical Runge-Kutta method, projected onto the constraints. `out` may be `y`. */
 export function step(t, y, dt, params, out = new Float64Array(STATES.length)) {
+    if (y.length !== STATES.length) throw new RangeError(`A state must hold ${STATES.join(", ")}.`);
+    y = Float64Array.from(y);
     const k1 = rhs(t, y, params);
     const k2 = rhs(t + dt / 2, y.map((x, i) => x + dt / 2 * k1[i]), params);
     const k3 = rhs(t + dt / 2, y.map((x, i) => x + dt / 2 * k2[i]), params);

@@ -23,7 +23,7 @@ def rhs(t, y, params=None):
     """dy/dt. The state is the last axis of y."""
     p = _parameters(params)
     I1, I3, m, g, l = p["I1"], p["I3"], p["m"], p["g"], p["l"]
-    _, theta, _, phi_dot, theta_dot, psi_dot = np.moveaxis(y, -1, 0)
+    _, theta, _, phi_dot, theta_dot, psi_dot = np.moveaxis(np.asarray(y, dtype=float), -1, 0)
     sin_theta = np.sin(theta)
     cos_theta = np.cos(theta)
     M11 = I1 * sin_theta**2 + I3 * cos_theta**2
@@ -36,11 +36,13 @@ def rhs(t, y, params=None):
     psi_ddot = (f3 - M13 / M11 * f1) / (I3 - M13 / M11 * M13)
     phi_ddot = f1 / M11 - M13 / M11 * psi_ddot
     theta_ddot = f2 / I1
-    return np.stack([phi_dot, theta_dot, psi_dot, phi_ddot, theta_ddot, psi_ddot], axis=-1)
+    return np.stack(np.broadcast_arrays(phi_dot, theta_dot, psi_dot, phi_ddot, theta_ddot,
+        psi_ddot), axis=-1)
 
 
 def step(t, y, dt, params=None):
     """One step of the classical Runge-Kutta method."""
+    dt = float(dt)
     k1 = rhs(t, y, params)
     k2 = rhs(t + dt / 2, y + dt / 2 * k1, params)
     k3 = rhs(t + dt / 2, y + dt / 2 * k2, params)
@@ -52,4 +54,4 @@ def _parameters(params):
     p = PARAMS | {str(name): value for name, value in (params or {}).items()}
     if len(p) > len(PARAMS):
         raise ValueError(f"Unknown parameter {list(p)[-1]!r}. Choose from {list(PARAMS)}.")
-    return p
+    return {name: np.float64(value) for name, value in p.items()}

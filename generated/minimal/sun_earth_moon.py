@@ -60,7 +60,7 @@ def rhs(t, y, params=None):
     m_sun, m_earth, m_moon, G = p["m_sun"], p["m_earth"], p["m_moon"], p["G"]
     [sun_x, sun_y, sun_z, earth_x, earth_y, earth_z, moon_x, moon_y, moon_z, sun_x_dot,
         sun_y_dot, sun_z_dot, earth_x_dot, earth_y_dot, earth_z_dot, moon_x_dot, moon_y_dot,
-        moon_z_dot] = np.moveaxis(y, -1, 0)
+        moon_z_dot] = np.moveaxis(np.asarray(y, dtype=float), -1, 0)
     r12_squared = (sun_x - earth_x)**2 + (sun_y - earth_y)**2 + (sun_z - earth_z)**2
     r12 = np.sqrt(r12_squared)
     r13_squared = (sun_x - moon_x)**2 + (sun_y - moon_y)**2 + (sun_z - moon_z)**2
@@ -94,13 +94,15 @@ def rhs(t, y, params=None):
         - G * m_sun * moon_y_minus_sun_y / r13**3)
     moon_z_ddot = (G * m_earth * earth_z_minus_moon_z / r23**3
         - G * m_sun * moon_z_minus_sun_z / r13**3)
-    return np.stack([sun_x_dot, sun_y_dot, sun_z_dot, earth_x_dot, earth_y_dot, earth_z_dot,
-        moon_x_dot, moon_y_dot, moon_z_dot, sun_x_ddot, sun_y_ddot, sun_z_ddot, earth_x_ddot,
-        earth_y_ddot, earth_z_ddot, moon_x_ddot, moon_y_ddot, moon_z_ddot], axis=-1)
+    return np.stack(np.broadcast_arrays(sun_x_dot, sun_y_dot, sun_z_dot, earth_x_dot,
+        earth_y_dot, earth_z_dot, moon_x_dot, moon_y_dot, moon_z_dot, sun_x_ddot, sun_y_ddot,
+        sun_z_ddot, earth_x_ddot, earth_y_ddot, earth_z_ddot, moon_x_ddot, moon_y_ddot,
+        moon_z_ddot), axis=-1)
 
 
 def step(t, y, dt, params=None):
     """One step of the classical Runge-Kutta method."""
+    dt = float(dt)
     k1 = rhs(t, y, params)
     k2 = rhs(t + dt / 2, y + dt / 2 * k1, params)
     k3 = rhs(t + dt / 2, y + dt / 2 * k2, params)
@@ -112,4 +114,4 @@ def _parameters(params):
     p = PARAMS | {str(name): value for name, value in (params or {}).items()}
     if len(p) > len(PARAMS):
         raise ValueError(f"Unknown parameter {list(p)[-1]!r}. Choose from {list(PARAMS)}.")
-    return p
+    return {name: np.float64(value) for name, value in p.items()}

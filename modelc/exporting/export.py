@@ -24,6 +24,7 @@ from modelc.runtime.doubts import warn_of_mass_ratio
 from modelc.runtime.model import Model, compiled_of, notation_of, short_equations
 from modelc.targets.description import SIGNATURE, Description
 from modelc.targets.languages import LANGUAGES, Language
+from modelc.textbook.steps import inputs
 from modelc.typeset.pages import text_lines
 from modelc.typeset.printing import Text
 from modelc.view.page import web_page
@@ -133,8 +134,10 @@ def _entries(model: Model, more: list[str], points: EntryPoints) -> dict[str, Fu
 
 def _description(model: Model, stem: str, method: str, dtype: str) -> Description:
     compiled = compiled_of(model)
-    chosen = compiled.methods.named(method)
-    equations = text_lines(short_equations(model), Text(notation_of(model)))
+    chosen, shown = compiled.methods.named(method), short_equations(model)
+    equations = text_lines(
+        [*shown, *inputs(compiled.declared)] if shown else [], Text(notation_of(model))
+    )
     meanings = dict(EXPORTED_MEANINGS)
     meanings[Status.SINGULAR] += ", or the constraints cannot be met" * bool(compiled.dynamics.rows)
     return Description(

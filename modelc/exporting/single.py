@@ -10,7 +10,7 @@ import numpy as np
 
 from modelc.errors import ModelError
 from modelc.ir.dynamics import group_of
-from modelc.ir.graph import Kind, Node, dependents, transform, walk
+from modelc.ir.graph import ZERO, Kind, Node, dependents, transform, walk
 from modelc.ir.ops import Hazard, evaluate, expand_power, hazards_of
 from modelc.motion.dense import DenseMotion
 from modelc.motion.pairs import PairMotion
@@ -48,6 +48,9 @@ def _out_of_range(model: Model, p: Floats) -> Iterator[tuple[str, float]]:
     roots = dynamics.roots
     if isinstance(motion, DenseMotion) and motion.accelerations and not dynamics.contacts:
         roots = [*dynamics.rates.values(), *motion.accelerations]
+    elif len(dynamics.solved) == 2 and not dynamics.pairs:  # whose solve multiplies two masses
+        a, b, c, d = (dynamics.mass.get((i, j), ZERO) for i in (0, 1) for j in (0, 1))
+        roots += [a * d - b * c, *(m * f for m in (a, d) for f in dynamics.force)]
     roots += [event.guard for event in dynamics.events]
     if isinstance(motion, PairMotion):
         places, roots = y[: len(y) // 2].reshape(motion.bodies, -1), motion.accelerations

@@ -9,10 +9,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import sympy as sp
 
 from modelc.errors import ModelError, listing, unknown_name
 from modelc.ir.dynamics import indices_in, rate, state
-from modelc.ir.graph import Node, substitute, walk
+from modelc.ir.graph import Node, real, substitute, walk
 from modelc.mechanics.systems import name_of
 from modelc.mechanics.trees import as_mapping, refusing_too_deep
 from modelc.methods.catalogue import METHODS
@@ -20,9 +21,8 @@ from modelc.runtime.model import Model
 from modelc.runtime.stepper import Arguments, BaseStepper
 from modelc.runtime.values import Broadcast, parameter_values
 from modelc.textbook.derivation import Derivation
-from modelc.threads import cached_property
 from modelc.unrolled.branches import for_differentiation
-from modelc.unrolled.convert import output_graphs
+from modelc.unrolled.convert import initial_graphs, output_graphs
 from modelc.unrolled.equations import Unrolled
 from modelc.unrolled.functions import PLAIN_NUMBERS, Code, whole_step
 from modelc.unrolled.libraries import LIBRARIES
@@ -30,6 +30,7 @@ from modelc.unrolled.pairs import MOST_WRITTEN_OUT, PairSums
 
 _SERVED_BY_NUMPY = ("numpy", "scipy", "math")  # so that batches always work
 MODULES = (*_SERVED_BY_NUMPY, "jax", "torch", "casadi")
+_DOUBLE = sys.float_info.epsilon
 
 Evaluate = Callable[[Any, Any, Any, Sequence[Any]], Any]  # of t, the state, dt and the parameters
 
@@ -56,15 +57,18 @@ class Lambdified(BaseStepper):
         self._defaults = list(self._compiled.lowering.defaults.values())
         unchecked = {n: i for n, i in declared.param_index.items() if n not in declared.assumed}
         self._places = unchecked | {declared.parameter_symbol(n): i for n, i in unchecked.items()}
-        self._evaluators: dict[str, Evaluate] = {}
+        self._formulas: dict[float, Unrolled] = {}
+        self._evaluators: dict[tuple[str, float], Evaluate] = {}
         self._batches: dict[str, Callable[[Broadcast], list[Any]]] = {}
         self._has_pair_sums = (
             self._compiled.motion.bodies > MOST_WRITTEN_OUT and self._spelling != "casadi"
         )
         if self._has_pair_sums:
-            sums = PairSums(declared, self._tableau, self._spelling, self._library)
-            self._evaluators |= {"rhs": sums.rhs, "step": sums.step}
-        elif not any(node.op == "solve" for node in walk(self._unrolled.rates)) and self._is_numpy:
+            self._sums = PairSums(declared, self._tableau, self._spelling, self._library)
+        elif (
+            not any(node.op == "solve" for node in walk(self._unrolled(_DOUBLE).rates))
+            and self._is_numpy
+        ):
             # One state is far quicker in Python's floats than in NumPy's.
             for name in ("rhs", "step"):
                 code = self._code(name, "math")
@@ -73,11 +77,13 @@ class Lambdified(BaseStepper):
     def __reduce__(self) -> tuple[Any, ...]:
         return Lambdified, (self.model, self.method, self._modules)
 
-    @cached_property
-    def _unrolled(self) -> Unrolled:
-        return Unrolled(self._compiled.lowering, sys.float_info.epsilon, for_people=False)
+    def _unrolled(self, epsilon: float) -> Unrolled:
+        """The damping of redundant constraints depends on the precision."""
+        if epsilon not in self._formulas:
+            self._formulas[epsilon] = Unrolled(self._compiled.lowering, epsilon, for_people=False)
+        return self._formulas[epsilon]
 
-    def _code(self, name: str, spelling: str) -> Code:
+    def _code(self, name: str, spelling: str, epsilon: float = _DOUBLE) -> Code:
         def prepared(roots: Sequence[Node] | None) -> list[Node]:
             return list(roots or ()) if self._is_numpy else for_differentiation(roots or ())
 
@@ -86,7 +92,14 @@ class Lambdified(BaseStepper):
             nodes = output_graphs(Derivation(declared, tidied=False))
             roots = prepared(substitute(nodes, {rate(i): state(n + i) for i in range(n)}))
             return Code(roots, spelling, 2 * n, len(self._defaults))
-        model = self._unrolled
+        if name == "initial":
+            formulas, numbers = (
+                initial_graphs(Derivation(declared, tidied=False)),
+                self._compiled.lowering.initial_numbers,
+            )
+            roots = prepared([formulas.get(i, real(x)) for i, x in enumerate(numbers)])
+            return Code(roots, spelling, n, len(self._defaults))
+        model = self._unrolled(epsilon)
         roots = prepared(model.rates)
         if name == "step":
             corrections = prepared(model.positions_corrected), prepared(model.velocities_corrected)
@@ -106,9 +119,11 @@ class Lambdified(BaseStepper):
                     return values
         return [float(value) for value in parameter_values(self._compiled, params)]
 
-    def _evaluator(self, name: str) -> Evaluate:
-        if name not in self._evaluators:
-            code, library = self._code(name, self._spelling), self._library
+    def _evaluator(self, name: str, epsilon: float = _DOUBLE) -> Evaluate:
+        if self._has_pair_sums and name in ("rhs", "step"):
+            return self._sums.rhs if name == "rhs" else self._sums.step
+        if (name, epsilon) not in self._evaluators:
+            code, library = self._code(name, self._spelling, epsilon), self._library
             constants, values = code.constants(library.namespace), code.values(library.namespace)
 
             def evaluate(t: Any, y: Any, dt: Any, p: Sequence[Any]) -> Any:
@@ -117,8 +132,8 @@ class Lambdified(BaseStepper):
                     t, dt, *library.parts(y), *constants(*p, number=number), number=number
                 )
 
-            self._evaluators[name] = evaluate
-        return self._evaluators[name]
+            self._evaluators[name, epsilon] = evaluate
+        return self._evaluators[name, epsilon]
 
     def _for_batches(self, name: str) -> Callable[[Broadcast], list[Any]]:
         code, namespace = self._code(name, "numpy"), self._library.namespace
@@ -132,7 +147,7 @@ class Lambdified(BaseStepper):
         with np.errstate(all="ignore"):
             if self._has_pair_sums:
                 p = list(map(np.float64, given.params))
-                found = self._evaluators[name](given.t, given.y, given.dt, p)
+                found = self._evaluator(name)(given.t, given.y, given.dt, p)
                 return np.array(np.broadcast_to(found, (*given.shape, found.shape[-1])))
             if name not in self._batches:
                 self._batches[name] = self._for_batches(name)
@@ -154,11 +169,7 @@ class Lambdified(BaseStepper):
                 f"states: {listing(states)}."
             )
         given = as_mapping({} if params is None else params)
-        own = (
-            {k: v for k, v in given.items() if not np.isscalar(v)}
-            if isinstance(given, Mapping)
-            else {}
-        )
+        own = _of_the_library(given)
         checked = {**given, **dict.fromkeys(own, 1.0)} if own else given
         p = parameter_values(self._compiled, checked, unchecked=set(map(name_of, own)))
         for key, value in own.items():
@@ -167,7 +178,7 @@ class Lambdified(BaseStepper):
         like = library.parts(y)[0]
 
         def evaluated(name: str, y: Any) -> Any:
-            found = self._evaluator(name)(t, y, dt, p)
+            found = self._evaluator(name, library.epsilon(y))(t, y, dt, p)
             return library.joined(found, like) if isinstance(found, list) else found
 
         if name != "outputs":
@@ -175,6 +186,17 @@ class Lambdified(BaseStepper):
         needs_rates = indices_in(self._compiled.dynamics.outputs.values(), "rate")
         both = [*library.parts(y), *library.parts(evaluated("rhs", y) if needs_rates else y)]
         return library.parts(evaluated(name, library.joined(both, like)))
+
+    def initial(self, params: Any = None) -> Any:
+        """The initial state; as the library's own value, if a parameter is one."""
+        if self._is_numpy or not _of_the_library(as_mapping(params)):
+            return super().initial(params)
+        if self._compiled.dynamics.constraints:
+            raise ModelError(
+                f"{self._modules} cannot see through the search for an initial state on the "
+                "constraints. Give initial() plain numbers."
+            )
+        return self._in_library("initial", 0.0, [0.0] * len(self.model.states), 0.0, params)
 
     def rhs(self, t: Any, y: Any, params: Any = None) -> Any:
         """dy/dt. It fits `scipy.integrate.solve_ivp` as it is."""
@@ -191,6 +213,15 @@ class Lambdified(BaseStepper):
             return super().outputs(t, y, params)
         values = self._in_library("outputs", t, y, 0.0, params) if names else []
         return dict(zip(names, values, strict=True))  # which JAX can look into
+
+
+def _of_the_library(params: Any) -> dict[Any, Any]:
+    items = params.items() if isinstance(params, Mapping) else ()
+    return {
+        key: value
+        for key, value in items
+        if not (np.isscalar(value) or isinstance(value, sp.Basic | None))
+    }
 
 
 @refusing_too_deep()

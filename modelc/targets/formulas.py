@@ -185,6 +185,11 @@ class Formulas:
             else text.code
             for arg, text in zip(node.args, operands, strict=True)
         ]
+        if node.op in ("select", "pow") and self.spelling.has_power:  # or NumPy would take integers
+            codes = [
+                f"{code}.0" if code.lstrip("-").isdigit() and arg.kind is Kind.REAL else code
+                for arg, code in zip(node.args, codes, strict=True)
+            ]
         if node.op == "solve":
             width = node.value + 1
             rows = (", ".join(codes[i : i + width]) for i in range(0, len(codes), width))

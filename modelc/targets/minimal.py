@@ -11,8 +11,8 @@ from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
-from modelc.ir.dynamics import TIME, group_of, parameter, state
-from modelc.ir.graph import ONE, Node, apply, dependents, transform, walk
+from modelc.ir.dynamics import TIME, parameter, state
+from modelc.ir.graph import ONE, Node, apply, transform, walk
 from modelc.ir.ops import Hazard, hazards_of
 from modelc.targets.c import C_RESERVED, c_name, check_stem, indices
 from modelc.targets.description import SIGNATURE, Description
@@ -66,7 +66,6 @@ class Body(NamedTuple):
     results: Sequence[str]
     whole: str  # the name of the state's array
     is_timed: bool
-    is_ragged: bool  # some result holds no state, so it lacks the shape of a batch
     may_warn: bool  # a branch that is not taken can be NaN
 
 
@@ -136,7 +135,6 @@ class _Writer:
         formulas = Formulas(self.spelling, known)
         formulas.tables = self.tables
         lines, results = formulas.for_people(roots, wishes, new_name)
-        moving = dependents(roots, lambda node: group_of(node) == "state")
         can_fail = any(node.op == "div" or hazards_of(node) is not Hazard.NONE for node in used)
         return Body(
             [(i, name) for i, name in states if state(i) in used],
@@ -145,7 +143,6 @@ class _Writer:
             results,
             "state" if "y" in self.about.states else "y",
             TIME in used,
-            not moving.issuperset(roots),
             can_fail and any(node.op == "select" for node in used),
         )
 
@@ -161,7 +158,7 @@ class _Writer:
         text = ", ".join(names)
         return (
             f"[{text}]"
-            if blank and (len(names) == 1 or len(text) > WIDTH - 32)
+            if blank and (len(names) == 1 or len(text) > WIDTH // 2)
             else text.rstrip(", ")
         )
 
@@ -243,12 +240,12 @@ class _Writer:
         return TEMPLATES.get_template(template).render(shared | bodies | more)
 
 
-def _wrapped(line: str, indent: int = 4, brackets: bool = False) -> str:
+def _wrapped(line: str, indent: int = 4, brackets: bool = False, least_depth: int = 0) -> str:
     """A statement. With `brackets`, its two sides get those that Python needs to break a line."""
     name, _, value = line.partition(" = ")
     if brackets and len(line) + indent > WIDTH and not value.startswith("_solve("):
         line = f"({name}) = ({value})" if "," in name else f"{name} = ({value})"
-    return "\n".join(wrapped(line, indent))
+    return "\n".join(wrapped(line, indent, least_depth))
 
 
 def minimal_python(model: Minimal, about: Description) -> list[str]:
@@ -256,7 +253,9 @@ def minimal_python(model: Minimal, about: Description) -> list[str]:
         model, about, "numpy", partial(identifier, ascii_only=False), PythonPrinter.RESERVED
     )
     writer.spelling = replace(writer.spelling, functions={**writer.spelling.functions, **_PRIVATE})
-    return [writer.render("minimal.py.jinja", literal=literal)]
+    return [
+        writer.render("minimal.py.jinja", literal=literal, wrapped=partial(_wrapped, least_depth=1))
+    ]
 
 
 def minimal_javascript(model: Minimal, about: Description) -> list[str]:

@@ -14,11 +14,12 @@ _MARKS = re.compile(
 )
 
 
-def wrapped(line: str, indent: int) -> list[str]:
+def wrapped(line: str, indent: int, least_depth: int = 0) -> list[str]:
+    """Python can break a line only at a `least_depth` of one bracket."""
     depth, breaks = 0, []
     for mark in _MARKS.finditer(line):
         depth += (mark[0] in "([{") - (mark[0] in ")]}")
-        if mark[0] == " ":
+        if mark[0] == " " and depth >= least_depth:
             breaks.append((mark.start(), depth))
     lines: list[str] = []
     start = 0

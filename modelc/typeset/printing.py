@@ -42,11 +42,10 @@ class Text(StrPrinter):
         self.notation = notation
 
     def write(self, expr: sp.Basic) -> str:
-        return self._print(self.notation.prepared(expr))
+        sides = expr.args if isinstance(expr, sp.Eq) else [expr]
+        return " = ".join(self._print(self.notation.prepared(side)) for side in sides)
 
     def _print(self, expr: Any, **options: Any) -> str:
-        if isinstance(expr, sp.Eq):
-            return f"{self._print(expr.lhs)} = {self._print(expr.rhs)}"
         if isinstance(expr, sp.Float):
             return f"{float(expr):.12g}"
         if isinstance(expr, sp.Basic) and is_leaf(expr):

@@ -7,6 +7,7 @@ enters a branch that could hold one through a selection of its own.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from modelc.ir.dynamics import group_of
@@ -17,12 +18,13 @@ from modelc.ir.graph import (
     Node,
     apply,
     dependents,
+    is_finite,
     select,
     substitute,
     transform,
     walk,
 )
-from modelc.ir.ops import Hazard, hazards_of, is_whole_power
+from modelc.ir.ops import Hazard, hazards_of, is_whole_power, may_overflow
 
 
 def for_differentiation(roots: Sequence[Node]) -> list[Node]:
@@ -37,6 +39,13 @@ def _as_selection(node: Node) -> Node:
         return select(first, a, select(second, b, 0.5 * (a + b)))
     if node.op == "abs":
         return select(node.args[0].eq(0), ZERO, node.args[0] * apply("sign", node.args[0]))
+    if node.op == "div" and may_overflow(node.args[1]):  # as a logistic function's does
+        return select(abs(node.args[1]).eq(math.inf) & is_finite(node.args[0]), ZERO, node)
+    if is_whole_power(node) and node.args[1].value < 0 and may_overflow(node.args[0]):
+        return select(abs(node.args[0]).eq(math.inf), ZERO, node)
+    if node.op == "pow" and node.args[1].op != "const":
+        base, exponent = node.args
+        return select(base.eq(0) & (exponent > 0), select(exponent.eq(1), base, ZERO), node)
     is_root = node.op == "pow" and node.args[1].op == "const" and 0 < node.args[1].value < 1
     return select(node.args[0].eq(0), ZERO, node) if is_root and _is_a_size(node.args[0]) else node
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import sympy as sp
 
-from modelc.ir.graph import ONE, Kind, Node, make, total
+from modelc.ir.graph import ONE, Kind, Node, make, real, total
 from modelc.lowering.convert import Converter
 from modelc.mechanics.elements import Table
 from modelc.mechanics.trees import is_leaf
@@ -20,9 +20,10 @@ from modelc.typeset.notation import Notation
 class NamingConverter(Converter):
     """`names` collects what the model calls a value: an input, a distance, an output."""
 
-    def __init__(self, derived: Derivation) -> None:
+    def __init__(self, derived: Derivation, *, for_people: bool = False) -> None:
         super().__init__(derived.declared)
         self._derived, self._notation = derived, Notation.of(derived.declared)
+        self._for_people = for_people
         self._abbreviations: dict[sp.Symbol, Node] = {}
         self.names: dict[Node, str] = {}
 
@@ -47,6 +48,7 @@ class NamingConverter(Converter):
             return self._abbreviations[expr], True
         if is_leaf(expr) and getattr(expr, "name", None) in self.declared.inputs:
             (value,) = self.graphs(self._derived.evaluated([self.declared.inputs[expr.name]]))
+            value = with_its_sign(value) if self._for_people else value
             self.names.setdefault(value, expr.name)
             return value, True
         changes = any(changing for _, changing in results)
@@ -54,6 +56,9 @@ class NamingConverter(Converter):
             by_term = dict(zip(expr.args, results, strict=True))
             return total(by_term[term][0] for term in self._notation.terms(expr)), changes
         if expr.is_Mul:
+            number = expr.args[0]
+            if self._for_people and number.is_Rational and number.q > 2:
+                return real(number.p) * _product(results[1:]) / number.q, changes
             return _product(results), changes
         return super()._rule(expr, results)
 
@@ -83,3 +88,16 @@ def _product(factors: Sequence[tuple[Node, bool]]) -> Node:
 def output_graphs(derived: Derivation) -> list[Node]:
     given = list(derived.declared.options.outputs.values())
     return NamingConverter(derived).graphs(derived.evaluated(given))
+
+
+def initial_graphs(derived: Derivation) -> dict[int, Node]:
+    given = derived.declared.guess | derived.declared.initial
+    formulas = {i: value for i, value in given.items() if isinstance(value, sp.Expr)}
+    return dict(
+        zip(formulas, NamingConverter(derived).graphs(list(formulas.values())), strict=True)
+    )
+
+
+def with_its_sign(node: Node) -> Node:
+    """For a value that gets a name: a product or a sum would take its sign away."""
+    return make("whole", (node,), node.kind) if node.op == "neg" else node

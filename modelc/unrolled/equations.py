@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-import sympy as sp
-
 from modelc.errors import ModelError
 from modelc.ir.dynamics import Constraint, Dynamics, indices_in, rate, state
-from modelc.ir.graph import FALSE, TRUE, ZERO, Node, any_of, make, real, substitute, total
+from modelc.ir.graph import FALSE, TRUE, ZERO, Node, any_of, real, substitute, total
 from modelc.ir.linear import ByLibrary, Factors, factor, is_diagonal
 from modelc.lowering.lower import Lowering
 from modelc.mechanics.systems import derivative_name
@@ -26,7 +24,7 @@ from modelc.motion.projector import (
 from modelc.textbook.calculus import jacobian
 from modelc.textbook.equations import Textbook
 from modelc.threads import cached_property
-from modelc.unrolled.convert import NamingConverter, output_graphs
+from modelc.unrolled.convert import NamingConverter, initial_graphs, output_graphs, with_its_sign
 
 _LONGEST_TIDIED = 3_000  # parts of the declared expressions; tidying more would take seconds
 _LARGEST_WRITTEN_SOLVE = 3  # for a reader, who would rather see a call than an elimination
@@ -40,7 +38,7 @@ class Unrolled:
         declared = lowering.declared
         size = printed_size([*declared.system.expressions, *declared.options.constraints.values()])
         self._book = Textbook(declared, tidied=size <= _LONGEST_TIDIED, implied=lowering.implied)
-        self._converter = NamingConverter(self._book)
+        self._converter = NamingConverter(self._book, for_people=for_people)
         self.names = self._converter.names
         self.y = [state(i) for i in range(len(declared.states))]
         self.is_constrained = bool(declared.options.constraints)
@@ -121,8 +119,8 @@ class Unrolled:
                 self.is_singular = any_of(is_zero(mass.get((i, i), ZERO)) for i in range(n))
             solved = quotients or [f / mass.get((i, i), ZERO) for i, f in enumerate(force)]
             return [*dynamics.rates.values(), *solved]
-        if self._for_people:  # so that a product does not take the sign out of what gets a name
-            force = [make("whole", (f,), f.kind) if f.op == "neg" else f for f in force]
+        if self._for_people:
+            force = list(map(with_its_sign, force))
         if n <= 9:
             for i, j in sorted(mass):
                 self._suggest({mass[i, j]: f"M{i + 1}{j + 1}"})
@@ -154,7 +152,14 @@ class Unrolled:
         projector = self._projector(self._mass, len(dynamics.solved), dynamics.constraints)
         slopes, found = constrained_rates(dynamics, self._mass, projector)
         pairs = zip(found.multipliers, dynamics.constraints, strict=True)
-        self._suggest({multiplier: f"lambda_{c.name}" for multiplier, c in pairs})
+        for multiplier, c in pairs:
+            is_negated = multiplier.op == "neg"
+            self._suggest(
+                {
+                    -multiplier if is_negated else multiplier: "minus_" * is_negated
+                    + f"lambda_{c.name}"
+                }
+            )
         return slopes
 
     @cached_property
@@ -225,9 +230,7 @@ class Unrolled:
     @cached_property
     def initial(self) -> dict[int, Node]:
         """The values that are formulas in the parameters."""
-        given = self._book.declared.guess | self._book.declared.initial
-        formulas = {i: value for i, value in given.items() if isinstance(value, sp.Expr)}
-        return dict(zip(formulas, self._converter.graphs(list(formulas.values())), strict=True))
+        return initial_graphs(self._book)
 
 
 def _size_of_terms(node: Node) -> Node:

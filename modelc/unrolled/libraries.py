@@ -14,6 +14,7 @@ import numpy as np
 from modelc.errors import ModelError
 
 _EPSILON = float(np.finfo(float).eps)
+_TAIL, _TAIL_TERMS = 2.0, 64  # from there on, so many terms give erfc to full precision
 
 
 def _imported(name: str) -> Any:
@@ -45,6 +46,9 @@ class Library(ABC):
 
     def number(self, value: Any, like: Any) -> Any:
         return self.xp.asarray(value)
+
+    def epsilon(self, y: Any) -> float:
+        return float(self.xp.finfo(y.dtype).eps)
 
     def size(self, y: Any) -> int | None:
         return y.shape[-1] if y.ndim else None
@@ -143,14 +147,34 @@ class CasADi(Library):
 
     def __init__(self) -> None:
         self.xp = ca = _imported("casadi")
-        self.names = {"ca": ca, "erfc": lambda x: 1 - ca.erf(x)}
+        self.names = {"ca": ca, "erfc": self._erfc}
+
+    def _erfc(self, x: Any) -> Any:
+        """In the tail by Laplace's continued fraction, since 1 - erf has no digits left there."""
+        ca = self.xp
+        fraction = far = ca.if_else(x > _TAIL, x, _TAIL)
+        for n in range(_TAIL_TERMS, 0, -1):
+            fraction = far + 0.5 * n / fraction
+        return ca.if_else(
+            x > _TAIL, ca.exp(-far * far) / (math.sqrt(math.pi) * fraction), 1 - ca.erf(x)
+        )
+
+    def epsilon(self, y: Any) -> float:
+        return _EPSILON
 
     def state(self, y: Any) -> Any:
-        return self.xp.vertcat(*y) if isinstance(y, list | tuple) else self.number(y, None)
+        return self.xp.vertcat(*y) if isinstance(y, list | tuple) else self._matrix(y)
+
+    def _matrix(self, value: Any) -> Any:
+        return value if isinstance(value, self.xp.SX | self.xp.MX) else self.xp.DM(value)
 
     def number(self, value: Any, like: Any) -> Any:
-        ca = self.xp
-        return value if isinstance(value, ca.SX | ca.MX) else ca.DM(value)
+        if not (matrix := self._matrix(value)).is_scalar():
+            raise ModelError(
+                f"For CasADi, t, dt and each parameter are single values, not of shape "
+                f"{matrix.shape}. For many at once, make a casadi.Function and use its map."
+            )
+        return matrix
 
     def size(self, y: Any) -> int | None:
         return int(y.numel()) if y.is_vector() else None

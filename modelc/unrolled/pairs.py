@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -22,7 +23,7 @@ from modelc.unrolled.functions import Code
 from modelc.unrolled.libraries import Library
 
 MOST_WRITTEN_OUT = 6  # bodies
-_PAIRS_AT_ONCE = 2**18  # which bounds the memory, for each state of a batch
+_PAIRS_AT_ONCE = 2**16  # so that the arrays stay in the processor's cache
 
 
 class PairSums:
@@ -57,22 +58,21 @@ class PairSums:
         number = partial(self._library.number, like=y)
         masses = self._library.joined([*p, t], y[..., 0])[..., :count]
         y = xp.broadcast_to(y, (*masses.shape[:-1], 2 * half))
-        places = y[..., :half].reshape(*y.shape[:-1], count, self._dimensions)
+        d = self._dimensions
+        axes = [y[..., k:half:d] + 0 for k in range(d)]  # each in an array of its own
         constants = [number(value)[..., None, None] for value in self._constants(*p, number=number)]
-        blocks, size = [], max(1, _PAIRS_AT_ONCE // count)
+        blocks, size = [], max(1, _PAIRS_AT_ONCE // max(math.prod(masses.shape), 1))
         for first in range(0, count, size):
             own = slice(first, first + size)
             order = number(np.arange(count) - np.arange(count)[own, None])
-            apart = places[..., None, :, :] - places[..., own, None, :]
-            squared = xp.where(order == 0, number(1.0), (apart * apart).sum(-1))
+            apart = [axis[..., None, :] - axis[..., own, None] for axis in axes]
+            squared = sum((x * x for x in apart), number(order == 0))  # 1 for a body and itself
             mine, theirs = masses[..., own, None], masses[..., None, :]
             pair = xp.where(order > 0, mine, theirs), xp.where(order > 0, theirs, mine)
-            pulls = map(
-                number,
-                self._pulls(t[..., None, None], 0, squared, *pair, *constants, number=number),
-            )
-            pull = xp.where(order == 0, number(0.0), xp.where(order > 0, *pulls))
-            blocks.append((pull[..., None] * apart).sum(-2).reshape(*y.shape[:-1], -1))
+            pulls = self._pulls(t[..., None, None], 0, squared, *pair, *constants, number=number)
+            pull = xp.where(order == 0, number(0.0), xp.where(order > 0, *map(number, pulls)))
+            sums = xp.stack([(pull * x).sum(-1) for x in apart], -1)
+            blocks.append(sums.reshape(*y.shape[:-1], sums.shape[-2] * d))
         return xp.concatenate([y[..., half:], *blocks], -1)
 
     def step(self, t: Any, y: Any, dt: Any, p: Sequence[Any]) -> Any:

@@ -83,3 +83,18 @@ def test_pivoting_without_branches_solves_and_sees_a_singular_matrix():
     for stepper in (mc.compile(UNSYMMETRIC), mc.lambdify(UNSYMMETRIC), PythonExport(UNSYMMETRIC)):
         with pytest.raises(Exception, match="singular"):
             stepper.rhs(0, [[1, 2, 3], [0, 1, 0.5]])
+
+
+def test_a_step_for_each_state_is_right_or_refused():
+    steps = np.array([0.1, 0.2, 0.3, 0.4])
+    free, tied = mc.load("double_pendulum"), mc.load("slider_crank")
+    batch = np.tile(free.y0, (4, 1))
+    close(PythonExport(free).step(0, batch, steps), mc.compile(free).step(0, batch, steps))
+    with pytest.raises(TypeError):
+        PythonExport(tied).step(0, np.tile(tied.y0, (4, 1)), steps)
+
+
+def test_a_product_of_masses_beyond_single_precision_warns(tmp_path):
+    model = mc.lagrangian(1e-22 * (v**2 + v * y.diff() + y.diff() ** 2 - x**2), [x, y])
+    with pytest.warns(RuntimeWarning, match="float32"):
+        mc.export(model, tmp_path / "m.c", dtype="float32", minimal=True)

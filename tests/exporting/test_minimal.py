@@ -88,6 +88,21 @@ def test_python_takes_a_batch(name):
     )
 
 
+def test_python_takes_whole_numbers_and_arrays_as_it_should():
+    exported = PythonExport(particle(-k * x**3, k, params={k: 1}), minimal=True)
+    close(exported.rhs(0, [3_000_000, 0]), [0, -2.7e19])
+    close(exported.rhs(0, exported.initial({"k": [1, 2]}), {"k": [1, 2]}), [[0, -1], [0, -16]])
+    close(exported.rhs(0, [1, 0], {"k": [1, 2]}), [[0, -1], [0, -2]])
+    with pytest.raises(TypeError):
+        exported.step(0, np.ones((2, 2)), np.array([0.1, 0.2]))
+    guarded = sp.Piecewise((1 / k + 1 / t, k > 0), (0, True)) + 2 ** sp.Piecewise(
+        (-1, x > 0), (1, True)
+    )
+    model = particle(guarded, params={k: 0})
+    for stepper in (PythonExport(model, minimal=True), mc.lambdify(model)):
+        close(stepper.rhs(0.0, [[1, 0]]), [[0, 0.5]])
+
+
 def test_constraints_hold_for_other_parameters_too():
     model = mc.load("slider_crank")
     exported, params = PythonExport(model, minimal=True), {"l": 2, "r": 0.5}

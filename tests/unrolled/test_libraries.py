@@ -100,6 +100,9 @@ BRANCHES = {
     "sinc": (sp.sinc(k * x), 0),
     "hertz": (k * sp.Max(0, x) ** sp.Rational(3, 2), -1),
     "root of a maximum": (k * sp.sqrt(sp.Max(0, x)), -1),
+    "exponent": (sp.Max(-x, 0) ** (k - 0.5), 1),
+    "logistic": (1 / (1 + sp.exp(-k * x)), -1e3),
+    "tail": (sp.erfc(k * x) * sp.exp(k**2 * x**2), 3),
     "capped": (sp.Min(k / x**2, 5), 0.1),
     "kink": (k * sp.Abs(x) + sp.Max(x, 0), 0),
     "drag at rest": (k * v * sp.sqrt(v**2 + x**2), 0),
@@ -141,6 +144,24 @@ def test_outputs_and_mistakes(library):
     for args, words in ((([1],), "2 states"), (([1, 0], {"kk": 1}), "Did you mean 'k'")):
         with pytest.raises(mc.ModelError, match=words):
             stepper.rhs(0, *args)
+
+
+@every_library
+def test_the_initial_state_follows_a_parameter(library):
+    initial = mc.lambdify(particle(-k * x, k**2, 1), modules=library).initial
+    values, slopes = LIBRARIES[library]().values_and_slopes(lambda u: initial({"k": u[0]}), [3.0])
+    close([*np.asarray(values), *np.asarray(slopes).ravel()], [9, 1, 6, 0])
+
+
+@pytest.mark.parametrize("library", ["jax", "torch"])
+def test_redundant_constraints_in_single_precision(library):
+    rod = x**2 + y**2 - 1
+    model = mc.newton([0, -1], [x, y], constraints=[rod, 2 * rod], initial={x: 0.6}, guess={y: -1})
+    start, tools = model.y0.astype(np.float32), LIBRARIES[library]()
+    found = mc.lambdify(model, modules=library).rhs(
+        0, tools.torch.tensor(start) if library == "torch" else start
+    )
+    close(np.asarray(found), [0, 0, -0.48, -0.36], 1e-5)
 
 
 def test_jax_jit_vmap_and_grad_by_the_step():
