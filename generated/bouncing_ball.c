@@ -37,7 +37,13 @@ typedef struct {
         grid_index, grid_count, events_slow_scans, stalls, chatter;
     int has_slope, has_new_slope, is_scanning;
 } Run;
-enum { BOUNCING_BALL_DONE = 1 };  // how a run can end well
+static const int status_ok = BOUNCING_BALL_OK, status_done = 1,
+    status_nonfinite = BOUNCING_BALL_NONFINITE, status_singular = BOUNCING_BALL_SINGULAR,
+    status_too_many_steps = BOUNCING_BALL_TOO_MANY_STEPS,
+    status_too_many_events = BOUNCING_BALL_TOO_MANY_EVENTS,
+    status_unsolved_contacts = BOUNCING_BALL_UNSOLVED_CONTACTS,
+    status_contradiction = BOUNCING_BALL_CONTRADICTION,
+    status_bad_argument = BOUNCING_BALL_BAD_ARGUMENT;
 
 static inline double maximum(double a, double b) {
     return a > b || a != a ? a : b;
@@ -63,7 +69,7 @@ static inline int lacks_inertia(const double *p) {
 static inline int evaluate_rhs(double t, const double *y, const double *p, double *dydt) {
     (void)t;
     derivative(y, p, dydt);
-    return lacks_inertia(p) ? BOUNCING_BALL_SINGULAR : BOUNCING_BALL_OK;
+    return lacks_inertia(p) ? status_singular : status_ok;
 }
 
 // dy/dt, the multipliers, and the rates of the guards.
@@ -127,7 +133,7 @@ static inline int take_step(double t, double *y, double dt, const double *p) {
     resting[0] = 0.0;
     derivative(y, p, k1);
     method_step(y, dt, p, resting, 0, k1);
-    return lacks_inertia(p) ? BOUNCING_BALL_SINGULAR : BOUNCING_BALL_OK;
+    return lacks_inertia(p) ? status_singular : status_ok;
 }
 
 // The initial values, as declared.
@@ -157,7 +163,7 @@ static inline int complete_state(double t, const double *p, double *y) {
     double missed_gaps[1] = {0};
     (void)t; (void)p;
     const int is_met = make_consistent(y, missed_gaps);
-    return is_met ? BOUNCING_BALL_OK : BOUNCING_BALL_CONTRADICTION;
+    return is_met ? status_ok : status_contradiction;
 }
 
 static inline void compute_points(double t, const double *y, const double *p, double *out) {
@@ -280,7 +286,7 @@ static inline void settle(Run *run) {
             approach(run->y, run->p, run->approach_speed, run->approach_size, run->approach_restitution);
         }
     }
-    if (again) run->status = BOUNCING_BALL_UNSOLVED_CONTACTS;
+    if (again) run->status = status_unsolved_contacts;
     measure_gap(run->y, run->slope, run->gap_value, run->gap_slope, run->gap_size);
     // Each that is on its surface chooses in turn, until none changes its mind.
     int changed = 1;
@@ -305,7 +311,7 @@ static inline void settle(Run *run) {
             if (negligible >= run->gap_struck[0] * run->gap_struck[0]) run->gap_struck[0] = 0.0;
         }
     }
-    if (changed && run->status >= 0) run->status = BOUNCING_BALL_UNSOLVED_CONTACTS;
+    if (changed && run->status >= 0) run->status = status_unsolved_contacts;
     if (run->status >= 0) project(run->y, run->p, run->unmet, run->resting);
 }
 
@@ -369,17 +375,17 @@ static inline void start(Run *run) {
         run->grid_index = 1;
         run->grid_count = (long long)(-floor(-steps));
     } else {
-        run->status = BOUNCING_BALL_BAD_ARGUMENT;
+        run->status = status_bad_argument;
     }
     run->lap_began = run->elapsed;
     int finite = 1;
     for (int i = 0; i < 2; i++) finite = finite && fabs(run->y[i]) < INFINITY;
-    if (!finite) run->status = BOUNCING_BALL_NONFINITE;
-    if (lacks_inertia_2(run->p)) run->status = BOUNCING_BALL_SINGULAR;
+    if (!finite) run->status = status_nonfinite;
+    if (lacks_inertia_2(run->p)) run->status = status_singular;
     run->gap_band[0] = 0.0;
     run->fired[0] = 0.0;
     run->events_piece = INFINITY;
-    if (run->status == BOUNCING_BALL_OK) {
+    if (run->status == status_ok) {
         run->has_slope = 0;
         for (int i = 0; i < 2; i++) run->y_new[i] = run->y[i];
         restart(run);
@@ -389,11 +395,11 @@ static inline void start(Run *run) {
         if (!finite_2) {
             // Projecting failed, so keep the state from before.
             for (int i = 0; i < 2; i++) run->y[i] = run->y_new[i];
-            run->status = BOUNCING_BALL_NONFINITE;
+            run->status = status_nonfinite;
         }
     }
-    if (run->status == BOUNCING_BALL_OK) {
-        run->status = run->elapsed == run->last_elapsed ? BOUNCING_BALL_DONE : BOUNCING_BALL_OK;
+    if (run->status == status_ok) {
+        run->status = run->elapsed == run->last_elapsed ? status_done : status_ok;
     }
 }
 
@@ -523,7 +529,7 @@ static inline int handle_events(Run *run) {
     int ends_step = run->gap_value[0] < run->gap_low[0] || run->gap_value[0] > run->gap_high[0];
     const double step_end = run->t_new;
     run->t_new = run->events_time;
-    if (ends_step || !(run->status == BOUNCING_BALL_OK)) {
+    if (ends_step || !(run->status == status_ok)) {
         measure_gap(run->before_event, dydt, value, slope, size);
         const int v1 = run->gap_value[0] < run->gap_low[0] || run->gap_value[0] > run->gap_high[0] || run->resting[0] != 0.0;
         const double v2 = DBL_EPSILON * size[0] + DBL_EPSILON * maximum(fabs(run->elapsed), fabs(run->t_new)) * fabs(slope[0]);
@@ -534,13 +540,11 @@ static inline int handle_events(Run *run) {
         run->stalls = progress <= 1000.0 * v4 ? run->stalls + 1 : 0;
         run->chatter = progress <= 2e-07 * fabs(run->h) ? run->chatter + 1 : 0;
         run->events_least_piece = 0.0;
-        if (run->stalls > 200 || run->chatter > 300000) {
-            run->status = BOUNCING_BALL_TOO_MANY_EVENTS;
-        }
+        if (run->stalls > 200 || run->chatter > 300000) run->status = status_too_many_events;
         int finite = 1;
         for (int i = 0; i < 2; i++) finite = finite && fabs(after[i]) < INFINITY;
         if (!finite) {
-            run->status = BOUNCING_BALL_NONFINITE;
+            run->status = status_nonfinite;
             for (int i = 0; i < 2; i++) after[i] = run->before_event[i];
         }
         for (int i = 0; i < 2; i++) run->y_new[i] = after[i];
@@ -568,13 +572,11 @@ static inline void proceed(Run *run) {
         run->h = rounding >= fabs(span - whole) ? whole : span;
         for (int i = 0; i < 2; i++) run->y_new[i] = run->y[i];
         method_step(run->y_new, run->h, run->p, run->resting, 1, run->slope);
-        if (run->status == BOUNCING_BALL_OK) {
-            project(run->y_new, run->p, run->unmet, run->resting);
-        }
+        if (run->status == status_ok) project(run->y_new, run->p, run->unmet, run->resting);
         int finite = 1;
         for (int i = 0; i < 2; i++) finite = finite && fabs(run->y_new[i]) < INFINITY;
-        run->status = run->unmet[0] != 0.0 ? BOUNCING_BALL_SINGULAR : (finite ? BOUNCING_BALL_OK : BOUNCING_BALL_NONFINITE);
-        run->is_scanning = run->status == BOUNCING_BALL_OK;
+        run->status = run->unmet[0] != 0.0 ? status_singular : (finite ? status_ok : status_nonfinite);
+        run->is_scanning = run->status == status_ok;
         if (run->is_scanning) fit_interpolant(run);
     }
     if (run->is_scanning) {
@@ -611,21 +613,21 @@ static inline void proceed(Run *run) {
                 if (!finite) {
                     // Projecting failed, so keep the state from before.
                     for (int i = 0; i < 2; i++) run->y[i] = run->y_new[i];
-                    run->status = BOUNCING_BALL_NONFINITE;
+                    run->status = status_nonfinite;
                 }
             }
-            if (run->status == BOUNCING_BALL_OK) {
-                run->status = run->elapsed == run->last_elapsed ? BOUNCING_BALL_DONE : (run->steps >= 10000000000 ? BOUNCING_BALL_TOO_MANY_STEPS : BOUNCING_BALL_OK);
+            if (run->status == status_ok) {
+                run->status = run->elapsed == run->last_elapsed ? status_done : (run->steps >= 10000000000 ? status_too_many_steps : status_ok);
             }
         }
         run->lap_effort = run->lap_effort + (found && run->is_scanning ? 4 : (!found && run->is_scanning ? 62 : 0));
         run->stops = run->stops + ((found && run->is_scanning) || (!found && run->is_scanning) ? 1 : 0);
-        if (run->status == BOUNCING_BALL_OK && run->stops > 10000000000) {
-            run->status = BOUNCING_BALL_TOO_MANY_STEPS;
+        if (run->status == status_ok && run->stops > 10000000000) {
+            run->status = status_too_many_steps;
         }
     }
     run->lap_effort = run->lap_effort + 1;
-    if (run->status == BOUNCING_BALL_OK && run->lap_effort >= 982318) {
+    if (run->status == status_ok && run->lap_effort >= 982318) {
         const double ground = fabs(run->events_time - run->lap_began);
         // A pace that is falling is taken to go on falling as much over the same time.
         const double folds = log(run->lap_ground / ground) * fabs(run->last_elapsed - run->events_time) / ground;
@@ -641,7 +643,7 @@ static inline void proceed(Run *run) {
         run->lap_began = run->events_time;
         run->lap_ground = ground;
         run->lap_effort = 0;
-        if (run->slow_laps >= 6) run->status = BOUNCING_BALL_TOO_MANY_STEPS;
+        if (run->slow_laps >= 6) run->status = status_too_many_steps;
     }
     run->t = run->origin + run->elapsed;
 }

@@ -29,7 +29,10 @@ typedef struct {
     double t, y[2], p[6], t_end, dt, t_start, direction, h, t_new, y_new[2];
     long long status, steps, grid_index, grid_count;
 } Run;
-enum { DRIVEN_PENDULUM_DONE = 1 };  // how a run can end well
+static const int status_ok = DRIVEN_PENDULUM_OK, status_done = 1,
+    status_nonfinite = DRIVEN_PENDULUM_NONFINITE, status_singular = DRIVEN_PENDULUM_SINGULAR,
+    status_too_many_steps = DRIVEN_PENDULUM_TOO_MANY_STEPS,
+    status_bad_argument = DRIVEN_PENDULUM_BAD_ARGUMENT;
 
 static inline double maximum(double a, double b) {
     return a > b || a != a ? a : b;
@@ -52,7 +55,7 @@ static inline int lacks_inertia(const double *p) {
 
 static inline int evaluate_rhs(double t, const double *y, const double *p, double *dydt) {
     derivative(t, y, p, dydt);
-    return lacks_inertia(p) ? DRIVEN_PENDULUM_SINGULAR : DRIVEN_PENDULUM_OK;
+    return lacks_inertia(p) ? status_singular : status_ok;
 }
 
 // One step of the classical Runge-Kutta method, in place.
@@ -73,7 +76,7 @@ static HOT void method_step(double t, double *y, double dt, const double *p) {
 
 static inline int take_step(double t, double *y, double dt, const double *p) {
     method_step(t, y, dt, p);
-    return lacks_inertia(p) ? DRIVEN_PENDULUM_SINGULAR : DRIVEN_PENDULUM_OK;
+    return lacks_inertia(p) ? status_singular : status_ok;
 }
 
 // The initial values, as declared.
@@ -100,15 +103,13 @@ static inline void start(Run *run) {
         run->grid_index = 1;
         run->grid_count = (long long)(-floor(-steps));
     } else {
-        run->status = DRIVEN_PENDULUM_BAD_ARGUMENT;
+        run->status = status_bad_argument;
     }
     int finite = 1;
     for (int i = 0; i < 2; i++) finite = finite && fabs(run->y[i]) < INFINITY;
-    if (!finite) run->status = DRIVEN_PENDULUM_NONFINITE;
-    if (lacks_inertia(run->p)) run->status = DRIVEN_PENDULUM_SINGULAR;
-    if (run->status == DRIVEN_PENDULUM_OK) {
-        run->status = run->t == run->t_end ? DRIVEN_PENDULUM_DONE : DRIVEN_PENDULUM_OK;
-    }
+    if (!finite) run->status = status_nonfinite;
+    if (lacks_inertia(run->p)) run->status = status_singular;
+    if (run->status == status_ok) run->status = run->t == run->t_end ? status_done : status_ok;
 }
 
 // Try a step, or go on to the next event within it.
@@ -122,14 +123,13 @@ static inline void proceed(Run *run) {
     method_step(run->t, run->y_new, run->h, run->p);
     int finite = 1;
     for (int i = 0; i < 2; i++) finite = finite && fabs(run->y_new[i]) < INFINITY;
-    run->status = finite ? DRIVEN_PENDULUM_OK : DRIVEN_PENDULUM_NONFINITE;
-    if (run->status == DRIVEN_PENDULUM_OK) {
+    run->status = finite ? status_ok : status_nonfinite;
+    if (run->status == status_ok) {
         for (int i = 0; i < 2; i++) run->y[i] = run->y_new[i];
         run->t = run->t_new;
         run->steps = run->steps + 1;
         run->grid_index = run->grid_index + 1;
-        const long long v1 = run->steps >= 10000000000 ? DRIVEN_PENDULUM_TOO_MANY_STEPS : DRIVEN_PENDULUM_OK;
-        run->status = run->t == run->t_end ? DRIVEN_PENDULUM_DONE : v1;
+        run->status = run->t == run->t_end ? status_done : (run->steps >= 10000000000 ? status_too_many_steps : status_ok);
     }
 }
 

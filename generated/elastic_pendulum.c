@@ -31,7 +31,10 @@ typedef struct {
         mass_sign[1];
     long long status, steps, grid_index, grid_count;
 } Run;
-enum { ELASTIC_PENDULUM_DONE = 1 };  // how a run can end well
+static const int status_ok = ELASTIC_PENDULUM_OK, status_done = 1,
+    status_nonfinite = ELASTIC_PENDULUM_NONFINITE, status_singular = ELASTIC_PENDULUM_SINGULAR,
+    status_too_many_steps = ELASTIC_PENDULUM_TOO_MANY_STEPS,
+    status_bad_argument = ELASTIC_PENDULUM_BAD_ARGUMENT;
 
 static inline double maximum(double a, double b) {
     return a > b || a != a ? a : b;
@@ -57,7 +60,7 @@ static inline int evaluate_rhs(double t, const double *y, const double *p, doubl
     (void)t;
     mass_sign[0] = 2.0;
     derivative(y, p, mass_sign, dydt);
-    return mass_sign[0] == 0.0 ? ELASTIC_PENDULUM_SINGULAR : ELASTIC_PENDULUM_OK;
+    return mass_sign[0] == 0.0 ? status_singular : status_ok;
 }
 
 // One step of the classical Runge-Kutta method, in place.
@@ -80,7 +83,7 @@ static inline int take_step(double t, double *y, double dt, const double *p) {
     (void)t;
     mass_sign[0] = 2.0;
     method_step(y, dt, p, mass_sign);
-    return mass_sign[0] == 0.0 ? ELASTIC_PENDULUM_SINGULAR : ELASTIC_PENDULUM_OK;
+    return mass_sign[0] == 0.0 ? status_singular : status_ok;
 }
 
 // The initial values, as declared.
@@ -108,14 +111,12 @@ static inline void start(Run *run) {
         run->grid_index = 1;
         run->grid_count = (long long)(-floor(-steps));
     } else {
-        run->status = ELASTIC_PENDULUM_BAD_ARGUMENT;
+        run->status = status_bad_argument;
     }
     int finite = 1;
     for (int i = 0; i < 4; i++) finite = finite && fabs(run->y[i]) < INFINITY;
-    if (!finite) run->status = ELASTIC_PENDULUM_NONFINITE;
-    if (run->status == ELASTIC_PENDULUM_OK) {
-        run->status = run->t == run->t_end ? ELASTIC_PENDULUM_DONE : ELASTIC_PENDULUM_OK;
-    }
+    if (!finite) run->status = status_nonfinite;
+    if (run->status == status_ok) run->status = run->t == run->t_end ? status_done : status_ok;
 }
 
 // Try a step, or go on to the next event within it.
@@ -129,18 +130,17 @@ static inline void proceed(Run *run) {
     method_step(run->y_new, run->h, run->p, run->mass_sign);
     int finite = 1;
     for (int i = 0; i < 4; i++) finite = finite && fabs(run->y_new[i]) < INFINITY;
-    run->status = run->mass_sign[0] == 0.0 ? ELASTIC_PENDULUM_SINGULAR : (finite ? ELASTIC_PENDULUM_OK : ELASTIC_PENDULUM_NONFINITE);
-    if (run->status == ELASTIC_PENDULUM_OK) {
+    run->status = run->mass_sign[0] == 0.0 ? status_singular : (finite ? status_ok : status_nonfinite);
+    if (run->status == status_ok) {
         for (int i = 0; i < 4; i++) run->y[i] = run->y_new[i];
         run->t = run->t_new;
         run->steps = run->steps + 1;
         run->grid_index = run->grid_index + 1;
-        const long long v1 = run->steps >= 10000000000 ? ELASTIC_PENDULUM_TOO_MANY_STEPS : ELASTIC_PENDULUM_OK;
-        run->status = run->t == run->t_end ? ELASTIC_PENDULUM_DONE : v1;
+        run->status = run->t == run->t_end ? status_done : (run->steps >= 10000000000 ? status_too_many_steps : status_ok);
     }
-    if (run->status == ELASTIC_PENDULUM_NONFINITE) {
+    if (run->status == status_nonfinite) {
         derivative(run->y, run->p, run->mass_sign, run->slope);
-        run->status = run->mass_sign[0] == 0.0 ? ELASTIC_PENDULUM_SINGULAR : run->status;
+        run->status = run->mass_sign[0] == 0.0 ? status_singular : run->status;
     }
 }
 

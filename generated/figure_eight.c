@@ -38,7 +38,10 @@ typedef struct {
     double t, y[12], p[4], t_end, dt, t_start, direction, h, t_new, y_new[12];
     long long status, steps, grid_index, grid_count;
 } Run;
-enum { FIGURE_EIGHT_DONE = 1 };  // how a run can end well
+static const int status_ok = FIGURE_EIGHT_OK, status_done = 1,
+    status_nonfinite = FIGURE_EIGHT_NONFINITE,
+    status_too_many_steps = FIGURE_EIGHT_TOO_MANY_STEPS,
+    status_bad_argument = FIGURE_EIGHT_BAD_ARGUMENT;
 
 static inline double maximum(double a, double b) {
     return a > b || a != a ? a : b;
@@ -79,7 +82,7 @@ static HOT void derivative(const double *y, const double *p, double *dydt) {
 static inline int evaluate_rhs(double t, const double *y, const double *p, double *dydt) {
     (void)t;
     derivative(y, p, dydt);
-    return FIGURE_EIGHT_OK;
+    return status_ok;
 }
 
 // One step of the classical Runge-Kutta method, in place.
@@ -100,7 +103,7 @@ static HOT void method_step(double *y, double dt, const double *p) {
 static inline int take_step(double t, double *y, double dt, const double *p) {
     (void)t;
     method_step(y, dt, p);
-    return FIGURE_EIGHT_OK;
+    return status_ok;
 }
 
 // The initial values, as declared.
@@ -132,14 +135,12 @@ static inline void start(Run *run) {
         run->grid_index = 1;
         run->grid_count = (long long)(-floor(-steps));
     } else {
-        run->status = FIGURE_EIGHT_BAD_ARGUMENT;
+        run->status = status_bad_argument;
     }
     int finite = 1;
     for (int i = 0; i < 12; i++) finite = finite && fabs(run->y[i]) < INFINITY;
-    if (!finite) run->status = FIGURE_EIGHT_NONFINITE;
-    if (run->status == FIGURE_EIGHT_OK) {
-        run->status = run->t == run->t_end ? FIGURE_EIGHT_DONE : FIGURE_EIGHT_OK;
-    }
+    if (!finite) run->status = status_nonfinite;
+    if (run->status == status_ok) run->status = run->t == run->t_end ? status_done : status_ok;
 }
 
 // Try a step, or go on to the next event within it.
@@ -153,13 +154,13 @@ static inline void proceed(Run *run) {
     method_step(run->y_new, run->h, run->p);
     int finite = 1;
     for (int i = 0; i < 12; i++) finite = finite && fabs(run->y_new[i]) < INFINITY;
-    run->status = finite ? FIGURE_EIGHT_OK : FIGURE_EIGHT_NONFINITE;
-    if (run->status == FIGURE_EIGHT_OK) {
+    run->status = finite ? status_ok : status_nonfinite;
+    if (run->status == status_ok) {
         for (int i = 0; i < 12; i++) run->y[i] = run->y_new[i];
         run->t = run->t_new;
         run->steps = run->steps + 1;
         run->grid_index = run->grid_index + 1;
-        run->status = run->t == run->t_end ? FIGURE_EIGHT_DONE : (run->steps >= 10000000000 ? FIGURE_EIGHT_TOO_MANY_STEPS : FIGURE_EIGHT_OK);
+        run->status = run->t == run->t_end ? status_done : (run->steps >= 10000000000 ? status_too_many_steps : status_ok);
     }
 }
 

@@ -38,7 +38,11 @@ typedef struct {
         grid_index, grid_count, events_slow_scans, stalls, chatter;
     int has_slope, has_new_slope, is_scanning;
 } Run;
-enum { PROJECTILE_DRAG_DONE = 1, PROJECTILE_DRAG_STOPPED = 2 };  // how a run can end well
+static const int status_ok = PROJECTILE_DRAG_OK, status_done = 1, status_stopped = 2,
+    status_nonfinite = PROJECTILE_DRAG_NONFINITE, status_singular = PROJECTILE_DRAG_SINGULAR,
+    status_too_many_steps = PROJECTILE_DRAG_TOO_MANY_STEPS,
+    status_too_many_events = PROJECTILE_DRAG_TOO_MANY_EVENTS,
+    status_bad_argument = PROJECTILE_DRAG_BAD_ARGUMENT;
 
 static inline double maximum(double a, double b) {
     return a > b || a != a ? a : b;
@@ -72,7 +76,7 @@ static inline int lacks_inertia(const double *p) {
 static inline int evaluate_rhs(double t, const double *y, const double *p, double *dydt) {
     (void)t;
     derivative(y, p, dydt);
-    return lacks_inertia(p) ? PROJECTILE_DRAG_SINGULAR : PROJECTILE_DRAG_OK;
+    return lacks_inertia(p) ? status_singular : status_ok;
 }
 
 // One step of the classical Runge-Kutta method, in place.
@@ -94,7 +98,7 @@ static inline int take_step(double t, double *y, double dt, const double *p) {
     (void)t;
     derivative(y, p, k1);
     method_step(y, dt, p, k1);
-    return lacks_inertia(p) ? PROJECTILE_DRAG_SINGULAR : PROJECTILE_DRAG_OK;
+    return lacks_inertia(p) ? status_singular : status_ok;
 }
 
 // The initial values, as declared.
@@ -160,25 +164,25 @@ static inline void start(Run *run) {
         run->grid_index = 1;
         run->grid_count = (long long)(-floor(-steps));
     } else {
-        run->status = PROJECTILE_DRAG_BAD_ARGUMENT;
+        run->status = status_bad_argument;
     }
     run->lap_began = run->elapsed;
     int finite = 1;
     for (int i = 0; i < 4; i++) finite = finite && fabs(run->y[i]) < INFINITY;
-    if (!finite) run->status = PROJECTILE_DRAG_NONFINITE;
-    if (lacks_inertia(run->p)) run->status = PROJECTILE_DRAG_SINGULAR;
+    if (!finite) run->status = status_nonfinite;
+    if (lacks_inertia(run->p)) run->status = status_singular;
     run->crossing_band[0] = 0.0;
     run->crossing_side[0] = 0.0;
     run->crossing_came_from[0] = 0.0;
     run->fired[0] = 0.0;
     run->events_piece = INFINITY;
-    if (run->status == PROJECTILE_DRAG_OK) {
+    if (run->status == status_ok) {
         run->has_slope = 0;
         restart(run);
         if (run->fired[0] != 0.0) run->fired[0] = 0.0;
     }
-    if (run->status == PROJECTILE_DRAG_OK) {
-        run->status = run->elapsed == run->last_elapsed ? PROJECTILE_DRAG_DONE : PROJECTILE_DRAG_OK;
+    if (run->status == status_ok) {
+        run->status = run->elapsed == run->last_elapsed ? status_done : status_ok;
     }
 }
 
@@ -335,7 +339,7 @@ static inline int handle_events(Run *run) {
         if (run->crossing_value[0] < run->crossing_low[0] || run->crossing_value[0] > run->crossing_high[0]) {
             if (run->crossing_came_from[0] * run->crossing_value[0] < 0.0) {
                 // A reset turned it back, yet it came out on the far side: Zeno's limit.
-                run->status = PROJECTILE_DRAG_TOO_MANY_EVENTS;
+                run->status = status_too_many_events;
                 run->event = 1;
             }
             run->crossing_side[0] = sign_of(run->crossing_value[0]);
@@ -349,24 +353,22 @@ static inline int handle_events(Run *run) {
     if (fires) {
         run->fired[0] = 1.0;
         run->crossing_came_from[0] = 0.0;
-        if (run->status == PROJECTILE_DRAG_OK) {
-            run->status = PROJECTILE_DRAG_STOPPED;
+        if (run->status == status_ok) {
+            run->status = status_stopped;
             run->event = 1;
         }
     }
-    if (ends_step || !(run->status == PROJECTILE_DRAG_OK)) {
+    if (ends_step || !(run->status == status_ok)) {
         const double progress = fabs(run->t_new - run->elapsed);
         const double v11 = DBL_EPSILON * maximum(fabs(run->elapsed), fabs(run->t_new)) + DBL_EPSILON * DBL_EPSILON * fabs(run->h);
         run->stalls = progress <= 1000.0 * v11 ? run->stalls + 1 : 0;
         run->chatter = progress <= 2e-07 * fabs(run->h) ? run->chatter + 1 : 0;
         run->events_least_piece = 0.0;
-        if (run->stalls > 200 || run->chatter > 300000) {
-            run->status = PROJECTILE_DRAG_TOO_MANY_EVENTS;
-        }
+        if (run->stalls > 200 || run->chatter > 300000) run->status = status_too_many_events;
         int finite = 1;
         for (int i = 0; i < 4; i++) finite = finite && fabs(after[i]) < INFINITY;
         if (!finite) {
-            run->status = PROJECTILE_DRAG_NONFINITE;
+            run->status = status_nonfinite;
             for (int i = 0; i < 4; i++) after[i] = run->before_event[i];
         }
         for (int i = 0; i < 4; i++) run->y_new[i] = after[i];
@@ -396,8 +398,8 @@ static inline void proceed(Run *run) {
         method_step(run->y_new, run->h, run->p, run->slope);
         int finite = 1;
         for (int i = 0; i < 4; i++) finite = finite && fabs(run->y_new[i]) < INFINITY;
-        run->status = finite ? PROJECTILE_DRAG_OK : PROJECTILE_DRAG_NONFINITE;
-        run->is_scanning = run->status == PROJECTILE_DRAG_OK;
+        run->status = finite ? status_ok : status_nonfinite;
+        run->is_scanning = run->status == status_ok;
         if (run->is_scanning) fit_interpolant(run);
     }
     if (run->is_scanning) {
@@ -429,35 +431,34 @@ static inline void proceed(Run *run) {
                 restart(run);
                 if (run->fired[0] != 0.0) run->fired[0] = 0.0;
             }
-            if (run->status == PROJECTILE_DRAG_OK) {
-                const long long v1 = run->steps >= 10000000000 ? PROJECTILE_DRAG_TOO_MANY_STEPS : PROJECTILE_DRAG_OK;
-                run->status = run->elapsed == run->last_elapsed ? PROJECTILE_DRAG_DONE : v1;
+            if (run->status == status_ok) {
+                run->status = run->elapsed == run->last_elapsed ? status_done : (run->steps >= 10000000000 ? status_too_many_steps : status_ok);
             }
         }
         run->lap_effort = run->lap_effort + (found && run->is_scanning ? 4 : (!found && run->is_scanning ? 62 : 0));
         run->stops = run->stops + ((found && run->is_scanning) || (!found && run->is_scanning) ? 1 : 0);
-        if (run->status == PROJECTILE_DRAG_OK && run->stops > 10000000000) {
-            run->status = PROJECTILE_DRAG_TOO_MANY_STEPS;
+        if (run->status == status_ok && run->stops > 10000000000) {
+            run->status = status_too_many_steps;
         }
     }
     run->lap_effort = run->lap_effort + 1;
-    if (run->status == PROJECTILE_DRAG_OK && run->lap_effort >= 927643) {
+    if (run->status == status_ok && run->lap_effort >= 927643) {
         const double ground = fabs(run->events_time - run->lap_began);
         // A pace that is falling is taken to go on falling as much over the same time.
         const double folds = log(run->lap_ground / ground) * fabs(run->last_elapsed - run->events_time) / ground;
         const double left = fabs(run->last_elapsed - run->events_time) * (folds > 1.0 ? (exp(folds) - 1.0) / folds : 1.0);
         int is_slow = 0;
-        const int v2 = (double)(run->steps - run->lap_steps) * left <= (double)(10000000000 - run->steps) * ground;
-        is_slow = is_slow || !v2;
+        const int v1 = (double)(run->steps - run->lap_steps) * left <= (double)(10000000000 - run->steps) * ground;
+        is_slow = is_slow || !v1;
         run->lap_steps = run->steps;
-        const int v3 = (double)(run->stops - run->lap_stops) * left <= (double)(10000000000 - run->stops) * ground;
-        is_slow = is_slow || !v3;
+        const int v2 = (double)(run->stops - run->lap_stops) * left <= (double)(10000000000 - run->stops) * ground;
+        is_slow = is_slow || !v2;
         run->lap_stops = run->stops;
         run->slow_laps = is_slow && ground <= 1.1 * run->lap_ground ? run->slow_laps + 1 : 0;
         run->lap_began = run->events_time;
         run->lap_ground = ground;
         run->lap_effort = 0;
-        if (run->slow_laps >= 6) run->status = PROJECTILE_DRAG_TOO_MANY_STEPS;
+        if (run->slow_laps >= 6) run->status = status_too_many_steps;
     }
     run->t = run->origin + run->elapsed;
 }

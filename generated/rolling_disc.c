@@ -34,7 +34,11 @@ typedef struct {
     double t, y[8], p[4], t_end, dt, t_start, direction, h, t_new, y_new[8], unmet[1];
     long long status, steps, grid_index, grid_count;
 } Run;
-enum { ROLLING_DISC_DONE = 1 };  // how a run can end well
+static const int status_ok = ROLLING_DISC_OK, status_done = 1,
+    status_nonfinite = ROLLING_DISC_NONFINITE, status_singular = ROLLING_DISC_SINGULAR,
+    status_too_many_steps = ROLLING_DISC_TOO_MANY_STEPS,
+    status_contradiction = ROLLING_DISC_CONTRADICTION,
+    status_bad_argument = ROLLING_DISC_BAD_ARGUMENT;
 
 static const double nudges[8] = {0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0};
 
@@ -132,7 +136,7 @@ static inline int evaluate_rhs(double t, const double *y, const double *p, doubl
     (void)t;
     unmet[0] = 0.0;
     derivative(y, p, dydt);
-    return lacks_inertia(p) ? ROLLING_DISC_SINGULAR : (unmet[0] != 0.0 ? ROLLING_DISC_SINGULAR : ROLLING_DISC_OK);
+    return lacks_inertia(p) ? status_singular : (unmet[0] != 0.0 ? status_singular : status_ok);
 }
 
 // One step of the classical Runge-Kutta method, in place.
@@ -224,7 +228,7 @@ static inline int take_step(double t, double *y, double dt, const double *p) {
     unmet[0] = 0.0;
     method_step(y, dt, p);
     project(y, p, unmet);
-    return lacks_inertia(p) ? ROLLING_DISC_SINGULAR : (unmet[0] != 0.0 ? ROLLING_DISC_SINGULAR : ROLLING_DISC_OK);
+    return lacks_inertia(p) ? status_singular : (unmet[0] != 0.0 ? status_singular : status_ok);
 }
 
 // The initial values, as declared.
@@ -448,7 +452,7 @@ static inline int complete_state(double t, const double *p, double *y) {
     double missed_positions[2] = {0}, missed_velocities[2] = {0};
     (void)t;
     const int is_met = make_consistent(y, free_states, p, missed_positions, missed_velocities);
-    return is_met ? ROLLING_DISC_OK : ROLLING_DISC_CONTRADICTION;
+    return is_met ? status_ok : status_contradiction;
 }
 
 static inline void compute_points(double t, const double *y, const double *p, double *out) {
@@ -473,13 +477,13 @@ static inline void start(Run *run) {
         run->grid_index = 1;
         run->grid_count = (long long)(-floor(-steps));
     } else {
-        run->status = ROLLING_DISC_BAD_ARGUMENT;
+        run->status = status_bad_argument;
     }
     int finite = 1;
     for (int i = 0; i < 8; i++) finite = finite && fabs(run->y[i]) < INFINITY;
-    if (!finite) run->status = ROLLING_DISC_NONFINITE;
-    if (lacks_inertia(run->p)) run->status = ROLLING_DISC_SINGULAR;
-    if (run->status == ROLLING_DISC_OK) {
+    if (!finite) run->status = status_nonfinite;
+    if (lacks_inertia(run->p)) run->status = status_singular;
+    if (run->status == status_ok) {
         for (int i = 0; i < 8; i++) run->y_new[i] = run->y[i];
         project(run->y, run->p, run->unmet);
         int finite_2 = 1;
@@ -487,12 +491,10 @@ static inline void start(Run *run) {
         if (!finite_2) {
             // Projecting failed, so keep the state from before.
             for (int i = 0; i < 8; i++) run->y[i] = run->y_new[i];
-            run->status = ROLLING_DISC_NONFINITE;
+            run->status = status_nonfinite;
         }
     }
-    if (run->status == ROLLING_DISC_OK) {
-        run->status = run->t == run->t_end ? ROLLING_DISC_DONE : ROLLING_DISC_OK;
-    }
+    if (run->status == status_ok) run->status = run->t == run->t_end ? status_done : status_ok;
 }
 
 // Try a step, or go on to the next event within it.
@@ -504,16 +506,16 @@ static inline void proceed(Run *run) {
     run->h = rounding >= fabs(span - whole) ? whole : span;
     for (int i = 0; i < 8; i++) run->y_new[i] = run->y[i];
     method_step(run->y_new, run->h, run->p);
-    if (run->status == ROLLING_DISC_OK) project(run->y_new, run->p, run->unmet);
+    if (run->status == status_ok) project(run->y_new, run->p, run->unmet);
     int finite = 1;
     for (int i = 0; i < 8; i++) finite = finite && fabs(run->y_new[i]) < INFINITY;
-    run->status = run->unmet[0] != 0.0 ? ROLLING_DISC_SINGULAR : (finite ? ROLLING_DISC_OK : ROLLING_DISC_NONFINITE);
-    if (run->status == ROLLING_DISC_OK) {
+    run->status = run->unmet[0] != 0.0 ? status_singular : (finite ? status_ok : status_nonfinite);
+    if (run->status == status_ok) {
         for (int i = 0; i < 8; i++) run->y[i] = run->y_new[i];
         run->t = run->t_new;
         run->steps = run->steps + 1;
         run->grid_index = run->grid_index + 1;
-        run->status = run->t == run->t_end ? ROLLING_DISC_DONE : (run->steps >= 10000000000 ? ROLLING_DISC_TOO_MANY_STEPS : ROLLING_DISC_OK);
+        run->status = run->t == run->t_end ? status_done : (run->steps >= 10000000000 ? status_too_many_steps : status_ok);
     }
 }
 

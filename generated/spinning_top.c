@@ -35,7 +35,10 @@ typedef struct {
         mass_sign[1];
     long long status, steps, grid_index, grid_count;
 } Run;
-enum { SPINNING_TOP_DONE = 1 };  // how a run can end well
+static const int status_ok = SPINNING_TOP_OK, status_done = 1,
+    status_nonfinite = SPINNING_TOP_NONFINITE, status_singular = SPINNING_TOP_SINGULAR,
+    status_too_many_steps = SPINNING_TOP_TOO_MANY_STEPS,
+    status_bad_argument = SPINNING_TOP_BAD_ARGUMENT;
 
 static inline double maximum(double a, double b) {
     return a > b || a != a ? a : b;
@@ -76,7 +79,7 @@ static inline int evaluate_rhs(double t, const double *y, const double *p, doubl
     (void)t;
     mass_sign[0] = 2.0;
     derivative(y, p, mass_sign, dydt);
-    return mass_sign[0] == 0.0 ? SPINNING_TOP_SINGULAR : SPINNING_TOP_OK;
+    return mass_sign[0] == 0.0 ? status_singular : status_ok;
 }
 
 // One step of the classical Runge-Kutta method, in place.
@@ -99,7 +102,7 @@ static inline int take_step(double t, double *y, double dt, const double *p) {
     (void)t;
     mass_sign[0] = 2.0;
     method_step(y, dt, p, mass_sign);
-    return mass_sign[0] == 0.0 ? SPINNING_TOP_SINGULAR : SPINNING_TOP_OK;
+    return mass_sign[0] == 0.0 ? status_singular : status_ok;
 }
 
 // The initial values, as declared.
@@ -130,14 +133,12 @@ static inline void start(Run *run) {
         run->grid_index = 1;
         run->grid_count = (long long)(-floor(-steps));
     } else {
-        run->status = SPINNING_TOP_BAD_ARGUMENT;
+        run->status = status_bad_argument;
     }
     int finite = 1;
     for (int i = 0; i < 6; i++) finite = finite && fabs(run->y[i]) < INFINITY;
-    if (!finite) run->status = SPINNING_TOP_NONFINITE;
-    if (run->status == SPINNING_TOP_OK) {
-        run->status = run->t == run->t_end ? SPINNING_TOP_DONE : SPINNING_TOP_OK;
-    }
+    if (!finite) run->status = status_nonfinite;
+    if (run->status == status_ok) run->status = run->t == run->t_end ? status_done : status_ok;
 }
 
 // Try a step, or go on to the next event within it.
@@ -151,17 +152,17 @@ static inline void proceed(Run *run) {
     method_step(run->y_new, run->h, run->p, run->mass_sign);
     int finite = 1;
     for (int i = 0; i < 6; i++) finite = finite && fabs(run->y_new[i]) < INFINITY;
-    run->status = run->mass_sign[0] == 0.0 ? SPINNING_TOP_SINGULAR : (finite ? SPINNING_TOP_OK : SPINNING_TOP_NONFINITE);
-    if (run->status == SPINNING_TOP_OK) {
+    run->status = run->mass_sign[0] == 0.0 ? status_singular : (finite ? status_ok : status_nonfinite);
+    if (run->status == status_ok) {
         for (int i = 0; i < 6; i++) run->y[i] = run->y_new[i];
         run->t = run->t_new;
         run->steps = run->steps + 1;
         run->grid_index = run->grid_index + 1;
-        run->status = run->t == run->t_end ? SPINNING_TOP_DONE : (run->steps >= 10000000000 ? SPINNING_TOP_TOO_MANY_STEPS : SPINNING_TOP_OK);
+        run->status = run->t == run->t_end ? status_done : (run->steps >= 10000000000 ? status_too_many_steps : status_ok);
     }
-    if (run->status == SPINNING_TOP_NONFINITE) {
+    if (run->status == status_nonfinite) {
         derivative(run->y, run->p, run->mass_sign, run->slope);
-        run->status = run->mass_sign[0] == 0.0 ? SPINNING_TOP_SINGULAR : run->status;
+        run->status = run->mass_sign[0] == 0.0 ? status_singular : run->status;
     }
 }
 

@@ -29,7 +29,9 @@ typedef struct {
     double t, y[2], p[3], t_end, dt, t_start, direction, h, t_new, y_new[2];
     long long status, steps, grid_index, grid_count;
 } Run;
-enum { SPRING_DONE = 1 };  // how a run can end well
+static const int status_ok = SPRING_OK, status_done = 1, status_nonfinite = SPRING_NONFINITE,
+    status_singular = SPRING_SINGULAR, status_too_many_steps = SPRING_TOO_MANY_STEPS,
+    status_bad_argument = SPRING_BAD_ARGUMENT;
 
 static inline double maximum(double a, double b) {
     return a > b || a != a ? a : b;
@@ -51,7 +53,7 @@ static inline int lacks_inertia(const double *p) {
 static inline int evaluate_rhs(double t, const double *y, const double *p, double *dydt) {
     (void)t;
     derivative(y, p, dydt);
-    return lacks_inertia(p) ? SPRING_SINGULAR : SPRING_OK;
+    return lacks_inertia(p) ? status_singular : status_ok;
 }
 
 // One step of the classical Runge-Kutta method, in place.
@@ -72,7 +74,7 @@ static HOT void method_step(double *y, double dt, const double *p) {
 static inline int take_step(double t, double *y, double dt, const double *p) {
     (void)t;
     method_step(y, dt, p);
-    return lacks_inertia(p) ? SPRING_SINGULAR : SPRING_OK;
+    return lacks_inertia(p) ? status_singular : status_ok;
 }
 
 // The initial values, as declared.
@@ -99,13 +101,13 @@ static inline void start(Run *run) {
         run->grid_index = 1;
         run->grid_count = (long long)(-floor(-steps));
     } else {
-        run->status = SPRING_BAD_ARGUMENT;
+        run->status = status_bad_argument;
     }
     int finite = 1;
     for (int i = 0; i < 2; i++) finite = finite && fabs(run->y[i]) < INFINITY;
-    if (!finite) run->status = SPRING_NONFINITE;
-    if (lacks_inertia(run->p)) run->status = SPRING_SINGULAR;
-    if (run->status == SPRING_OK) run->status = run->t == run->t_end ? SPRING_DONE : SPRING_OK;
+    if (!finite) run->status = status_nonfinite;
+    if (lacks_inertia(run->p)) run->status = status_singular;
+    if (run->status == status_ok) run->status = run->t == run->t_end ? status_done : status_ok;
 }
 
 // Try a step, or go on to the next event within it.
@@ -119,13 +121,13 @@ static inline void proceed(Run *run) {
     method_step(run->y_new, run->h, run->p);
     int finite = 1;
     for (int i = 0; i < 2; i++) finite = finite && fabs(run->y_new[i]) < INFINITY;
-    run->status = finite ? SPRING_OK : SPRING_NONFINITE;
-    if (run->status == SPRING_OK) {
+    run->status = finite ? status_ok : status_nonfinite;
+    if (run->status == status_ok) {
         for (int i = 0; i < 2; i++) run->y[i] = run->y_new[i];
         run->t = run->t_new;
         run->steps = run->steps + 1;
         run->grid_index = run->grid_index + 1;
-        run->status = run->t == run->t_end ? SPRING_DONE : (run->steps >= 10000000000 ? SPRING_TOO_MANY_STEPS : SPRING_OK);
+        run->status = run->t == run->t_end ? status_done : (run->steps >= 10000000000 ? status_too_many_steps : status_ok);
     }
 }
 

@@ -43,7 +43,10 @@ typedef struct {
     double t, y[18], p[4], t_end, dt, t_start, direction, h, t_new, y_new[18];
     long long status, steps, grid_index, grid_count;
 } Run;
-enum { SUN_EARTH_MOON_DONE = 1 };  // how a run can end well
+static const int status_ok = SUN_EARTH_MOON_OK, status_done = 1,
+    status_nonfinite = SUN_EARTH_MOON_NONFINITE,
+    status_too_many_steps = SUN_EARTH_MOON_TOO_MANY_STEPS,
+    status_bad_argument = SUN_EARTH_MOON_BAD_ARGUMENT;
 
 static inline double maximum(double a, double b) {
     return a > b || a != a ? a : b;
@@ -91,7 +94,7 @@ static HOT void derivative(const double *y, const double *p, double *dydt) {
 static inline int evaluate_rhs(double t, const double *y, const double *p, double *dydt) {
     (void)t;
     derivative(y, p, dydt);
-    return SUN_EARTH_MOON_OK;
+    return status_ok;
 }
 
 // One step of the classical Runge-Kutta method, in place.
@@ -112,7 +115,7 @@ static HOT void method_step(double *y, double dt, const double *p) {
 static inline int take_step(double t, double *y, double dt, const double *p) {
     (void)t;
     method_step(y, dt, p);
-    return SUN_EARTH_MOON_OK;
+    return status_ok;
 }
 
 // The initial values, as declared.
@@ -150,14 +153,12 @@ static inline void start(Run *run) {
         run->grid_index = 1;
         run->grid_count = (long long)(-floor(-steps));
     } else {
-        run->status = SUN_EARTH_MOON_BAD_ARGUMENT;
+        run->status = status_bad_argument;
     }
     int finite = 1;
     for (int i = 0; i < 18; i++) finite = finite && fabs(run->y[i]) < INFINITY;
-    if (!finite) run->status = SUN_EARTH_MOON_NONFINITE;
-    if (run->status == SUN_EARTH_MOON_OK) {
-        run->status = run->t == run->t_end ? SUN_EARTH_MOON_DONE : SUN_EARTH_MOON_OK;
-    }
+    if (!finite) run->status = status_nonfinite;
+    if (run->status == status_ok) run->status = run->t == run->t_end ? status_done : status_ok;
 }
 
 // Try a step, or go on to the next event within it.
@@ -171,14 +172,13 @@ static inline void proceed(Run *run) {
     method_step(run->y_new, run->h, run->p);
     int finite = 1;
     for (int i = 0; i < 18; i++) finite = finite && fabs(run->y_new[i]) < INFINITY;
-    run->status = finite ? SUN_EARTH_MOON_OK : SUN_EARTH_MOON_NONFINITE;
-    if (run->status == SUN_EARTH_MOON_OK) {
+    run->status = finite ? status_ok : status_nonfinite;
+    if (run->status == status_ok) {
         for (int i = 0; i < 18; i++) run->y[i] = run->y_new[i];
         run->t = run->t_new;
         run->steps = run->steps + 1;
         run->grid_index = run->grid_index + 1;
-        const long long v1 = run->steps >= 10000000000 ? SUN_EARTH_MOON_TOO_MANY_STEPS : SUN_EARTH_MOON_OK;
-        run->status = run->t == run->t_end ? SUN_EARTH_MOON_DONE : v1;
+        run->status = run->t == run->t_end ? status_done : (run->steps >= 10000000000 ? status_too_many_steps : status_ok);
     }
 }
 

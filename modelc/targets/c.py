@@ -73,6 +73,7 @@ class CPrinter(Printer):
         self.prefix = identifier(about.stem)
         self.hot = {call.function for f in program.functions for call in f.calls if call.hot}
         super().__init__(program, about)
+        self.taken.update(dict.fromkeys(map(self.status, self.statuses)))
         self.known.update({limit: Text(limit.name) for limit in DOUBLE_LIMITS})
 
     def new_name(self, wish: str) -> str:
@@ -88,7 +89,8 @@ class CPrinter(Printer):
         return repr(value) + self.suffix
 
     def status(self, code: int) -> str:
-        return f"{self.prefix.upper()}_{super().status(code)}"
+        """Not the header's enum itself, which C++ would not mix with an integer."""
+        return f"status_{super().status(code).lower()}"
 
     def literal(self, value: bool) -> str:
         return str(int(value))

@@ -31,7 +31,7 @@ def {name}(t, y, {dt}params=None):
         {states} = y.tolist() if type(y) is ndarray and y.ndim == 1 else plain(y)
         {constants} = DEFAULTS if params is None else constants(params)
         {body}
-        if ({total}) * 0.0 == 0.0 and not ({is_singular}):
+        if t - t == {step} - {step} and not ({is_singular}):
             result = empty({n})
             pack(result, 0, {results})
             return result
@@ -183,8 +183,6 @@ class Code:
         except _NEEDS_NUMPY:
             defaults = None
         lines, (*results, is_singular) = self._body(self._roots, self._inputs | self._constants)
-        names = [f"r{i}" for i in range(self._n)]
-        lines += [f"{a} = {b}" for a, b in zip(names, results, strict=True)]
         source = _FOR_ONE_STATE.format(
             name=name,
             dt="dt, " * (name == "step"),
@@ -192,10 +190,9 @@ class Code:
             states=f"[{', '.join(f'y{i}' for i in range(self._n))}]",
             constants=f"[{', '.join(self._constants.values())}]",
             body=("\n" + " " * 8).join(lines),
-            total=f"sum(({', '.join(names)}), t)" if self._n > 16 else " + ".join([*names, "t"]),
             is_singular=is_singular,
             n=self._n,
-            results=", ".join(names),
+            results=", ".join(results),
         )
         own = {"plain": _plain, "NEEDS_NUMPY": _NEEDS_NUMPY, "DEFAULTS": defaults}
         arrays = {
