@@ -697,7 +697,7 @@ int bouncing_ball_advance(double *t, double *y, double t1, double dt, const doub
     while (run.status == BOUNCING_BALL_OK) proceed(&run);
     *t = run.t;
     memcpy(y, run.y, sizeof run.y);
-    return (int)(run.status < BOUNCING_BALL_OK ? run.status : run.event);
+    return (int)(run.status < status_ok ? run.status : run.event);
 }
 
 int bouncing_ball_outputs(double t, const double *y, const double *params, double *out) {

@@ -201,7 +201,7 @@ int cart_pole_advance(double *t, double *y, double t1, double dt, const double *
     while (run.status == CART_POLE_OK) proceed(&run);
     *t = run.t;
     memcpy(y, run.y, sizeof run.y);
-    return (int)(run.status < CART_POLE_OK ? run.status : CART_POLE_OK);
+    return (int)(run.status < status_ok ? run.status : status_ok);
 }
 
 int cart_pole_outputs(double t, const double *y, const double *params, double *out) {

@@ -299,7 +299,7 @@ int chain_advance(double *t, double *y, double t1, double dt, const double *para
     while (run.status == CHAIN_OK) proceed(&run);
     *t = run.t;
     memcpy(y, run.y, sizeof run.y);
-    return (int)(run.status < CHAIN_OK ? run.status : CHAIN_OK);
+    return (int)(run.status < status_ok ? run.status : status_ok);
 }
 
 int chain_outputs(double t, const double *y, const double *params, double *out) {

@@ -189,7 +189,7 @@ int coupled_springs_advance(double *t, double *y, double t1, double dt, const do
     while (run.status == COUPLED_SPRINGS_OK) proceed(&run);
     *t = run.t;
     memcpy(y, run.y, sizeof run.y);
-    return (int)(run.status < COUPLED_SPRINGS_OK ? run.status : COUPLED_SPRINGS_OK);
+    return (int)(run.status < status_ok ? run.status : status_ok);
 }
 
 int coupled_springs_outputs(double t, const double *y, const double *params, double *out) {

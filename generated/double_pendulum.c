@@ -210,7 +210,7 @@ int double_pendulum_advance(double *t, double *y, double t1, double dt, const do
     while (run.status == DOUBLE_PENDULUM_OK) proceed(&run);
     *t = run.t;
     memcpy(y, run.y, sizeof run.y);
-    return (int)(run.status < DOUBLE_PENDULUM_OK ? run.status : DOUBLE_PENDULUM_OK);
+    return (int)(run.status < status_ok ? run.status : status_ok);
 }
 
 int double_pendulum_outputs(double t, const double *y, const double *params, double *out) {

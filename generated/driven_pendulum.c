@@ -182,7 +182,7 @@ int driven_pendulum_advance(double *t, double *y, double t1, double dt, const do
     while (run.status == DRIVEN_PENDULUM_OK) proceed(&run);
     *t = run.t;
     memcpy(y, run.y, sizeof run.y);
-    return (int)(run.status < DRIVEN_PENDULUM_OK ? run.status : DRIVEN_PENDULUM_OK);
+    return (int)(run.status < status_ok ? run.status : status_ok);
 }
 
 int driven_pendulum_outputs(double t, const double *y, const double *params, double *out) {

@@ -193,7 +193,7 @@ int elastic_pendulum_advance(double *t, double *y, double t1, double dt, const d
     while (run.status == ELASTIC_PENDULUM_OK) proceed(&run);
     *t = run.t;
     memcpy(y, run.y, sizeof run.y);
-    return (int)(run.status < ELASTIC_PENDULUM_OK ? run.status : ELASTIC_PENDULUM_OK);
+    return (int)(run.status < status_ok ? run.status : status_ok);
 }
 
 int elastic_pendulum_outputs(double t, const double *y, const double *params, double *out) {

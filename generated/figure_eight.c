@@ -213,7 +213,7 @@ int figure_eight_advance(double *t, double *y, double t1, double dt, const doubl
     while (run.status == FIGURE_EIGHT_OK) proceed(&run);
     *t = run.t;
     memcpy(y, run.y, sizeof run.y);
-    return (int)(run.status < FIGURE_EIGHT_OK ? run.status : FIGURE_EIGHT_OK);
+    return (int)(run.status < status_ok ? run.status : status_ok);
 }
 
 int figure_eight_outputs(double t, const double *y, const double *params, double *out) {

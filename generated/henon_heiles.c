@@ -502,7 +502,7 @@ int henon_heiles_advance(double *t, double *y, double t1, double dt, const doubl
     while (run.status == HENON_HEILES_OK) proceed(&run);
     *t = run.t;
     memcpy(y, run.y, sizeof run.y);
-    return (int)(run.status < HENON_HEILES_OK ? run.status : run.event);
+    return (int)(run.status < status_ok ? run.status : run.event);
 }
 
 int henon_heiles_outputs(double t, const double *y, const double *params, double *out) {

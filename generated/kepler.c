@@ -186,7 +186,7 @@ int kepler_advance(double *t, double *y, double t1, double dt, const double *par
     while (run.status == KEPLER_OK) proceed(&run);
     *t = run.t;
     memcpy(y, run.y, sizeof run.y);
-    return (int)(run.status < KEPLER_OK ? run.status : KEPLER_OK);
+    return (int)(run.status < status_ok ? run.status : status_ok);
 }
 
 int kepler_outputs(double t, const double *y, const double *params, double *out) {

@@ -181,7 +181,7 @@ int pendulum_advance(double *t, double *y, double t1, double dt, const double *p
     while (run.status == PENDULUM_OK) proceed(&run);
     *t = run.t;
     memcpy(y, run.y, sizeof run.y);
-    return (int)(run.status < PENDULUM_OK ? run.status : PENDULUM_OK);
+    return (int)(run.status < status_ok ? run.status : status_ok);
 }
 
 int pendulum_outputs(double t, const double *y, const double *params, double *out) {

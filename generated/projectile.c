@@ -509,7 +509,7 @@ int projectile_advance(double *t, double *y, double t1, double dt, const double 
     while (run.status == PROJECTILE_OK) proceed(&run);
     *t = run.t;
     memcpy(y, run.y, sizeof run.y);
-    return (int)(run.status < PROJECTILE_OK ? run.status : run.event);
+    return (int)(run.status < status_ok ? run.status : run.event);
 }
 
 int projectile_outputs(double t, const double *y, const double *params, double *out) {

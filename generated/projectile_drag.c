@@ -512,7 +512,7 @@ int projectile_drag_advance(double *t, double *y, double t1, double dt, const do
     while (run.status == PROJECTILE_DRAG_OK) proceed(&run);
     *t = run.t;
     memcpy(y, run.y, sizeof run.y);
-    return (int)(run.status < PROJECTILE_DRAG_OK ? run.status : run.event);
+    return (int)(run.status < status_ok ? run.status : run.event);
 }
 
 int projectile_drag_outputs(double t, const double *y, const double *params, double *out) {

@@ -568,7 +568,7 @@ int rolling_disc_advance(double *t, double *y, double t1, double dt, const doubl
     while (run.status == ROLLING_DISC_OK) proceed(&run);
     *t = run.t;
     memcpy(y, run.y, sizeof run.y);
-    return (int)(run.status < ROLLING_DISC_OK ? run.status : ROLLING_DISC_OK);
+    return (int)(run.status < status_ok ? run.status : status_ok);
 }
 
 int rolling_disc_outputs(double t, const double *y, const double *params, double *out) {

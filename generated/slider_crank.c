@@ -566,7 +566,7 @@ int slider_crank_advance(double *t, double *y, double t1, double dt, const doubl
     while (run.status == SLIDER_CRANK_OK) proceed(&run);
     *t = run.t;
     memcpy(y, run.y, sizeof run.y);
-    return (int)(run.status < SLIDER_CRANK_OK ? run.status : SLIDER_CRANK_OK);
+    return (int)(run.status < status_ok ? run.status : status_ok);
 }
 
 int slider_crank_outputs(double t, const double *y, const double *params, double *out) {

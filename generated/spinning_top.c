@@ -215,7 +215,7 @@ int spinning_top_advance(double *t, double *y, double t1, double dt, const doubl
     while (run.status == SPINNING_TOP_OK) proceed(&run);
     *t = run.t;
     memcpy(y, run.y, sizeof run.y);
-    return (int)(run.status < SPINNING_TOP_OK ? run.status : SPINNING_TOP_OK);
+    return (int)(run.status < status_ok ? run.status : status_ok);
 }
 
 int spinning_top_outputs(double t, const double *y, const double *params, double *out) {

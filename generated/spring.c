@@ -180,7 +180,7 @@ int spring_advance(double *t, double *y, double t1, double dt, const double *par
     while (run.status == SPRING_OK) proceed(&run);
     *t = run.t;
     memcpy(y, run.y, sizeof run.y);
-    return (int)(run.status < SPRING_OK ? run.status : SPRING_OK);
+    return (int)(run.status < status_ok ? run.status : status_ok);
 }
 
 int spring_outputs(double t, const double *y, const double *params, double *out) {

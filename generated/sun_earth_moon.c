@@ -231,7 +231,7 @@ int sun_earth_moon_advance(double *t, double *y, double t1, double dt, const dou
     while (run.status == SUN_EARTH_MOON_OK) proceed(&run);
     *t = run.t;
     memcpy(y, run.y, sizeof run.y);
-    return (int)(run.status < SUN_EARTH_MOON_OK ? run.status : SUN_EARTH_MOON_OK);
+    return (int)(run.status < status_ok ? run.status : status_ok);
 }
 
 int sun_earth_moon_outputs(double t, const double *y, const double *params, double *out) {

@@ -6,6 +6,7 @@ import math
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ import sympy as sp
 
 from modelc.errors import ModelError, listing, unknown_name
 from modelc.ir.dynamics import indices_in, rate, state
-from modelc.ir.graph import Node, real, substitute, walk
+from modelc.ir.graph import Node, real, substitute
 from modelc.mechanics.systems import name_of
 from modelc.mechanics.trees import as_mapping, refusing_too_deep
 from modelc.methods.catalogue import METHODS
@@ -65,14 +66,14 @@ class Lambdified(BaseStepper):
         )
         if self._has_pair_sums:
             self._sums = PairSums(declared, self._tableau, self._spelling, self._library)
-        elif (
-            not any(node.op == "solve" for node in walk(self._unrolled(_DOUBLE).rates))
-            and self._is_numpy
-        ):
-            # One state is far quicker in Python's floats than in NumPy's.
+        elif self._is_numpy:
+            # One state is far quicker in Python's floats than in NumPy's. As methods, they pickle.
             for name in ("rhs", "step"):
-                code = self._code(name, "math")
-                vars(self)[name] = code.for_one_state(name, getattr(self, name), self._numbers)
+                if not (code := self._code(name, "math")).needs_arrays:
+                    function = code.for_one_state(name, getattr(self, name), self._numbers)
+                    vars(self)[name] = MethodType(function, self)
+        else:
+            self._unrolled(_DOUBLE)  # so that a model which cannot be written out is refused now
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Lambdified, (self.model, self.method, self._modules)

@@ -24,7 +24,7 @@ PLAIN_NUMBERS = frozenset([float, int, np.float64])
 # What Python's floats raise where NumPy's give NaN or infinity, and what a wrong argument raises.
 _NEEDS_NUMPY = (ArithmeticError, ValueError, TypeError, struct.error)
 _FOR_ONE_STATE = """
-def {name}(t, y, {dt}params=None):
+def {name}(self, t, y, {dt}params=None):
     try:
         if type(t) is not float or type({step}) is not float:
             t, {step} = plain([t, {step}])
@@ -116,6 +116,10 @@ class Code:
         self._constants = {node: f"c{i}" for i, node in enumerate(fixed)}
         self._tables: dict[object, str] = {}
 
+    @property
+    def needs_arrays(self) -> bool:
+        return any(node.op == "solve" for node in walk(self._roots))
+
     def _body(
         self, roots: Sequence[Node], known: Mapping[Node, str], in_place: Container[Node] = ()
     ) -> tuple[list[str], list[str]]:
@@ -173,7 +177,7 @@ class Code:
     def for_one_state(
         self, name: str, general: Callable[..., Any], numbers: Callable[[Any], Sequence[float]]
     ) -> Callable[..., Any]:
-        """`rhs` or `step` in Python's floats, which leaves all that is unusual to `general`.
+        """`rhs` or `step` as a method, in Python's floats. It leaves the unusual to `general`.
 
         The last formula says whether the mass matrix is singular.
         """

@@ -1,6 +1,7 @@
 """`mc.lambdify` takes one state in Python's floats and a batch in NumPy, with one result."""
 
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -46,3 +47,8 @@ def test_arguments_that_change_between_calls():
     for bad in (None, {"k": math.inf}, {"k": "1"}):
         with pytest.raises(mc.ModelError, match="k"):
             rhs(0, [1, 0], bad)
+
+
+def test_a_step_function_pickles_by_itself():
+    step = pickle.loads(pickle.dumps(mc.lambdify(particle(-x), "euler").step))
+    close(step(0, [1, 0], 0.5), [1, -0.5])

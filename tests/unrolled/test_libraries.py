@@ -148,8 +148,9 @@ def test_outputs_and_mistakes(library):
 
 @every_library
 def test_the_initial_state_follows_a_parameter(library):
+    tools = LIBRARIES[library]()
     initial = mc.lambdify(particle(-k * x, k**2, 1), modules=library).initial
-    values, slopes = LIBRARIES[library]().values_and_slopes(lambda u: initial({"k": u[0]}), [3.0])
+    values, slopes = tools.values_and_slopes(lambda u: initial({"k": u[0]}), [3.0])
     close([*np.asarray(values), *np.asarray(slopes).ravel()], [9, 1, 6, 0])
 
 
