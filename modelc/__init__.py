@@ -13,7 +13,7 @@ from modelc.threads import COMPILING as _COMPILING
 __version__ = "0.1.0"
 
 _HOMES = {
-    "mechanics.elements": "t coordinates Event Impact interpolate",
+    "mechanics.elements": "t coordinates Event Every Impact interpolate",
     "declare": "lagrangian newton ode hamiltonian particles from_mechanics",
     "loading": "load",
     "runtime.model": "Model",
@@ -35,10 +35,11 @@ _HOMES = {
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
 
 __all__ = [
-    "Ensemble", "Event", "Impact", "IntegrationError", "Model", "ModelError", "ModelcError",
-    "Trajectory", "check", "compare", "compile", "conserved", "coordinates", "equilibrium",
-    "export", "fit", "from_mechanics", "hamiltonian", "interpolate", "lagrangian", "lambdify",
-    "linearize", "load", "newton", "ode", "particles", "rescale", "simulate", "solve", "sweep", "t",
+    "Ensemble", "Event", "Every", "Impact", "IntegrationError", "Model", "ModelError",
+    "ModelcError", "Trajectory", "check", "compare", "compile", "conserved", "coordinates",
+    "equilibrium", "export", "fit", "from_mechanics", "hamiltonian", "interpolate", "lagrangian",
+    "lambdify", "linearize", "load", "newton", "ode", "particles", "rescale", "simulate", "solve",
+    "sweep", "t",
 ]  # fmt: skip
 
 if _TYPE_CHECKING:
@@ -52,7 +53,7 @@ if _TYPE_CHECKING:
     from modelc.exporting.export import export
     from modelc.fitting.fit import fit
     from modelc.loading import load
-    from modelc.mechanics.elements import Event, Impact, coordinates, interpolate, t
+    from modelc.mechanics.elements import Event, Every, Impact, coordinates, interpolate, t
     from modelc.runtime.ensemble import Ensemble
     from modelc.runtime.lambdified import lambdify
     from modelc.runtime.model import Model

@@ -9,6 +9,7 @@ from typing import Any
 
 from modelc.errors import listing, nearest, unknown_name
 from modelc.mechanics import importers, odes, systems
+from modelc.mechanics import particles as bodies
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.options import Options, warn_of_guessed_order
 from modelc.mechanics.trees import as_mapping, refusing_too_deep
@@ -58,8 +59,9 @@ def ode(equations: Any, coordinates: Any = None, **common: Any) -> Model:
     They may be an `Eq` of matrices, or the dictionary from `sympy.solve`. An unknown that is never
     differentiated is solved for, and becomes an output. `coordinates` orders the states.
     """
-    known = Options().merged({key: common.get(key) for key in ("inputs", "functions")})
-    system, values = odes.ode(equations, coordinates, [*known.inputs, *known.functions])
+    known = Options().merged({key: common.get(key) for key in ("inputs", "functions", "odes")})
+    others = [*known.inputs, *known.functions, *known.odes]
+    system, values = odes.ode(equations, coordinates, others)
     inputs = {x: value for x, value in values.items() if not value.is_number}
     outputs = {x: x if x in inputs else value for x, value in values.items()}
     return _model(system, common, inputs=inputs, outputs=outputs)
@@ -79,11 +81,16 @@ def particles(
     *,
     potential: Callable[..., Any],
     names: Sequence[str] | None = None,
+    acceleration: Any = None,
     **common: Any,
 ) -> Model:
-    """N bodies in one to three dimensions, with the energy `potential(r, m1, m2)` for each pair."""
-    system, params, initial = systems.particles(masses, positions, velocities, potential, names)
-    return _model(system, common, params=params, initial=initial)
+    """N bodies in one to three dimensions, with the energy `potential(r, m1, m2)` for each pair.
+
+    `acceleration(position, velocity)` gives the components of an added one, such as a field or
+    drag. It may also be a mapping of body names to such functions.
+    """
+    system, params, initial = bodies.particles(masses, positions, velocities, potential, names)
+    return _model(bodies.accelerated(system, acceleration), common, params=params, initial=initial)
 
 
 @refusing_too_deep()

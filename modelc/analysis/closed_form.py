@@ -209,7 +209,7 @@ def _first_order_form(model: Model) -> tuple[sp.Matrix, sp.Matrix, Derivation]:
     compiled = compiled_of(model)
     dynamics = compiled.dynamics
     if dynamics.constraints or any(
-        not isinstance(e, Crossing) or (e.resets and not e.terminal) for e in dynamics.events
+        not isinstance(e, Crossing) or e.changes_motion for e in dynamics.events
     ):
         raise _none("the model has constraints, impacts or resets")
     states = {state(i) for i in range(len(dynamics.states))}

@@ -5,7 +5,7 @@ Double precision proposes what may be conserved, and `identities.vanishes` decid
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations, takewhile
@@ -18,10 +18,20 @@ from modelc.analysis.formulas import Formulas
 from modelc.analysis.identities import Level
 from modelc.analysis.samples import SAMPLES, Samples, regions_to_try
 from modelc.ir.differentiate import along, jacobian
-from modelc.ir.dynamics import TIME, Crossing, Dynamics, rate, rates_of_change, state
+from modelc.ir.dynamics import (
+    TIME,
+    Contact,
+    Crossing,
+    Dynamics,
+    indices_in,
+    rate,
+    rates_of_change,
+    state,
+)
 from modelc.ir.graph import ONE, ZERO, Node, dependents, dot, substitute, symbol, walk
 from modelc.ir.ops import can_jump
-from modelc.lowering.jumps import state_of_a_jump
+from modelc.lowering.jumps import place_of_a_jump
+from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.systems import Hamiltonian, Lagrangian, Particles, name_of
 from modelc.mechanics.trees import refusing_too_deep
 from modelc.motion.balances import balances
@@ -76,15 +86,18 @@ def _changes(compiled: Compiled, sample: Samples, watched: Sequence[Node]) -> li
 
     loads = [*dynamics.force, *(-c.bias for c in constraints)]
     changes = [response(loads, list(dynamics.rates.values()), sample(along(watched, {TIME: ONE})))]
+    extras = compiled.declared.extra_states
     for event in dynamics.events:
         if not isinstance(event, Crossing):
-            impulse = [event.gap.row.get(j, 0 * ONE) for j in range(len(loads))]
-            changes.append(response(impulse, [], 0 * values))
-            is_elastic = (sample([event.restitution]) == 1).all() and TIME not in walk(
-                [event.guard]
-            )
-            changes[-1].change[:, 0] = 0 if is_elastic else 1 + changes[-1].noise[:, 0]
-        elif event.resets and not event.terminal:
+            is_still = indices_in([event.guard], "state").isdisjoint(extras)
+            is_still &= TIME not in walk([event.guard])
+            is_elastic = (sample([event.restitution]) == 1).all() and is_still
+            for row in _pushing(event, sample):
+                impulse = [row.get(j, ZERO) for j in range(len(loads))]
+                changes.append(response(impulse, [], 0 * values))
+                is_kept = is_elastic and row is event.gap.row
+                changes[-1].change[:, 0] = 0 if is_kept else 1 + changes[-1].noise[:, 0]
+        elif event.changes_motion:
             resets = {state(i): value for i, value in event.resets.items()}
             before = sample(watched, randomised=False)
             after = sample(substitute(watched, resets), randomised=False)
@@ -102,7 +115,7 @@ def _is_kept(dynamics: Dynamics, sample: Samples, quantity: Node, *, is_energy: 
     unknowns = [*map(rate, dynamics.solved), *multipliers]
 
     def obeying(equations: Dynamics) -> list[Level]:
-        rows = balances(replace(equations, rates={}), multipliers)
+        rows = balances(replace(equations, rates={}, events=()), multipliers)
         return [on_constraints, ([row.residual for row in rows], unknowns)]
 
     known = {rate(i): node for i, node in dynamics.rates.items()}
@@ -111,26 +124,33 @@ def _is_kept(dynamics: Dynamics, sample: Samples, quantity: Node, *, is_energy: 
     for event in dynamics.events:
         if isinstance(event, Crossing):
             (after,) = substitute([quantity], {state(i): x for i, x in event.resets.items()})
-            is_idle = event.terminal or after is quantity
+            is_idle = not event.changes_motion or after is quantity
             if not (
                 is_idle or sample.vanishes(after - quantity, [on_constraints], randomised=False)
             ):
                 return False
         elif not is_energy:
-            impulse = [event.gap.row.get(j, ZERO) for j in range(len(dynamics.solved))]
             rigid = [replace(c, bias=ZERO) for c in constraints]
             (jump,) = along([quantity], {state(i): rate(i) for i in dynamics.solved})
-            if not sample.vanishes(
-                jump, obeying(replace(dynamics, force=impulse, constraints=rigid))
-            ):
-                return False
+            for row in _pushing(event, sample):
+                impulse = [row.get(j, ZERO) for j in range(len(dynamics.solved))]
+                struck = replace(dynamics, force=impulse, constraints=rigid)
+                if not sample.vanishes(jump, obeying(struck)):
+                    return False
     return True
+
+
+def _pushing(contact: Contact, sample: Samples) -> list[Mapping[int, Node]]:
+    """The rows along which a contact's force may act."""
+    friction = contact.friction
+    is_rough = friction and sample([friction.static]).any()
+    return [contact.gap.row, *([friction.slip.row] if friction and is_rough else [])]
 
 
 def _jumps(compiled: Compiled, energy: Node) -> bool:
     """At a switch, which its rate does not show."""
     is_timed = any(map(can_jump, dependents([energy], lambda node: node is TIME)))
-    return is_timed or state_of_a_jump(energy, compiled.declared) is not None
+    return is_timed or place_of_a_jump(energy, compiled.declared) is not None
 
 
 def _holds(change: Floats, noise: Floats) -> bool:
@@ -175,7 +195,7 @@ def _axis(names: Sequence[str]) -> str:
 
 def _of_particles(model: Model, system: Particles) -> dict[str, sp.Expr]:
     compiled, d = compiled_of(model), system.dimensions
-    if any(event.resets and not event.terminal for event in compiled.dynamics.surfaces.crossings):
+    if any(event.changes_motion for event in compiled.dynamics.crossings):
         return {}
     masses, x = [model.symbols[f"m_{body}"] for body in system.bodies], system.unknowns.symbol
     found = {} if TIME in walk(compiled.dynamics.roots) else {"energy": model.energy}
@@ -197,6 +217,10 @@ def conserved(model: Model, *, params: Any = None) -> Formulas:
     """
     compiled = compiled_of(model)
     system = compiled.declared.system
+    if isinstance(system, Particles) and system.accelerations:
+        # A field may keep some of them, which only the equations written out can show.
+        written = Derivation(compiled.declared, tidied=False).system
+        return conserved(Model(Declaration(written, compiled.declared.options)), params=params)
     if isinstance(system, Particles):
         return Formulas(_of_particles(model, system), "conserved quantity", compiled.declared)
     if not (compiled.declared.is_mechanical or isinstance(system, Hamiltonian)):

@@ -49,6 +49,7 @@ def surviving_values(
 ) -> Options:
     """`options`, with the values of just those parameters that a derived model still holds."""
     used = names_in([*exprs, *options.expressions])
+    used |= {declared.input_for(name, order)[0] for name in used for order in (1, 2)}
     kept = {name: value for name, value in values.items() if name in used}
     held = {
         name: 0 if kept[name] is None else kept[name]

@@ -101,10 +101,11 @@ class Linearization:
         residuals = sp.Matrix([at_point(row) for row in derived.mass]) * accelerations - sp.Matrix(
             first_order(list(force))
         )
-        has_rates = any(rate != derived.slopes[i] for i, rate in derived.rates.items())
-        rates = first_order(list(derived.rates.values())) if has_rates else []
+        has_rates = any(rate != derived.slopes[i] for i, rate in derived.kinematics.items())
+        rates = first_order(list(derived.kinematics.values())) if has_rates else []
+        extras = first_order(list(derived.extra_rates.values()))
         is_mechanical = declared.is_mechanical or bool(self._balance.compiled.motion.bodies)
-        system = Equations(declared.unknowns, list(residuals), rates, is_mechanical)
+        system = Equations(declared.system.unknowns, list(residuals), rates, is_mechanical)
         constraints = first_order(
             [speed if gap is None else gap for gap, speed in derived.constraints]
         )
@@ -117,6 +118,7 @@ class Linearization:
                 if c != 0
             },
             initial=self._deviations(declared),
+            odes=dict(zip(declared.options.odes, extras, strict=True)),
         )
         unset = {list(values)[i]: None for i in self._balance.unset}
         kept = {**values, **unset, **dict.fromkeys(self._inputs, 0.0)}

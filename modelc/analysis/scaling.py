@@ -11,7 +11,7 @@ import sympy as sp
 from modelc.analysis.formulas import surviving_values
 from modelc.errors import ModelError, unknown_name
 from modelc.mechanics.declaration import Declaration
-from modelc.mechanics.elements import Event, Impact
+from modelc.mechanics.elements import Action, Event, Every, Impact
 from modelc.mechanics.options import Options
 from modelc.mechanics.systems import (
     Equations,
@@ -97,9 +97,9 @@ class _Rescaling:
             return Lagrangian(system.unknowns, lagrangian, forces, dissipation)
         accelerations = sp.Matrix([derived.slopes[i] for i in derived.solved])
         residuals = sp.Matrix(derived.mass) * accelerations - sp.Matrix(derived.force)
-        has_rates = any(rate != derived.slopes[i] for i, rate in derived.rates.items())
+        has_rates = any(rate != derived.slopes[i] for i, rate in derived.kinematics.items())
         rates = (
-            [self.scaled(rate, self.time / self.units[i]) for i, rate in derived.rates.items()]
+            [self.scaled(rate, self.time / self.units[i]) for i, rate in derived.kinematics.items()]
             if has_rates
             else []
         )
@@ -118,11 +118,24 @@ class _Rescaling:
         simplest = min(choices, key=lambda exprs: len(names_in(exprs)))
         return Equations(system.unknowns, simplest, rates, self.declared.is_mechanical)
 
+    def _impact(self, given: Impact) -> Impact:
+        made = given._with_expressions(self.scaled)
+        if given.slip is None:
+            made.gap = self.whole_factor(given.gap)
+        else:
+            # Coulomb's law compares the forces along the two, so they keep one unit of length.
+            made.slip = self.scaled(given.slip, self.time)
+        return made
+
     def options(self, system: System) -> Options:
         declared, old = self.declared, self.declared.options
         constraints = {name: self.whole_factor(expr) for name, expr in old.constraints.items()}
         inputs = {name: self.scaled(expr) for name, expr in declared.inputs.items()}
-        kept = names_in([*system.expressions, *constraints.values(), *inputs.values()])
+        rates = declared.extra_states.items()
+        odes = {declared.states[i]: self.scaled(e, self.time / self.units[i]) for i, e in rates}
+        kept = names_in(
+            [*system.expressions, *constraints.values(), *inputs.values(), *odes.values()]
+        )
         gone = {
             x: sp.Float(value) if value % 1 else sp.Integer(value)
             for x, value in self.values.items()
@@ -132,15 +145,19 @@ class _Rescaling:
         def fixed(expr: sp.Expr) -> sp.Expr:
             return replace_leaves([expr], gone)[0]
 
-        def event(given: Event | Impact) -> Event | Impact:
+        def event(given: Action | Impact) -> Action | Impact:
             if isinstance(given, Impact):
-                return Impact(fixed(self.whole_factor(given.gap)), self.scaled(given.restitution))
-            resets = {
-                k: fixed(self.scaled(v, 1 / self.units[declared.state_number(k, "a reset")]))
+                return self._impact(given)._with_expressions(fixed)
+            made = given._with_expressions(self.scaled)
+            made.reset = {
+                k: self.scaled(v, 1 / self.units[declared.state_number(k, "a reset")])
                 for k, v in given.reset.items()
             }
-            guard = fixed(self.whole_factor(given.expr))
-            return Event(guard, direction=given.direction, reset=resets, terminal=given.terminal)
+            if isinstance(made, Every):
+                made.start, made.period = made.start / self.time, made.period / self.time
+            elif isinstance(made, Event) and isinstance(given, Event):
+                made.expr = self.whole_factor(given.expr)
+            return made._with_expressions(fixed)
 
         def start(values: Mapping[int, Any]) -> dict[str, sp.Expr]:
             return {
@@ -164,7 +181,9 @@ class _Rescaling:
         emptied = replace(
             old, params={}, initial={}, guess={}, outputs={}, functions={}, unused=(), duration=None
         )
-        options = replace(emptied, inputs=inputs, constraints=constraints).merged(changed)
+        options = replace(emptied, inputs=inputs, constraints=constraints, odes=odes).merged(
+            changed
+        )
         return surviving_values(declared, declared.params, system.expressions, options)
 
 
@@ -187,6 +206,9 @@ def rescale(
         new = {f"{_UNIT} {x}": x for x in leaves(units) if name_of(x) in named - set(model.params)}
         model = model.replace(params=params, outputs=new)
     declared = compiled_of(model).declared
+    for name in declared.options.inputs:
+        if isinstance(declared.parameter_symbol(name), sp.Derivative):
+            raise ModelError(f"rescale does not take {name}, the rate of an input. Leave that out.")
     values = {declared.parameter_symbol(k): v for k, v in declared.params.items() if v is not None}
 
     def unit(given: Any, what: str) -> sp.Expr:

@@ -6,6 +6,7 @@ import math
 from functools import partial
 
 from modelc.driver.lookout import Lookout
+from modelc.events.tolerances import TICK_ROUNDINGS, WIDEST_TICK
 from modelc.ir.builder import Builder
 from modelc.ir.graph import (
     FALSE,
@@ -60,12 +61,20 @@ class FixedGrid:
     def __init__(self, run: Run, scheme: Scheme) -> None:
         self.run, self.scheme = run, scheme
         self.index = run.record.scalar("grid_index", Kind.INT)
-        self.count = run.record.scalar("grid_count", Kind.INT, uniform=True)
+        is_sampled = any(e.schedule and e.schedule.is_sampler for e in run.flow.surfaces.ticks)
+        self.count = run.record.scalar("grid_count", Kind.INT, uniform=not is_sampled)
         can_be_cut = run.flow.surfaces.has_events or run.flow.surfaces.clocks
         self._target = run.record.scalar("grid_time") if can_be_cut else run.t_new
+        self._first = run.record.scalar("grid_first") if is_sampled else run.t_start
 
     def start(self, f: Builder) -> None:
+        self.count_from_here(f)
+
+    def count_from_here(self, f: Builder) -> None:
+        """A sampler's tick does that too, so that the steps after it are those of a new run."""
         run = self.run
+        if self._first is not run.t_start:
+            f.set(self._first, run.t)
         shortest = STEP_ROUNDINGS * run.epsilon * maximum(abs(run.now), abs(run.clock(run.t_end)))
         shortest = f.let("shortest", shortest)
         with f.when((run.dt > shortest) & is_finite(run.dt + abs(run.t_end - run.t))):
@@ -77,7 +86,7 @@ class FixedGrid:
 
     def aim(self, f: Builder) -> None:
         run = self.run
-        on_grid = run.t_start + real(self.index) * (run.direction * run.dt)
+        on_grid = self._first + real(self.index) * (run.direction * run.dt)
         f.set(self._target, select(self.index >= self.count, run.t_end, on_grid))
         if self._target is not run.t_new:
             f.set(run.t_new, self._target)
@@ -93,7 +102,10 @@ class FixedGrid:
         return run.is_running
 
     def commit(self, f: Builder) -> None:
-        is_whole = TRUE if self._target is self.run.t_new else self.run.t.eq(self._target)
+        """A step that an event ends within rounding of the grid needs no other to get there."""
+        run = self.run
+        rounding = lesser(TICK_ROUNDINGS * run.epsilon * abs(run.now), WIDEST_TICK * run.dt)
+        is_whole = TRUE if self._target is run.t_new else abs(run.t - self._target) <= rounding
         f.set(self.index, self.index + select(is_whole, 1, 0))
 
 
@@ -107,7 +119,7 @@ class ErrorControl:
         self._rejected = record.scalar("rejected", Kind.INT)
         self._retries = record.scalar("retries", Kind.INT)  # in a row
         self._lookout = Lookout(run, scheme)
-        is_watched = bool(self._lookout.enclosure.doubted)
+        is_watched = self._lookout.is_needed
         self._most_growth = record.scalar("most_growth") if is_watched else real(_MOST_GROWTH)
         self._smallest = STEP_ROUNDINGS * run.epsilon * abs(run.t) + run.tiny
         self._is_proposed = False
@@ -128,7 +140,7 @@ class ErrorControl:
         run, proposal = self.run, self._proposal
         f.assign(self._saved.values(), self._saved)
         h = f.let("length", lesser(proposal, lesser(self._max_dt, run.span)))
-        may_jump, duration = self._lookout.enclosure.holds_a_jump, partial(self.scheme.duration, h)
+        may_jump, duration = self._lookout.holds_a_jump, partial(self.scheme.duration, h)
         self.scheme.tolerance.update(
             f, h, duration, self._retries >= _STRUGGLING, may_jump=may_jump
         )

@@ -28,15 +28,19 @@ class Lookout:
     def __init__(self, run: Run, scheme: AdaptiveScheme) -> None:
         self._run, self._scheme, flow = run, scheme, run.flow
         self._pairs = flow.motion if isinstance(flow.motion, PairMotion) else None
-        self._balances = [] if self._pairs else balances(flow.motion.dynamics)
-        roots = self._pairs.accelerations if self._pairs else Ledger(self._balances).roots
+        self._balances = balances(flow.motion.dynamics)
         # What is held still shows no sign of a force, until that pulls it free.
         may_be_held = bool(flow.surfaces.sliding or flow.surfaces.contacts)
-        self.enclosure = Enclosure(roots, run.epsilon, sines_matter=may_be_held)
+        self._of_balances, self._of_pairs = (
+            Enclosure(roots, run.epsilon, sines_matter=may_be_held)
+            for roots in (Ledger(self._balances).roots, getattr(self._pairs, "accelerations", []))
+        )
+        self.is_needed = bool(self._of_balances.doubted or self._of_pairs.doubted)
+        self.holds_a_jump = self._of_balances.holds_a_jump or self._of_pairs.holds_a_jump
 
     def is_doubtful(self, f: Builder, is_accurate: Node) -> Node:
         """Of the step just attempted, if its error estimate has passed it."""
-        if not self.enclosure.doubted:
+        if not self.is_needed:
             return FALSE
         run, doubtful = self._run, f.variable("doubtful", False)
         elapsed = abs(run.t - run.t_start) + run.epsilon * run.span
@@ -44,10 +48,10 @@ class Lookout:
         shortest = maximum(run.epsilon**_LAPSE_EXPONENT * elapsed, rounding)
         with f.when(is_accurate & (abs(run.h) > shortest)):
             slope, slope_new = self._scheme.slopes_at_ends(f)
-            if self._pairs:
+            if self._pairs and self._of_pairs.doubted:
                 look, arrays = self._look_at_pairs(self._pairs), [run.y, *run.context, slope]
                 f.set(doubtful, f.result_of("in_doubt", look, run.now, *arrays, slope_new))
-            else:
+            if self._of_balances.doubted:
                 self._look_at_balances(f, slope, slope_new, doubtful)
         return doubtful
 
@@ -56,7 +60,7 @@ class Lookout:
         return self._scheme.tolerance.scale(i, self._run.y_new) / abs(self._run.h)
 
     def _look_at_balances(self, f: Builder, slope: Array, slope_new: Array, found: Node) -> None:
-        run, enclosure, between = self._run, self.enclosure, f.scratch("between", slope.size)
+        run, enclosure, between = self._run, self._of_balances, f.scratch("between", slope.size)
         f.fill(
             between, lambda i: at_checkpoint(run.h, run.y[i], slope[i], run.y_new[i], slope_new[i])
         )
@@ -91,7 +95,7 @@ class Lookout:
                 f.set(found, found | (out.doubt[k] > room[k]))
 
     def _look_at_pairs(self, motion: PairMotion) -> Function:
-        run, enclosure, d, count = self._run, self.enclosure, motion.dimensions, motion.bodies
+        run, enclosure, d, count = self._run, self._of_pairs, motion.dimensions, motion.bodies
         f = Formula(run.flow, "look_at_pairs", "Whether any pair's force is in doubt.")
         slope, h = f.input("slope", run.flow.n), f.let("h", run.h)
         sources = f.y, slope, run.y_new, f.input("slope_new", run.flow.n)

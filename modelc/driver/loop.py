@@ -51,6 +51,7 @@ class Driver:
             log = self.recorder.log_event if self.recorder else None
             self.events = Events(run, self._interpolate, allowance, log)
             self.is_scanning = run.record.scalar("is_scanning", Kind.BOOL)
+        self.ticks = self.events.ticks if self.events else None
         if self.recorder and isinstance(self.control, FixedGrid) and Stretches.suit(self.control):
             self.stretches = Stretches(self.control, self.recorder)
 
@@ -138,6 +139,8 @@ class Driver:
             self.scheme.prepare(f)
             f.set(run.has_slope, self.scheme.needs_slope)
         self.control.aim(f)
+        if self.ticks:
+            self.ticks.cut_step(f)
         if self.clocks:
             f.call(self.clocks.cut_step)
         f.set(run.has_new_slope, self.scheme.gives_slope)
@@ -153,7 +156,8 @@ class Driver:
                 f.call(self._fit_interpolant, hot=True)
         with f.when(self.is_scanning):
             is_first_scan = f.let("is_first_scan", reached.eq(run.t))
-            f.set(found, f.result_of("is_found", events.locator.scan, run.t_new))
+            until = self.ticks.next_until(f, run.t_new) if self.ticks else run.t_new
+            f.set(found, f.result_of("is_found", events.locator.scan, until))
             if isinstance(self.control, ErrorControl):
                 is_early = abs(reached - run.t) < EARLY_SHARE * abs(run.h)
                 # Chatter shows only against the length of the step that it cuts.
@@ -164,7 +168,10 @@ class Driver:
                         events.look_again(f)
                         f.set(self.is_scanning, False)
         with f.when(self.is_scanning):
-            self._sample_until(f, reached, fitted=True)
+            sampled = f.let("sampled", self.ticks.just_after(reached)) if self.ticks else reached
+            self._sample_until(f, sampled, fitted=True)
+            if self.ticks:
+                f.set(found, found | self.ticks.any_due(reached))
             interrupted = f.variable("interrupted", False)
             with f.when(found | reached.eq(run.t_end)):
                 f.set(interrupted, f.result_of("ends_step", events.handle))
@@ -221,10 +228,19 @@ class Driver:
         if self.momenta:
             with f.when(interrupted):
                 self.momenta.leave(f, run.t, run.y)
+        if self.recorder and is_start:
+            with f.repeat_while(self.recorder.is_due(run.t)):
+                self.recorder.sample(f, run.y)
+        if is_start and self.events and self.ticks and self.ticks.starts_runs:
+            with f.when(run.is_running & self.ticks.any_due(run.t)):
+                self.events.fire_first_ticks(f)
+                self._restart(f, TRUE)
+        has_sampled = self.ticks.has_sampled if self.ticks else None
+        if has_sampled is not None and isinstance(self.control, FixedGrid):
+            with f.when(has_sampled):
+                self.control.count_from_here(f)
+                f.set(has_sampled, False)
         if self.recorder:
-            if is_start:
-                with f.repeat_while(self.recorder.is_due(run.t)):
-                    self.recorder.sample(f, run.y)
             self.recorder.keep_step(f)
         with f.when(run.is_running):
             is_spent = FALSE if is_start else run.steps >= self.max_steps

@@ -95,6 +95,7 @@ def observer_program(dynamics: Dynamics) -> Program:
         kind.start(f)
     settling.restart(f)
     run.observe(f, seen := flow.observation.remade(f.scratch))
+    count = len(dynamics.rows)
     f.copy(f.output("dydt", flow.n), seen.dydt)
-    f.assign(f.output("multipliers", len(flow.motion.rows)), [*seen.multipliers, *seen.forces])
+    f.assign(f.output("multipliers", count), [*seen.multipliers, *seen.forces][:count])
     return finalise(Program({"observe": f.finish()}, run.record))

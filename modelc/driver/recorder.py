@@ -25,7 +25,7 @@ class Recorder:
         self.drains_log = record.scalar("drains_log", Kind.BOOL, uniform=True)
         self.rows = record.scalar("rows", Kind.INT)
         self.next_time = record.scalar("next_time")
-        self.logged = record.array("logged", len(run.flow.dynamics.events))
+        self.logged = record.array("logged", run.flow.dynamics.logs)
 
     def accept_buffers(self, f: Builder) -> list[Array]:
         return [f.accept(buffer) for buffer in (self.times, self.samples, self.log)]

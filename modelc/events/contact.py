@@ -1,53 +1,47 @@
-"""Contacts: each bounces when its gap closes, rests while it is pressed, and then lifts off."""
+"""Contacts: each bounces when its gap closes, rests while it is pressed, and then lifts off.
+
+With friction, a contact that rests either slides or sticks.
+"""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
 
 from modelc.events import tolerances as tol
 from modelc.events.firings import Firings
-from modelc.events.guards import Instant, ModeGuards, Reading
+from modelc.events.guards import HeldRows, Instant, ModeGuards, Reading
 from modelc.ir.builder import Builder
-from modelc.ir.differentiate import magnitudes
-from modelc.ir.graph import ONE, Node, maximum, minimum, real, select
-from modelc.ir.program import Array, Bundle, Function
-from modelc.motion.binding import Formula, Observation
+from modelc.ir.graph import ONE, Node, maximum, select
+from modelc.motion.contact_rows import FREE, ContactRows
 from modelc.motion.run import Run
 from modelc.motion.status import Status
-from modelc.threads import cached_property
 
 
-@dataclass(frozen=True)
-class _Approach(Bundle):
-    """Each gap's speed, the size that its rounding goes by, and its restitution."""
-
-    speed: Array
-    size: Array
-    restitution: Array
-
-
-class Contacts(ModeGuards):
-    """While a contact rests its gap is a constraint, and its force is watched instead."""
-
-    def __init__(self, run: Run, firings: Firings, *, adaptive: bool) -> None:
+class Gaps(ModeGuards):
+    def __init__(self, run: Run, firings: Firings, held: HeldRows, *, adaptive: bool) -> None:
         self._events, self._firings = run.flow.surfaces.contacts, firings
-        super().__init__(run, "gap", [event.guard for event in self._events], run.modes.resting)
+        super().__init__(run, "gap", [event.guard for event in self._events], held)
         self._unwatched_until = None if adaptive else self.field("unwatched_until")
-        count = self.count
-        approach = _Approach.sized(speed=count, size=count, restitution=count)
-        # These serve one instant: its fastest impact and strongest load, and each one's impact.
-        self._approach = approach.remade(run.record.array, "approach_")
-        self._fastest, self._strongest = map(run.record.scalar, ("fastest", "strongest"))
-        self._struck = self.field("struck")
+        # These serve one instant: how fast each closed, and whether it rested before.
+        self.struck, self._rested = self.field("struck"), self.field("rested")
 
-    def load(self, observation: Observation) -> Array:
-        return observation.forces
+    def begin_instant(self, f: Builder) -> None:
+        self._firings.keep_state(f)
+        f.fill(self._rested, lambda c: abs(self.run.modes.held[c]))
+        if self._unwatched_until:
+            f.fill(self._unwatched_until, lambda _: self.run.t)
 
     def watch(self, f: Builder, at: Instant, out: Reading) -> None:
         self.measure(f, at, out)
-        for c, until in enumerate(self._unwatched_until or ()):
-            with f.when(self.run.is_before(at.t, until)):
+        for c in f.range(self.count if self._unwatched_until else 0, name="c"):
+            assert self._unwatched_until
+            with f.when(self.run.is_before(at.t, self._unwatched_until[c])):
                 f.update({out.value[c]: 1.0, out.slope[c]: 0.0})
+
+    def note_opening(self, f: Builder, c: Node) -> None:
+        if self._unwatched_until:
+            run = self.run
+            f.set(self._unwatched_until[c], run.t + tol.GRACE_STEPS * run.direction * run.dt)
 
     def fit_bands(self, f: Builder) -> dict[int, Node]:
         """A gap that jumps below zero is a wall, with no normal to bounce along. Others touch."""
@@ -59,74 +53,38 @@ class Contacts(ModeGuards):
         f.fill(self.band, lambda c: maximum(self.band[c], -self.now.value[c]) + smallest)
         return reaches
 
-    @cached_property
-    def _measure_approach(self) -> Function:
-        f = Formula(self.run.flow, "approach", "Each gap's speed, its size, and the restitution.")
-        speeds = [event.gap.velocity for event in self._events]
-        values = [*speeds, *magnitudes(speeds), *(event.restitution for event in self._events)]
-        f.assign([entry for array in self._approach.remade(f.output) for entry in array], values)
-        return f.finish()
-
-    def _slowest(self, c: Node) -> Node:
-        """The least speed of a gap that is more than rounding."""
-        return tol.MANY_ROUNDINGS * self.run.epsilon * (self._approach.size[c] + self._fastest)
-
-    def bounce(self, f: Builder, touches: Array) -> None:
-        """Impacts in declared order, until no touching gap closes."""
-        run, approach, struck = self.run, self._approach, self._struck
-        plastic, positions = f.scratch("plastic", run.flow.n), len(run.flow.dynamics.rates)
-        again, rounds = f.variable("again", True), f.variable("rounds", 0)
-        self._firings.keep_state(f)
-        f.update({self._fastest: 0.0, self._strongest: 0.0})
-        f.clear(struck)
-        if self._unwatched_until:
-            f.fill(self._unwatched_until, lambda _: run.t)
-        f.call(self._measure_approach, run.now, run.y, *run.context, *approach)
-        with f.repeat_while(again & (rounds < tol.MOST_IMPACTS)):
-            f.update({again: False, rounds: rounds + 1})
-            for c in f.range(self.count, name="c"):
-                closing = f.let("closing", -run.direction * approach.speed[c])
-                with f.when(touches[c].ne(0) & (closing > self._slowest(c))):
-                    f.update({again: True, struck[c]: maximum(struck[c], closing)})
-                    f.set(self._fastest, maximum(self._fastest, closing))
-                    f.comment("A plastic impact is a projection; a bounce goes on past it.")
-                    f.copy(plastic, run.y)
-                    f.set(self.held[c], 1.0)
-                    run.project(f, run.t, plastic)
-                    f.set(self.held[c], 0.0)
-                    for i in f.range(run.flow.n):
-                        rebound = select(i >= positions, approach.restitution[c], 0.0)
-                        f.set(run.y[i], plastic[i] + rebound * (plastic[i] - run.y[i]))
-                    f.call(self._measure_approach, run.now, run.y, *run.context, *approach)
-        with f.when(again):
-            run.end(f, Status.UNSOLVED_CONTACTS)
-
-    def choose(self, f: Builder, c: Node, changed: Node) -> None:
-        """A contact rests if it is pressed, and its next bounce would be lost in rounding."""
-        run, resting, speed = self.run, self.held[c], self._approach.speed[c]
-        free, rested = run.flow.observation.remade(f.scratch), f.let("rested", resting)
-        f.set(resting, 0.0)
-        run.observe(f, free)
-        pressing = f.let("pressing", -free.gap_accelerations[c])
-        f.set(self._strongest, maximum(self._strongest, abs(pressing)))
-        lowest_bounce = 2 * abs(pressing) * tol.LOWEST_BOUNCE * self.band[c]  # as a speed squared
-        negligible = f.let("negligible", lowest_bounce + self._slowest(c) ** 2)
-        least = tol.MANY_ROUNDINGS * run.epsilon * self._strongest
-        # One that still closes, too slowly to bounce, is held even without a load.
-        holds = (pressing > least) | ((pressing >= -least) & (run.direction * speed < 0))
-        f.set(resting, real(holds & (speed**2 <= negligible)))
-        f.set(changed, changed | resting.ne(rested))
-        if self._unwatched_until:
-            grace = select(pressing < 0, tol.GRACE_STEPS * run.direction * run.dt, 0.0)
-            f.set(self._unwatched_until[c], run.t + grace)
-        with f.when(self._struck[c] ** 2 <= negligible):
-            f.set(self._struck[c], 0.0)
+    def is_on_surface(self, i: Node) -> Node:
+        return self.now.value[i] <= tol.LOWEST_BOUNCE * self.band[i]
 
     def arm(self, f: Builder) -> None:
         for c, event in enumerate(self._events):
-            self._firings.mark(f, event.number, self._struck[c] > 0)
+            self._firings.mark(f, event.number, self.struck[c] > 0)
+            lifts_off = (self._rested[c] > 0) & self.run.modes.held[c].eq(FREE)
+            self._firings.mark(f, len(self.run.flow.dynamics.events) + c, lifts_off)
         for i in f.range(self.count):
             self.confine_to_mode(f, i, ONE)
-            with f.when(self.held[i].ne(0)):
-                force, margin = self.now.value[i], self.run.epsilon**tol.RELEASE_EXPONENT
-                f.set(self.low[i], minimum(force, 0.0) - margin * abs(force))
+            self.confine_if_held(f, i, math.inf)
+
+
+class Slips(ModeGuards):
+    """The tangential velocity of each contact with friction. It counts only under a load."""
+
+    def __init__(self, run: Run, rows: ContactRows, held: HeldRows) -> None:
+        self._rows = rows
+        frictions = [contact.friction for contact in run.flow.surfaces.contacts if contact.friction]
+        super().__init__(run, "slip", [friction.slip.velocity for friction in frictions], held)
+
+    def is_on_surface(self, i: Node) -> Node:
+        return abs(self.now.value[i]) <= tol.LOWEST_BOUNCE * self.band[i]
+
+    def arm(self, f: Builder) -> None:
+        modes = self.run.modes
+        for s, _, gap in self._rows.slips(f):
+            self.confine_to_mode(f, s, modes.skid[s])
+            is_loaded = modes.held[gap] > 0
+            low, high = (
+                select(is_loaded, self.low[s], -math.inf),
+                select(is_loaded, self.high[s], math.inf),
+            )
+            self.confine(f, s, low, high)
+            self.confine_if_held(f, s, math.inf)

@@ -1,15 +1,13 @@
-"""The user's events: each fires where its guard crosses zero, and may reset or stop the run."""
+"""The user's events: each fires where its guard crosses zero."""
 
 from __future__ import annotations
 
 from modelc.events import tolerances as tol
-from modelc.events.firings import Firings
 from modelc.events.guards import Instant, StateGuards
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import Crossing
 from modelc.ir.graph import Node, apply, maximum, select
-from modelc.ir.program import Array, Function
-from modelc.motion.binding import Formula
+from modelc.ir.program import table
 from modelc.motion.run import Run
 from modelc.motion.status import Status
 
@@ -22,11 +20,15 @@ class Crossings(StateGuards):
 
     is_clocked = False
 
-    def __init__(self, run: Run, firings: Firings) -> None:
-        self._events, self._firings = run.flow.surfaces.crossings, firings
+    def __init__(self, run: Run) -> None:
+        self._events = run.flow.surfaces.crossings
         super().__init__(run, "crossing", [event.guard for event in self._events])
         self._side = self.field("side")
         self._came_from = self.field("came_from")  # the side that a reset may have sent it back to
+        # Events can accumulate between several guards, as one's reset leads onto the next.
+        resetting = [event for event in run.flow.dynamics.crossings if event.resets]
+        acts = [bool(event.resets) for event in self._events]
+        self._may_land = table("crossing_resets", acts) if resetting[1:] and any(acts) else None
 
     def start(self, f: Builder) -> None:
         f.clear(self.band, self._side, self._came_from)
@@ -36,41 +38,27 @@ class Crossings(StateGuards):
             value, slope = self.now.value[i], self.run.direction * self.now.slope[i]
             side, came_from, band = self._side[i], self._came_from[i], self.band[i]
             f.set(band, maximum(band, self.band_of(self.now, i)))
+            if self._may_land is not None:
+                # A reset has put it on its zero. It counts as having come from where it is going.
+                lands = (self._may_land[i] > 0) & (side * value <= 0) & side.ne(0)
+                with f.when(lands & (abs(value) <= tol.LOWEST_BOUNCE * band)):
+                    heading = select(slope.eq(0), side, apply("sign", slope))
+                    f.update({came_from: heading, band: maximum(band, tol.OVERSHOOT * abs(value))})
             is_near = (abs(value) <= band) & (side * value <= 0)
             f.set(side, select(is_near | value.ne(value), 0.0, apply("sign", value)))
             f.set(came_from, select(is_near & (came_from * slope >= 0), came_from, 0.0))
             self.confine_to_side(f, i, side, band)
 
-    def apply(self, f: Builder, time: Node, after: Array, ends_step: Node) -> None:
-        """Fire those that cross at this time. Every reset reads the state from before them all."""
-        run, firings = self.run, self._firings
-        for i, event in enumerate(self._events):
-            with f.when(self._fires(f, i, event)):
-                firings.mark(f, event.number)
-                if event.resets:
-                    f.call(self._reset(event), run.clock(time), firings.before, *run.context, after)
-                    f.set(ends_step, True)
-                else:
-                    f.set(self._came_from[i], 0.0)
-                if event.terminal:
-                    with f.when(run.is_running):
-                        run.end(f, Status.EVENT, event.number)
-
-    def _reset(self, event: Crossing) -> Function:
-        f = Formula(self.run.flow, "reset", "The changes that an event makes to the state.")
-        after = f.output("after", self.run.flow.n)
-        f.update({after[i]: value for i, value in event.resets.items()})
-        return f.finish()
-
-    def _fires(self, f: Builder, i: int, event: Crossing) -> Node:
+    def fires(self, f: Builder, event: Crossing, is_allowed: Node) -> Node:
         """Move a guard to its new side, and say whether its event fires."""
+        i = self._events.index(event)
         run, value, came_from, band = self.run, self.now.value[i], self._came_from[i], self.band[i]
         side, near = f.let("side", self._side[i]), f.let("near", self.band_of(self.now, i))
         away = side * run.direction * self.now.slope[i]  # its speed away from zero
         # One that is about to cross counts too: from here on it would be a zero at the start.
         arrives = (abs(value) <= near) & (away < 0)
         crosses = f.let("crosses", side.ne(0) & (self.is_outside(i) | arrives))
-        fires = f.let("fires", crosses & (side * event.direction <= 0))
+        fires = f.let("fires", crosses & (side * event.direction <= 0) & is_allowed)
         with f.when(crosses):
             is_pole = f.variable("is_pole", False)
             with f.when(away > 0):
@@ -83,9 +71,9 @@ class Crossings(StateGuards):
             width = select(is_near, tol.OVERSHOOT * abs(value), 0.0) + select(is_pole, 0.0, near)
             f.update({self._side[i]: select(is_near, 0.0, -side), band: width})
             # A guard that got here by a jump has no speed that a reset could turn back.
-            f.set(came_from, select(fires & away.ne(0), side, 0.0))
+            f.set(came_from, select(fires & away.ne(0), side, 0.0) if event.resets else 0.0)
         with f.otherwise(), f.when(self.is_outside(i)):
-            with f.when(came_from * value < 0):
+            with f.when((came_from * value < 0) & (came_from * event.direction <= 0) & is_allowed):
                 f.comment("A reset turned it back, yet it came out on the far side: Zeno's limit.")
                 run.end(f, Status.TOO_MANY_EVENTS, event.number)
             f.update({self._side[i]: apply("sign", value), came_from: 0.0, band: 0.0})

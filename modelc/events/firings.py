@@ -1,4 +1,7 @@
-"""Which of the user's events have fired at the present instant, until they are reported."""
+"""Which of the user's events have fired at the present instant, until they are reported.
+
+The contacts' lift-offs are numbered after the events.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +18,7 @@ Log = Callable[[Builder, Node, Node, Array], None]  # takes an event's number, t
 class Firings:
     def __init__(self, run: Run, log: Log | None) -> None:
         self._run, self._log = run, log
-        self._fired = run.record.array("fired", len(run.flow.dynamics.events))
+        self._fired = run.record.array("fired", run.flow.dynamics.logs)
         self.before = run.record.array("before_event", run.flow.n)  # the state, before any reset
 
     def start(self, f: Builder) -> None:

@@ -12,9 +12,10 @@ from modelc.ir.builder import Builder
 from modelc.ir.differentiate import magnitudes
 from modelc.ir.dynamics import rates_of_change
 from modelc.ir.enclosure import Enclosed, Enclosure
-from modelc.ir.graph import FALSE, Node, Operand, any_of, maximum, minimum, select
+from modelc.ir.graph import FALSE, Node, Operand, any_of, constant, maximum, minimum, select
 from modelc.ir.program import Array, Bundle, Function
 from modelc.motion.binding import Observation
+from modelc.motion.contact_rows import FREE, IDLE
 from modelc.motion.run import Run
 from modelc.threads import cached_property
 
@@ -153,33 +154,51 @@ class StateGuards(Guards, ABC):
         """Give each guard its interval, at a state from which the run starts afresh."""
 
 
+@dataclass(frozen=True)
+class HeldRows:
+    """Where a kind's guards lie among the contact rows, and by how much each load may be off."""
+
+    first: int
+    margins: Array
+
+
 class ModeGuards(StateGuards):
-    """Guards whose side is a mode of the equations. One that leaves its interval ends the step."""
+    """Guards whose side is a mode of the equations. One that leaves its interval ends the step.
 
-    def __init__(self, run: Run, name: str, nodes: Sequence[Node], held: Array | None) -> None:
+    While one is held on its surface, its load is watched instead.
+    """
+
+    def __init__(self, run: Run, name: str, nodes: Sequence[Node], held: HeldRows | None) -> None:
         super().__init__(run, name, nodes)
-        self.held = held or Array("held", 0)
-        self.any_held = any_of(flag.ne(0) for flag in self.held)
-
-    @abstractmethod
-    def choose(self, f: Builder, i: Node, changed: Node) -> None:
-        """Set the mode of one that is on its surface, given the others', and note a change."""
+        self._held = held
+        self.any_held = any_of(self.is_held(constant(i)) for i in range(self.count))
 
     def is_held(self, i: Node) -> Node:
-        return self.held[i].ne(0) if self.held.size else FALSE
-
-    def load(self, observation: Observation) -> Array:
-        """What keeps each held guard on its surface. A kind that holds none has none."""
-        return self.held
+        return self.run.modes.held[self._held.first + i].ne(FREE) if self._held else FALSE
 
     def watch_held(
         self, f: Builder, now: Observation, soon: Observation, wait: Node, out: Reading
     ) -> None:
-        for i in f.range(self.held.size):
-            with f.when(self.held[i].ne(0)):
-                load, later = self.load(now)[i], self.load(soon)[i]
-                slope = (later - load) / wait
-                f.update({out.value[i]: load, out.slope[i]: slope, out.size[i]: abs(load)})
+        if self._held:
+            for i in f.range(self.count):
+                with f.when(self.is_held(i)):
+                    load, later = (seen.loads[self._held.first + i] for seen in (now, soon))
+                    size = (
+                        self._held.margins[self._held.first + i]
+                        / self.run.epsilon**tol.RELEASE_EXPONENT
+                    )
+                    slope = (later - load) / wait
+                    f.update(
+                        {out.value[i]: load, out.slope[i]: slope, out.size[i]: abs(load) + size}
+                    )
+
+    def confine_if_held(self, f: Builder, i: Node, most: float) -> None:
+        """A load to between zero and the most that it can be, and an idle row to its rest."""
+        assert self._held
+        k, load = self._held.first + i, self.now.value[i]
+        with f.when(self.is_held(i)):
+            high, margin = select(self.run.modes.held[k].eq(IDLE), 0.0, most), self._held.margins[k]
+            self.confine(f, i, minimum(load, 0.0) - margin, maximum(load, high) + margin)
 
     def note_arrival(self, f: Builder, at: Instant) -> None:
         """Widen the bands of those that ended the step or were held, so that they count as on."""
@@ -201,7 +220,7 @@ class ModeGuards(StateGuards):
         jumping = [
             j for j, guard in enumerate(self.nodes) if guard in run.flow.surfaces.jumping_guards
         ]
-        positions = len(run.flow.dynamics.rates) * bool(jumping)
+        positions = run.flow.dynamics.positions * bool(jumping)
         extent = f.largest("extent", positions, lambda i: abs(run.y[i]))
         for j in jumping:
             size = self.now.size[j] + abs(self.now.slope[j] * run.h)

@@ -8,16 +8,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from modelc.events import tolerances as tol
+from modelc.events.actions import Actions
 from modelc.events.crossing import Crossings
 from modelc.events.firings import Firings, Log
 from modelc.events.guards import Instant, Reading, StateGuards
 from modelc.events.locator import Locator
 from modelc.events.settling import Settling
 from modelc.events.switch import Allowance
+from modelc.events.ticks import Ticks
 from modelc.events.zeno import Zeno
 from modelc.ir.builder import Builder
+from modelc.ir.dynamics import Crossing
 from modelc.ir.graph import FALSE, Node, any_of, maximum, minimum, select
-from modelc.ir.program import Function
+from modelc.ir.program import Array, Function
 from modelc.motion.run import Run
 from modelc.motion.status import Status
 from modelc.threads import cached_property
@@ -31,27 +34,37 @@ class Events:
     ) -> None:
         self._run, self._interpolate = run, interpolate
         self.firings = Firings(run, log)
-        self._crossings = Crossings(run, self.firings) if run.flow.surfaces.crossings else None
+        surfaces = run.flow.surfaces
+        self._user_events = sorted([*surfaces.crossings, *surfaces.ticks], key=lambda e: e.number)
+        self._actions = Actions(run, self.firings)
+        self._crossings = Crossings(run) if run.flow.surfaces.crossings else None
+        self.ticks = Ticks(run) if run.flow.surfaces.ticks else None
         self._settling = Settling(run, self.firings, allowance)
         self._kinds: list[StateGuards] = [k for k in (self._crossings, *self._settling.kinds) if k]
         self.locator = Locator(run, "events", self._kinds, self._probe, self.course)
-        self._zeno = Zeno(run, self.locator)
+        self._zeno = Zeno(run, self.locator) if self._kinds else None
 
     @property
     def chatter_kinds(self) -> tuple[Node, Node]:
         """Whether the event just found is friction's, and whether it may be a corner's."""
-        sliding, corners = (
-            self._settling.sliding,
-            self._settling.contacts and self._settling.switches,
-        )
-        return sliding.any_outside if sliding else FALSE, corners.any_outside if corners else FALSE
+        holding = self._settling.holding
+        rubbing = [kind for kind in (holding.slips, holding.sliding) if kind] if holding else []
+        corners = holding and holding.gaps and self._settling.switches
+        return any_of(
+            kind.any_outside for kind in rubbing
+        ), corners.any_outside if corners else FALSE
 
     def start(self, f: Builder) -> None:
-        for kind in self._kinds:
-            kind.start(f)
-        self.firings.start(f)
-        self.locator.start(f)
-        self._zeno.start(f)
+        for part in (
+            *self._kinds,
+            self.firings,
+            self._actions,
+            self.ticks,
+            self.locator,
+            self._zeno,
+        ):
+            if part:
+                part.start(f)
 
     def course(self, f: Builder, time: Node) -> Instant:
         y, dydt = (f.scratch(name, self._run.flow.n) for name in ("y", "dydt"))
@@ -106,20 +119,47 @@ class Events:
         # Bands go by the rounding of this time, not of the step's end, which may be far away.
         step_end = f.let("step_end", run.t_new)
         f.set(run.t_new, time)
-        if self._crossings:
-            self._crossings.apply(f, time, after, ends_step)
+        is_tick = f.let("is_tick", self.ticks.any_due(time)) if self.ticks else FALSE
+        self._fire(f, self._user_events, time, after, ends_step)
         with f.when(ends_step | ~run.is_running):
             for kind in settling.kinds:
                 kind.note_arrival(f, Instant(time, before, dydt))
-            self._zeno.note_event(f, *self.chatter_kinds)
-            with f.when(~f.all_finite(after)):
-                run.end(f, Status.NONFINITE)
-                f.copy(after, before)
-            f.copy(run.y_new, after)
+            if self._zeno:
+                with f.when(~is_tick):
+                    self._zeno.note_event(f, *self.chatter_kinds)
+            self._take(f, after, run.y_new)
             f.set(ends_step, True)
         with f.otherwise():
             f.set(run.t_new, step_end)
         return f.finish(ends_step)
+
+    def _fire(
+        self, f: Builder, events: Sequence[Crossing], time: Node, after: Array, ends_step: Node
+    ) -> None:
+        """Those whose time it is, in their declared order."""
+        for event in events:
+            is_allowed = self._actions.is_allowed(f, event, time)
+            if self.ticks and event.schedule:
+                fires = self.ticks.fires(f, event, time) & is_allowed
+            else:
+                assert self._crossings
+                fires = self._crossings.fires(f, event, is_allowed)
+            with f.when(fires):
+                self._actions.fire(f, event, time, after, ends_step)
+
+    def _take(self, f: Builder, after: Array, y: Array) -> None:
+        with f.when(~f.all_finite(after)):
+            self._run.end(f, Status.NONFINITE)
+            f.copy(after, self.firings.before)
+        f.copy(y, after)
+
+    def fire_first_ticks(self, f: Builder) -> None:
+        """Those at the start of the run."""
+        run, after = self._run, f.scratch("after", self._run.flow.n)
+        f.copy(self.firings.before, run.y)
+        f.copy(after, run.y)
+        self._fire(f, run.flow.surfaces.ticks, run.t, after, f.variable("is_reset", False))
+        self._take(f, after, run.y)
 
     def look_again(self, f: Builder) -> None:
         """From the start of the step."""
@@ -132,7 +172,8 @@ class Events:
         run = self._run
         f = Builder("restart", "Settle the modes at a new state, and watch the guards from there.")
         self._settling.restart(f)
-        f.call(run.flow.derivative, run.now, run.y, *run.context, run.slope)
+        if self._kinds:
+            f.call(run.flow.derivative, run.now, run.y, *run.context, run.slope)
         self.look_again(f)
         for kind in self._kinds:
             kind.arm(f)

@@ -59,6 +59,9 @@ class Locator:
         """(until) -> whether a guard is outside at `time`. If none is, it may stop short."""
         run, time = self._run, self.time
         f = Builder(f"scan_{self._name}", "Look ahead until a guard leaves its interval.")
+        if not self._kinds:
+            f.set(time, f.scalar("until"))
+            return f.finish(False)
         stop, began = f.variable("stop", f.scalar("until")), f.let("began", time)
         ends = [kind.now.remade(f.scratch, "end_") for kind in self._kinds]
         middles = [kind.now.remade(f.scratch, "middle_") for kind in self._kinds]

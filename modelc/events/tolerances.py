@@ -34,18 +34,29 @@ RELEASE_EXPONENT = 2 / 3
 # The rate of a contact's force is a difference, over at least this many roundings of the time.
 DIFFERENCE_ROUNDINGS = 16
 # A bounce that would rise by fewer than this many bands is lost in rounding, so the body rests.
+# A contact that is as near as that touches, or sticks.
 LOWEST_BOUNCE = 64
-MOST_IMPACTS = 20_000  # at one instant: a light body between heavy ones needs thousands
+# Rounds of impacts at one instant: a light body between heavy ones needs thousands. After as many
+# again, with all that lose energy made plastic, the run fails.
+MOST_IMPACTS = 20_000
+IMPACT_ROUNDINGS = 32  # that a solve for impulses may leave: well below what counts as closing
+BISECTIONS = 44  # of a rebound that would add energy; they leave a few hundred roundings
+SIZE_SLACK = 16  # a size that rounding goes by is only wanted to within this factor
+MOST_RAYS = 8  # of Lemke's method, each from another cover, before there counts as no solution
 # A gap opens as t³, which the interpolant of a low-order step can turn into a dip. So under fixed
 # steps a gap that is pulled open goes unwatched for this many.
 GRACE_STEPS = 1.5
-SWEEPS_PER_GUARD, SPARE_SWEEPS = 2, 8  # of choosing modes in turn; more means that they cycle
+SWEEPS_PER_GUARD, SPARE_SWEEPS = 2, 8  # of choosing sides in turn; more means that they cycle
 # A motion along a kink crosses it by its own error, of up to this many tolerances. It counts as
 # along the kink while it stays within ALONG_KINK such errors for a share LOOK_AHEAD of a step.
 KINK_ERROR, ALONG_KINK, LOOK_AHEAD = 3, 10, 0.01
 MANY_STAIRS = 1e4  # in a run; fewer are located however little each matters
 CLOCK_MARGIN = 4  # roundings of the time between a window and the switches at its ends
 CLOCK_REACH = 16  # a step that ends within this many of a switch needs no other to reach it
+# Two times for one tick, as 3·0.1 and 0.3 are, differ by fewer than so many roundings. But no
+# tick reaches further than this share of its period.
+TICK_ROUNDINGS, WIDEST_TICK = 8, 0.25
+TICK_SHARE = 1e-6  # of a period, by which the end of a run, if added up from frames, may miss one
 MOMENTUM_STEPS = 6  # of Newton's method; one is exact if L is quadratic in the velocities
 
 # Runs that make no headway

@@ -15,6 +15,7 @@ from modelc.ir.dynamics import TIME, group_of, indices_in, parameter
 from modelc.ir.graph import ONE, ZERO, Node, symbol, walk
 from modelc.ir.ops import evaluate
 from modelc.mechanics.declaration import Declaration
+from modelc.mechanics.elements import Event
 from modelc.mechanics.options import Options
 from modelc.motion.sensitivity import has_sensitivities
 from modelc.native.kernel import Floats, Invocation
@@ -34,10 +35,15 @@ def _unstoppable(model: Model) -> Model:
     """Without events that only record or stop: a trial run must reach the end of the data."""
     compiled = compiled_of(model)
     options = compiled.declared.options
-    idle = {e.name for e in compiled.dynamics.surfaces.crossings if e.terminal or not e.resets}
+    idle = {e.name for e in compiled.dynamics.crossings if not e.changes_motion}
     events = {name: event for name, event in options.events.items() if name not in idle}
-    if not idle:
+    if not (idle or any(event.terminal for event in compiled.dynamics.crossings)):
         return model
+    for name, event in events.items():
+        if isinstance(event, Event):
+            events[name] = Event(
+                event.expr, direction=event.direction, reset=event.reset, when=event.when
+            )
     # As outputs, their expressions keep every parameter in the model.
     parts = Options(events=options.events).expressions
     outputs = {**options.outputs, **{f"<event part {i}>": part for i, part in enumerate(parts)}}
@@ -52,7 +58,7 @@ class Predictor:
         self.compiled = compiled = compiled_of(self.model)
         self.nodes = [graph_of(compiled, quantity) for quantity in data.quantities]
         # Clock times such as 1.7e9 would cost digits, and matter only to a model that holds time.
-        guards = [event.guard for event in compiled.dynamics.events]
+        guards = [node for event in compiled.dynamics.events for node in event.graphs]
         timed = TIME in walk([*compiled.dynamics.roots, *self.nodes, *guards])
         self.origin = 0.0 if timed else float(data.t[0])
         self.t0 = float(data.t[0]) - self.origin

@@ -76,7 +76,7 @@ class Constraint:
     velocity: Node
     row: Mapping[int, Node]
     bias: Node
-    active: Node = TRUE  # a contact's gap is held only while the contact rests
+    active: Node = TRUE  # a contact's gap or slip is held only while it rests or sticks
 
     @property
     def graphs(self) -> list[Node]:
@@ -92,15 +92,48 @@ class Constraint:
 
 
 @dataclass(frozen=True)
+class Schedule:
+    """The times `start` + k·`period`, which depend on the parameters alone.
+
+    A sampler's begin at k = 0, and a run has those at its start. Others go on in both directions,
+    and a run has those at its end.
+    """
+
+    start: Node
+    period: Node
+    is_sampler: bool
+
+
+@dataclass(frozen=True)
 class Crossing:
-    """A user's event."""
+    """A user's event. With a `schedule`, the zeros of its guard are known and not searched for."""
 
     name: str | int
     number: int  # its place among the model's events
     guard: Node
     direction: int
     resets: Mapping[int, Node]
-    terminal: bool
+    terminal: int  # the occurrence that ends the run, or 0
+    condition: Node = TRUE
+    schedule: Schedule | None = None
+
+    @property
+    def changes_motion(self) -> bool:
+        """Whether a run may go on from its reset."""
+        return bool(self.resets) and self.terminal != 1
+
+    @property
+    def graphs(self) -> list[Node]:
+        return [self.guard, self.condition, *self.resets.values()]
+
+
+@dataclass(frozen=True)
+class Friction:
+    """Coulomb's, along the one direction in which a contact can `slip`."""
+
+    slip: Constraint
+    kinetic: Node
+    static: Node
 
 
 @dataclass(frozen=True)
@@ -110,6 +143,13 @@ class Contact:
     guard: Node  # the gap's size
     gap: Constraint
     restitution: Node
+    friction: Friction | None = None
+
+    @property
+    def graphs(self) -> list[Node]:
+        friction = self.friction
+        own = [*friction.slip.graphs, friction.kinetic, friction.static] if friction else []
+        return [*self.gap.graphs, self.restitution, *own]
 
 
 @dataclass(frozen=True)
@@ -125,6 +165,7 @@ class Surfaces:
     """Every place where a step can miss something. A guard is a graph that is zero at one."""
 
     crossings: Sequence[Crossing] = ()
+    ticks: Sequence[Crossing] = ()  # the events that have a schedule
     contacts: Sequence[Contact] = ()
     clocks: Sequence[Clock] = ()
     # The guards of jumps that the motion can push into from both sides, as it does dry friction's.
@@ -147,7 +188,7 @@ class Surfaces:
     @property
     def has_events(self) -> bool:
         """Whether a run must look inside its steps."""
-        return bool(self.crossings or self.contacts or self.sliding or self.switches)
+        return bool(self.crossings or self.ticks or self.contacts or self.sliding or self.switches)
 
     def located(self, *, adaptive: bool) -> Surfaces:
         """What a run looks for. Only an adaptive step can grow long enough to miss a kink."""
@@ -168,7 +209,9 @@ class Dynamics:
     mass: Matrix
     force: Sequence[Node]
     symmetric: bool = True
-    pairs: Pairs | None = None  # if given, it stands in for `rates`, `mass` and `force`
+    extras: int = 0  # how many of the last `rates` are of states that follow the velocities
+    # If given, it stands in for `rates` and `mass`, and any `force` is an added acceleration.
+    pairs: Pairs | None = None
     # For a Lagrangian whose momenta are not constant multiples of its velocities: those momenta,
     # then their time derivatives.
     canonical: Callable[[], tuple[list[Node], list[Node]]] | None = None
@@ -184,9 +227,24 @@ class Dynamics:
         return [event for event in self.events if isinstance(event, Contact)]
 
     @property
+    def crossings(self) -> list[Crossing]:
+        return [event for event in self.events if isinstance(event, Crossing)]
+
+    @property
+    def logs(self) -> int:
+        """How many kinds of occurrence a run notes: each event, then each contact's lift-off."""
+        return len(self.events) + len(self.contacts)
+
+    @property
+    def positions(self) -> int:
+        """How many states come before the solved ones, in a mechanical model."""
+        return len(self.rates) - self.extras
+
+    @property
     def rows(self) -> list[Constraint]:
-        """All that has a multiplier: the constraints, then the contacts' gaps."""
-        return [*self.constraints, *(contact.gap for contact in self.contacts)]
+        """All that has a multiplier: the constraints, the contacts' gaps, and their slips."""
+        slips = [contact.friction.slip for contact in self.contacts if contact.friction]
+        return [*self.constraints, *(contact.gap for contact in self.contacts), *slips]
 
     @property
     def jumps(self) -> list[Crossing | Contact]:
@@ -198,4 +256,6 @@ class Dynamics:
         """Every graph that decides the motion."""
         nodes = [*self.rates.values(), *self.mass.values(), *self.force, *self.momenta]
         nodes += [node for row in self.rows for node in row.graphs]
-        return nodes if self.pairs is None else [self.pairs.potential]
+        frictions = [contact.friction for contact in self.contacts if contact.friction]
+        nodes += [node for own in frictions for node in (own.kinetic, own.static)]
+        return nodes if self.pairs is None else [self.pairs.potential, *self.force]

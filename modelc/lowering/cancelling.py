@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from modelc.ir.dynamics import Contact, Dynamics, indices_in, parameter
+from modelc.ir.dynamics import Dynamics, indices_in, parameter
 from modelc.ir.graph import Node
 from modelc.ir.homogeneity import degrees
 
@@ -13,11 +13,9 @@ def cancelled(dynamics: Dynamics, candidates: Iterable[int], shown: Sequence[Nod
     """Those that only multiply whole equations, and that nothing `shown` with a run holds."""
     others = [*shown, *dynamics.rates.values(), *dynamics.outputs.values()]
     others += [node for row in dynamics.rows for node in row.graphs]
-    for event in dynamics.events:
-        own = [event.restitution] if isinstance(event, Contact) else event.resets.values()
-        others += [event.guard, *own]
+    others += [node for event in dynamics.events for node in event.graphs]
     if dynamics.pairs:
-        others.append(dynamics.pairs.potential)
+        others += dynamics.roots
     rows = [[force] for force in dynamics.force]
     for (i, _), entry in dynamics.mass.items():
         rows[i].append(entry)

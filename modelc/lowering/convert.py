@@ -29,9 +29,12 @@ class Converter:
 
     def __init__(self, declaration: Declaration) -> None:
         self.declared = declaration
-        self._input_names = list(declaration.inputs)
+        self._input_names = list(declaration.options.inputs)
+        self._parameter_names = list(declaration.params)
         self._input_values: dict[Node, Node] = {}
         self._being_filled: set[Node] = set()
+        self.missing_rates: dict[str, None] = {}  # of held inputs, which have been taken as zero
+        self.differentiated: dict[Node, str] = {}  # by the user in time, with what that was
         self.in_gap = False  # A contact has to meet each corner of its surface.
 
     def convert(self, exprs: Sequence[sp.Basic]) -> list[Node]:
@@ -54,10 +57,11 @@ class Converter:
     def _leaf(self, leaf: sp.Basic) -> Node:
         group, place = self.declared.locate(leaf)
         if group == "input":
-            return symbol(
-                group, self._input_names.index(place[0]) * _HIGHEST_INPUT_ORDER + place[1]
-            )
+            return self._input(*place)
         return ZERO if group == "zero" else symbol(group, place)
+
+    def _input(self, name: str, order: int) -> Node:
+        return symbol("input", self._input_names.index(name) * _HIGHEST_INPUT_ORDER + order)
 
     def _function(self, expr: sp.Basic, args: list[Any]) -> Any:
         if expr.is_Pow:
@@ -75,6 +79,8 @@ class Converter:
             result = args[0]
             for x in expr.variables:
                 (leaf,) = self.convert([x])
+                if leaf is TIME:
+                    self.differentiated[result] = brief(expr.expr)
                 (result,) = (
                     self.total_derivative([result])
                     if leaf is TIME
@@ -108,14 +114,14 @@ class Converter:
         return lookup_by_cases(x, points)
 
     def check_input_derivatives(self, roots: Sequence[Node]) -> None:
-        """A table's second derivative is all impulses, so a force made of it would be zero."""
+        """Note each as `differentiated`. A table's second derivative is nothing but impulses."""
         for leaf in (node for node in walk(roots) if group_of(node) == "input"):
             number, order = divmod(leaf.value[1], _HIGHEST_INPUT_ORDER)
-            given = self._input_value(symbol("input", number * _HIGHEST_INPUT_ORDER))
-            if order > 1 and any(node.op == "load" for node in walk([given])):
-                raise ModelError(
-                    f"The input {self._input_names[number]} is a table. {NO_CURVATURE}"
-                )
+            name = self._input_names[number]
+            lower = self.fill_inputs([self._input(name, k) for k in range(order)])
+            if order > 1 and any(node.op == "load" for node in walk(lower[:1])):
+                raise ModelError(f"The input {name} is a table. {NO_CURVATURE}")
+            self.differentiated |= {x: f"the input {name}" + "'" * k for k, x in enumerate(lower)}
 
     def total_derivative(self, roots: Sequence[Node], frozen: Sequence[Node] = ()) -> list[Node]:
         """d/dt. The derivative of a state that is not itself a state is its `rate` symbol."""
@@ -131,6 +137,9 @@ class Converter:
             raise ModelError("The model needs the derivative of an acceleration. Use mc.ode.")
         if group == "input":
             return symbol(group, leaf.value[1] + 1)
+        if group == "parameter":
+            name = self._parameter_names[leaf.value[1]]
+            return self._input(name, 1) if name in self.declared.options.inputs else ZERO
         return ONE if leaf is TIME else ZERO
 
     def fill_inputs(self, roots: Sequence[Node]) -> list[Node]:
@@ -141,14 +150,18 @@ class Converter:
 
     def _input_value(self, leaf: Node) -> Node:
         number, order = divmod(leaf.value[1], _HIGHEST_INPUT_ORDER)
-        name = self._input_names[number]
+        name, order = self.declared.input_for(self._input_names[number], order)
+        if name not in self.declared.inputs:
+            if order:
+                self.missing_rates[self.declared.missing_rate(name, order)] = None
+            return ZERO if order else symbol("parameter", self.declared.param_index[name])
         if leaf in self._being_filled:
             raise ModelError(f"The input {name} is defined in terms of itself. Make it a state.")
         if leaf not in self._input_values:
             self._being_filled.add(leaf)
             value = self.fill_inputs(self.convert([self.declared.inputs[name]]))
             for _ in range(order):
-                value = self.total_derivative(value)
+                value = self.fill_inputs(self.total_derivative(value))
             self._being_filled.remove(leaf)
             self._input_values[leaf] = value[0]
         return self._input_values[leaf]

@@ -29,7 +29,7 @@ class _Samples:
         random = np.random.default_rng(0)
         # Of many sizes, since a constraint may exist only near the guess.
         spread = random.normal(size=(len(guess), _SAMPLES)) * np.logspace(-3, 0.5, _SAMPLES)
-        count = len(dynamics.rates)
+        count = dynamics.positions
         spread *= np.abs(guess[:count]).max(initial=0) or 1.0
         spread[:count] += np.array(guess)[:count, None]
         self._y, self._t = spread, random.uniform(0, 1, _SAMPLES)
@@ -63,9 +63,10 @@ class _Samples:
 def implied(dynamics: Dynamics, guess: Sequence[float], params: Sequence[Any]) -> list[Constraint]:
     holonomic = [c for c in dynamics.constraints if c.position is not None]
     others = [c for c in dynamics.constraints if c.position is None]
-    if not holonomic or not (others or any(rate.args for rate in dynamics.rates.values())):
+    rates = list(dynamics.rates.values())[: dynamics.positions]
+    if not holonomic or not (others or any(rate.args for rate in rates)):
         return []
-    found, width, rates = [], len(dynamics.solved), list(dynamics.rates.values())
+    found, width = [], len(dynamics.solved)
     drifts = substitute(rates, {state(i): ZERO for i in dynamics.solved})
     with np.errstate(all="ignore"):
         samples = _Samples(dynamics, guess, params)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -16,13 +17,15 @@ from modelc.ir.dynamics import (
     Contact,
     Crossing,
     Dynamics,
+    Friction,
     Pairs,
+    Schedule,
     indices_in,
     rate,
     state,
     varies,
 )
-from modelc.ir.graph import ONE, ZERO, Node, dependents, dot, substitute, walk
+from modelc.ir.graph import ONE, ZERO, Node, apply, dependents, dot, substitute, walk
 from modelc.ir.homogeneity import degrees
 from modelc.ir.ops import can_jump
 from modelc.ir.rewrite import cancel_terms, share_angles
@@ -30,9 +33,10 @@ from modelc.lowering.cancelling import cancelled
 from modelc.lowering.convert import Converter
 from modelc.lowering.implied import implied
 from modelc.lowering.jumps import warn_of_jumps
-from modelc.lowering.surfaces import classify, edges
+from modelc.lowering.omissions import warn_of_omissions
+from modelc.lowering.surfaces import classify, edges, schedule_of
 from modelc.mechanics.declaration import Declaration
-from modelc.mechanics.elements import Event, Impact
+from modelc.mechanics.elements import ONE_TANGENT, Action, Event, Every, Impact
 from modelc.mechanics.systems import Equations, Hamiltonian, Lagrangian, Particles
 from modelc.textbook.derivation import Derivation
 from modelc.threads import cached_property
@@ -55,6 +59,9 @@ class Lowering:
             dynamics = self._particles(system)
         else:
             dynamics = self._motion(system)
+        differentiated = self._converter.differentiated
+        filled = self._converter.fill_inputs(list(differentiated))
+        differentiated = dict(zip(filled, differentiated.values(), strict=True))
         events = [self._event(i, *item) for i, item in enumerate(options.events.items())]
         shown = self.graphs(list(options.outputs.values()))
         outputs = dict(zip(options.outputs, shown, strict=True))
@@ -83,6 +90,7 @@ class Lowering:
         graphs = self.graphs(list(formulas.values()))
         self.initial_formulas = dict(zip(formulas, graphs, strict=True))
         self._check_inertia()
+        warn_of_omissions(self.dynamics, declaration, differentiated, self._converter.missing_rates)
         lacking = [i for i, value in enumerate(declaration.params.values()) if value is None]
         shown = [*graphs, *(axis for point in self.points.values() for axis in point)]
         # The parameters without a value for which any will do.
@@ -130,23 +138,28 @@ class Lowering:
         pairs = Pairs(len(system.bodies), system.dimensions, potential)
         states, params = self.declared.states, list(self.declared.params)
         velocities = range(len(states) // 2, len(states))
-        return Dynamics(states, params, {}, velocities, {}, [], pairs=pairs)
+        added = self._without_rates(system.accelerations, "The added acceleration")
+        return Dynamics(states, params, {}, velocities, {}, added, pairs=pairs)
 
     def _motion(self, system: Lagrangian | Hamiltonian | Equations) -> Dynamics:
         declared = self.declared
         tops = [declared.slot_index[i, order - 1] for i, order in enumerate(system.unknowns.orders)]
         self._solved = tops[declared.coordinate_count :] or tops
         self._speeds = [state(i) for i in self._solved]
-        others = sorted(set(range(len(declared.states))) - set(self._solved))
+        others = sorted(set(range(len(system.unknowns.states))) - set(self._solved))
         changes = self._converter.total_derivative([state(i) for i in others])
         self._rates = dict(zip(others, changes, strict=True))
+        if isinstance(system, Hamiltonian):
+            slopes = self._hamilton(system)
+        elif isinstance(system, Equations):
+            rates = self._converter.fill_inputs(self._converter.convert(system.rates))
+            self._rates |= dict(enumerate(rates))
+        self._add_extra_states()
         if isinstance(system, Lagrangian):
             mass, force = self._euler_lagrange(system)
         elif isinstance(system, Hamiltonian):
-            mass, force = self._hamilton(system)
+            mass, force = {(i, i): ONE for i in range(len(slopes))}, [-slope for slope in slopes]
         else:
-            rates = self._converter.fill_inputs(self._converter.convert(system.rates))
-            self._rates |= dict(enumerate(rates))
             residuals = self._converter.convert(system.residuals)
             self._converter.check_input_derivatives(residuals)
             mass, force = self._split(self._finished(residuals))
@@ -160,11 +173,26 @@ class Lowering:
         symmetric = kane or all(mass.get((j, i)) is entry for (i, j), entry in mass.items())
         dynamics = Dynamics(
             declared.states, list(declared.params), self._rates, self._solved, mass,
-            parts[len(parts) - len(force) :], symmetric,
+            parts[len(parts) - len(force) :], symmetric, declared.unknowns.extras,
         )  # fmt: skip
         if isinstance(system, Lagrangian) and symmetric and self._has_canonical_form:
             return replace(dynamics, canonical=self._canonical, momenta=self._jumping_momenta())
         return dynamics
+
+    def _add_extra_states(self) -> None:
+        """One's rate may hold the rates of others."""
+        given = self.declared.extra_states
+        nodes = self._converter.convert(list(given.values()))
+        self._converter.check_input_derivatives(nodes)
+        for _ in given:
+            self._rates |= dict(zip(given, nodes, strict=True))
+            nodes = self._finished(nodes)
+        self._rates |= dict(zip(given, nodes, strict=True))
+        for i in (i for i in given if indices_in([self._rates[i]], "rate")):
+            raise ModelError(
+                f"The rate of {self.declared.states[i]} in odes holds an acceleration, or itself. "
+                "Write it in the states. For z' = a*x'' + f, take w = z - a*x' as the state."
+            )
 
     def _split(self, residuals: Sequence[Node]) -> tuple[Entries, list[Node]]:
         """M and f of residuals M·u' - f."""
@@ -218,7 +246,8 @@ class Lowering:
         pairs = zip(self._finished(self._pulls), self._applied, strict=True)
         return self._finished(self._momenta), [pull + applied for pull, applied in pairs]
 
-    def _hamilton(self, system: Hamiltonian) -> tuple[Entries, list[Node]]:
+    def _hamilton(self, system: Hamiltonian) -> list[Node]:
+        """Sets the coordinates' rates, and returns the derivatives by the coordinates."""
         n = len(self._solved)
         (energy,) = self._converter.convert([system.hamiltonian])
         if indices_in([energy], "rate"):
@@ -228,7 +257,7 @@ class Lowering:
         warn_of_jumps(self._converter.fill_inputs([energy])[0], self.declared)
         slopes = self._converter.fill_inputs(gradient(energy, [state(i) for i in range(2 * n)]))
         self._rates = dict(enumerate(slopes[n:]))
-        return {(i, i): ONE for i in range(n)}, [-slope for slope in slopes[:n]]
+        return slopes[:n]
 
     def _constraint(self, name: str, expr: sp.Expr) -> Constraint:
         (node,) = self._without_rates([expr], f"The {name}")
@@ -250,28 +279,62 @@ class Lowering:
     def _drift(self, nodes: Sequence[Node]) -> list[Node]:
         return self._finished(self._converter.total_derivative(nodes, frozen=self._speeds))
 
-    def _event(self, number: int, name: str | int, event: Event | Impact) -> Crossing | Contact:
-        what = f"The event {name!r}"
+    def _event(self, number: int, name: str | int, event: Action | Impact) -> Crossing | Contact:
         if isinstance(event, Impact):
-            self._converter.in_gap = True
-            gap = self._constraint(f"gap of impact {name!r}", event.gap)
-            self._converter.in_gap = False
-            if gap.position is None:
-                raise ModelError(
-                    f"The gap of impact {name!r} holds a velocity. Write it in positions."
-                )
-            steps = [guard for edge, guard in edges(walk([gap.position])).values() if edge.repeats]
-            if indices_in(steps, "state"):
-                raise ModelError(
-                    f"The gap of impact {name!r} holds floor or Mod of a coordinate, whose edges "
-                    "are not located. Write it with Piecewise or mc.interpolate."
-                )
-            (restitution,) = self._without_rates([event.restitution], what)
-            return Contact(name, number, gap.position, gap, restitution)
-        guard, *values = self._without_rates([event.expr, *event.reset.values()], what)
+            return self._contact(number, name, event)
+        what = f"The event {name!r}"
+        gate, *values = self._without_rates([event._gate, *event.reset.values()], what)
         states = [self.declared.state_number(key, "a reset") for key in event.reset]
         resets = dict(zip(states, values, strict=True))
-        return Crossing(name, number, guard, event.direction, resets, event.terminal)
+        condition = gate.args[0] if gate.args[1:] == (ONE, ZERO) else gate.ne(0)
+        schedule: Schedule | None
+        if isinstance(event, Every):
+            start, period = (
+                self.in_parameters(getattr(event, part), f"The {part} of {name!r}")
+                for part in ("start", "period")
+            )
+            guard, direction = apply("sin", math.pi * (TIME - start) / period), 0
+            schedule = Schedule(start, period, is_sampler=True)
+        else:
+            assert isinstance(event, Event)
+            (guard,), direction = self._without_rates([event.expr], what), event.direction
+            schedule = None if direction else schedule_of(guard)
+        terminal = int(event.terminal)
+        return Crossing(name, number, guard, direction, resets, terminal, condition, schedule)
+
+    def _contact(self, number: int, name: str | int, event: Impact) -> Contact:
+        self._converter.in_gap = True
+        gap = self._constraint(f"gap of impact {name!r}", event.gap)
+        friction = self._friction(name, event)
+        self._converter.in_gap = False
+        if gap.position is None:
+            raise ModelError(f"The gap of impact {name!r} holds a velocity. Write it in positions.")
+        steps = [guard for edge, guard in edges(walk([gap.position])).values() if edge.repeats]
+        if indices_in(steps, "state"):
+            raise ModelError(
+                f"The gap of impact {name!r} holds floor or Mod of a coordinate, whose edges "
+                "are not located. Write it with Piecewise or mc.interpolate."
+            )
+        (restitution,) = self._without_rates([event.restitution], f"The event {name!r}")
+        return Contact(name, number, gap.position, gap, restitution, friction)
+
+    def _friction(self, name: str | int, event: Impact) -> Friction | None:
+        if event.slip is None:
+            return None
+        what = f"slip of impact {name!r}"
+        (velocity,) = self._without_rates([event.slip], f"The {what}")
+        (row,) = jacobian([velocity], self._speeds)
+        if not row:
+            raise ModelError(
+                f"The {what} holds no velocity. It is the tangential velocity of the contact "
+                "point, such as x.diff(), and not its position."
+            )
+        if not indices_in(row.values(), "state").isdisjoint(self._solved):
+            raise ModelError(f"The {what} is not linear in the velocities. {ONE_TANGENT}")
+        static = event.friction if event.static_friction is None else event.static_friction
+        coefficients = self._without_rates([event.friction, static], f"The friction of {name!r}")
+        slip = Constraint(what, None, velocity, row, *self._drift([velocity]))
+        return Friction(slip, *coefficients)
 
     def _check_inertia(self) -> None:
         dynamics = self.dynamics

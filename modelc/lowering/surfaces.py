@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 
-from modelc.ir.differentiate import magnitudes
+from modelc.ir.differentiate import along, magnitudes
 from modelc.ir.dynamics import (
     TIME,
     Clock,
-    Crossing,
     Dynamics,
+    Schedule,
     Surfaces,
     group_of,
     indices_in,
     varies,
 )
-from modelc.ir.graph import Kind, Node, dependents, substitute, symbol, walk
+from modelc.ir.graph import ONE, ZERO, Kind, Node, dependents, substitute, symbol, walk
 from modelc.ir.ops import (
     Edge,
     Hazard,
@@ -44,6 +45,19 @@ def edges(nodes: Iterable[Node]) -> dict[Node, tuple[Edge, Node]]:
     return {node: (edge, edge.guard(*node.args)) for node, edge in found if edge and edge.guard}
 
 
+def schedule_of(guard: Node) -> Schedule | None:
+    """The zeros of a sine or cosine whose phase grows evenly in time, as that for Mod(t, T)."""
+    wave = guard.args[0] if guard.op == "neg" else guard
+    if wave.op not in ("sin", "cos") or indices_in([wave], "state"):
+        return None
+    (speed,), (phase,) = along(wave.args, {TIME: ONE}), substitute(wave.args, {TIME: ZERO})
+    is_rough = any(map(edge_of, dependents(wave.args, varies)))
+    if speed is ZERO or is_rough or dependents([speed], varies):
+        return None
+    start = (math.pi / 2 * (wave.op == "cos") - phase) / speed
+    return Schedule(start, abs(math.pi / speed), is_sampler=False)
+
+
 def classify(dynamics: Dynamics) -> Surfaces:
     """An op that changes during a run is `rough` if it has an edge."""
     changing = dependents(dynamics.roots, varies)
@@ -60,8 +74,10 @@ def classify(dynamics: Dynamics) -> Surfaces:
     jumps: Guards = {}
     bends: Guards = {}  # ops whose slope alone jumps
     stairs: Guards = {}  # ops that jump again and again
-    for node, (edge, guard) in {} if dynamics.pairs else own_guards.items():
-        if node in in_state and edge.on_side and (node.kind is Kind.REAL or node in choosing):
+    # One op of a pair potential has a surface for each pair, and those are not located.
+    located = in_state - dependents(suspects, lambda node: group_of(node) == "pair")
+    for node, (edge, guard) in own_guards.items():
+        if node in located and edge.on_side and (node.kind is Kind.REAL or node in choosing):
             (stairs if edge.repeats else jumps if edge.jumps else bends)[node] = edge.surface(guard)
     found = _switches(dynamics, jumps, bends, stairs)
 
@@ -69,7 +85,8 @@ def classify(dynamics: Dynamics) -> Surfaces:
     guards += [*found.sliding, *found.switches, *found.kinks, *found.stairs]
     return replace(
         found,
-        crossings=[event for event in dynamics.events if isinstance(event, Crossing)],
+        crossings=[event for event in dynamics.crossings if not event.schedule],
+        ticks=[event for event in dynamics.crossings if event.schedule],
         contacts=dynamics.contacts,
         clocks=list(clocks),
         jumping_guards=frozenset(dependents(guards, can_jump).intersection(guards)),

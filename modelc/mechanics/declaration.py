@@ -11,7 +11,7 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from modelc.errors import ModelError, listing, unknown_name
-from modelc.mechanics.elements import Event, Impact
+from modelc.mechanics.elements import Action, Impact
 from modelc.mechanics.filling import filled_in, in_use, with_formulas
 from modelc.mechanics.options import Options, as_number
 from modelc.mechanics.systems import (
@@ -19,10 +19,14 @@ from modelc.mechanics.systems import (
     Hamiltonian,
     Particles,
     System,
+    Unknowns,
+    derivative_name,
     name_of,
     split_derivative,
 )
 from modelc.mechanics.trees import is_symbol, leaves, postorder
+
+_HIGHEST_GIVEN_RATE = 4  # of an input
 
 
 def _clash(name: str, first: str, second: str) -> ModelError:
@@ -34,6 +38,35 @@ def _clash(name: str, first: str, second: str) -> ModelError:
 
 def _describe(leaf: sp.Basic) -> str:
     return str(sp.srepr(leaf))
+
+
+def _with_extra_states(system: System, options: Options) -> Unknowns:
+    unknowns = system.unknowns
+    if not options.odes:
+        return unknowns
+    if isinstance(system, Particles):
+        raise ModelError("mc.particles takes no odes. Declare the bodies with mc.newton.")
+    for name in options.odes:
+        if name in (*unknowns.states, *(v.name for v in unknowns.velocities.values())):
+            raise ModelError(
+                f"'{name}' in odes is a state already, whose rate the equations give. Take it out "
+                "of odes, or out of the coordinates."
+            )
+    bases = (split_derivative(leaf)[0] for leaf in leaves(system.expressions + options.expressions))
+    used = {base.name: base for base in bases}
+    is_plain = unknowns.objects[0].is_Symbol
+
+    def made(name: str) -> sp.Expr:
+        return sp.Symbol(name) if is_plain else sp.Function(name)(unknowns.time)
+
+    return unknowns.extended([used[name] if name in used else made(name) for name in options.odes])
+
+
+def _input_rates(inputs: Collection[str]) -> dict[str, tuple[str, int]]:
+    """Each input that is a derivative of another, such as z_dot, with that one and the order."""
+    orders = range(1, _HIGHEST_GIVEN_RATE + 1)
+    rates = {derivative_name(name, k): (name, k) for name in inputs for k in orders}
+    return {name: rate for name, rate in rates.items() if name in inputs}
 
 
 class Declaration:
@@ -48,7 +81,7 @@ class Declaration:
         self.system, self.options, self.open_functions = filled_in(system, options)
         options = self.options
         self.open_inputs = [name for name, value in options.inputs.items() if value is None]
-        self.unknowns = unknowns = system.unknowns
+        self.unknowns = unknowns = _with_extra_states(self.system, options)
         self.time = unknowns.time
         self.slots = unknowns.slots
         self.states = unknowns.states
@@ -63,6 +96,7 @@ class Declaration:
         inputs = {name: e for name, e in options.inputs.items() if e is not None}
         self.inputs = {name: e for name, e in inputs.items() if not e.is_number}
         held = {name: as_number(e, name) for name, e in inputs.items() if e.is_number}
+        self._input_rates = _input_rates(options.inputs)
         self._collect_parameters(held, dispensable)
         self.initial = self._by_state(options.initial, "initial")
         self.guess = self._by_state(options.guess, "guess")
@@ -99,10 +133,29 @@ class Declaration:
 
     @property
     def coordinate_count(self) -> int:
-        count = len(self.unknowns.names)
+        count = len(self.system.unknowns.names)
         if isinstance(self.system, Equations) and self.system.rates:
             return len(self.system.rates)
         return count // 2 if isinstance(self.system, Hamiltonian) else count
+
+    @property
+    def extra_states(self) -> dict[int, sp.Expr]:
+        """The rate of each state in `odes`."""
+        return {self.state_index[name]: rate for name, rate in self.options.odes.items()}
+
+    def input_for(self, name: str, order: int) -> tuple[str, int]:
+        """A derivative of an input, as the lowest derivative of the nearest one that is given."""
+        base, own = self._input_rates.get(name, (name, 0))
+        given = (
+            k for k in range(own + order, own, -1) if derivative_name(base, k) in self._input_rates
+        )
+        k = next(given, own)
+        return derivative_name(base, k), own + order - k
+
+    def missing_rate(self, name: str, order: int) -> str:
+        """The name that a derivative of a held input would be given under."""
+        base, own = self._input_rates.get(name, (name, 0))
+        return derivative_name(base, own + order)
 
     def state_symbol(self, index: int) -> sp.Expr:
         return self.unknowns.symbol(*self.slots[index])
@@ -111,6 +164,13 @@ class Declaration:
         if name in self._objects:
             return self._objects[name]
         return sp.Function(name)(self.time) if name in self.options.inputs else sp.Symbol(name)
+
+    @property
+    def multipliers(self) -> dict[str, int]:
+        """The number of each by its name: those of the constraints, then those of the gaps."""
+        impacts = [name for name, e in self.options.events.items() if isinstance(e, Impact)]
+        named = enumerate([*self.options.constraints, *impacts])
+        return {f"lambda_{name}": k for k, name in reversed(list(named))}
 
     def locate(self, leaf: sp.Basic) -> tuple[str, Any]:
         """What a symbol or function of time stands for: its group, and its place in that."""
@@ -127,14 +187,19 @@ class Declaration:
             raise ModelError(f"{leaf} is a higher derivative than the model's equations give.")
         if name in self.state_index and order <= 1:
             return "rate" if order else "state", self.state_index[name]
-        if name in self.inputs or name in self.open_inputs:
+        name, order = self.input_for(name, order)
+        if name in self.param_index and not order:
+            return "parameter", self.param_index[name]
+        if name in self.options.inputs:
             return "input", (name, order)
         if name in self.param_index:
-            return ("zero", 0) if order else ("parameter", self.param_index[name])
+            return "zero", 0
         if name == self.time.name:
             return "time", 0
         if name.endswith("_ddot") and name[:-5] + "_dot" in self.state_index:
             return "rate", self.state_index[name[:-5] + "_dot"]
+        if name in self.multipliers and not order:
+            return "multiplier", self.multipliers[name]
         raise unknown_name("symbol", name, [*self.states, *self.params])
 
     def _collect_parameters(self, held: Mapping[str, float], dispensable: Collection[str]) -> None:
@@ -143,6 +208,15 @@ class Declaration:
         for leaf in leaves(self.expressions):
             if leaf not in own:
                 self._register(leaf)
+        for name, (base, order) in list(self._input_rates.items()):
+            if name in self._objects or base not in self._objects:  # merely named like a rate
+                del self._input_rates[name]
+            elif base in self.inputs:
+                raise ModelError(
+                    f"The input {base} has a formula, which gives {name} too. Leave {name} out."
+                )
+            else:
+                self._objects[name] = self._objects[base].diff(self.time, order)
         for name in self.options.inputs:
             if name in self.state_index:
                 raise _clash(name, "a state", "an input")
@@ -193,7 +267,7 @@ class Declaration:
                 raise ModelError(
                     f"{base} is a function of time that is neither a coordinate nor an input. "
                     f"Add it to the coordinates, or say what it is: inputs={{{name}: ...}}, "
-                    "with None to leave it open."
+                    f"with None to leave it open, or give its rate: odes={{{name}: ...}}."
                 )
         if known != base:
             role = "the time " if known is self.time else ""
@@ -220,7 +294,14 @@ class Declaration:
             if name in self.state_index or name in self.param_index or name == self.time.name:
                 raise _clash(name, "an output", "a state, a parameter or the time")
         for event in options.events.values():
-            for key in event.reset if isinstance(event, Event) else ():
+            for key in event.reset if isinstance(event, Action) else ():
+                if (name := name_of(key)) in (*self.param_index, *self.options.inputs):
+                    kind = "an input" if name in self.options.inputs else "a parameter"
+                    raise ModelError(
+                        f"'{name}' in a reset is {kind}, not a state. To make it a held value "
+                        f"that events reset, declare odes={{{name}: 0}} and give its first value "
+                        "in initial."
+                    )
                 self.state_number(key, "a reset")
         for link in options.links:
             for end in link:

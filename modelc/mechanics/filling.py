@@ -21,6 +21,7 @@ def in_use(system: System, options: Options, dispensable: Collection[str]) -> Op
         return options
     formulas = [f.expr for f in options.functions.values() if isinstance(f, sp.Lambda)]
     used = {call.name for call in calls([*system.expressions, *options.expressions, *formulas])}
+    used |= {name for name in options.inputs if name.rpartition("_d")[0] in used}  # their rates
     inputs, functions = (
         {name: value for name, value in given.items() if name in used or name not in dispensable}
         for given in (options.inputs, options.functions)
@@ -62,7 +63,7 @@ def filled_in(system: System, options: Options) -> tuple[System, Options, list[s
     )
     others = [c for c in found if len(c.args) != 1 or getattr(c.args[0], "name", "") != time.name]
     for call in others:
-        if call.name in system.unknowns.names:
+        if call.name in (*system.unknowns.names, *options.odes):
             raise ModelError(
                 f"{brief(call)} is {call.name} at another time than {time}. That makes a delay "
                 "equation, which modelc does not solve. A short delay can be modelled by a further "

@@ -11,7 +11,7 @@ from typing import Any
 import sympy as sp
 
 from modelc.errors import ModelError, listing, unknown_name
-from modelc.mechanics.elements import Event, Impact
+from modelc.mechanics.elements import Action, Impact
 from modelc.mechanics.open_functions import named_formula
 from modelc.mechanics.points import read_points
 from modelc.mechanics.systems import Equations, System, condition_of, name_of
@@ -49,7 +49,8 @@ class Options:
     guess: Mapping[str, float | sp.Expr] = field(default_factory=dict)
     inputs: Mapping[str, sp.Expr | None] = field(default_factory=dict)  # None leaves one open
     outputs: Mapping[str, sp.Expr] = field(default_factory=dict)
-    events: Mapping[str | int, Event | Impact] = field(default_factory=dict)
+    events: Mapping[str | int, Action | Impact] = field(default_factory=dict)
+    odes: Mapping[str, sp.Expr] = field(default_factory=dict)  # the rates of extra states
     constraints: Mapping[str | int, sp.Expr] = field(default_factory=dict)
     points: Mapping[str, Sequence[sp.Expr]] = field(default_factory=dict)
     links: Sequence[tuple[str, str]] = ()
@@ -62,9 +63,14 @@ class Options:
         vars(self).update(vars(Options()) | state)
 
     def merged(self, given: Mapping[str, Any], states: Sequence[str] = ()) -> Options:
-        """These options with the user's on top. Mappings merge; anything else replaces."""
+        """These options with the user's on top. Mappings merge; anything else replaces.
+
+        `states` are those of the system, which the extra ones follow.
+        """
         changes: dict[str, Any] = {}
         given = {k: as_mapping(v) if k in _BY_NAME else v for k, v in given.items()}
+        if isinstance(given.get("odes"), Mapping) or self.odes:
+            states = [*states, *{**self.odes, **_odes(given.get("odes") or {}, "odes")}]
         for key, value in given.items():
             if key not in _READERS:
                 raise unknown_name("option", key, _READERS)
@@ -87,15 +93,10 @@ class Options:
     @property
     def expressions(self) -> list[sp.Expr]:
         found = [value for value in self.inputs.values() if value is not None]
-        found += [*self.outputs.values(), *self.constraints.values()]
+        found += [*self.outputs.values(), *self.constraints.values(), *self.odes.values()]
         found += [v for v in (*self.initial.values(), *self.guess.values()) if type(v) is not float]
         found += [axis for point in self.points.values() for axis in point]
-        for event in self.events.values():
-            if isinstance(event, Impact):
-                found += [event.gap, event.restitution]
-            else:
-                found += [event.expr, *event.reset.values()]
-        return found
+        return found + [expr for event in self.events.values() for expr in event._expressions]
 
     def with_expressions(self, change: Callable[[sp.Expr], sp.Expr]) -> Options:
         def changed(value: Any) -> Any:
@@ -103,7 +104,7 @@ class Options:
                 return {key: changed(item) for key, item in value.items()}
             if isinstance(value, list):
                 return [changed(item) for item in value]
-            if isinstance(value, Event | Impact):
+            if isinstance(value, Action | Impact):
                 return value._with_expressions(change)
             return change(value) if isinstance(value, sp.Expr) else value
 
@@ -178,10 +179,23 @@ def _initial_value(value: Any, what: str) -> float | sp.Expr:
     return value if isinstance(value, sp.Expr) and not value.is_number else as_number(value, what)
 
 
-def _event(value: Any, what: str) -> Event | Impact:
-    if not isinstance(value, Event | Impact):
-        raise ModelError(f"{what} must be an mc.Event or an mc.Impact, not {brief(value)}.")
+def _event(value: Any, what: str) -> Action | Impact:
+    if not isinstance(value, Action | Impact):
+        raise ModelError(
+            f"{what} must be an mc.Event or an mc.Impact, or an mc.Every; not {brief(value)}."
+        )
     return value
+
+
+def _odes(value: Any, key: str) -> dict[str, sp.Expr]:
+    for name in value if isinstance(value, Mapping) else ():
+        if isinstance(name, sp.Derivative):
+            raise ModelError(
+                f"A key of odes is the state itself, and its value is the rate. Write {name.expr} "
+                f"in place of {brief(name)}."
+            )
+    rates: dict[str, sp.Expr] = _mapping(as_expression)(value, key)
+    return rates
 
 
 def _functions(value: Any, _key: str) -> dict[str, Any]:
@@ -227,9 +241,17 @@ _READERS: dict[str, Callable[[Any, str], Any]] = {
     "inputs": _mapping(_input),
     "outputs": _mapping(as_expression),
     "events": _mapping(_event, or_list=True),
+    "odes": _odes,
     "constraints": _mapping(as_difference, or_list=True),
     "points": lambda value, key: read_points(_mapping(lambda item, _: item)(value, key)),
     "links": _links,
     "functions": _functions,
 }
-_BY_NAME = ("params", "initial", "guess", "inputs", "outputs")  # which may be lists of pairs
+_BY_NAME = (
+    "params",
+    "initial",
+    "guess",
+    "inputs",
+    "outputs",
+    "odes",
+)  # which may be lists of pairs

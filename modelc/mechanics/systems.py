@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
 import sympy as sp
 from sympy.core.function import AppliedUndef, UndefinedFunction
 
@@ -20,8 +19,6 @@ from modelc.mechanics.trees import (
     is_function_of_time,
     is_leaf,
     leaves,
-    unit_advice,
-    without_unit,
 )
 
 
@@ -71,6 +68,12 @@ class Unknowns:
     orders: Sequence[int]
     objects: Sequence[sp.Expr] = ()
     velocities: Mapping[int, sp.Symbol] = field(default_factory=dict)
+    extras: int = 0  # how many of the last are the option `odes`, whose states follow all others
+
+    def extended(self, objects: Sequence[sp.Expr]) -> Unknowns:
+        names = [*self.names, *(x.name for x in objects)]
+        orders, everything = [*self.orders, *[1] * len(objects)], [*self.objects, *objects]
+        return replace(self, names=names, orders=orders, objects=everything, extras=len(objects))
 
     def symbol(self, index: int, order: int = 0) -> sp.Expr:
         base = self.objects[index] if self.objects else sp.Function(self.names[index])(self.time)
@@ -85,8 +88,9 @@ class Unknowns:
     @property
     def slots(self) -> list[tuple[int, int]]:
         """(unknown, derivative order) for each state."""
-        levels = range(max(self.orders))
-        return [(i, k) for k in levels for i, order in enumerate(self.orders) if k < order]
+        count, levels = len(self.orders) - self.extras, range(max(self.orders))
+        own = [(i, k) for k in levels for i, order in enumerate(self.orders[:count]) if k < order]
+        return own + [(count + i, 0) for i in range(self.extras)]
 
     @property
     def states(self) -> tuple[str, ...]:
@@ -141,10 +145,11 @@ class Particles:
     bodies: Sequence[str]
     potential: sp.Expr
     pair: tuple[sp.Symbol, sp.Symbol, sp.Symbol]  # the squared distance and the two masses
+    accelerations: Sequence[sp.Expr] = ()  # added to that of each coordinate, if there are any
 
     @property
     def expressions(self) -> list[sp.Expr]:
-        return [self.potential]
+        return [self.potential, *self.accelerations]
 
     @property
     def dimensions(self) -> int:
@@ -251,7 +256,7 @@ def with_loads(system: System, forces: Any, dissipation: Any) -> System:
 def with_expressions(system: System, change: Callable[[sp.Expr], sp.Expr]) -> System:
     values: dict[str, Any] = {
         key: [*map(change, value)]
-        for key in ("forces", "residuals", "rates")
+        for key in ("forces", "residuals", "rates", "accelerations")
         if (value := getattr(system, key, None))
     }
     for key, value in vars(system).items():
@@ -278,45 +283,3 @@ def hamiltonian(expr: Any, pairs: Any) -> Hamiltonian:
         raise ModelError("Pair each coordinate with its momentum in a mapping: {q: p}.")
     objects = [*pairs, *pairs.values()]
     return Hamiltonian(unknowns_of(objects, [1] * len(objects), used_in=[expr]), expr)
-
-
-def particles(
-    masses: Any, positions: Any, velocities: Any, potential: Callable[..., Any], names: Any
-) -> tuple[Particles, dict[str, Any], dict[str, Any]]:
-    """The system, with its masses and initial values by name."""
-    try:
-        masses, positions, velocities = map(without_unit, (masses, positions, velocities))
-    except TypeError as error:
-        advice = unit_advice([masses, positions, velocities])
-        raise ModelError(f"particles takes plain numbers: {error}.{advice}") from None
-    masses = as_list(masses)
-    count = len(masses)
-    if not 0 < count <= limits.BODIES:
-        raise ModelError(
-            f"particles takes 1 to {limits.BODIES:,} bodies, not {count:,}. It sums every pair; "
-            "more bodies need a tree code."
-        )
-    tables = [np.array(given, dtype=object) for given in (positions, velocities)]
-    places, speeds = (table[:, None] if table.ndim == 1 else table for table in tables)
-    if places.shape != speeds.shape or places.shape not in [(count, d) for d in (1, 2, 3)]:
-        raise ModelError(
-            f"For {count} masses, positions and velocities must both have shape ({count}, d) with "
-            f"d from 1 to 3; they have {tables[0].shape} and {tables[1].shape}."
-        )
-    bodies = [f"b{i}" for i in range(count)] if names is None else as_list(names)
-    if len(bodies) != count or not all(isinstance(name, str) and name for name in bodies):
-        raise ModelError(f"names must be a list of {count} strings, one for each mass.")
-    pair = (sp.Dummy("r2", positive=True), *sp.symbols("m1 m2", cls=sp.Dummy, real=True))
-    try:
-        energy = potential(sp.sqrt(pair[0]), *pair[1:])
-    except (TypeError, AttributeError) as error:
-        raise ModelError(
-            "potential must be a function of (r, m1, m2) that returns a SymPy expression, such as "
-            f"lambda r, m1, m2: -m1 * m2 / r. Calling it gave: {error}."
-        ) from error
-    axes = [f"{body}_{axis}" for body in bodies for axis in "xyz"[: places.shape[1]]]
-    unknowns = Unknowns(default_time, axes, [2] * len(axes))
-    system = Particles(unknowns, bodies, as_expression(energy, "The pair potential"), pair)
-    states = [*axes, *(derivative_name(axis, 1) for axis in axes)]
-    initial = dict(zip(states, [*places.ravel(), *speeds.ravel()], strict=True))
-    return system, {f"m_{body}": m for body, m in zip(bodies, masses, strict=True)}, initial

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import TIME, indices_in
-from modelc.ir.graph import walk
+from modelc.ir.graph import ZERO, walk
 from modelc.ir.program import Array, Function
 from modelc.methods.scheme import Scheme
 from modelc.motion.binding import Formula
@@ -27,14 +27,17 @@ YOSHIDA4 = (0.0, _FIRST_DRIFT, _OUTER, _SECOND_DRIFT, _INNER, _SECOND_DRIFT, _OU
 
 def obstacle(motion: Motion) -> str | None:
     """Why the motion does not split into kicks and drifts, if it does not."""
-    dynamics, count = motion.dynamics, len(motion.dynamics.states)
+    dynamics, count = motion.dynamics, len(motion.dynamics.states) - motion.dynamics.extras
+    for i in range(count, len(dynamics.states)):
+        if dynamics.rates[i] is not ZERO:
+            return f"its extra state {dynamics.states[i]} has a rate, and is not only held"
     if count % 2 or list(dynamics.solved) != list(range(count // 2, count)):
         return "its states are not coordinates and their velocities"
     fast = indices_in([*dynamics.force, *dynamics.mass.values()], "state") & set(dynamics.solved)
     if fast:
         return f"its accelerations depend on the velocity {dynamics.states[min(fast)]}"
     rates = list(dynamics.rates.values())
-    if indices_in(rates, "state") - set(dynamics.solved) or TIME in walk(rates):
+    if min(indices_in(rates, "state"), default=count) < count // 2 or TIME in walk(rates):
         return "its kinetic energy depends on the coordinates or on time"
     return None
 
@@ -42,7 +45,7 @@ def obstacle(motion: Motion) -> str | None:
 class Splitting(Scheme):
     def __init__(self, flow: Flow, shares: Sequence[float]) -> None:
         super().__init__(flow)
-        self.shares = shares
+        self.shares, self._half = shares, len(flow.dynamics.solved)
         self.needs_slope = shares[0] != 0
         self.gives_slope = len(shares) % 2 == 1
 
@@ -50,19 +53,19 @@ class Splitting(Scheme):
     def _velocities(self) -> Function:
         f = Formula(self.flow, "velocities", "The coordinates' rates, from the momenta.")
         rates = self.flow.motion.dynamics.rates
-        f.assign(f.output("rates", len(rates)), rates.values())
+        f.assign(f.output("rates", self._half), [rates[i] for i in range(self._half)])
         return f.finish()
 
     def _rates(self, f: Builder, step: Step) -> tuple[Array, int]:
         """The array that holds the coordinates' rates, and where in it they start."""
         if self.flow.motion.is_second_order:
-            return step.y_new, self.flow.n // 2
-        rates = f.scratch("rates", self.flow.n // 2)
+            return step.y_new, self._half
+        rates = f.scratch("rates", self._half)
         f.call(self._velocities, step.t, step.y_new, *step.context, rates, hot=True)
         return rates, 0
 
     def step(self, f: Builder, step: Step) -> int:
-        y, half = step.y_new, self.flow.n // 2
+        y, half = step.y_new, self._half
         if y is not step.y:
             f.copy(y, step.y)
         later = step.slope_new or f.scratch("slope", self.flow.n)

@@ -20,8 +20,10 @@ class Balance(NamedTuple):
 
 def balances(dynamics: Dynamics, multipliers: Sequence[Node] = ()) -> list[Balance]:
     solved, forces = dynamics.solved, list(dynamics.force)
+    if dynamics.pairs:  # whose own forces are in no graph
+        return [Balance(a, {i: ONE}) for i, a in zip(solved, forces, strict=False) if a is not ZERO]
     found = [Balance(node, {i: ONE}) for i, node in dynamics.rates.items()]
-    for constraint, multiplier in zip(dynamics.constraints, multipliers, strict=False):
+    for constraint, multiplier in zip(dynamics.rows, multipliers, strict=False):
         for j, entry in constraint.row.items():
             forces[j] += entry * multiplier
     rows: list[dict[int, Node]] = [{} for _ in solved]
@@ -29,7 +31,7 @@ def balances(dynamics: Dynamics, multipliers: Sequence[Node] = ()) -> list[Balan
         rows[i][solved[j]] = entry
     for i, force, row in zip(solved, forces, rows, strict=True):
         found.append(Balance(force - _times_rates(row), {i: row[i]} if i in row else row))
-    for constraint in dynamics.constraints:
+    for constraint in dynamics.rows:
         row = {solved[j]: entry for j, entry in constraint.row.items()}
         residual = select(constraint.active, constraint.bias + _times_rates(row), ZERO)
         found += [Balance(residual, row)] * bool(row)

@@ -34,8 +34,9 @@ class Modes(Bundle):
     window: Array  # the earliest and the latest time between two clocks' switches
     side: Array  # of each switch: +1 or -1, or 0 on it
     slip: Array  # the same for each switch that can slide
-    stuck: Array  # 1 for each of those that does
-    resting: Array  # 1 for each contact that rests
+    share: Array  # of its other side, while a solve for entangled ones goes on; else 0
+    skid: Array  # the direction in which each contact with friction slides, or 0
+    held: Array  # whether each of the `ContactRows` is free, loaded or idle
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,12 @@ class Observation(Bundle):
 
     dydt: Array
     multipliers: Array  # of the constraints
-    forces: Array  # of the contacts
-    gap_accelerations: Array
+    forces: Array  # the multipliers of the `ContactRows`
+    # What shows when a held one must let go: a loaded gap's force, the friction that a slip has
+    # to spare, or a switch's share; and an idle row's acceleration.
+    loads: Array
     side_rates: Array  # of the switches' guards
     slip_rates: Array  # of the guards of those that can slide
-    shares: Array  # that the negative side has in the motion along each stuck one
 
 
 @dataclass(frozen=True)
@@ -138,7 +140,7 @@ class Formula(Builder):
         # Named, since a target shares work only on values that cannot change.
         self.symbols: dict[str, Array | Sequence[Node]] = {
             array.name: [self.let(f"{array.name}{j}", entry) for j, entry in enumerate(array)]
-            for array in (modes.side, modes.slip, modes.resting)
+            for array in (modes.side, modes.slip, modes.share, modes.held)
         }
 
     def finish(self, result: Operand | None = None, *, constant_slope: bool = False) -> Function:

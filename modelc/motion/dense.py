@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import Dynamics, state, varies
 from modelc.ir.graph import ONE, Node, Operand, dependents, substitute
@@ -30,7 +28,7 @@ class DenseMotion:
     def __init__(self, dynamics: Dynamics, epsilon: Operand) -> None:
         self.dynamics, self.rows, self._epsilon = dynamics, dynamics.constraints, epsilon
         rates, half = dynamics.rates, len(dynamics.solved)
-        self.is_second_order = len(rates) == half and all(
+        self.is_second_order = dynamics.positions == half and all(
             rates.get(i) is state(half + i) for i in range(half)
         )
         self._is_diagonal = is_diagonal(dynamics.mass)
@@ -88,11 +86,8 @@ def constrained_rates(
     projected = {state(i): state(i) + d for i, d in zip(dynamics.solved, change, strict=True)}
     groups = (dynamics.rates.values(), dynamics.force, [c.bias for c in rows])
     rates, force, biases = (substitute(list(group), projected) for group in groups)
-
-    def row_accelerations(a: Sequence[Node]) -> list[Node]:
-        return [row_times(c.row, a) + bias for c, bias in zip(rows, biases, strict=True)]
-
     free = mass.solve(force)
-    change, multipliers = projector.correction(row_accelerations(free))
+    misses = [row_times(c.row, free) + bias for c, bias in zip(rows, biases, strict=True)]
+    change, multipliers = projector.correction(misses)
     solved = [a + d for a, d in zip(free, change, strict=True)]
-    return [*rates, *solved], Byproducts(None, multipliers, row_accelerations(solved))
+    return [*rates, *solved], Byproducts(None, multipliers)

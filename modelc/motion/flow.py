@@ -5,18 +5,19 @@ from __future__ import annotations
 import math
 
 from modelc.ir.builder import Builder
-from modelc.ir.dynamics import Dynamics, Surfaces, rates_of_change
+from modelc.ir.dynamics import Dynamics, Surfaces, indices_in, rates_of_change
 from modelc.ir.graph import Node, Operand, any_of, constant, select
 from modelc.ir.program import Array, Function
 from modelc.ir.tangent import Tangents
 from modelc.motion.binding import Binder, Context, Formula, Modes, Observation, Target
+from modelc.motion.contact_projection import contact_projection
+from modelc.motion.contact_rows import ContactRows
 from modelc.motion.dense import DenseMotion
 from modelc.motion.freezing import frozen
 from modelc.motion.pairs import PairMotion
 from modelc.motion.projection import projection
 from modelc.motion.projector import with_definite_mass
 from modelc.motion.protocol import Motion
-from modelc.motion.sliding import sliding_motion
 from modelc.motion.status import Status
 from modelc.threads import cached_property
 
@@ -47,24 +48,27 @@ class Flow(Binder):
         self.motion = motion_of(frozen(dynamics, surfaces), target.epsilon)
         self.tangents = Tangents()
         contacts, sliding = len(surfaces.contacts), len(surfaces.sliding)
+        slips = sum(contact.friction is not None for contact in surfaces.contacts)
+        rows = contacts + slips + sliding
+        is_mixed = bool(sliding and indices_in(self.motion.dynamics.roots, "share"))
         modes = Modes.sized(
             mass_sign=int(self.motion.can_degenerate),
-            unmet=int(bool(self.motion.rows)),
+            unmet=int(bool(self.motion.rows or contacts or is_mixed)),
             window=2 * bool(surfaces.clocks),
             side=len(surfaces.switches),
             slip=sliding,
-            stuck=sliding,
-            resting=contacts,
+            share=sliding * is_mixed,
+            skid=slips,
+            held=rows,
         )
         super().__init__(dynamics, target, modes)
         self.observation = Observation.sized(
             dydt=self.n,
             multipliers=len(dynamics.constraints),
-            forces=contacts,
-            gap_accelerations=contacts,
+            forces=rows,
+            loads=rows,
             side_rates=len(surfaces.switches),
             slip_rates=sliding,
-            shares=sliding,
         )
         # Whether the equations change in the course of a run.
         self.has_modes = bool(surfaces.clocks or surfaces.switches or sliding or contacts)
@@ -77,7 +81,7 @@ class Flow(Binder):
 
     @staticmethod
     def clear_modes(f: Builder, modes: Modes) -> None:
-        f.clear(modes.side, modes.slip, modes.stuck, modes.resting)
+        f.clear(modes.side, modes.slip, modes.share, modes.skid, modes.held)
         f.update(dict.fromkeys(modes.mass_sign, _UNSEEN) | dict.fromkeys(modes.unmet, 0.0))
         f.update(dict(zip(modes.window, (-math.inf, math.inf), strict=False)))
 
@@ -105,6 +109,22 @@ class Flow(Binder):
         return f.finish(any_of(map(is_zero, masses)))
 
     @cached_property
+    def contact_rows(self) -> ContactRows | None:
+        if not self.modes.held.size:
+            return None
+        f = Formula(self, "free_motion", "dy/dt while nothing rests or sticks.")
+        dydt, count = f.output("dydt", len(self.dynamics.states)), len(self.motion.rows)
+        self._write_rates(f, dydt, f.output("multipliers", count) if count else Array("none", 0))
+        return ContactRows(self, self.motion, self.surfaces, f.finish())
+
+    def _write_rates(self, f: Formula, dydt: Array, multipliers: Array) -> None:
+        found = self.motion.write_rates(f, dydt)
+        f.assign(multipliers, found.multipliers)
+        if (sign := found.mass_sign) is not None:
+            (old,) = self.modes.mass_sign
+            f.set(old, select(sign.eq(old) | old.eq(_UNSEEN), sign, 0.0))
+
+    @cached_property
     def derivative(self) -> Function:
         """(t, y, *context, dydt)"""
         if not self._observes_more:
@@ -112,7 +132,9 @@ class Flow(Binder):
         f = Builder("derivative", "The right-hand side, dy/dt.")
         t, y, context = f.scalar("t"), f.input("y", self.n), self.accept_context(f)
         _, *others = self.observation.remade(f.scratch)
-        f.call(self.observe, t, y, *context, f.output("dydt", self.n), *others, hot=True)
+        inner = self.contact_rows.held_motion if self.contact_rows else self.observe
+        args: list[Node | Array] = [t, y, *context, f.output("dydt", self.n), *others]
+        f.call(inner, *args[: len(inner.params)], hot=True)
         return f.finish()
 
     @cached_property
@@ -123,26 +145,35 @@ class Flow(Binder):
         else:
             f = Formula(self, "derivative", "The right-hand side, dy/dt.")
         out, surfaces = self.observation.remade(f.output), self.surfaces
-        found = self.motion.write_rates(f, out.dydt)
+        if self.contact_rows:
+            inner = self.contact_rows.held_motion
+            args: list[Node | Array] = [f.t, f.y, f.p, *self.modes, *out]
+            f.call(inner, *args[: len(inner.params)])
+        else:
+            self._write_rates(f, out.dydt, out.multipliers)
         f.symbols["rate"] = out.dydt
-        f.assign([*out.multipliers, *out.forces], found.multipliers)
-        f.assign(out.gap_accelerations, found.row_accelerations[out.multipliers.size :])
         guards = [*surfaces.switches, *surfaces.sliding]
         f.assign([*out.side_rates, *out.slip_rates], rates_of_change(guards))
-        f.clear(out.shares)
-        if (sign := found.mass_sign) is not None:
-            (old,) = self.modes.mass_sign
-            f.set(old, select(sign.eq(old) | old.eq(_UNSEEN), sign, 0.0))
-        return sliding_motion(self, f.finish(), out) if surfaces.sliding else f.finish()
+        return f.finish()
 
     @property
     def _observes_more(self) -> bool:
         return len(list(self.observation)) > 1
 
     @cached_property
-    def project(self) -> Function | None:
-        """(t, y, *context): moves y onto the constraints, or notes that they are `unmet`."""
+    def project_on_constraints(self) -> Function | None:
         return projection(self, self.motion) if self.motion.rows else None
+
+    @cached_property
+    def project_on_all(self) -> Function | None:
+        """Onto the stuck switches too, which drift too little to need that after every step."""
+        rows, onto_constraints = self.contact_rows, self.project_on_constraints
+        return contact_projection(rows, onto_constraints) if rows else onto_constraints
+
+    @cached_property
+    def project(self) -> Function | None:
+        """(t, y, *context): moves y onto constraints and contacts, or notes them as `unmet`."""
+        return self.project_on_all if self.surfaces.contacts else self.project_on_constraints
 
     @cached_property
     def state_jacobian(self) -> Function:

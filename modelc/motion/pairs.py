@@ -43,6 +43,8 @@ class PairMotion:
         self.dynamics, self._potential = dynamics, dynamics.pairs.potential
         self.bodies, self.dimensions = dynamics.pairs.count, dynamics.pairs.dimensions
         self._half = self.bodies * self.dimensions
+        # The accelerations beside those from the pairs, by the number of the velocity.
+        self.added = {self._half + i: a for i, a in enumerate(dynamics.force) if a is not ZERO}
         # `_pulls` times the separation is each body's acceleration, or else its force. Where the
         # masses cancel, as in gravity, a body without mass is then a test particle.
         tension = 2 * along([self._potential], {DISTANCE_SQUARED: ONE})[0]
@@ -77,6 +79,8 @@ class PairMotion:
             totals = enumerate(sums[axis][i] + own[axis] for axis in places)
             f.update({dydt[(count + i) * d + k]: pull / mass for k, pull in totals})
         f.fill(dydt, lambda i: y[self._half + i], self._half)
+        for k, added in self.added.items():
+            f.set(dydt[k], dydt[k] + added)
         return Byproducts()
 
     def factor(self, f: Builder) -> Factors:
@@ -129,4 +133,5 @@ class PairMotion:
         if self._pulls_are_forces:
             sums = [force / parameter(i // d) for i, force in enumerate(sums)]
         rates = dict(enumerate([*map(state, self.dynamics.solved), *sums]))
-        return replace(self.dynamics, rates=rates, solved=[], pairs=None)
+        rates |= {i: rates[i] + added for i, added in self.added.items()}
+        return replace(self.dynamics, rates=rates, solved=[], force=[], pairs=None)

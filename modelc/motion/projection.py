@@ -15,28 +15,28 @@ from modelc.motion.projector import Projector, damping, row_length, row_times
 from modelc.motion.protocol import Motion
 
 _FEWEST_CORRECTIONS = 2  # each reports the error from before it, so the first is always checked
-_MOST_CORRECTIONS = 12  # Newton's method needs far fewer, unless the mechanism has locked
-_CONVERGED = 100  # roundings of a constraint's own size
+MOST_CORRECTIONS = 12  # Newton's method needs far fewer, unless the mechanism has locked
+CONVERGED = 100  # roundings of a constraint's own size
 _CONTRADICTION = 1e-4  # relative; above what the damped solve leaves near a singular position
 
 
 def projection(binder: Binder, motion: Motion) -> Function:
     f = Builder("project", "Move the state onto the constraints: positions, then velocities.")
     t, y, context = f.scalar("t"), f.output("y", binder.n), binder.accept_context(f)
-    positions, epsilon = len(motion.dynamics.rates), binder.target.epsilon
+    positions, epsilon = motion.dynamics.positions, binder.target.epsilon
     change, error = f.scratch("change", binder.n), f.scratch("error", 1)
     if any(c.position is not None for c in motion.rows):
         size, count = f.largest("size", positions, lambda i: abs(y[i])), f.variable("count", 0)
         f.set(error[0], math.inf)
-        unfinished = (count < _FEWEST_CORRECTIONS) | (error[0] > _CONVERGED * epsilon)
-        with f.repeat_while(unfinished & (count < _MOST_CORRECTIONS)):
+        unfinished = (count < _FEWEST_CORRECTIONS) | (error[0] > CONVERGED * epsilon)
+        with f.repeat_while(unfinished & (count < MOST_CORRECTIONS)):
             f.call(_position_correction(binder, motion), t, y, *context, size, change, error)
             f.fill(y, lambda i: y[i] + change[i], positions)
             f.set(count, count + 1)
         with f.when(error[0] > epsilon**0.5):
             f.set(context.modes.unmet[0], 1.0)
     f.call(_velocity_correction(binder, motion), t, y, *context, change, error)
-    for i in f.range(binder.n - positions, parallel=True):
+    for i in f.range(len(motion.dynamics.solved), parallel=True):
         f.set(y[positions + i], y[positions + i] + change[i])
     if any(c.position is None for c in motion.rows):
         with f.when(error[0] > _CONTRADICTION):
@@ -48,16 +48,16 @@ def _damping(binder: Binder, motion: Motion) -> Operand:
     return damping(binder.target.epsilon, motion.dynamics)
 
 
-def _relative(miss: Node, size: Node) -> Node:
+def relative(miss: Node, size: Node) -> Node:
     return select(miss.eq(0), 0.0, abs(miss) / size)
 
 
 def _position_correction(binder: Binder, motion: Motion) -> Function:
     f = Formula(binder, "correct_positions", "A Newton step, and the relative error before it.")
-    count, size = len(motion.dynamics.rates), f.scalar("size")
+    count, size = motion.dynamics.positions, f.scalar("size")
     change, error = f.output("change", count), f.output("error", 1)
     rows = [c for c in motion.rows if c.position is not None]
-    misses = [select(c.active, c.position, ZERO) for c in rows if c.position is not None]
+    misses = [c.position for c in rows if c.position is not None]
     if not motion.is_second_order:
         # M and J then go with other speeds than the positions' rates.
         normals = jacobian(misses, [state(i) for i in range(count)])
@@ -65,7 +65,7 @@ def _position_correction(binder: Binder, motion: Motion) -> Function:
     mass = motion.factor(f) if motion.is_second_order else None
     steps, _ = Projector(f, mass, count, rows, _damping(binder, motion)).correction(misses)
     parts = zip(misses, magnitudes(misses), rows, strict=True)
-    worst = largest(_relative(miss, own + size * row_length(c)) for miss, own, c in parts)
+    worst = largest(relative(miss, own + size * row_length(c)) for miss, own, c in parts)
     f.assign([*change, *error], [*steps, worst])
     return f.finish()
 
@@ -80,6 +80,6 @@ def _velocity_correction(binder: Binder, motion: Motion) -> Function:
     worst = ZERO
     for c in (c for c in rows if c.position is None):
         size = magnitudes([c.velocity])[0] + speed * row_length(c)
-        worst = maximum(worst, _relative(c.velocity + row_times(c.row, steps), size))
+        worst = maximum(worst, relative(c.velocity + row_times(c.row, steps), size))
     f.assign([*change, *error], [*steps, worst])
     return f.finish()

@@ -1,6 +1,6 @@
 """The smallest change, in the measure of the mass matrix, that satisfies linear constraints.
 
-It gives constrained accelerations, impacts, projections and consistent starts.
+It gives constrained accelerations, projections and consistent starts.
 """
 
 from __future__ import annotations
@@ -63,7 +63,7 @@ def damping(epsilon: Operand, dynamics: Dynamics | None = None) -> Operand:
 class Projector:
     """Factors S = J M⁻¹ Jᵀ, damped so that redundant rows and singular positions do no harm.
 
-    A row that is zero or not active is left out. Without a `mass`, lengths are Euclidean. Rows
+    A row that is zero is left out. Without a `mass`, lengths are Euclidean. Rows
     that are known to be independent need no damping.
     """
 
@@ -76,9 +76,9 @@ class Projector:
         damping: Operand,
     ) -> None:
         mass = mass or UnrolledLDL({(j, j): ONE for j in range(n)}, n)
-        self._n, self._active = n, [c.active for c in rows]
+        self._n = n
         self._passes = 1 if real(damping) is ZERO else _PASSES
-        self._rows = [{j: select(c.active, x, ZERO) for j, x in c.row.items()} for c in rows]
+        self._rows = [c.row for c in rows]
         responses = [mass.solve([row.get(j, ZERO) for j in range(n)]) for row in self._rows]
         self._responses = [{j: x for j, x in enumerate(r) if x is not ZERO} for r in responses]
         schur = {}
@@ -92,7 +92,6 @@ class Projector:
 
     def correction(self, residuals: Sequence[Node]) -> tuple[list[Node], list[Node]]:
         """The change x with J·x = -residuals, and the multipliers λ in M·x = Jᵀλ."""
-        residuals = [select(on, r, ZERO) for on, r in zip(self._active, residuals, strict=True)]
         change, multipliers = [ZERO] * self._n, [ZERO] * len(self._rows)
         for _ in range(self._passes):
             pairs = zip(residuals, self._rows, strict=True)

@@ -18,7 +18,6 @@ class Byproducts(NamedTuple):
 
     mass_sign: Node | None = None  # of the determinant, or 0; only if the mass `can_degenerate`
     multipliers: Sequence[Node] = ()  # of each row
-    row_accelerations: Sequence[Node] = ()  # zero for a row that is active
 
 
 class Motion(Protocol):
@@ -30,7 +29,7 @@ class Motion(Protocol):
     dynamics: Dynamics
     rows: Sequence[Constraint]  # of J
     bodies: int  # that act in pairs
-    is_second_order: bool  # the states are coordinates, then exactly their velocities
+    is_second_order: bool  # the first states are coordinates, then exactly their velocities
     can_degenerate: bool  # M must be watched as the run goes, not only checked at its start
 
     def write_rates(self, f: Formula, dydt: Array) -> Byproducts: ...

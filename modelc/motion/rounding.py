@@ -60,7 +60,7 @@ def _rate_sizes(flow: Flow) -> Function:
     seen = flow.observation.remade(f.scratch)
     f.call(flow.observe, f.t, f.y, f.p, *flow.modes, *seen)
     f.symbols |= {"rate": seen.dydt, "multiplier": [*seen.multipliers, *seen.forces]}
-    multipliers = [symbol("multiplier", k) for k in range(len(flow.motion.rows))]
+    multipliers = [symbol("multiplier", k) for k in range(len(flow.motion.dynamics.rows))]
     ledger = Ledger(balances(flow.motion.dynamics, multipliers))
     moving = dependents(ledger.roots, lambda node: moves(node) or node in multipliers)
 
@@ -118,3 +118,7 @@ def _sum_over_pairs(f: Formula, motion: PairMotion, kept: Node, drift: Array, si
             )
             targets = [sizes[index] for index in motion.velocities_of(i, j)]
             f.assign(targets, [old + new for old, new in zip(targets, own, strict=True)])
+    for k, size in zip(
+        motion.added, magnitudes(list(motion.added.values()), kept=kept), strict=True
+    ):
+        f.set(sizes[k], sizes[k] + size)

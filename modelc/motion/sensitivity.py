@@ -29,7 +29,7 @@ class Sensitivities(Flow):
     """
 
     def __init__(self, dynamics: Dynamics, surfaces: Surfaces, directions: Sequence[int]) -> None:
-        dynamics, surfaces = replace(dynamics, events=()), replace(surfaces, crossings=())
+        dynamics, surfaces = replace(dynamics, events=()), replace(surfaces, crossings=(), ticks=())
         super().__init__(dynamics, Target(), surfaces)
         self._base = Flow(dynamics, self.target, surfaces)
         self._directions = table("directions", directions)

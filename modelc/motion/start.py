@@ -58,7 +58,7 @@ def consistent_start(flow: Flow) -> Function:
     context, misses = flow.own_context(f), Misses.of(dynamics).remade(f.output, "missed_")
     if constraints := dynamics.constraints:
         positions = [ZERO if c.position is None else c.position for c in constraints]
-        _Level(flow, positions, list(dynamics.rates)).solve(
+        _Level(flow, positions, range(dynamics.positions)).solve(
             f, t, y, free, context, misses.positions
         )
         velocities = [c.velocity for c in constraints]

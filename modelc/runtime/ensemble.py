@@ -15,9 +15,9 @@ from modelc.files import PathLike, checked_path
 from modelc.motion.status import Status
 from modelc.native.kernel import Floats
 from modelc.runtime import pictures, saving
-from modelc.runtime.model import Model, Named, compiled_of
+from modelc.runtime.model import Model, compiled_of
+from modelc.runtime.occurrences import Occurrences, by_event
 from modelc.runtime.quantities import Quantities
-from modelc.runtime.trajectory import Occurrences
 from modelc.runtime.values import Number
 from modelc.threads import cached_property
 
@@ -36,7 +36,7 @@ class Outcomes:
     t_final: Floats
     codes: NDArray[np.int8]
     y: Floats
-    log: Floats  # by member, event, occurrence; then the time and the state
+    log: Floats  # by member, event or lift-off, occurrence; then the time and the state
 
 
 def _word(code: int) -> str:
@@ -69,9 +69,14 @@ class Ensemble:
         self.final, self.t_final = shaped(outcomes.final), shaped(outcomes.t_final)
         self._codes = shaped(outcomes.codes)
         self.y = None if t is None else shaped(outcomes.y)
-        logs = zip(compiled_of(model).dynamics.events, np.moveaxis(outcomes.log, 1, 0), strict=True)
-        found = {e.name: Occurrences(shaped(log[..., 0]), shaped(log[..., 1:])) for e, log in logs}
-        self.events: Mapping[Any, Occurrences] = Named(found, "event")
+        logs = np.moveaxis(outcomes.log, 1, 0)
+        found = (Occurrences(shaped(log[..., 0]), shaped(log[..., 1:])) for log in logs)
+        self.events = by_event(model, self._params, found)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """The events of an older pickle know nothing of their model."""
+        vars(self).update(state)
+        self.events = by_event(self.model, self._params, self.events.values())
 
     @cached_property
     def status(self) -> NDArray[np.str_]:

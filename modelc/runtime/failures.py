@@ -6,6 +6,7 @@ import numpy as np
 
 from modelc.errors import IntegrationError, StiffError, listing
 from modelc.ir.dynamics import Crossing, indices_in
+from modelc.ir.graph import ZERO
 from modelc.ir.ops import evaluate
 from modelc.motion.projector import mass_at, with_definite_mass
 from modelc.motion.status import Status
@@ -113,10 +114,21 @@ def _cause(compiled: Compiled, plan: Plan, batch: Batch) -> str:
             f"{_state(compiled, y)}. A step up has no slope to bounce off. Make it a steep ramp."
         )
     if status is Status.UNSOLVED_CONTACTS:
+        return _unsolved(compiled, t, y)
+    if status is Status.IRREVERSIBLE:
         return (
-            f"At t = {t:.9g} several contacts or switches interact in a way that modelc does not "
-            f"solve, with {_state(compiled, y)}. Smooth one of them, as with tanh(v/ε) for sign(v) "
-            "or a stiff spring for a contact."
+            f"The run cannot go back past t = {t:.9g}, where {_state(compiled, y)}: a contact with "
+            "friction, a plastic impact or a chain of impacts has no one past. Run forward."
+        )
+    if status is Status.BAD_COEFFICIENT:
+        return _bad_coefficient(compiled, t, y, p)
+    if status is Status.BAD_PERIOD:
+        event = compiled.dynamics.events[batch.first("event") - 1]
+        assert isinstance(event, Crossing) and event.schedule
+        (period,) = evaluate([event.schedule.period], {"parameter": p})
+        return (
+            f"The period of the event {event.name!r} is {period:g}. It must be positive, and not "
+            f"lost in rounding at times near {max(plan.t0, plan.t1, key=abs):g}."
         )
     if status is Status.STEP_TOO_SMALL:
         name = _fastest(compiled, plan, batch)
@@ -126,6 +138,38 @@ def _cause(compiled: Compiled, plan: Plan, batch: Batch) -> str:
             "collision. End the run earlier, stop it with an event, or soften the force."
         )
     return _too_slow(compiled, plan, batch)
+
+
+def _unsolved(compiled: Compiled, t: float, y: Floats) -> str:
+    if any(contact.friction for contact in compiled.dynamics.contacts):
+        cause = (
+            "Sliding friction can pull a body into a contact harder than any force pushes it out "
+            "(Painlevé's paradox), or it may be wedged. Lower the friction"
+        )
+    else:
+        cause = "A body may be crushed between two. Smooth a switch, as with tanh(v/ε) for sign(v)"
+    return (
+        f"At t = {t:.9g} the contacts or switches interact so that no motion obeys them all, with "
+        f"{_state(compiled, y)}. {cause}, or model a contact as a stiff spring."
+    )
+
+
+def _bad_coefficient(compiled: Compiled, t: float, y: Floats, p: Floats) -> str:
+    found = []
+    for contact in compiled.dynamics.contacts:
+        own, symbols = contact.friction, {"time": [t], "state": y, "parameter": p}
+        nodes = [contact.restitution, *((own.kinetic, own.static) if own else (ZERO, ZERO))]
+        e, kinetic, static = evaluate(nodes, symbols)
+        if not e >= 0:
+            found.append(f"The restitution of impact {contact.name!r} is {e:g}")
+        elif not static >= kinetic >= 0:
+            found.append(
+                f"The friction of impact {contact.name!r} is {kinetic:g}, static {static:g}"
+            )
+    return (
+        f"{'. '.join(found[:1])} at t = {t:.9g}. Restitution and friction must not be negative, "
+        "and static friction must be at least the sliding one."
+    )
 
 
 def _too_slow(compiled: Compiled, plan: Plan, batch: Batch) -> str:

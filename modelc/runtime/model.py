@@ -86,7 +86,7 @@ class Model:
         """A copy with these options changed. Mappings merge with the present ones."""
         system, old = self._declared.given
         warn_of_guessed_order(system, common.get("initial"), stacklevel=4)
-        new = old.merged(common, self.states)
+        new = old.merged(common, system.unknowns.states)
         # A parameter or a function that only the replaced parts held goes with them.
         earlier = [*self._declared.params, *old.inputs, *old.functions]
         return Model(Declaration(with_loads(system, forces, dissipation), new, earlier))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -62,6 +63,14 @@ def plot_run(
             return plots.curves(ax, curves, "x", "y", model.name, equal=True)
     curves = [Curve(legend(y), *((source[x], source[y]) for source in sources)) for y in ys]
     return plots.curves(ax, curves, label_of(x), None if ys[1:] else label_of(ys[0]), model.name)
+
+
+def plot_dots(ys: Sequence[tuple[Any, Floats]], x: tuple[Any, Floats], title: str, ax: Any) -> Any:
+    if not np.isfinite(x[1]).any():
+        advice = " A sweep keeps them only with max_events." * (x[1].ndim > 1 and not x[1].size)
+        warnings.warn(f"There are no occurrences to plot for {title}.{advice}", stacklevel=3)
+    lines = [Curve(label_of(key), (x[1].ravel(), values.ravel())) for key, values in ys]
+    return plots.dots(ax, lines, label_of(x[0]), title)
 
 
 def plot_sweep(

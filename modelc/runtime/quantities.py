@@ -11,7 +11,7 @@ from sympy.core.function import AppliedUndef
 
 from modelc.errors import ModelError, listing, unknown_name
 from modelc.ir.dynamics import TIME, indices_in, rate, state
-from modelc.ir.graph import Node
+from modelc.ir.graph import Node, symbol
 from modelc.ir.ops import evaluate
 from modelc.mechanics.systems import derivative_name
 from modelc.mechanics.trees import as_expression, is_leaf
@@ -48,8 +48,11 @@ def graph_of(compiled: Compiled, key: Any) -> Node:
             return TIME
         elif key in (rates := rate_names(compiled)):
             return rate(rates[key])
+        elif key in declared.multipliers:
+            return symbol("multiplier", declared.multipliers[key])
         else:
-            raise unknown_name("state or output", key, [*declared.states, *rates, *outputs])
+            names = [*declared.states, *rates, *outputs, *declared.multipliers]
+            raise unknown_name("state or output", key, names)
     return compiled.lowering.graphs([as_expression(key, "The quantity asked for")])[0]
 
 
@@ -94,6 +97,9 @@ class Quantities:
         symbols = {"time": [self.t], "state": states, "parameter": self._params}
         if indices_in(nodes, "rate"):
             symbols["rate"] = np.moveaxis(self._observed[0], -1, 0)
+        if indices_in(nodes, "multiplier"):
+            self._require_values(self._compiled.dynamics.roots, "A multiplier")
+            symbols["multiplier"] = np.moveaxis(self._observed[1], -1, 0)
         values = evaluate(nodes, symbols)
         return [np.array(np.broadcast_to(value, self._shape), dtype=float) for value in values]
 
@@ -114,7 +120,7 @@ class Quantities:
 
     @cached_property
     def _observed(self) -> list[Floats]:
-        """dy/dt, and the multipliers of the constraints and then the contacts."""
+        """dy/dt, and the multipliers of the constraints, the gaps and the slips."""
         dynamics = self._compiled.dynamics
         widths = len(dynamics.states), len(dynamics.rows)
         return self._at_each_sample(self._compiled.observer(), "observe", *widths)
@@ -133,11 +139,15 @@ class Quantities:
         rows = dynamics.rows
         names = list(self._compiled.declared.options.constraints)
         names += [contact.name for contact in dynamics.contacts]
+        names += [contact.name for contact in dynamics.contacts if contact.friction]
         if name is not None and name not in names:
-            raise unknown_name("constraint", name, names)
+            raise unknown_name("constraint", name, dict.fromkeys(names))
         self._require_values(dynamics.roots, "A reaction")
         force = np.zeros((*self._shape, len(dynamics.solved)))
-        for k in range(len(rows)) if name is None else [names.index(name)]:
+        chosen = [k for k, own in enumerate(names) if name in (None, own)]
+        if name is not None and name in self._compiled.declared.options.constraints:
+            chosen = chosen[:1]  # an event may have the same name, or the same number
+        for k in chosen:
             multiplier = self._observed[1][..., k]
             for j, entry in zip(rows[k].row, self.of(list(rows[k].row.values())), strict=True):
                 force[..., j] += multiplier * entry

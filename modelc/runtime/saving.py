@@ -55,4 +55,6 @@ def event_arrays(events: Mapping[Any, Any]) -> dict[str, Any]:
     arrays: dict[str, Any] = {"event_names": names(events)}
     for number, found in enumerate(events.values()):
         arrays |= {f"event_{number}_t": found.t, f"event_{number}_y": found.y}
+        if (lift_offs := found._released) is not None:
+            arrays |= {f"released_{number}_t": lift_offs.t, f"released_{number}_y": lift_offs.y}
     return arrays

@@ -18,8 +18,9 @@ from modelc.native.kernel import Floats, Kernel
 from modelc.runtime import doubts, failures
 from modelc.runtime.memory import allocating
 from modelc.runtime.model import Model, compiled_of
+from modelc.runtime.occurrences import Occurrences
 from modelc.runtime.plan import Plan
-from modelc.runtime.trajectory import Occurrences, Stats, Trajectory
+from modelc.runtime.trajectory import Stats, Trajectory
 from modelc.runtime.values import Start
 
 Progress = Callable[[float], object]
@@ -82,7 +83,7 @@ class SingleRun:
             start = (plan.settings | own, plan.native_times(), p[None], y[None])
             self.batch = Batch(kernel, *start, rows=rows, log_rows=self.spare_rows)
         self.chunks: list[Floats] = []
-        self.occurrences: list[list[Floats]] = [[] for _ in self.compiled.dynamics.events]
+        self.occurrences: list[list[Floats]] = [[] for _ in range(self.compiled.dynamics.logs)]
         self.kept_rows = 0
 
     def finish(self, progress: Progress | None = None) -> Trajectory:
@@ -96,6 +97,9 @@ class SingleRun:
                 check_at = self._check_stiffness(done)
             if progress:
                 progress(done)
+        is_refused = batch.first("status") in (Status.BAD_COEFFICIENT, Status.BAD_PERIOD)
+        if is_refused and not batch.first("steps"):
+            raise ModelError(failures.explain(self.compiled, plan, batch, self.y0)[0])
         if batch.first("status") < 0:
             raise self._failure(*failures.explain(self.compiled, plan, batch, self.y0))
         doubts.warn_of_faint_motion(plan, batch, self.y0)
@@ -146,6 +150,21 @@ class SingleRun:
                 batch.field("logged")[0, number, 0] = 0
                 self.kept_rows += count
 
+    def _without_repeats(self, rows: Floats) -> Floats:
+        """An event within rounding of a step's end makes one sample, of the state after it."""
+        times, surfaces = rows[:, 0], self.compiled.dynamics.surfaces
+        is_repeat = times[1:] == times[:-1]
+        if surfaces.rough_part or surfaces.has_events:
+            rounding = limits.SAME_TIME * np.abs(times[1:] - times[:1]) + np.spacing(
+                np.abs(times[1:])
+            )
+            is_repeat = np.abs(np.diff(times)) <= rounding
+        if not is_repeat.any():
+            return rows
+        first, rows = times[0], np.delete(rows, np.flatnonzero(is_repeat), axis=0)
+        rows[0, 0] = first
+        return rows
+
     def _trajectory(self) -> Trajectory:
         batch, plan = self.batch, self.plan
         self._drain_log()
@@ -154,19 +173,19 @@ class SingleRun:
         final, t_final = batch.read("y")[0].copy(), batch.first("t")
         is_terminal = batch.first("status") == Status.EVENT
         if plan.t_eval is None:
-            repeats = np.flatnonzero(rows[1:, 0] == rows[:-1, 0])
-            rows = np.delete(rows, repeats, axis=0) if repeats.size else rows
+            rows = self._without_repeats(rows)
         else:
             rows[:, 0] = plan.t_eval[: len(rows)]
             if is_terminal and plan.t_eval.size:
                 rows = np.vstack([rows[rows[:, 0] != t_final], [t_final, *final]])
-        events = {}
-        for event, found in zip(self.compiled.dynamics.events, self.occurrences, strict=True):
-            table = np.concatenate(found) if found else np.empty((0, batch.width))
-            events[event.name] = Occurrences(table[:, 0], table[:, 1:])
+        empty = np.empty((0, batch.width))
+        tables = (np.concatenate(found) if found else empty for found in self.occurrences)
+        events = [Occurrences(table[:, 0], table[:, 1:]) for table in tables]
         rejected = batch.first("rejected") if plan.is_adaptive else 0
         stats = Stats(batch.first("steps"), rejected, batch.first("evaluations"), plan.method)
-        ending = list(events)[batch.first("event") - 1] if is_terminal else None
+        ending = (
+            self.compiled.dynamics.events[batch.first("event") - 1].name if is_terminal else None
+        )
         can_resample = plan.is_adaptive and plan.t_eval is None
         resample = (
             partial(_resample, self.model, plan, self.p, self.y0, unset=self.unset)

@@ -65,7 +65,7 @@ def sweep(
     compiled = compiled_of(model)
     plan = Plan(compiled, t, dt, method, rtol, atol, t_eval, max_dt, max_steps)
     max_events = whole_number(max_events, "max_events", 0)
-    job = Job(plan, max_events, len(model.states), len(compiled.dynamics.events))
+    job = Job(plan, max_events, len(model.states), compiled.dynamics.logs)
     start = Start(compiled, initial, params, arrays=True)
     threads = None if threads is None else whole_number(threads, "threads", 1)
     count = math.prod(start.shape)

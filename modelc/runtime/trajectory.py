@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ from modelc.files import PathLike, checked_path
 from modelc.native.kernel import Floats
 from modelc.runtime import pictures, saving
 from modelc.runtime.model import Model, Named, compiled_of
+from modelc.runtime.occurrences import Occurrences, by_event
 from modelc.runtime.quantities import Quantities
 
 _SMOOTH_SAMPLES = 2_000
@@ -26,14 +27,6 @@ class Stats:
     rejected: int
     evaluations: int
     method: str
-
-
-@dataclass(frozen=True)
-class Occurrences:
-    """When an event fired, and the states then, before any reset."""
-
-    t: Floats
-    y: Floats
 
 
 class Trajectory:
@@ -51,15 +44,20 @@ class Trajectory:
         y: Floats,
         final: Floats,
         t_final: float,
-        events: Mapping[Any, Occurrences],
+        logs: Sequence[Occurrences],
         stats: Stats,
         event: str | int | None,
         resample: Callable[[Floats], Trajectory] | None,
     ) -> None:
         self.model, self._p, self._resample = model, p, resample
         self.t, self.y, self.final, self.t_final = t, y, final, t_final
-        self.events: Mapping[Any, Occurrences] = Named(events, "event")
+        self.events = by_event(model, p.tolist(), logs)
         self.stats, self.event = stats, event
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """The events of an older pickle know nothing of their model."""
+        vars(self).update(state)
+        self.events = by_event(self.model, self._p.tolist(), self.events.values())
 
     @property
     def params(self) -> Mapping[Any, float]:

@@ -44,9 +44,11 @@ class Derivation:
         self.slopes = [unknowns.symbol(i, order + 1) for i, order in declaration.slots]
         self.motion = dict(zip(self.states, self.slopes, strict=True))
         self.coordinates = self.states[: declaration.coordinate_count]
-        self._fast = {*self.states[len(self.coordinates) :], *self.slopes}
+        speeds = self.states[len(self.coordinates) : len(self.states) - unknowns.extras]
+        self._fast = {*speeds, *self.slopes}
         self._moving = {*self.states, *self.slopes, self.time}
-        tops = [declaration.slot_index[i, order - 1] for i, order in enumerate(unknowns.orders)]
+        orders = enumerate(declaration.system.unknowns.orders)
+        tops = [declaration.slot_index[i, order - 1] for i, order in orders]
         self.solved = tops[len(self.coordinates) :] or tops
 
     @cached_property
@@ -74,12 +76,13 @@ class Derivation:
         new = {}
         for leaf in leaves(exprs):
             base, order = split_derivative(leaf)
-            if base.name in self.declared.inputs and not kept(leaf):
-                value = self.without_inputs(self.evaluated([self.declared.inputs[base.name]]))
+            name, order = self.declared.input_for(base.name, order)
+            if name in self.declared.inputs and not kept(leaf):
+                value = self.without_inputs(self.evaluated([self.declared.inputs[name]]))
                 for _ in range(order):
                     value = self.without_inputs(differentiate(value, self.motion, self.time))
                 new[leaf] = value[0]
-            elif order and base.name in self.declared.params:
+            elif order and name in self.declared.params:
                 new[leaf] = sp.S.Zero
         return replace_leaves(exprs, new)
 
@@ -102,13 +105,27 @@ class Derivation:
 
     @cached_property
     def rates(self) -> dict[int, sp.Expr]:
+        return self.kinematics | self.extra_rates
+
+    @cached_property
+    def extra_rates(self) -> dict[int, sp.Expr]:
+        given = self.declared.extra_states
+        rates = dict(zip(given, self.evaluated(list(given.values())), strict=True))
+        for _ in given:
+            known = {self.slopes[i]: rate for i, rate in (self.kinematics | rates).items()}
+            rates = dict(zip(given, replace_leaves(list(rates.values()), known), strict=True))
+        return rates
+
+    @cached_property
+    def kinematics(self) -> dict[int, sp.Expr]:
         if isinstance(self.system, Hamiltonian):
             momenta = [self.states[i] for i in self.solved]
             (slopes,) = jacobian(self.evaluated([self.system.hamiltonian]), momenta)
             return dict(enumerate(map(self.tidy, slopes)))
         if isinstance(self.system, Equations) and self.system.rates:
             return dict(enumerate(self.system.rates))
-        return {i: slope for i, slope in enumerate(self.slopes) if i not in self.solved}
+        slopes = self.slopes[: len(self.system.unknowns.states)]
+        return {i: slope for i, slope in enumerate(slopes) if i not in self.solved}
 
     @cached_property
     def _mass_and_force(self) -> tuple[list[list[sp.Expr]], list[sp.Expr]]:
@@ -129,7 +146,8 @@ class Derivation:
             inertia = jacobian(self.momenta, [self.states[i] for i in self.solved])
             rows = zip(mass, inertia, strict=True)
             mass = [[a + b for a, b in zip(*pair, strict=True)] for pair in rows]
-        at_rest = replace_leaves(residuals, dict.fromkeys(accelerations, sp.S.Zero))
+        known = {self.slopes[i]: rate for i, rate in self.extra_rates.items()}
+        at_rest = replace_leaves(residuals, known | dict.fromkeys(accelerations, sp.S.Zero))
         return mass, [-residual for residual in at_rest]
 
     @cached_property
@@ -196,4 +214,6 @@ def _written_out(declaration: Declaration, system: Particles) -> Lagrangian:
         squared = sp.Add(*((symbol(i * d + k) - symbol(j * d + k)) ** 2 for k in range(d)))
         pair = dict(zip(system.pair, (squared, masses[i], masses[j]), strict=True))
         terms.append(-replace_leaves([system.potential], pair)[0])
-    return Lagrangian(system.unknowns, sp.Add(*terms), [sp.S.Zero] * (count * d), sp.S.Zero)
+    added = system.accelerations or [sp.S.Zero] * (count * d)
+    forces = [masses[i // d] * acceleration for i, acceleration in enumerate(added)]
+    return Lagrangian(system.unknowns, sp.Add(*terms), forces, sp.S.Zero)

@@ -70,8 +70,13 @@ class Textbook(Derivation):
 
     @cached_property
     def equations(self) -> list[sp.Eq]:
-        rates = [(self.slopes[i], rate) for i, rate in self.rates.items()]
-        return [*(equation(*sides) for sides in rates if sides[0] != sides[1]), *self.dynamic]
+        rates = [(self.slopes[i], rate) for i, rate in self.kinematics.items()]
+        extras = [equation(self.slopes[i], rate) for i, rate in self.extra_rates.items()]
+        return [
+            *(equation(*sides) for sides in rates if sides[0] != sides[1]),
+            *self.dynamic,
+            *extras,
+        ]
 
     @cached_property
     def constraint_equations(self) -> list[sp.Eq]:

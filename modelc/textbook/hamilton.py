@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ import sympy as sp
 
 from modelc.errors import ModelError
 from modelc.mechanics.declaration import Declaration
-from modelc.mechanics.elements import Event, Impact
+from modelc.mechanics.elements import Action, Impact
 from modelc.mechanics.open_functions import in_sympys_form
 from modelc.mechanics.systems import (
     Equations,
@@ -34,7 +35,7 @@ class Legendre:
     def __init__(self, derived: Derivation) -> None:
         self._derived, self._declared = derived, derived.declared
         self._speeds = [derived.states[i] for i in derived.solved]
-        names = [f"p_{name}" for name in self._declared.unknowns.names]
+        names = [f"p_{name}" for name in self._declared.system.unknowns.names]
         for name in names:
             if name in (*self._declared.states, *self._declared.params, *self._declared.inputs):
                 raise ModelError(f"The momentum {name} needs that name, which is taken. Rename it.")
@@ -159,16 +160,18 @@ class Legendre:
             unknowns, [rate + slope - force for rate, slope, force in rows], speeds, energy=h
         )
 
-    def _event(self, event: Event | Impact) -> Event:
+    def _event(self, event: Action | Impact) -> Action:
         """A reset of the velocities, or of the positions, is one of the momenta as well."""
-        assert isinstance(event, Event)
+        assert isinstance(event, Action)
         derived, number = self._derived, self._declared.state_number
         after = {derived.states[number(k, "a reset")]: value for k, value in event.reset.items()}
         before = derived.without_inputs(derived.momenta)
         changes = zip(self.momenta, before, replace_leaves(before, after), strict=True)
         reset = {x: value for x, value in after.items() if x not in self._speeds}
         reset |= {p: value for p, old, value in changes if value != old}
-        return Event(event.expr, direction=event.direction, reset=reset, terminal=event.terminal)
+        made = copy.copy(event)
+        made.reset = reset
+        return made
 
     def _initial(self) -> tuple[dict[str, float | sp.Expr], bool]:
         """The values, and whether they hold only at t = 0."""
@@ -177,7 +180,7 @@ class Legendre:
         start = {x: sp.S(given.get(i, 0) or 0) for i, x in enumerate(derived.states)}
         momenta = derived.without_inputs(derived.momenta)
         values = replace_leaves(momenta, start | {derived.time: sp.S.Zero})
-        initial = {declared.states[i]: v for i, v in given.items() if i < len(derived.coordinates)}
+        initial = {declared.states[i]: v for i, v in given.items() if i not in derived.solved}
         for p, value in zip(self.momenta, values, strict=True):
             if not set(declared.open_inputs).isdisjoint(names_in([value])):
                 raise ModelError(

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import sympy as sp
 
 from modelc.mechanics.declaration import Declaration
-from modelc.mechanics.elements import Impact
+from modelc.mechanics.elements import Action, Event, Every, Impact
 from modelc.mechanics.spelling import without_false_kinks
 from modelc.mechanics.systems import Equations, Hamiltonian, Lagrangian
 from modelc.mechanics.trees import printed_size
@@ -56,7 +56,7 @@ def _from_lagrangian(book: Textbook, system: Lagrangian) -> list[Section]:
             "from the dissipation": system.dissipation != 0,
             "from the constraints": bool(book.constraint_equations),
         }
-        labels = [sp.Symbol(f"Q_{name}") for name in book.declared.unknowns.names]
+        labels = [sp.Symbol(f"Q_{name}") for name in system.unknowns.names]
         title = (
             f"Generalised forces: {', '.join(source for source, acts in sources.items() if acts)}"
         )
@@ -67,10 +67,11 @@ def _from_lagrangian(book: Textbook, system: Lagrangian) -> list[Section]:
 
 def _from_hamiltonian(book: Textbook, system: Hamiltonian) -> list[Section]:
     letter, (energy,) = _letter(book, "H"), book.evaluated([system.hamiltonian])
-    slopes = map(book.tidy, jacobian([energy], book.states)[0])
+    states = book.states[: len(system.unknowns.states)]
+    slopes = map(book.tidy, jacobian([energy], states)[0])
     return [
         ("Hamiltonian", [equation(letter, energy)]),
-        ("Its derivatives", _equations((Partial(letter, x) for x in book.states), slopes)),
+        ("Its derivatives", _equations((Partial(letter, x) for x in states), slopes)),
     ]
 
 
@@ -112,18 +113,43 @@ def inputs(declared: Declaration) -> list[Line]:
 def events(declared: Declaration) -> list[Line]:
     lines = list[Line]()
     for name, event in declared.options.events.items():
-        if isinstance(event, Impact):
-            gap, restitution = _aside(event.gap), _aside(event.restitution)
-            lines.append(
-                [f"impact {name}: ", sp.Ge(gap, 0, evaluate=False), ", restitution ", restitution]
-            )
-            continue
-        line = [f"event {name}: when ", _aside(event.expr), " " + _CROSSINGS[event.direction]]
-        for key, value in event.reset.items():
-            state = declared.state_symbol(declared.state_number(key, "a reset"))
-            line += [", ", state, " becomes ", _aside(value)]
-        lines.append(line + [", stop"] * event.terminal)
+        is_impact = isinstance(event, Impact)
+        words = _impact(event) if isinstance(event, Impact) else _action(declared, event)
+        lines.append([f"{'impact' if is_impact else 'event'} {name}: ", *words])
     return lines
+
+
+def _impact(event: Impact) -> list[str | sp.Basic]:
+    line = [
+        sp.Ge(_aside(event.gap), 0, evaluate=False),
+        ", restitution ",
+        _aside(event.restitution),
+    ]
+    if event.slip is not None:
+        line += [", friction ", _aside(event.friction)]
+        if event.static_friction is not None:
+            line += [" (static ", _aside(event.static_friction), ")"]
+        line += [" against ", _aside(event.slip)]
+    return line
+
+
+def _action(declared: Declaration, event: Action) -> list[str | sp.Basic]:
+    if isinstance(event, Every):
+        line = [
+            "every ",
+            _aside(event.period),
+            *[" from ", _aside(event.start)] * (event.start != 0),
+        ]
+    else:
+        assert isinstance(event, Event)
+        line = ["when ", _aside(event.expr), " " + _CROSSINGS[event.direction]]
+    if event.when is not None:
+        line += [", if ", _aside(event.when)]
+    for key, value in event.reset.items():
+        state = declared.state_symbol(declared.state_number(key, "a reset"))
+        line += [", ", state, " becomes ", _aside(value)]
+    count = f" at occurrence {event.terminal}" * (event.terminal > 1)
+    return line + [", stop" + count] * bool(event.terminal)
 
 
 def initial_values(declared: Declaration, most: int) -> list[str | sp.Basic]:

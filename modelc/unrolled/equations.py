@@ -187,9 +187,11 @@ class Unrolled:
     def positions_corrected(self) -> list[Node] | None:
         if not (rows := self._normals):
             return None
-        rates, solved = self._dynamics.rates, self._dynamics.solved
-        is_second_order = list(rates.values()) == [self.y[i] for i in solved]
-        return self._moved(rows, list(rates), self._mass if is_second_order else None)
+        dynamics, places = self._dynamics, range(self._dynamics.positions)
+        is_second_order = [dynamics.rates[i] for i in places] == [
+            self.y[i] for i in dynamics.solved
+        ]
+        return self._moved(rows, places, self._mass if is_second_order else None)
 
     @cached_property
     def velocities_corrected(self) -> list[Node] | None:
@@ -201,7 +203,7 @@ class Unrolled:
         """A Newton step in just those initial values that were not given."""
         dynamics, held, y = self._dynamics, self._book.declared.initial, list(self.y)
         for rows, places in (
-            (self._normals, list(dynamics.rates)),
+            (self._normals, range(dynamics.positions)),
             (dynamics.constraints, dynamics.solved),
         ):
             free = [
@@ -218,7 +220,7 @@ class Unrolled:
         """Whether the constraints hold to half of the digits."""
         dynamics, holds = self._dynamics, TRUE
         for rows, places in (
-            (self._normals, list(dynamics.rates)),
+            (self._normals, range(dynamics.positions)),
             (dynamics.constraints, dynamics.solved),
         ):
             extent = total(abs(self.y[i]) for i in places)

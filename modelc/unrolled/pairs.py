@@ -52,6 +52,10 @@ class PairSums:
             code.constants(library.namespace),
             code.values(library.namespace),
         )
+        added = NamingConverter(derived).graphs(derived.evaluated(system.accelerations))
+        added = added if name == "numpy" else for_differentiation(added)
+        code = Code(added, name, len(declared.states), len(declared.params))
+        self._added = added and (code.constants(library.namespace), code.values(library.namespace))
 
     def rhs(self, t: Any, y: Any, dt: Any, p: Sequence[Any]) -> Any:
         xp, count, half = self._library.xp, self._count, self._count * self._dimensions
@@ -73,7 +77,12 @@ class PairSums:
             pull = xp.where(order == 0, number(0.0), xp.where(order > 0, *map(number, pulls)))
             sums = xp.stack([(pull * x).sum(-1) for x in apart], -1)
             blocks.append(sums.reshape(*y.shape[:-1], sums.shape[-2] * d))
-        return xp.concatenate([y[..., half:], *blocks], -1)
+        accelerations = xp.concatenate(blocks, -1)
+        if self._added:
+            fixed, states = self._added[0](*p, number=number), [y[..., i] for i in range(2 * half)]
+            added = self._added[1](t, 0, *states, *fixed, number=number)
+            accelerations = accelerations + self._library.joined(added, y[..., 0])
+        return xp.concatenate([y[..., half:], accelerations], -1)
 
     def step(self, t: Any, y: Any, dt: Any, p: Sequence[Any]) -> Any:
         slopes: list[Any] = []

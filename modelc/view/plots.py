@@ -76,6 +76,20 @@ def curves(
     return ax
 
 
+def dots(ax: Any, clouds: Sequence[Curve], x: str, title: str) -> Any:
+    """The more there are, the finer."""
+    ax = axes_or_new(ax)
+    for name, samples, _ in clouds:
+        count = int(np.isfinite(samples[0]).sum())
+        size = float(np.clip(3_000 / max(count, 1), 0.3, 20))
+        ax.scatter(*samples, s=size, linewidths=0, label=as_text(name), rasterized=count > 10_000)
+    label(ax, x, ", ".join(cloud.label for cloud in clouds), title)
+    ax.grid(alpha=0.25)
+    if clouds[1:]:
+        _legend(ax, (20 / size) ** 0.5)
+    return ax
+
+
 def against_reference(
     ax: Any, lines: Sequence[Curve], reference: Series, y: str, title: str
 ) -> Any:

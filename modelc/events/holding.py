@@ -1,0 +1,174 @@
+"""Decide together, at one instant, which gaps rest and which contacts and switches stick."""
+
+from __future__ import annotations
+
+from modelc.events import tolerances as tol
+from modelc.events.contact import Gaps, Slips
+from modelc.events.contact_problem import ContactProblem, Loads
+from modelc.events.firings import Firings
+from modelc.events.guards import HeldRows
+from modelc.events.impacts import Impacts
+from modelc.events.switch import Allowance, SlidingSwitches
+from modelc.ir.builder import Builder
+from modelc.ir.dynamics import indices_in
+from modelc.ir.graph import Node, apply, maximum, real, select
+from modelc.ir.program import Array
+from modelc.motion.contact_rows import FREE, IDLE, LOADED, ContactRows, Linearised, each
+from modelc.motion.run import Run
+from modelc.motion.status import Status
+
+
+class Holding:
+    """Its methods are the parts of one function, in their order. `touches` flags the rows of the
+    contacts that touch, and `on_surface` the switches that are on theirs.
+    """
+
+    def __init__(
+        self, run: Run, rows: ContactRows, firings: Firings, allowance: Allowance | None
+    ) -> None:
+        self._run, self._rows, self._problem = run, rows, ContactProblem(rows)
+        self._margins = margins = run.record.array("load_margins", rows.count)
+        self.gaps = self.slips = self.sliding = None
+        if rows.contacts:
+            self.gaps = Gaps(run, firings, HeldRows(0, margins), adaptive=allowance is not None)
+        if rows.frictions:
+            self.slips = Slips(run, rows, HeldRows(rows.first_slip, margins))
+        if run.flow.surfaces.sliding:
+            self.sliding = SlidingSwitches(run, allowance, HeldRows(rows.first_switch, margins))
+        self.kinds = [kind for kind in (self.gaps, self.slips, self.sliding) if kind]
+        frozen = run.flow.motion.dynamics
+        self._forces_see_rest = bool(indices_in(frozen.roots, "held"))
+
+    def resolve_impacts(self, f: Builder) -> Array:
+        """Returns `touches`."""
+        rows, gaps, touches = self._rows, self.gaps, f.scratch("touches", self._rows.count)
+        f.clear(touches)
+        if gaps:
+            f.fill(touches, lambda c: real(gaps.is_on_surface(c)), gaps.count)
+            for _, k, gap in rows.slips(f):
+                f.set(touches[k], touches[gap])
+            f.call(Impacts(self._run, rows, self._problem).resolve, touches, gaps.struck)
+        return touches
+
+    def choose(
+        self, f: Builder, touches: Array, on_surface: Array, speeds: Array, changed: Node
+    ) -> Array:
+        """Set the modes, and in `speeds` the size of each row's velocity. Returns the rows that
+        took part. It notes a change that calls for choosing again.
+        """
+        run, rows, held = self._run, self._rows, self._run.modes.held
+        at, loads = rows.sizes.remade(f.scratch), self._problem.sizes.remade(f.scratch)
+        f.clear(held, run.modes.skid, *loads)
+        f.copy(loads.included, touches)
+        if sliding := self.sliding:
+            for j in each(f, on_surface, "j"):
+                f.set(loads.included[rows.first_switch + j], real(sliding.may_stick(f, j)))
+        if slips := self.slips:
+            for s, k, _ in rows.slips(f):
+                with f.when(~slips.is_on_surface(s)):
+                    f.update(
+                        {
+                            run.modes.skid[s]: apply("sign", slips.now.value[s]),
+                            loads.included[k]: 0.0,
+                        }
+                    )
+        f.copy(held, loads.included)
+        is_solved = f.variable("is_solved", False)
+        for _ in rows.until_shares_settle(f, run.modes, loads.multipliers):
+            f.call(rows.linearise, run.now, run.y, *run.context, *at)
+            self._pose(f, at, loads, speeds)
+            self._leave_out_bounces(f, at, loads, speeds)
+            tolerance = run.epsilon**tol.RELEASE_EXPONENT / tol.SIZE_SLACK
+            f.set(is_solved, self._problem.solve(f, at, loads, tolerance))
+        with f.when(~is_solved & (run.status >= 0)):
+            run.end(f, Status.UNSOLVED_CONTACTS)
+        self._take_modes(f, at, loads)
+        if self._forces_see_rest:
+            f.comment("The forces took each gap that touches for resting. Some have opened.")
+            for c in f.range(rows.first_slip, name="c"):
+                with f.when((touches[c] > 0) & held[c].eq(FREE)):
+                    f.update({touches[c]: 0.0, changed: True})
+            for _, k, gap in rows.slips(f):
+                f.set(touches[k], touches[gap])
+        return loads.included
+
+    def _pose(self, f: Builder, at: Linearised, loads: Loads, speeds: Array) -> None:
+        run, rows, m = self._run, self._rows, self._rows.count
+        f.clear(speeds)
+        for k in each(f, loads.included):
+            f.set(loads.rates[k], at.offsets[k] + rows.times_gradient(f, at, k, at.free_rates))
+            size = rows.size_along_gradient(f, at, k, at.free_rates)
+            f.set(loads.sizes[k], size + abs(at.offsets[k]))
+            f.set(speeds[k], rows.size_along_gradient(f, at, k, run.y) + abs(at.velocities[k]))
+        for k in f.range(m, start=rows.first_switch, name="k"):
+            # A switch's rate counts towards its own side, as the run proceeds.
+            sign = f.let("sign", run.direction * run.modes.slip[k - rows.first_switch])
+            f.set(loads.rates[k], sign * loads.rates[k])
+            f.set(loads.sizes[k], loads.sizes[k] + abs(at.matrix[k * m + k]))
+            for j in f.range(m, name="j"):
+                f.set(at.matrix[k * m + j], sign * at.matrix[k * m + j])
+        for sizes in (loads.sizes, speeds):
+            self._problem.spread(f, at, loads.included, sizes)
+
+    def _leave_out_bounces(self, f: Builder, at: Linearised, loads: Loads, speeds: Array) -> None:
+        """A gap may rest only if its next bounce would be lost in rounding."""
+        if not (gaps := self.gaps):
+            return
+        for c in f.range(gaps.count, name="c"):
+            lowest = 2 * loads.sizes[c] * tol.LOWEST_BOUNCE * gaps.band[c]  # as a speed squared
+            slowest = tol.MANY_ROUNDINGS * self._run.epsilon * speeds[c]
+            negligible = f.let("negligible", lowest + slowest**2)
+            with f.when(at.velocities[c] ** 2 > negligible):
+                f.set(loads.included[c], 0.0)
+            with f.when(gaps.struck[c] ** 2 <= negligible):
+                f.set(gaps.struck[c], 0.0)
+        for _, k, gap in self._rows.slips(f):
+            f.set(loads.included[k], loads.included[k] * loads.included[gap])
+
+    def _take_modes(self, f: Builder, at: Linearised, loads: Loads) -> None:
+        run, rows, modes, margins = self._run, self._rows, self._run.modes, self._margins
+        f.clear(modes.held)
+        for k in each(f, loads.included):
+            is_loaded, is_still = loads.is_loaded[k] > 0, self._problem.is_still(loads, k)
+            f.set(modes.held[k], select(is_loaded, LOADED, select(is_still, IDLE, FREE)))
+            unit = select(is_loaded, abs(at.matrix[k * rows.count + k]), 1.0)
+            f.set(
+                margins[k],
+                run.epsilon**tol.RELEASE_EXPONENT * select(unit > 0, loads.sizes[k] / unit, 0.0),
+            )
+        if gaps := self.gaps:
+            for c in f.range(gaps.count, name="c"):
+                with f.when((loads.included[c] > 0) & modes.held[c].eq(FREE)):
+                    gaps.note_opening(f, c)
+        for s, k, gap in rows.slips(f):
+            with f.when(modes.held[gap] <= 0):
+                f.update({modes.held[k]: FREE, modes.skid[s]: 0.0})
+            with f.otherwise(), f.when(loads.included[k] > 0):
+                leaning = select(loads.bounds[k].eq(0), 0.0, -loads.bounds[k] / at.static[s])
+                skid = select(modes.held[k].eq(FREE), apply("sign", loads.results[k]), leaning)
+                f.set(modes.skid[s], skid)
+                with f.when(modes.held[k] > 0):
+                    f.set(margins[k], maximum(margins[k], at.static[s] * margins[gap]))
+        for j in f.range(modes.slip.size, name="j"):
+            with f.when(loads.bounds[rows.first_switch + j] > 0):
+                f.set(modes.slip[j], -modes.slip[j])
+
+    def stop_held_rows(self, f: Builder, speeds: Array) -> None:
+        """Take away what little velocity they have. A row that still moves then is not idle."""
+        run, rows, modes = self._run, self._rows, self._run.modes
+        assert run.flow.project_on_all
+        f.call(run.flow.project_on_all, run.now, run.y, *run.context)
+        with f.when(f.largest("any_idle", rows.count, lambda k: -modes.held[k]) > 0):
+            at = rows.sizes.remade(f.scratch)
+            f.call(rows.linearise, run.now, run.y, *run.context, *at)
+
+            def moves(k: Node) -> Node:
+                least = run.epsilon**tol.RELEASE_EXPONENT * speeds[k]
+                return modes.held[k].eq(IDLE) & (abs(at.velocities[k]) > least)
+
+            for s, k, _ in rows.slips(f):
+                f.set(
+                    modes.skid[s], select(moves(k), apply("sign", at.velocities[k]), modes.skid[s])
+                )
+            for k in f.range(rows.count, name="k"):
+                f.set(modes.held[k], select(moves(k), FREE, modes.held[k]))

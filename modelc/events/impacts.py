@@ -1,0 +1,171 @@
+"""The jump in velocity where gaps close, by Newton's law of restitution and Coulomb's of friction.
+
+The gaps that are closing at an instant are resolved together, and then those that this sets
+closing. So a rod that lands flat stays flat, and Newton's cradle passes its motion on.
+"""
+
+from __future__ import annotations
+
+from modelc.events import tolerances as tol
+from modelc.events.contact_problem import ContactProblem, Loads
+from modelc.ir.builder import Builder
+from modelc.ir.complementarity import unless_cancelled
+from modelc.ir.dynamics import varies
+from modelc.ir.graph import FALSE, Node, dependents, maximum, real, select
+from modelc.ir.program import Array, Function
+from modelc.motion.binding import Formula
+from modelc.motion.contact_rows import ContactRows, Linearised, each
+from modelc.motion.run import Run
+from modelc.motion.status import Status
+from modelc.threads import cached_property
+
+
+class Impacts:
+    def __init__(self, run: Run, rows: ContactRows, problem: ContactProblem) -> None:
+        self._run, self._rows, self._problem = run, rows, problem
+        self._contacts = run.flow.surfaces.contacts
+
+    @cached_property
+    def _coefficients(self) -> Function:
+        f = Formula(self._run.flow, "coefficients", "Each contact's restitution and friction.")
+        restitution, kinetic, static = (
+            f.output(name, len(self._contacts)) for name in ("restitution", "kinetic", "static")
+        )
+        for c, contact in enumerate(self._contacts):
+            own = contact.friction
+            values = (own.kinetic, own.static) if own else (0.0, 0.0)
+            f.assign([restitution[c], kinetic[c], static[c]], [contact.restitution, *values])
+        return f.finish()
+
+    def _checked_restitution(self, f: Builder, touches: Array) -> Array:
+        run, count = self._run, len(self._contacts)
+        e, kinetic, static = (f.scratch(n, count) for n in ("restitution", "kinetic", "static"))
+        f.call(self._coefficients, run.now, run.y, *run.context, e, kinetic, static)
+        own = [
+            (c.restitution, *((c.friction.kinetic, c.friction.static) if c.friction else ()))
+            for c in self._contacts
+        ]
+        # A coefficient that depends on the state means nothing while its gap is open.
+        always = not dependents([node for nodes in own for node in nodes], varies)
+        for c in f.range(count, name="c"):
+            is_valid = (e[c] >= 0) & (kinetic[c] >= 0) & (static[c] >= kinetic[c])
+            with f.when(~is_valid if always else ~is_valid & (touches[c] > 0)):
+                run.end(f, Status.BAD_COEFFICIENT)
+            if self._rows.frictions:
+                with f.when((run.direction < 0) & (static[c] > 0) & (touches[c] > 0)):
+                    run.end(f, Status.IRREVERSIBLE)
+        return e
+
+    @cached_property
+    def resolve(self) -> Function:
+        """(touches, struck): the rows of the contacts that touch, and how fast each gap closed."""
+        run, rows, problem, held = self._run, self._rows, self._problem, self._run.modes.held
+        f = Builder("resolve_impacts", "Change the velocities until no touching gap closes.")
+        touches, struck = f.input("touches", rows.count), f.output("struck", rows.first_slip)
+        restitution = self._checked_restitution(f, touches)
+        at, loads = rows.sizes.remade(f.scratch), problem.sizes.remade(f.scratch)
+        f.copy(held, touches)
+        f.call(rows.linearise, run.now, run.y, *run.context, *at)
+        f.clear(held, struck, *loads)
+        again, rounds = f.variable("again", run.status >= 0), f.variable("rounds", 0)
+        with f.repeat_while(again):
+            for k in each(f, touches):
+                size = rows.size_along_gradient(f, at, k, run.y) + abs(at.velocities[k])
+                f.set(loads.sizes[k], maximum(loads.sizes[k], size))
+            problem.spread(f, at, touches, loads.sizes)
+            rebounds, is_passive = self._choose(f, at, loads, touches, struck, restitution, rounds)
+            f.set(again, f.largest("any", rows.first_slip, lambda c: loads.included[c]) > 0)
+            with f.when(again):
+                self._strike(f, at, loads, rebounds, is_passive)
+                with f.when(rounds > 2 * tol.MOST_IMPACTS):
+                    run.end(f, Status.TOO_MANY_EVENTS)
+                f.update({rounds: rounds + 1, again: run.status >= 0})
+        return f.finish()
+
+    def _choose(
+        self,
+        f: Builder,
+        at: Linearised,
+        loads: Loads,
+        touches: Array,
+        struck: Array,
+        restitution: Array,
+        rounds: Node,
+    ) -> tuple[Array, Node]:
+        """Include the rows of this round. Returns the speeds that their gaps are to open at, and
+        whether no restitution exceeds 1.
+        """
+        run, count = self._run, self._rows.first_slip
+        rebounds, plastic = f.scratch("rebounds", self._rows.count), f.scratch("plastic", count)
+        is_passive, has_plastic = f.variable("is_passive", True), f.variable("has_plastic", False)
+        f.clear(rebounds)
+        for c in f.range(count, name="c"):
+            # Endless impacts that each lose energy have a plastic one as their limit.
+            collapses = (rounds > tol.MOST_IMPACTS) & (restitution[c] < 1)
+            e = f.let("e", select(collapses, 0.0, restitution[c]))
+            closing = f.let("closing", -run.direction * at.velocities[c])
+            slowest = tol.MANY_ROUNDINGS * run.epsilon * loads.sizes[c]
+            closes = f.let("closes", (touches[c] > 0) & (closing > slowest))
+            f.update(
+                {loads.included[c]: real(closes), plastic[c]: select(e.eq(0), touches[c], 0.0)}
+            )
+            with f.when(closes):
+                f.set(struck[c], maximum(struck[c], closing))
+                f.set(rebounds[c], closing * select(run.direction < 0, 1 / e, e))
+                f.update(
+                    {
+                        is_passive: is_passive & (rebounds[c] <= closing),
+                        has_plastic: has_plastic | e.eq(0),
+                    }
+                )
+                with f.when((run.direction < 0) & (e.eq(0) | ((rounds > 0) & e.ne(1)))):
+                    run.end(f, Status.IRREVERSIBLE)
+        f.comment("Plastic contacts pass no wave on, so all that touch act as one.")
+        for c in f.range(count, name="c"):
+            f.set(loads.included[c], select(has_plastic & (plastic[c] > 0), 1.0, loads.included[c]))
+        for _, k, gap in self._rows.slips(f):
+            f.set(loads.included[k], loads.included[gap])
+        return rebounds, is_passive
+
+    def _strike(
+        self, f: Builder, at: Linearised, loads: Loads, rebounds: Array, is_passive: Node
+    ) -> None:
+        """Newton's law can add energy, with friction or unequal restitutions. Then the rebounds
+        are lowered together, by bisection, until it adds none.
+        """
+        run, rows, way = self._run, self._rows, self._run.direction
+        low, high, share = f.variable("low", 0.0), f.variable("high", 1.0), f.variable("share", 1.0)
+        tries, is_settled = f.variable("tries", 0), f.variable("is_settled", run.status < 0)
+        with f.repeat_while(~is_settled):
+            f.fill(loads.rates, lambda k: way * at.velocities[k] - share * rebounds[k])
+            is_solved = self._problem.solve(f, at, loads, tol.IMPACT_ROUNDINGS * run.epsilon)
+            with f.when(~is_solved):
+                run.end(f, Status.UNSOLVED_CONTACTS)
+            gains = FALSE
+            if rows.first_switch > 1:
+                work, size = f.variable("work", 0.0), f.variable("size", 0.0)
+                for k in each(f, loads.included):
+                    impulse, after = loads.multipliers[k], loads.results[k] + share * rebounds[k]
+                    mean = way * at.velocities[k] + after
+                    f.update(
+                        {work: work + impulse * mean, size: size + abs(impulse) * loads.sizes[k]}
+                    )
+                gains = f.let(
+                    "gains", is_passive & (work > tol.MANY_ROUNDINGS * run.epsilon * size)
+                )
+            f.set(is_settled, ~is_solved | (~gains & tries.eq(0)) | (tries > tol.BISECTIONS))
+            f.update({low: select(gains, low, share), high: select(gains, share, high)})
+            f.update(
+                {share: select(tries < tol.BISECTIONS, 0.5 * (low + high), low), tries: tries + 1}
+            )
+        with f.when(run.status >= 0):
+            for i in f.range(rows.n):
+                new, terms = f.variable("new", run.y[i]), f.variable("terms", abs(run.y[i]))
+                for k in each(f, loads.included):
+                    change = way * loads.multipliers[k] * at.responses[k * rows.width + i]
+                    f.update({new: new + change, terms: terms + abs(change)})
+                f.set(run.y[i], unless_cancelled(new, terms, run.epsilon))
+            for k in f.range(rows.count, name="k"):
+                f.set(
+                    at.velocities[k], at.velocities[k] + way * (loads.results[k] - loads.rates[k])
+                )

@@ -1,0 +1,81 @@
+"""Warn of what a declaration asks for, and its derived equations leave out."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Collection, Iterator, Mapping
+
+from modelc.errors import listing
+from modelc.ir.dynamics import Dynamics, indices_in
+from modelc.ir.graph import Kind, Node, dependents, walk
+from modelc.lowering.jumps import place_of_a_jump
+from modelc.mechanics.declaration import Declaration
+
+
+def warn_of_omissions(
+    dynamics: Dynamics,
+    declared: Declaration,
+    differentiated: Mapping[Node, str],
+    missing_rates: Collection[str],
+) -> None:
+    messages = [*_impulses(declared, differentiated), *_corners(dynamics, declared)]
+    messages += _branches_at_rest(dynamics)
+    if missing_rates:
+        messages.append(
+            f"The model needs {listing(missing_rates)}, the rate of a control input, which counts "
+            "as 0. Give it as an input of its own, as in inputs={z: 0, z.diff(): 0}."
+        )
+    for message in messages:
+        warnings.warn(message, stacklevel=2)
+
+
+def _impulses(declared: Declaration, differentiated: Mapping[Node, str]) -> Iterator[str]:
+    for value, what in differentiated.items():
+        if name := place_of_a_jump(value, declared, timed=True):
+            yield (
+                f"The model holds the derivative of {what}, which jumps as {name} crosses a "
+                "switch. That is an impulse, which the equations leave out. Make the jump a steep "
+                "ramp, or add the impulse as an mc.Event with a reset."
+            )
+
+
+def _corners(dynamics: Dynamics, declared: Declaration) -> Iterator[str]:
+    for c in dynamics.constraints:
+        if c.position is not None:
+            places = (place_of_a_jump(x, declared, where=[c.position]) for x in c.row.values())
+            if name := next(filter(None, places), None):
+                yield (
+                    f"The {c.name} has a corner, which {name} may reach. Passing it is an "
+                    "inelastic impact, which loses energy. To keep the energy, round the corner."
+                )
+
+
+def _branches_at_rest(dynamics: Dynamics) -> Iterator[str]:
+    """Sticking is found from the two sides of a switch, and never from a branch exactly on it."""
+    if not dynamics.surfaces.sliding:
+        return
+    nodes, speeds = walk(dynamics.force), set(dynamics.solved)
+    steps = dependents(dynamics.force, lambda node: node.op in ("sign", "floor"))
+    exact = {
+        node
+        for node in nodes
+        if node.op in ("eq", "ne") and node not in steps and speeds & indices_in([node], "state")
+    }
+    for node in (node for node in nodes if node.op == "select" and node.kind is Kind.REAL):
+        condition, then, otherwise = node.args
+        at_rest = then if condition.op == "eq" else otherwise
+        # A plain number there only says what sign(0) is.
+        if exact.intersection(_parts(condition)) and not (
+            condition in exact and at_rest.op == "const"
+        ):
+            yield (
+                "A force has a branch for a velocity that is exactly zero, which a run does not "
+                "take: it finds sticking from the sliding force alone. For a higher static "
+                "friction, use mc.Impact(..., friction=, static_friction=, slip=)."
+            )
+            return
+
+
+def _parts(condition: Node) -> list[Node]:
+    inner = [arg for arg in condition.args if arg.kind is Kind.BOOL]
+    return [condition, *(part for arg in inner for part in _parts(arg))]

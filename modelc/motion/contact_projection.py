@@ -1,0 +1,75 @@
+"""Move a state back onto the contacts and switches that hold it, after a step's drift."""
+
+from __future__ import annotations
+
+import math
+
+from modelc.ir.builder import Builder
+from modelc.ir.complementarity import unless_cancelled
+from modelc.ir.differentiate import along, magnitudes
+from modelc.ir.dynamics import state
+from modelc.ir.graph import ZERO, any_of, largest, select
+from modelc.ir.program import Function
+from modelc.motion.binding import Formula
+from modelc.motion.contact_rows import ContactRows
+from modelc.motion.projection import CONVERGED, MOST_CORRECTIONS, relative
+from modelc.motion.projector import row_length
+
+
+def contact_projection(rows: ContactRows, onto_constraints: Function | None) -> Function:
+    """(t, y, *context). It moves along the rows' own responses, so what sticks stays put."""
+    binder, epsilon = rows.binder, rows.epsilon
+    f = Builder("project_on_contacts", "Close the loaded gaps, and stop each loaded row.")
+    t, y, context = f.scalar("t"), f.output("y", binder.n), binder.accept_context(f)
+    held, positions = context.modes.held, rows.motion.dynamics.positions
+    if onto_constraints:
+        f.call(onto_constraints, t, y, *context)
+    with f.when(any_of(flag > 0 for flag in held)):
+        at, unused = rows.sizes.remade(f.scratch), f.scratch("multipliers", rows.count)
+        change, error = f.scratch("change", rows.n), f.scratch("error", 1)
+        count = f.variable("count", 0)
+        f.set(error[0], math.inf)
+        with f.repeat_while((error[0] > CONVERGED * epsilon) & (count < MOST_CORRECTIONS)):
+            f.call(rows.linearise, t, y, *context, *at)
+            f.update({error[0]: 0.0, count: count + 1})
+            f.clear(change)
+            rows.hold(f, at, held, at.velocities, change, unused)
+            # What is stopped altogether is stopped exactly, so that it starts from rest next time.
+            for i in f.range(rows.n):
+                f.set(y[i], unless_cancelled(y[i] + change[i], y[i], epsilon))
+            if rows.contacts:
+                gaps, shift = f.scratch("gaps", rows.count), f.scratch("shift", positions)
+                extent = f.largest("extent", positions, lambda i: abs(y[i]))
+                f.call(_gaps(rows), t, y, *context, extent, gaps, error)
+                f.clear(change)
+                rows.hold(f, at, held, gaps, change, unused)
+                f.call(_displacement(rows), t, y, *context, change, shift)
+                for i in f.range(positions):
+                    f.set(y[i], unless_cancelled(y[i] + shift[i], y[i], epsilon))
+                if onto_constraints:
+                    f.call(onto_constraints, t, y, *context)
+        if rows.contacts:
+            with f.when(error[0] > epsilon**0.5):
+                f.set(context.modes.unmet[0], 1.0)
+    return f.finish()
+
+
+def _gaps(rows: ContactRows) -> Function:
+    f = Formula(rows.binder, "loaded_gaps", "Each loaded gap, and the largest as a relative error.")
+    extent, out, error = f.scalar("extent"), f.output("gaps", rows.count), f.output("error", 1)
+    gaps = [contact.guard for contact in rows.contacts]
+    sizes = zip(magnitudes(gaps), rows.contacts, strict=True)
+    scales = [size + extent * row_length(contact.gap) for size, contact in sizes]
+    gaps = [select(rows.binder.modes.held[c] > 0, gap, ZERO) for c, gap in enumerate(gaps)]
+    worst = largest(map(relative, gaps, scales))
+    f.assign([*out, *error], [*gaps, *[ZERO] * (rows.count - len(gaps)), worst])
+    return f.finish()
+
+
+def _displacement(rows: ContactRows) -> Function:
+    f = Formula(rows.binder, "displacement", "How far the given speeds go in a unit of time.")
+    dynamics, speeds = rows.motion.dynamics, f.input("speeds", rows.n)
+    rates = [dynamics.rates[i] for i in range(dynamics.positions)]
+    moved = along(rates, {state(i): speeds[i] for i in dynamics.solved})
+    f.assign(f.output("shift", len(rates)), moved)
+    return f.finish()
