@@ -145,7 +145,7 @@ class ContactProblem:
         self, f: Builder, matrix: Array, friction: Array, loads: Loads, problem: Problem, rays: Node
     ) -> None:
         rows, size, a = self._rows, self._size, problem.tableau
-        f.fill(problem.posed, lambda u: 0.0)
+        f.clear(problem.posed)
         for u in f.range(size, name="u"):
             k, sign, first = f.let("k", integer(self._row_of[u])), self._sign_of[u], u * (size + 2)
             with f.when(loads.included[k] > 0):

@@ -51,11 +51,10 @@ class Holding:
         return touches
 
     def choose(
-        self, f: Builder, touches: Array, on_surface: Array, speeds: Array, changed: Node
+        self, f: Builder, touches: Array, on_surface: Array, changed: Node
     ) -> Array:
-        """Set the modes, and in `speeds` the size of each row's velocity. Returns the rows that
-        took part. It notes a change that calls for choosing again.
-        """
+        """Set the modes, and note a change that calls for more. Returns the rows that took part."""
+        speeds = f.scratch("speeds", self._rows.count)  # the size of each row's velocity
         run, rows, held = self._run, self._rows, self._run.modes.held
         at, loads = rows.sizes.remade(f.scratch), self._problem.sizes.remade(f.scratch)
         f.clear(held, run.modes.skid, *loads)
@@ -127,11 +126,9 @@ class Holding:
 
     def _take_modes(self, f: Builder, at: Linearised, loads: Loads) -> None:
         run, rows, modes, margins = self._run, self._rows, self._run.modes, self._margins
-        f.clear(modes.held)
+        self._load_independent_rows(f, at, loads)
         for k in each(f, loads.included):
-            is_loaded, is_still = loads.is_loaded[k] > 0, self._problem.is_still(loads, k)
-            f.set(modes.held[k], select(is_loaded, LOADED, select(is_still, IDLE, FREE)))
-            unit = select(is_loaded, abs(at.matrix[k * rows.count + k]), 1.0)
+            unit = select(modes.held[k] > 0, abs(at.matrix[k * rows.count + k]), 1.0)
             f.set(
                 margins[k],
                 run.epsilon**tol.RELEASE_EXPONENT * select(unit > 0, loads.sizes[k] / unit, 0.0),
@@ -146,29 +143,31 @@ class Holding:
             with f.otherwise(), f.when(loads.included[k] > 0):
                 leaning = select(loads.bounds[k].eq(0), 0.0, -loads.bounds[k] / at.static[s])
                 skid = select(modes.held[k].eq(FREE), apply("sign", loads.results[k]), leaning)
-                f.set(modes.skid[s], skid)
+                f.set(modes.skid[s], select(modes.held[k] > 0, 0.0, skid))
                 with f.when(modes.held[k] > 0):
                     f.set(margins[k], maximum(margins[k], at.static[s] * margins[gap]))
         for j in f.range(modes.slip.size, name="j"):
             with f.when(loads.bounds[rows.first_switch + j] > 0):
                 f.set(modes.slip[j], -modes.slip[j])
 
-    def stop_held_rows(self, f: Builder, speeds: Array) -> None:
-        """Take away what little velocity they have. A row that still moves then is not idle."""
-        run, rows, modes = self._run, self._rows, self._run.modes
-        assert run.flow.project_on_all
-        f.call(run.flow.project_on_all, run.now, run.y, *run.context)
-        with f.when(f.largest("any_idle", rows.count, lambda k: -modes.held[k]) > 0):
-            at = rows.sizes.remade(f.scratch)
-            f.call(rows.linearise, run.now, run.y, *run.context, *at)
-
-            def moves(k: Node) -> Node:
-                least = run.epsilon**tol.RELEASE_EXPONENT * speeds[k]
-                return modes.held[k].eq(IDLE) & (abs(at.velocities[k]) > least)
-
-            for s, k, _ in rows.slips(f):
-                f.set(
-                    modes.skid[s], select(moves(k), apply("sign", at.velocities[k]), modes.skid[s])
-                )
-            for k in f.range(rows.count, name="k"):
-                f.set(modes.held[k], select(moves(k), FREE, modes.held[k]))
+    def _load_independent_rows(self, f: Builder, at: Linearised, loads: Loads) -> None:
+        """The solver's own first, and then each that is still, unless those before it repeat it."""
+        rows, held, m = self._rows, self._run.modes.held, self._rows.count
+        a, owner = f.scratch("remainder", m * m), f.scratch("may_load", m)
+        f.copy(a, at.matrix)
+        f.clear(held)
+        for is_first in (turn.eq(0) for turn in f.range(2, name="turn")):
+            for k in each(f, loads.included):
+                f.set(owner[k], 1.0)
+                for _, row, gap in rows.slips(f):
+                    f.set(owner[k], select(row.eq(k), held[gap], owner[k]))
+                is_wanted = (loads.is_loaded[k] > 0) | (~is_first & self._problem.is_still(loads, k))
+                with f.when(is_wanted & (owner[k] > 0) & (held[k] <= 0)):
+                    share = select(is_first, 0.0, self._run.epsilon**tol.RELEASE_EXPONENT)
+                    is_new = f.let("is_new", abs(a[k * m + k]) > share * abs(at.matrix[k * m + k]))
+                    f.set(held[k], select(is_new, LOADED, IDLE))
+                    for i in f.range(m):
+                        with f.when(is_new & i.ne(k) & a[i * m + k].ne(0)):
+                            weight = f.let("weight", a[i * m + k] / a[k * m + k])
+                            for j in f.range(m, name="j"):
+                                f.set(a[i * m + j], a[i * m + j] - weight * a[k * m + j])

@@ -55,7 +55,7 @@ class Settling:
         f.call(run.flow.derivative, run.now, run.y, *run.context, run.slope)
         self._measure(f, self.kinds)
         if holding:
-            touches, speeds = holding.resolve_impacts(f), f.scratch("speeds", run.modes.held.size)
+            touches = holding.resolve_impacts(f)
             self._measure(f, self.kinds[1:] if holding.gaps else [])
         is_on = {kind: f.scratch(f"on_{kind.name}", kind.count) for kind in self._sided}
         for sided in self._sided:
@@ -70,7 +70,7 @@ class Settling:
             f.update({changed: False, sweeps: sweeps + 1})
             if holding:
                 sliding = is_on[holding.sliding] if holding.sliding else Array("none", 0)
-                decided = holding.choose(f, touches, sliding, speeds, changed)
+                decided = holding.choose(f, touches, sliding, changed)
                 for j in each(f, sliding, "j"):
                     assert holding.sliding
                     with f.when(decided[decided.size - sliding.size + j].eq(0)):
@@ -81,7 +81,7 @@ class Settling:
                     self.switches.choose(f, j, changed)
         with f.when(changed & (run.status >= 0)):
             run.end(f, Status.UNSOLVED_CONTACTS)
-        if holding:
+        if holding and run.flow.project_on_all:
             with f.when(run.status >= 0):
-                holding.stop_held_rows(f, speeds)
+                f.call(run.flow.project_on_all, run.now, run.y, *run.context)
         return f.finish()

@@ -46,8 +46,9 @@ def lemke(size: int, epsilon: Operand) -> Function:
     tolerance, problem = f.scalar("tolerance"), Problem.of_size(size).remade(f.output)
     a, width = problem.tableau, size + 2
     basic, nonbasic = f.scratch("basic", size), f.scratch("nonbasic", size + 1)
-    f.fill(basic, lambda i: -real(i + 1))
-    f.fill(nonbasic, lambda j: select(j < size, real(j + 1), _ARTIFICIAL))
+    for i in f.range(size):
+        f.update({basic[i]: -real(i + 1), nonbasic[i]: real(i + 1)})
+    f.set(nonbasic[size], _ARTIFICIAL)
 
     f.comment("The artificial unknown replaces the w that needs most of it.")
     row, column = f.variable("row", 0), f.variable("column", size)

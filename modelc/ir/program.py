@@ -96,8 +96,8 @@ class While:
 class For:
     """A counted loop, whose bounds are the same in every lane.
 
-    In a `parallel` one the passes are independent, but for sums into variables, and every index
-    that holds the counter has the form `offset + counter`.
+    In a `parallel` one the passes are independent, but for sums into variables, and the
+    counter appears only in indices of the form `offset + counter`.
     """
 
     counter: Variable

@@ -29,7 +29,7 @@ from modelc.motion.protocol import Motion
 from modelc.threads import cached_property
 
 # A row's entry in the mode `held`. A loaded one's multiplier is solved for. An idle one stays at
-# zero without that, mostly because loaded ones repeat it, and its multiplier stays on a bound.
+# zero because loaded ones repeat it, as one corner of a box does for the other's slip.
 FREE, LOADED, IDLE = 0.0, 1.0, -1.0
 
 # Of Newton's method, and the power of epsilon below which a change leaves an error of rounding.
