@@ -60,7 +60,8 @@ def lemke(size: int, epsilon: Operand) -> Function:
                 f.update({row: i, artificial: -q / cover})
     home, pivots = f.let("home", row), f.variable("pivots", 0)
     is_blocked = f.variable("is_blocked", True)
-    with f.repeat_while((artificial > tolerance) & is_blocked):
+    f.set(artificial, select(artificial > tolerance, artificial, 0.0))
+    with f.repeat_while((artificial > 0) & is_blocked):
         leaving = f.let("leaving", basic[row])
         f.assign([basic[row], nonbasic[column]], [nonbasic[column], leaving])
         _exchange(f, problem, row, column, epsilon)
@@ -74,6 +75,9 @@ def lemke(size: int, epsilon: Operand) -> Function:
                 value, fall = maximum(a[i * width + size + 1], 0.0), -a[i * width + column]
                 with f.when((fall > 0) & (value / fall < room)):
                     f.update({row: i, room: value / fall})
+        f.comment("In a tie the artificial one leaves, so that the rest are a basis by themselves.")
+        fall = f.let("fall", -a[home * width + column])
+        f.set(row, select((fall > 0) & (artificial - room * fall <= tolerance), home, row))
         is_short = pivots < _PIVOTS_PER_UNKNOWN * size
         f.update({is_blocked: (room < math.inf) & is_short, pivots: pivots + 1})
 
