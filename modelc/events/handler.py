@@ -94,7 +94,8 @@ class Events:
         with f.when(any_of(kind.any_held for kind in self._kinds)):
             now, soon = (flow.observation.remade(f.scratch, name) for name in ("now_", "soon_"))
             ahead, rounding = f.scratch("ahead", flow.n), run.clock_rounding(at.t)
-            wait = run.epsilon**0.5 * minimum(run.span, self.locator.piece)
+            step = maximum(abs(run.h), run.epsilon**tol.DIFFERENCE_EXPONENT * run.span)
+            wait = run.epsilon**tol.DIFFERENCE_EXPONENT * minimum(step, self.locator.piece)
             wait = run.direction * maximum(wait, tol.DIFFERENCE_ROUNDINGS * rounding)
             is_past_end = run.is_before(run.t_end, at.t + wait)
             later = f.let("later", select(is_past_end, at.t - wait, at.t + wait))

@@ -31,8 +31,9 @@ TANGENT_SHARE, TANGENT_LAG = 1e-6, 0.3
 # What rests or sticks lets go only this far (a power of epsilon) past its limit, so that rounding
 # does not take it up again at once.
 RELEASE_EXPONENT = 2 / 3
-# The rate of a contact's force is a difference, over at least this many roundings of the time.
-DIFFERENCE_ROUNDINGS = 16
+# The rate of a load is a difference: over this power of epsilon times a piece, so that its rounding
+# stays within that margin, and over at least so many roundings of the time.
+DIFFERENCE_EXPONENT, DIFFERENCE_ROUNDINGS = 0.25, 16
 # A bounce that would rise by fewer than this many bands is lost in rounding, so the body rests.
 # A contact that is as near as that touches, or sticks.
 LOWEST_BOUNCE = 64
