@@ -95,6 +95,8 @@ def observer_program(dynamics: Dynamics) -> Program:
         kind.start(f)
     settling.restart(f)
     run.observe(f, seen := flow.observation.remade(f.scratch))
+    if settling.holding and flow.surfaces.contacts:
+        settling.holding.share_loads(f, seen)
     count = len(dynamics.rows)
     f.copy(f.output("dydt", flow.n), seen.dydt)
     f.assign(f.output("multipliers", count), [*seen.multipliers, *seen.forces][:count])

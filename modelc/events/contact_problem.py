@@ -81,7 +81,11 @@ class ContactProblem:
             roots = f.scratch("roots", count)
             for k in f.range(count, name="k"):
                 f.set(roots[k], abs(matrix[k * m + k]) ** 0.5)
-            shared = f.largest("shared", count, lambda k: select((included[k] > 0) & (roots[k] > 0), sizes[k] / roots[k], 0.0))
+            shared = f.largest(
+                "shared",
+                count,
+                lambda k: select((included[k] > 0) & (roots[k] > 0), sizes[k] / roots[k], 0.0),
+            )
             f.fill(sizes, lambda k: maximum(sizes[k], shared * roots[k] / tol.SIZE_SLACK), count)
         has_grown, passes = f.variable("has_grown", True), f.variable("passes", 0)
         with f.repeat_while(has_grown & (passes < m - 1)):

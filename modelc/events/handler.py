@@ -42,7 +42,8 @@ class Events:
         self._settling = Settling(run, self.firings, allowance)
         self._kinds: list[StateGuards] = [k for k in (self._crossings, *self._settling.kinds) if k]
         self.locator = Locator(run, "events", self._kinds, self._probe, self.course)
-        self._zeno = Zeno(run, self.locator) if self._kinds else None
+        may_go_on = self._settling.kinds or any(e.changes_motion for e in surfaces.crossings)
+        self._zeno = Zeno(run, self.locator) if may_go_on else None
 
     @property
     def chatter_kinds(self) -> tuple[Node, Node]:

@@ -43,6 +43,7 @@ MOST_IMPACTS = 20_000
 IMPACT_ROUNDINGS = 32  # that a solve for impulses may leave: well below what counts as closing
 BISECTIONS = 44  # of a rebound that would add energy; they leave a few hundred roundings
 SIZE_SLACK = 16  # a size that rounding goes by is only wanted to within this factor
+SHARING_PASSES = 3  # each leaves the root of epsilon, times any ratio of masses, of the error
 MOST_RAYS = 8  # of Lemke's method, each from another cover, before there counts as no solution
 # A gap opens as t³, which the interpolant of a low-order step can turn into a dip. So under fixed
 # steps a gap that is pulled open goes unwatched for this many.

@@ -19,14 +19,16 @@ class Zeno:
         self._run, self._locator = run, locator
         self._stalls = run.record.scalar("stalls", Kind.INT)
         self._chatter = run.record.scalar("chatter", Kind.INT)
+        self._last = run.record.scalar("last_event")
 
     def start(self, f: Builder) -> None:
-        f.update({self._stalls: 0, self._chatter: 0})
+        f.update({self._stalls: 0, self._chatter: 0, self._last: self._run.t})
 
     def note_event(self, f: Builder, is_sliding: Node, is_corner: Node) -> None:
         """Count an event that has cut the step in progress short."""
         run, stalls, chatter = self._run, self._stalls, self._chatter
-        progress = f.let("progress", abs(run.t_new - run.t))
+        progress = f.let("progress", abs(run.t_new - self._last))
+        f.set(self._last, run.t_new)
         rounding = run.time_rounding + run.epsilon**2 * abs(run.h)
         f.set(stalls, select(progress <= tol.MANY_ROUNDINGS * rounding, stalls + 1, 0))
         pace = select(is_corner, tol.CORNER_PACE, tol.CHATTER_PACE) * tol.COARSEST_LOCATION

@@ -295,10 +295,8 @@ class ContactRows:
             for out in reactions:
                 self.write_reactions(f, at, forces, out)
             f.copy(loads, forces)
+            self.add_sliding_friction(f, at, context.modes, forces)
             for s, k, gap in self.slips(f):
-                f.set(
-                    forces[k], forces[k] + self.drag(at, s, held, context.modes.skid) * forces[gap]
-                )
                 f.set(loads[k], at.static[s] * forces[gap] - abs(forces[k]))
             for k in f.range(self.count, name="k"):
                 with f.when(held[k].eq(IDLE)):
@@ -306,6 +304,10 @@ class ContactRows:
         with f.otherwise():
             f.call(self.free, t, y, *context, dydt, *reactions, hot=True)
         return f.finish()
+
+    def add_sliding_friction(self, f: Builder, at: Linearised, modes: Modes, forces: Array) -> None:
+        for s, k, gap in self.slips(f):
+            f.set(forces[k], forces[k] + self.drag(at, s, modes.held, modes.skid) * forces[gap])
 
     def write_reactions(self, f: Builder, at: Linearised, forces: Array, out: Array) -> None:
         f.copy(out, at.free_reactions)

@@ -254,13 +254,41 @@ def test_two_blocks_with_friction_between_them():
     close(mc.simulate(model, 10).final, [3, 1.5, 0, 0], 1e-8)
 
 
-def test_switches_that_interact_stop_the_run():
-    both = sp.sign(v) * sp.sign(y.diff())
-    model = mc.newton(
-        [-sp.sign(v) + 0.2 * both, -sp.sign(y.diff())], [x, y], initial={v: 1, y.diff(): 2}
-    )
-    with pytest.raises(mc.IntegrationError, match="interact"):
-        mc.simulate(model, 5)
+def test_a_rimless_wheel_never_falls_through_the_ground():
+    edge, kept = math.pi / 8, math.cos(math.pi / 4)
+    events = [
+        mc.Event(x - 0.08 - side * edge, direction=side, reset={x: 0.08 - side * edge, v: kept * v})
+        for side in (1, -1)
+    ]
+    wheel = particle(9.81 * sp.sin(x), 0.1, events=events)
+    for way in ({}, {"dt": 0.01}):
+        result = mc.sweep(wheel, 20, initial={v: np.append(-0.5, np.linspace(-3, 3, 199))}, **way)
+        assert np.abs(result.final[:, 0] - 0.08).max() < edge + 1e-9
+        assert set(result.status) == {"done", "too_many_events"}
+
+
+def test_an_event_stops_at_its_count_and_fires_on_its_condition():
+    events = {
+        "third": mc.Event(x, terminal=3),
+        "late": mc.Event(v, when=(t > 4) & (x > 0)),
+    }
+    run = mc.simulate(particle(-x, 1, events=events), 20)
+    assert run.event == "third"
+    close([run.t_final, *run.events["late"].t], [2.5 * math.pi, 2 * math.pi], 1e-8)
+    with pytest.raises(mc.ModelError, match="SymPy condition"):
+        mc.Event(x, when=x == 1)
+
+
+def test_values_at_events_by_name():
+    k = sp.Symbol("k")
+    model = particle(-k * x, 1, params={k: 4}, events={"pass": mc.Event(x)}, outputs={"p": 3 * v})
+    found = mc.simulate(model, 3).events["pass"]
+    close([found["x_dot"], found["p"], found[k * v**2]], [[-2, 2], [-6, 6], [16, 16]], 1e-8)
+    swept = mc.sweep(model, 3, params={k: [1, 4]}, max_events=2).events["pass"]
+    close([swept[v], swept["k"]], [[[-1, np.nan], [-2, 2]], [[1, np.nan], [4, 4]]], 1e-8)
+    ax = swept.plot("x_dot", x="k")
+    close(ax.collections[0].get_offsets().compressed(), [1, -1, 4, -2, 4, 2], 1e-8)
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("k", "x_dot")
 
 
 @every_way

@@ -1,0 +1,58 @@
+"""Two legs that walk down a slope by gravity alone, with all of the mass at the hip.
+
+It is the simplest walker of Garcia, Chatterjee, Ruina and Coleman (1998), in units of the leg's
+length and of gravity. theta is the standing leg's angle from the slope's normal, and phi the angle
+between the legs. At each heel strike they change roles, and the foot s moves on down the slope.
+"""
+
+import sympy as sp
+
+import modelc as mc
+
+theta, phi, s = mc.coordinates("theta phi s")
+gamma = sp.Symbol("gamma")
+
+tipping, spin = sp.sin(theta - gamma), theta.diff()
+kept = sp.cos(2 * theta)
+
+
+def place(along, above):
+    """From the slope's axes to the picture's."""
+    return sp.rot_axis3(gamma)[:2, :2] * sp.Matrix([along, above])
+
+
+model = mc.newton(
+    [tipping, tipping + (spin**2 - sp.cos(theta - gamma)) * sp.sin(phi)],
+    [theta, phi],
+    odes={s: 0},
+    events={
+        # Legs without knees also scuff the ground in mid-swing, which does not count.
+        "strike": mc.Event(
+            phi - 2 * theta,
+            direction=1,
+            when=theta < -0.05,
+            reset={
+                theta: -theta,
+                phi: -2 * theta,
+                theta.diff(): kept * spin,
+                phi.diff(): kept * (1 - kept) * spin,
+                s: s - 2 * sp.sin(theta),
+            },
+        ),
+        "fall": mc.Event(sp.cos(theta), terminal=True),
+    },
+    name="compass_walker",
+    params={gamma: 0.009},
+    initial={theta: 0.2, phi: 0.4, theta.diff(): -0.2, phi.diff(): -0.016},
+    duration=30,
+    points={
+        "top": place(-0.6, 0),
+        "bottom": place(3.6, 0),
+        "standing": place(s, 0),
+        "swinging": place(
+            s - sp.sin(theta) + sp.sin(theta - phi), sp.cos(theta) - sp.cos(theta - phi)
+        ),
+        "hip": place(s - sp.sin(theta), sp.cos(theta)),
+    },
+    links=[("top", "bottom"), ("standing", "hip"), ("hip", "swinging")],
+)
