@@ -7,7 +7,7 @@
  * Events:     floor
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      1.2 KiB of arrays, at most 20.2 KiB in all
+ * Stack:      2.3 KiB of arrays, at most 22.8 KiB in all
  *
  *     double t = 0, y[BOUNCING_BALL_NSTATES];
  *     bouncing_ball_initial(NULL, y);
@@ -28,11 +28,11 @@
 // All that a run remembers between steps.
 typedef struct {
     double t, y[2], p[3], t_end, dt, origin, elapsed, last_elapsed, t_start, direction, h,
-        t_new, y_new[2], slope[2], slope_new[2], unmet[1], resting[1], lap_began, lap_ground,
-        term1[2], term2[2], term3[2], grid_time, fired[1], before_event[2], gap_value[1],
-        gap_slope[1], gap_size[1], gap_low[1], gap_high[1], gap_band[1], gap_unwatched_until[1],
-        approach_speed[1], approach_size[1], approach_restitution[1], fastest, strongest,
-        gap_struck[1], events_time, events_piece, events_least_piece;
+        t_new, y_new[2], slope[2], slope_new[2], unmet[1], held[1], lap_began, lap_ground,
+        term1[2], term2[2], term3[2], grid_time, fired[2], before_event[2], load_margins[1],
+        gap_value[1], gap_slope[1], gap_size[1], gap_low[1], gap_high[1], gap_band[1],
+        gap_unwatched_until[1], gap_struck[1], gap_rested[1], events_time, events_piece,
+        events_least_piece, last_event;
     long long status, event, steps, stops, lap_effort, slow_laps, lap_steps, lap_stops,
         grid_index, grid_count, events_slow_scans, stalls, chatter;
     int has_slope, has_new_slope, is_scanning;
@@ -45,8 +45,17 @@ static const int status_ok = BOUNCING_BALL_OK, status_done = 1,
     status_contradiction = BOUNCING_BALL_CONTRADICTION,
     status_bad_argument = BOUNCING_BALL_BAD_ARGUMENT;
 
+static const double unknown_rows[1] = {0.0};
+
+static const double unknown_signs[1] = {1.0};
+
 static inline double maximum(double a, double b) {
     return a > b || a != a ? a : b;
+}
+
+static inline double modulo(double a, double b) {
+    const double v1 = fmod(a, b);
+    return (v1 < 0.0 && b > 0.0) || (v1 > 0.0 && b < 0.0) ? v1 + b : v1;
 }
 
 static inline double minimum(double a, double b) {
@@ -72,67 +81,122 @@ static inline int evaluate_rhs(double t, const double *y, const double *p, doubl
     return lacks_inertia(p) ? status_singular : status_ok;
 }
 
-// dy/dt, the multipliers, and the rates of the guards.
-static HOT void motion(const double *y, const double *p, double *resting, double *dydt, double *forces, double *gap_accelerations) {
-    const double y_dot = y[1], m = p[0], g = p[1];
-    const double resting0 = resting[0];
-    const int v1 = resting0 != 0.0;
-    const double v2 = v1 ? 1.0 : 0.0;
-    const double v3 = 1.0 / m;
-    const double v4 = v2 * v3;
-    const double v5 = v1 ? y_dot : 0.0;
-    const double v6 = v2 * v4;
-    const double v7 = 1.0 / (v6 == 0.0 ? 1.0 : v6 * (1.0 + pow(DBL_EPSILON, 0.64)));
-    const double v8 = v4 * (v5 * v7);
-    const double v9 = v8 + v4 * ((v5 - v2 * v8) * v7);
-    const double v10 = g * m * v3;
-    const double v11 = v1 ? -v10 : 0.0;
-    const double v12 = v11 * v7;
-    const double v13 = v4 * v12;
-    const double v14 = (v11 - v2 * v13) * v7;
-    const double v15 = v13 + v4 * v14;
-    const double v16 = (v11 - v2 * v15) * v7;
-    dydt[0] = y_dot - (v9 + v4 * ((v5 - v2 * v9) * v7));
-    dydt[1] = -(v10 + (v15 + v4 * v16));
-    forces[0] = -(v12 + v14 + v16);
-    gap_accelerations[0] = -(v10 + (v15 + v4 * v16));
+// dy/dt while nothing rests or sticks.
+static HOT void free_motion(const double *y, const double *p, double *dydt) {
+    const double y_dot = y[1], g = p[1];
+    dydt[0] = y_dot;
+    dydt[1] = -g;
+}
+
+// The rows, and the responses to their forces.
+static inline void contact_geometry(const double *y, const double *p, double *held, double *velocities, double *offsets, double *gradients, double *responses) {
+    const double y_dot = y[1], m = p[0];
+    for (int i = 0; i < 2; i++) gradients[i] = 0.0;
+    for (int i = 0; i < 2; i++) responses[i] = 0.0;
+    gradients[1] = 1.0;
+    velocities[0] = y_dot;
+    offsets[0] = 0.0;
+    if (held[0] > 0.0) {
+        double force = gradients[1];
+        responses[1] = force * (1.0 / m);
+    }
+}
+
+// How the multipliers of the loaded rows act.
+static inline void linearise_contacts(const double *y, const double *p, double *held, double *free_rates, double *velocities, double *offsets, double *gradients, double *responses, double *matrix) {
+    free_motion(y, p, free_rates);
+    contact_geometry(y, p, held, velocities, offsets, gradients, responses);
+    matrix[0] = 0.0;
+    if (held[0] > 0.0) {
+        double entry = 0.0;
+        double size = 0.0;
+        for (int i = 0; i < 2; i++) {
+            const double v1 = gradients[i] * responses[i];
+            entry = entry + v1;
+            size = size + fabs(v1);
+        }
+        matrix[0] = fabs(entry) < pow(DBL_EPSILON, 0.82) * fabs(size) ? 0.0 : entry;
+    }
+}
+
+// Add the responses that bring each loaded row to zero.
+static inline void hold(const double *held, const double *offsets, const double *gradients, const double *responses, const double *matrix, double *x, double *multipliers) {
+    double factors[1] = {0}, more[1] = {0};
+    factors[0] = matrix[0];
+    multipliers[0] = 0.0;
+    more[0] = 0.0;
+    // The loaded rows are independent, so elimination needs no exchanges.
+    const int v1 = held[0] > 0.0;
+    if (v1) factors[0] = factors[0] == 0.0 ? 1.0 : factors[0];
+    for (int refinement = 0; refinement < 2; refinement++) {
+        if (v1) {
+            double along = 0.0;
+            for (int i = 0; i < 2; i++) along = along + gradients[i] * x[i];
+            more[0] = -(offsets[0] + along);
+        }
+        if (v1) {
+            more[0] = more[0] / factors[0];
+            multipliers[0] = multipliers[0] + more[0];
+            for (int i = 0; i < 2; i++) x[i] = x[i] + more[0] * responses[i];
+        }
+    }
+}
+
+// The motion, with what rests or sticks held on its surface.
+static HOT void held_motion(const double *y, const double *p, double *held, double *dydt, double *forces, double *loads) {
+    double free_rates[2], velocities[1], offsets[1], gradients[2], responses[2], matrix[1];
+    forces[0] = 0.0;
+    loads[0] = 0.0;
+    if (held[0] != 0.0) {
+        linearise_contacts(y, p, held, free_rates, velocities, offsets, gradients, responses, matrix);
+        for (int i = 0; i < 2; i++) dydt[i] = free_rates[i];
+        hold(held, offsets, gradients, responses, matrix, dydt, forces);
+        loads[0] = forces[0];
+        if (held[0] == -1.0) {
+            double along = 0.0;
+            for (int i = 0; i < 2; i++) along = along + gradients[i] * dydt[i];
+            loads[0] = offsets[0] + along;
+        }
+    } else {
+        free_motion(y, p, dydt);
+    }
 }
 
 // The right-hand side, dy/dt.
-static HOT void derivative_2(const double *y, const double *p, double *resting, double *dydt) {
-    double forces[1], gap_accelerations[1];
-    motion(y, p, resting, dydt, forces, gap_accelerations);
+static HOT void derivative_2(const double *y, const double *p, double *held, double *dydt) {
+    double forces[1], loads[1];
+    held_motion(y, p, held, dydt, forces, loads);
 }
 
 // dy/dt: in a run, with each switch held on its side.
-static HOT void rates(const double *y, const double *p, double *resting, int is_frozen, double *dydt) {
+static HOT void rates(const double *y, const double *p, double *held, int is_frozen, double *dydt) {
     if (is_frozen) {
-        derivative_2(y, p, resting, dydt);
+        derivative_2(y, p, held, dydt);
     } else {
         derivative(y, p, dydt);
     }
 }
 
 // One step of the classical Runge-Kutta method, in place.
-static HOT void method_step(double *y, double dt, const double *p, double *resting, int is_frozen, const double *k1) {
+static HOT void method_step(double *y, double dt, const double *p, double *held, int is_frozen, const double *k1) {
     double k2[2], k3[2], k4[2], stage[2];
     for (int i = 0; i < 2; i++) stage[i] = y[i] + 0.5 * dt * k1[i];
-    rates(stage, p, resting, is_frozen, k2);
+    rates(stage, p, held, is_frozen, k2);
     for (int i = 0; i < 2; i++) stage[i] = y[i] + 0.5 * dt * k2[i];
-    rates(stage, p, resting, is_frozen, k3);
+    rates(stage, p, held, is_frozen, k3);
     for (int i = 0; i < 2; i++) stage[i] = y[i] + dt * k3[i];
-    rates(stage, p, resting, is_frozen, k4);
+    rates(stage, p, held, is_frozen, k4);
     for (int i = 0; i < 2; i++) {
         y[i] = y[i] + dt / 6.0 * (k1[i] + 2.0 * k2[i] + 2.0 * k3[i] + k4[i]);
     }
 }
 
 static inline int take_step(double t, double *y, double dt, const double *p) {
-    double resting[1], k1[2];
+    double held[1], k1[2];
     (void)t;
-    resting[0] = 0.0;
+    held[0] = 0.0;
     derivative(y, p, k1);
-    method_step(y, dt, p, resting, 0, k1);
+    method_step(y, dt, p, held, 0, k1);
     return lacks_inertia(p) ? status_singular : status_ok;
 }
 
@@ -188,173 +252,401 @@ static inline void measure_gap(const double *y, const double *dydt, double *valu
     size[0] = fabs(y_2);
 }
 
-// Each gap's speed, its size, and the restitution.
-static inline void approach(const double *y, const double *p, double *speed, double *size, double *restitution) {
-    const double y_dot = y[1], e = p[2];
-    speed[0] = y_dot;
-    size[0] = fabs(y_dot);
+// Each contact's restitution and friction.
+static inline void coefficients(const double *p, double *restitution, double *kinetic, double *static_2) {
+    const double e = p[2];
     restitution[0] = e;
+    kinetic[0] = 0.0; static_2[0] = 0.0;
 }
 
-// A Newton step, and the relative error before it.
-static inline void correct_positions(const double *y, const double *p, double *resting, double size, double *change, double *error) {
-    const double y_2 = y[0], m = p[0];
-    const double resting0 = resting[0];
-    const int v1 = resting0 != 0.0;
-    const double v2 = v1 ? 1.0 : 0.0;
-    const double v3 = v2 * (1.0 / m);
-    const double v4 = v1 ? y_2 : 0.0;
-    const double v5 = v1 ? v4 : 0.0;
-    const double v6 = v2 * v3;
-    const double v7 = 1.0 / (v6 == 0.0 ? 1.0 : v6 * (1.0 + pow(DBL_EPSILON, 0.64)));
-    const double v8 = v3 * (v5 * v7);
-    const double v9 = v8 + v3 * ((v5 - v2 * v8) * v7);
-    const double v10 = fabs(v4);
-    change[0] = -(v9 + v3 * ((v5 - v2 * v9) * v7));
-    error[0] = maximum(0.0, v4 == 0.0 ? 0.0 : v10 / (v10 + fabs(v1 ? fabs(y_2) : 0.0) + size));
-}
-
-// Their change, and the relative error after it.
-static inline void correct_velocities(const double *y, const double *p, double *resting, double *change, double *error) {
-    const double y_dot = y[1], m = p[0];
-    const double resting0 = resting[0];
-    const int v1 = resting0 != 0.0;
-    const double v2 = v1 ? 1.0 : 0.0;
-    const double v3 = v2 * (1.0 / m);
-    const double v4 = v1 ? y_dot : 0.0;
-    const double v5 = v2 * v3;
-    const double v6 = 1.0 / (v5 == 0.0 ? 1.0 : v5 * (1.0 + pow(DBL_EPSILON, 0.64)));
-    const double v7 = v3 * (v4 * v6);
-    const double v8 = v7 + v3 * ((v4 - v2 * v7) * v6);
-    change[0] = -(v8 + v3 * ((v4 - v2 * v8) * v6));
-    error[0] = 0.0;
-}
-
-// Move the state onto the constraints: positions, then velocities.
-static inline void project(double *y, const double *p, double *unmet, double *resting) {
-    double change[2] = {0}, error[1] = {0};
-    double size = 0.0;
-    size = maximum(size, fabs(y[0]));
-    long long count = 0;
-    error[0] = INFINITY;
-    while ((count < 2 || error[0] > 100.0 * DBL_EPSILON) && count < 12) {
-        correct_positions(y, p, resting, size, change, error);
-        y[0] = y[0] + change[0];
-        count = count + 1;
+// A row is as large as what others can add to it.
+static inline void spread_sizes(const double *included, const double *matrix, double *sizes) {
+    int has_grown = 1;
+    long long passes = 0;
+    while (has_grown && passes < 0) {
+        has_grown = 0;
+        passes = passes + 1;
+        if (included[0] > 0.0) {
+            const double v1 = fabs(matrix[0]);
+            const double force = v1 > 0.0 ? sizes[0] / v1 : 0.0;
+            const double v2 = v1 * force;
+            if (v2 > 16.0 * sizes[0]) {
+                sizes[0] = v2;
+                has_grown = 1;
+            }
+        }
     }
-    if (error[0] > sqrt(DBL_EPSILON)) unmet[0] = 1.0;
-    correct_velocities(y, p, resting, change, error);
-    y[1] = y[1] + change[0];
+}
+
+// Solve a linear complementarity problem by pivoting.
+static inline int lemke(double tolerance, double *posed, double *tableau, double *z, double *is_basic) {
+    double basic[1] = {0}, nonbasic[2] = {0}, solved[3] = {0};
+    const double v1 = (double)1;
+    basic[0] = -v1;
+    nonbasic[0] = v1;
+    nonbasic[1] = 0.0;
+    // The artificial unknown replaces the w that needs most of it.
+    long long row = 0;
+    long long column = 1;
+    double artificial = 0.0;
+    if (posed[0] != 0.0) {
+        if (-tableau[2] > artificial * tableau[1]) {
+            row = 0;
+            artificial = -tableau[2] / tableau[1];
+        }
+    }
+    const long long home = row;
+    long long pivots = 0;
+    int is_blocked = 1;
+    artificial = artificial > tolerance ? artificial : 0.0;
+    while (artificial > 0.0 && is_blocked) {
+        const double leaving = basic[row];
+        basic[row] = nonbasic[column];
+        nonbasic[column] = leaving;
+        const double inverse = 1.0 / tableau[3 * row + column];
+        for (int j = 0; j < 3; j++) {
+            solved[j] = j == column ? inverse : -tableau[3 * row + j] * inverse;
+        }
+        if (posed[0] != 0.0) {
+            const double weight = 0 == row ? 1.0 : tableau[column];
+            for (int j = 0; j < 3; j++) {
+                const double kept = 0 == row || j == column ? 0.0 : tableau[j];
+                const double v2 = kept + weight * solved[j];
+                tableau[j] = fabs(v2) < pow(DBL_EPSILON, 0.82) * fabs(kept) ? 0.0 : v2;
+            }
+        }
+        artificial = row == home && pivots > 0 ? 0.0 : tableau[3 * home + 1 + 1];
+        // The complement of what has left grows, until a basic unknown reaches zero.
+        for (int j = 0; j < 2; j++) column = nonbasic[j] == -leaving ? j : column;
+        double room = INFINITY;
+        if (posed[0] != 0.0) {
+            if (-tableau[column] > 0.0 && room > -maximum(tableau[2], 0.0) / tableau[column]) {
+                row = 0;
+                room = -maximum(tableau[2], 0.0) / tableau[column];
+            }
+        }
+        // In a tie the artificial one leaves, so that the rest are a basis by themselves.
+        const double fall = -tableau[3 * home + column];
+        row = fall > 0.0 && tolerance >= artificial - room * fall ? home : row;
+        is_blocked = room < INFINITY && pivots < 50;
+        pivots = pivots + 1;
+    }
+    z[0] = 0.0;
+    is_basic[0] = 0.0;
+    if (basic[0] > 0.0) {
+        const long long j = (long long)basic[0] - 1;
+        z[j] = tableau[2];
+        is_basic[j] = 1.0;
+    }
+    return artificial <= sqrt(DBL_EPSILON);
+}
+
+// The multipliers with which every row keeps its law.
+static inline int solve_contacts(double tolerance, const double *matrix, double *included, double *rates_2, double *sizes, double *multipliers, double *results, double *is_loaded, double *bounds) {
+    double posed[1] = {0}, tableau[3] = {0}, z[1] = {0}, is_basic[1] = {0};
+    int is_solved = 0;
+    int again = 1;
+    long long rays = 0;
+    while (again) {
+        posed[0] = 0.0;
+        const long long k = (long long)unknown_rows[0];
+        if (included[k] > 0.0) {
+            const long long other = (long long)unknown_rows[0];
+            const double v1 = fabs(unknown_signs[0]);
+            tableau[0] = unknown_signs[0] * unknown_signs[0] * matrix[k + other] + (other == k ? v1 - v1 : 0.0);
+            const double v2 = modulo(0.6180339887498949 * (double)(rays + 1), 1.0);
+            const int v3 = unknown_signs[0] == 0.0;
+            const int v4 = k >= 1;
+            const double v5 = fabs(matrix[k + k]);
+            const double v6 = v5 > 0.0 ? sizes[k] / v5 : 0.0;
+            tableau[1] = pow(1.0 + (double)rays, 3.0 * v2) * (1.0 + v2) * (v3 ? (v4 ? 0.0 : (v4 ? minimum(v6, 1.0) : v6)) : sizes[k]);
+            tableau[2] = v3 ? (v4 ? 1.0 : 0.0) : unknown_signs[0] * rates_2[k];
+            posed[0] = 1.0;
+        }
+        const int has_ended = lemke(tolerance, posed, tableau, z, is_basic);
+        is_solved = has_ended;
+        multipliers[0] = z[0];
+        is_loaded[0] = is_basic[0];
+        bounds[0] = 0.0;
+        results[0] = rates_2[0];
+        if (included[0] > 0.0) results[0] = results[0] + matrix[0] * multipliers[0];
+        // A path that ends on a ray may have missed a solution that another meets.
+        again = !is_solved && rays < 8;
+        rays = rays + (is_solved ? 0 : 1);
+    }
+    if (included[0] > 0.0) sizes[0] = maximum(sizes[0], fabs(matrix[0] * multipliers[0]));
+    return is_solved;
+}
+
+// Change the velocities until no touching gap closes.
+static inline void resolve_impacts(Run *run, const double *touches, double *struck) {
+    double restitution[1] = {0}, kinetic[1] = {0}, static_2[1] = {0}, free_rates[2] = {0};
+    double velocities[1] = {0}, offsets[1] = {0}, gradients[2] = {0}, responses[2] = {0};
+    double matrix[1] = {0}, included[1] = {0}, rates_2[1] = {0}, sizes[1] = {0};
+    double multipliers[1] = {0}, results[1] = {0}, is_loaded[1] = {0}, bounds[1] = {0};
+    double rebounds[1] = {0}, plastic[1] = {0};
+    coefficients(run->p, restitution, kinetic, static_2);
+    if (!(restitution[0] >= 0.0 && kinetic[0] >= 0.0 && static_2[0] >= kinetic[0])) {
+        run->status = status_bad_argument;
+    }
+    run->held[0] = touches[0];
+    linearise_contacts(run->y, run->p, run->held, free_rates, velocities, offsets, gradients, responses, matrix);
+    run->held[0] = 0.0;
+    struck[0] = 0.0;
+    included[0] = 0.0;
+    rates_2[0] = 0.0;
+    sizes[0] = 0.0;
+    multipliers[0] = 0.0;
+    results[0] = 0.0;
+    is_loaded[0] = 0.0;
+    bounds[0] = 0.0;
+    int again = run->status >= 0;
+    long long rounds = 0;
+    while (again) {
+        const int v1 = touches[0] > 0.0;
+        if (v1) {
+            double terms = 0.0;
+            for (int i = 0; i < 2; i++) terms = terms + fabs(gradients[i] * run->y[i]);
+            sizes[0] = maximum(sizes[0], terms + fabs(velocities[0]));
+        }
+        spread_sizes(touches, matrix, sizes);
+        int is_passive = 1;
+        int has_plastic = 0;
+        rebounds[0] = 0.0;
+        const double e = rounds > 20000 && restitution[0] < 1.0 ? 0.0 : restitution[0];
+        const double closing = -run->direction * velocities[0];
+        const int closes = v1 && closing > 1000.0 * DBL_EPSILON * sizes[0];
+        included[0] = closes ? 1.0 : 0.0;
+        plastic[0] = e == 0.0 ? touches[0] : 0.0;
+        if (closes) {
+            struck[0] = maximum(struck[0], closing);
+            rebounds[0] = closing * (run->direction < 0.0 ? 1.0 / e : e);
+            is_passive = is_passive && closing >= rebounds[0];
+            has_plastic = has_plastic || e == 0.0;
+            if (run->direction < 0.0 && (e == 0.0 || (rounds > 0 && e != 1.0))) {
+                run->status = status_unsolved_contacts;
+            }
+        }
+        // Plastic contacts pass no wave on, so all that touch act as one.
+        included[0] = has_plastic && plastic[0] > 0.0 ? 1.0 : included[0];
+        double any = 0.0;
+        any = maximum(any, included[0]);
+        again = any > 0.0;
+        if (again) {
+            double low = 0.0;
+            double high = 1.0;
+            double share = 1.0;
+            long long tries = 0;
+            int is_settled = run->status < 0;
+            while (!is_settled) {
+                rates_2[0] = run->direction * velocities[0] - share * rebounds[0];
+                const int is_solved = solve_contacts(32.0 * DBL_EPSILON, matrix, included, rates_2, sizes, multipliers, results, is_loaded, bounds);
+                if (!is_solved) run->status = status_unsolved_contacts;
+                is_settled = !is_solved || tries == 0 || tries > 44;
+                low = share;
+                share = tries < 44 ? 0.5 * (low + high) : low;
+                tries = tries + 1;
+            }
+            if (run->status >= 0) {
+                for (int i = 0; i < 2; i++) {
+                    double new_2 = run->y[i];
+                    double terms = fabs(run->y[i]);
+                    if (included[0] > 0.0) {
+                        const double v2 = run->direction * multipliers[0] * responses[i];
+                        new_2 = new_2 + v2;
+                        terms = terms + fabs(v2);
+                    }
+                    run->y[i] = fabs(new_2) < pow(DBL_EPSILON, 0.82) * fabs(terms) ? 0.0 : new_2;
+                }
+                velocities[0] = velocities[0] + run->direction * (results[0] - rates_2[0]);
+            }
+            if (rounds > 40000) run->status = status_too_many_events;
+            rounds = rounds + 1;
+            again = run->status >= 0;
+        }
+    }
+}
+
+// Each loaded gap, and the largest as a relative error.
+static inline void loaded_gaps(const double *y, double *held, double extent, double *gaps, double *error) {
+    const double y_2 = y[0];
+    const double v1 = held[0] > 0.0 ? y_2 : 0.0;
+    gaps[0] = v1;
+    error[0] = maximum(0.0, v1 == 0.0 ? 0.0 : fabs(v1) / (fabs(y_2) + extent));
+}
+
+// How far the given speeds go in a unit of time.
+static inline void displacement(const double *speeds, double *shift) {
+    shift[0] = speeds[1];
+}
+
+// Close the loaded gaps, and stop each loaded row.
+static inline void project_on_contacts(double *y, const double *p, double *unmet, double *held) {
+    double free_rates[2] = {0}, velocities[1] = {0}, offsets[1] = {0}, gradients[2] = {0};
+    double responses[2] = {0}, matrix[1] = {0}, multipliers[1] = {0}, change[2] = {0};
+    double error[1] = {0}, gaps[1] = {0}, shift[1] = {0};
+    if (held[0] > 0.0) {
+        long long count = 0;
+        error[0] = INFINITY;
+        while (error[0] > 100.0 * DBL_EPSILON && count < 12) {
+            linearise_contacts(y, p, held, free_rates, velocities, offsets, gradients, responses, matrix);
+            error[0] = 0.0;
+            count = count + 1;
+            for (int i = 0; i < 2; i++) change[i] = 0.0;
+            hold(held, velocities, gradients, responses, matrix, change, multipliers);
+            for (int i = 0; i < 2; i++) {
+                const double v1 = y[i] + change[i];
+                const double v2 = pow(DBL_EPSILON, 0.82);
+                y[i] = fabs(v1) < v2 * fabs(y[i]) ? 0.0 : v1;
+            }
+            double extent = 0.0;
+            extent = maximum(extent, fabs(y[0]));
+            loaded_gaps(y, held, extent, gaps, error);
+            for (int i = 0; i < 2; i++) change[i] = 0.0;
+            hold(held, gaps, gradients, responses, matrix, change, multipliers);
+            displacement(change, shift);
+            const double v3 = y[0] + shift[0];
+            const double v4 = pow(DBL_EPSILON, 0.82);
+            y[0] = fabs(v3) < v4 * fabs(y[0]) ? 0.0 : v3;
+        }
+        if (error[0] > sqrt(DBL_EPSILON)) unmet[0] = 1.0;
+    }
 }
 
 // Resolve impacts, and choose the mode of each contact and switch.
 static inline void settle(Run *run) {
-    double on_gap[1] = {0}, plastic[2] = {0}, dydt[2] = {0}, forces[1] = {0};
-    double gap_accelerations[1] = {0};
-    derivative_2(run->y, run->p, run->resting, run->slope);
+    double touches[1] = {0}, free_rates[2] = {0}, velocities[1] = {0}, offsets[1] = {0};
+    double gradients[2] = {0}, responses[2] = {0}, matrix[1] = {0}, included[1] = {0};
+    double rates_2[1] = {0}, sizes[1] = {0}, multipliers[1] = {0}, results[1] = {0};
+    double is_loaded[1] = {0}, bounds[1] = {0}, negligible[1] = {0}, speeds[1] = {0};
+    double remainder[1] = {0};
+    derivative_2(run->y, run->p, run->held, run->slope);
     measure_gap(run->y, run->slope, run->gap_value, run->gap_slope, run->gap_size);
     const double v1 = DBL_EPSILON * maximum(fabs(run->elapsed), fabs(run->t_new)) * fabs(run->gap_slope[0]);
     const double v2 = 8.0 * (DBL_EPSILON * run->gap_size[0] + v1);
     run->gap_band[0] = maximum(run->gap_band[0], v2 < INFINITY ? v2 : 0.0);
     run->gap_band[0] = maximum(run->gap_band[0], -run->gap_value[0]) + pow(DBL_MIN, 0.75);
-    on_gap[0] = fabs(run->gap_value[0]) <= run->gap_band[0] ? 1.0 : 0.0;
-    int again = 1;
-    long long rounds = 0;
-    if (!(run->fired[0] != 0.0)) {
-        for (int i = 0; i < 2; i++) run->before_event[i] = run->y[i];
-    }
-    run->fastest = 0.0; run->strongest = 0.0;
-    run->gap_struck[0] = 0.0;
-    run->gap_unwatched_until[0] = run->elapsed;
-    approach(run->y, run->p, run->approach_speed, run->approach_size, run->approach_restitution);
-    while (again && rounds < 20000) {
-        again = 0;
-        rounds = rounds + 1;
-        const double closing = -run->direction * run->approach_speed[0];
-        if (on_gap[0] != 0.0 && closing > 1000.0 * DBL_EPSILON * (run->approach_size[0] + run->fastest)) {
-            again = 1;
-            run->gap_struck[0] = maximum(run->gap_struck[0], closing);
-            run->fastest = maximum(run->fastest, closing);
-            // A plastic impact is a projection; a bounce goes on past it.
-            for (int i = 0; i < 2; i++) plastic[i] = run->y[i];
-            run->resting[0] = 1.0;
-            project(plastic, run->p, run->unmet, run->resting);
-            run->resting[0] = 0.0;
-            for (int i = 0; i < 2; i++) {
-                run->y[i] = plastic[i] + (i >= 1 ? run->approach_restitution[0] : 0.0) * (plastic[i] - run->y[i]);
-            }
-            approach(run->y, run->p, run->approach_speed, run->approach_size, run->approach_restitution);
-        }
-    }
-    if (again) run->status = status_unsolved_contacts;
-    measure_gap(run->y, run->slope, run->gap_value, run->gap_slope, run->gap_size);
-    // Each that is on its surface chooses in turn, until none changes its mind.
+    touches[0] = 0.0;
+    touches[0] = run->gap_value[0] <= 64.0 * run->gap_band[0] ? 1.0 : 0.0;
+    resolve_impacts(run, touches, run->gap_struck);
+    // A switch that is passed through may change the forces, and so what they hold.
     int changed = 1;
     long long sweeps = 0;
     while (changed && sweeps < 10) {
         changed = 0;
         sweeps = sweeps + 1;
-        if (on_gap[0] != 0.0) {
-            const double rested = run->resting[0];
-            run->resting[0] = 0.0;
-            motion(run->y, run->p, run->resting, dydt, forces, gap_accelerations);
-            const double pressing = -gap_accelerations[0];
-            const double abs_pressing = fabs(pressing);
-            run->strongest = maximum(run->strongest, abs_pressing);
-            const double v3 = 1000.0 * DBL_EPSILON * (run->approach_size[0] + run->fastest);
-            const double negligible = 128.0 * abs_pressing * run->gap_band[0] + v3 * v3;
-            const double v4 = 1000.0 * DBL_EPSILON * run->strongest;
-            const int v5 = pressing > v4 || (pressing >= -v4 && run->direction * run->approach_speed[0] < 0.0);
-            run->resting[0] = v5 && negligible >= run->approach_speed[0] * run->approach_speed[0] ? 1.0 : 0.0;
-            changed = changed || run->resting[0] != rested;
-            run->gap_unwatched_until[0] = run->elapsed + (pressing < 0.0 ? 1.5 * run->direction * run->dt : 0.0);
-            if (negligible >= run->gap_struck[0] * run->gap_struck[0]) run->gap_struck[0] = 0.0;
+        run->held[0] = 0.0;
+        included[0] = 0.0;
+        rates_2[0] = 0.0;
+        sizes[0] = 0.0;
+        multipliers[0] = 0.0;
+        results[0] = 0.0;
+        is_loaded[0] = 0.0;
+        bounds[0] = 0.0;
+        included[0] = touches[0];
+        run->held[0] = included[0];
+        int has_failed = 0;
+        linearise_contacts(run->y, run->p, run->held, free_rates, velocities, offsets, gradients, responses, matrix);
+        if (included[0] > 0.0) {
+            double along = 0.0;
+            for (int i = 0; i < 2; i++) along = along + gradients[i] * free_rates[i];
+            rates_2[0] = offsets[0] + along;
+            double terms = 0.0;
+            for (int i = 0; i < 2; i++) terms = terms + fabs(gradients[i] * free_rates[i]);
+            sizes[0] = terms + fabs(offsets[0]);
+        }
+        spread_sizes(included, matrix, sizes);
+        speeds[0] = 0.0;
+        if (included[0] > 0.0) {
+            double terms = 0.0;
+            for (int i = 0; i < 2; i++) terms = terms + fabs(gradients[i] * run->y[i]);
+            speeds[0] = terms + fabs(velocities[0]);
+        }
+        spread_sizes(included, matrix, speeds);
+        const double v3 = 1000.0 * DBL_EPSILON * speeds[0];
+        negligible[0] = 128.0 * sizes[0] * run->gap_band[0] + v3 * v3;
+        if (velocities[0] * velocities[0] > negligible[0]) included[0] = 0.0;
+        if (run->gap_struck[0] * run->gap_struck[0] <= negligible[0]) run->gap_struck[0] = 0.0;
+        const double v4 = pow(DBL_EPSILON, 0.6666666666666666);
+        const int is_solved = solve_contacts(v4 / 16.0, matrix, included, rates_2, sizes, multipliers, results, is_loaded, bounds);
+        has_failed = !is_solved;
+        if (has_failed && run->status >= 0) run->status = status_unsolved_contacts;
+        remainder[0] = matrix[0];
+        run->held[0] = 0.0;
+        for (int turn = 0; turn < 2; turn++) {
+            if (included[0] > 0.0) {
+                double support = 1.0;
+                const int v5 = is_loaded[0] > 0.0 || (!(turn == 0) && fabs(results[0]) <= 0.5 * v4 * sizes[0]);
+                if (v5 && support > 0.0 && run->held[0] <= 0.0) {
+                    const int is_new = fabs(remainder[0]) > (turn == 0 ? 0.0 : v4) * fabs(matrix[0]);
+                    run->held[0] = is_new ? 1.0 : -1.0;
+                }
+            }
+        }
+        if (included[0] > 0.0) {
+            const double v6 = run->held[0] > 0.0 ? fabs(matrix[0]) : 1.0;
+            run->load_margins[0] = v4 * (v6 > 0.0 ? sizes[0] / v6 : 0.0);
+        }
+        if (included[0] > 0.0 && run->held[0] == 0.0) {
+            run->gap_unwatched_until[0] = run->elapsed + 1.5 * run->direction * run->dt;
         }
     }
     if (changed && run->status >= 0) run->status = status_unsolved_contacts;
-    if (run->status >= 0) project(run->y, run->p, run->unmet, run->resting);
+    if (run->status >= 0) project_on_contacts(run->y, run->p, run->unmet, run->held);
+}
+
+// dy/dt, the multipliers, and the rates of the guards.
+static inline void motion(const double *y, const double *p, double *held, double *dydt, double *forces, double *loads) {
+    held_motion(y, p, held, dydt, forces, loads);
 }
 
 // Each guard, or for one that is held, the load that holds it.
 static HOT void watch(Run *run, double time, const double *y, const double *dydt, double *gap_value, double *gap_slope, double *gap_size) {
-    double now_dydt[2] = {0}, now_forces[1] = {0}, now_gap_accelerations[1] = {0};
-    double soon_dydt[2] = {0}, soon_forces[1] = {0}, soon_gap_accelerations[1] = {0};
-    double ahead[2] = {0};
+    double now_dydt[2] = {0}, now_forces[1] = {0}, now_loads[1] = {0}, soon_dydt[2] = {0};
+    double soon_forces[1] = {0}, soon_loads[1] = {0}, ahead[2] = {0};
     measure_gap(y, dydt, gap_value, gap_slope, gap_size);
     if (run->direction * time < run->direction * run->gap_unwatched_until[0]) {
         gap_value[0] = 1.0; gap_slope[0] = 0.0;
     }
-    if (run->resting[0] != 0.0) {
-        const double v1 = sqrt(DBL_EPSILON) * minimum(fabs(run->last_elapsed - run->t_start), run->events_piece);
-        const double v2 = run->direction * maximum(v1, 16.0 * (DBL_EPSILON * fabs(time)));
-        const double v3 = time + v2;
-        const double later = run->direction * run->last_elapsed < run->direction * v3 ? time - v2 : v3;
+    if (run->held[0] != 0.0) {
+        const double v1 = pow(DBL_EPSILON, 0.25);
+        const double v2 = minimum(maximum(fabs(run->h), v1 * fabs(run->last_elapsed - run->t_start)), run->events_piece);
+        const double v3 = run->direction * maximum(v1 * v2, 16.0 * (DBL_EPSILON * fabs(time)));
+        const double v4 = time + v3;
+        const double later = run->direction * run->last_elapsed < run->direction * v4 ? time - v3 : v4;
         for (int i = 0; i < 2; i++) ahead[i] = y[i] + (later - time) * dydt[i];
-        motion(y, run->p, run->resting, now_dydt, now_forces, now_gap_accelerations);
-        motion(ahead, run->p, run->resting, soon_dydt, soon_forces, soon_gap_accelerations);
-        if (run->resting[0] != 0.0) {
-            gap_value[0] = now_forces[0];
-            gap_slope[0] = (soon_forces[0] - now_forces[0]) / (later - time);
-            gap_size[0] = fabs(now_forces[0]);
+        motion(y, run->p, run->held, now_dydt, now_forces, now_loads);
+        motion(ahead, run->p, run->held, soon_dydt, soon_forces, soon_loads);
+        if (run->held[0] != 0.0) {
+            gap_value[0] = now_loads[0];
+            gap_slope[0] = (soon_loads[0] - now_loads[0]) / (later - time);
+            gap_size[0] = fabs(now_loads[0]) + run->load_margins[0] / pow(DBL_EPSILON, 0.6666666666666666);
         }
     }
 }
 
 // Settle the modes at a new state, and watch the guards from there.
 static inline void restart(Run *run) {
-    run->resting[0] = 0.0;
+    if (!(run->fired[0] != 0.0 || run->fired[1] != 0.0)) {
+        for (int i = 0; i < 2; i++) run->before_event[i] = run->y[i];
+    }
+    run->gap_rested[0] = fabs(run->held[0]);
+    run->gap_unwatched_until[0] = run->elapsed;
+    run->held[0] = 0.0;
     settle(run);
-    derivative_2(run->y, run->p, run->resting, run->slope);
+    derivative_2(run->y, run->p, run->held, run->slope);
     watch(run, run->elapsed, run->y, run->slope, run->gap_value, run->gap_slope, run->gap_size);
     run->events_time = run->elapsed;
     run->events_piece = INFINITY;
     run->fired[0] = run->gap_struck[0] > 0.0 ? 1.0 : 0.0;
+    run->fired[1] = run->gap_rested[0] > 0.0 && run->held[0] == 0.0 ? 1.0 : 0.0;
     const double v1 = fabs(run->gap_value[0]) <= sqrt(DBL_EPSILON) * run->gap_size[0] ? 8.0 * (DBL_EPSILON * run->gap_size[0]) : 0.0;
     run->gap_low[0] = minimum(run->gap_value[0], 0.0) - v1;
     run->gap_high[0] = INFINITY;
     run->gap_band[0] = 0.0;
-    if (run->resting[0] != 0.0) {
-        run->gap_low[0] = minimum(run->gap_value[0], 0.0) - pow(DBL_EPSILON, 0.6666666666666666) * fabs(run->gap_value[0]);
+    if (run->held[0] != 0.0) {
+        run->gap_low[0] = minimum(run->gap_value[0], 0.0) - run->load_margins[0];
+        run->gap_high[0] = maximum(run->gap_value[0], run->held[0] == -1.0 ? 0.0 : INFINITY) + run->load_margins[0];
     }
 }
 
@@ -366,7 +658,7 @@ static inline void start(Run *run) {
     run->t_start = run->elapsed;
     run->t_new = run->elapsed;
     run->direction = run->last_elapsed < run->elapsed ? -1.0 : 1.0;
-    run->resting[0] = 0.0;
+    run->held[0] = 0.0;
     run->unmet[0] = 0.0;
     const double v1 = maximum(fabs(run->origin + run->elapsed), fabs(run->origin + run->last_elapsed));
     const double shortest = 4.0 * DBL_EPSILON * v1;
@@ -383,13 +675,16 @@ static inline void start(Run *run) {
     if (!finite) run->status = status_nonfinite;
     if (lacks_inertia_2(run->p)) run->status = status_singular;
     run->gap_band[0] = 0.0;
-    run->fired[0] = 0.0;
+    for (int i = 0; i < 2; i++) run->fired[i] = 0.0;
     run->events_piece = INFINITY;
+    run->last_event = run->elapsed;
     if (run->status == status_ok) {
         run->has_slope = 0;
         for (int i = 0; i < 2; i++) run->y_new[i] = run->y[i];
         restart(run);
-        if (run->fired[0] != 0.0) run->fired[0] = 0.0;
+        for (int number = 0; number < 2; number++) {
+            if (run->fired[number] != 0.0) run->fired[number] = 0.0;
+        }
         int finite_2 = 1;
         for (int i = 0; i < 2; i++) finite_2 = finite_2 && fabs(run->y[i]) < INFINITY;
         if (!finite_2) {
@@ -405,7 +700,7 @@ static inline void start(Run *run) {
 
 // Prepare to interpolate within the step just taken.
 static HOT void fit_interpolant(Run *run) {
-    derivative_2(run->y_new, run->p, run->resting, run->slope_new);
+    derivative_2(run->y_new, run->p, run->held, run->slope_new);
     run->has_new_slope = 1;
     for (int i = 0; i < 2; i++) {
         const double v1 = run->y_new[i] - run->y[i];
@@ -524,18 +819,19 @@ static inline int scan_events(Run *run, double until) {
 static inline int handle_events(Run *run) {
     double dydt[2] = {0}, after[2] = {0}, value[1] = {0}, slope[1] = {0}, size[1] = {0};
     interpolate(run, run->events_time, run->before_event, dydt);
-    project(run->before_event, run->p, run->unmet, run->resting);
+    project_on_contacts(run->before_event, run->p, run->unmet, run->held);
     for (int i = 0; i < 2; i++) after[i] = run->before_event[i];
     int ends_step = run->gap_value[0] < run->gap_low[0] || run->gap_value[0] > run->gap_high[0];
     const double step_end = run->t_new;
     run->t_new = run->events_time;
     if (ends_step || !(run->status == status_ok)) {
         measure_gap(run->before_event, dydt, value, slope, size);
-        const int v1 = run->gap_value[0] < run->gap_low[0] || run->gap_value[0] > run->gap_high[0] || run->resting[0] != 0.0;
+        const int v1 = run->gap_value[0] < run->gap_low[0] || run->gap_value[0] > run->gap_high[0] || run->held[0] != 0.0;
         const double v2 = DBL_EPSILON * size[0] + DBL_EPSILON * maximum(fabs(run->elapsed), fabs(run->t_new)) * fabs(slope[0]);
         const double v3 = 8.0 * v2;
         run->gap_band[0] = (v1 ? 2.0 * fabs(value[0]) : 0.0) + (v3 < INFINITY ? v3 : 0.0);
-        const double progress = fabs(run->t_new - run->elapsed);
+        const double progress = fabs(run->t_new - run->last_event);
+        run->last_event = run->t_new;
         const double v4 = DBL_EPSILON * maximum(fabs(run->elapsed), fabs(run->t_new)) + DBL_EPSILON * DBL_EPSILON * fabs(run->h);
         run->stalls = progress <= 1000.0 * v4 ? run->stalls + 1 : 0;
         run->chatter = progress <= 2e-07 * fabs(run->h) ? run->chatter + 1 : 0;
@@ -560,7 +856,7 @@ static inline void proceed(Run *run) {
     int found = 0;
     if (!run->is_scanning) {
         if (!run->has_slope) {
-            derivative_2(run->y, run->p, run->resting, run->slope);
+            derivative_2(run->y, run->p, run->held, run->slope);
             run->has_slope = 1;
         }
         run->grid_time = run->grid_index >= run->grid_count ? run->last_elapsed : run->t_start + (double)run->grid_index * (run->direction * run->dt);
@@ -571,8 +867,10 @@ static inline void proceed(Run *run) {
         const double rounding = 2.0 * DBL_EPSILON * (fabs(run->elapsed) + fabs(run->t_start) + run->dt);
         run->h = rounding >= fabs(span - whole) ? whole : span;
         for (int i = 0; i < 2; i++) run->y_new[i] = run->y[i];
-        method_step(run->y_new, run->h, run->p, run->resting, 1, run->slope);
-        if (run->status == status_ok) project(run->y_new, run->p, run->unmet, run->resting);
+        method_step(run->y_new, run->h, run->p, run->held, 1, run->slope);
+        if (run->status == status_ok) {
+            project_on_contacts(run->y_new, run->p, run->unmet, run->held);
+        }
         int finite = 1;
         for (int i = 0; i < 2; i++) finite = finite && fabs(run->y_new[i]) < INFINITY;
         run->status = run->unmet[0] != 0.0 ? status_singular : (finite ? status_ok : status_nonfinite);
@@ -589,7 +887,9 @@ static inline void proceed(Run *run) {
             const int ends_step = handle_events(run);
             interrupted = ends_step;
             if (!interrupted) {
-                if (run->fired[0] != 0.0) run->fired[0] = 0.0;
+                for (int number = 0; number < 2; number++) {
+                    if (run->fired[number] != 0.0) run->fired[number] = 0.0;
+                }
             }
         }
         if (interrupted || run->events_time == run->t_new) {
@@ -601,13 +901,17 @@ static inline void proceed(Run *run) {
             if (run->has_new_slope) {
                 for (int i = 0; i < 2; i++) run->slope[i] = run->slope_new[i];
             }
-            run->grid_index = run->grid_index + (run->elapsed == run->grid_time ? 1 : 0);
+            const double v1 = 8.0 * DBL_EPSILON * fabs(run->origin + run->elapsed);
+            const double v2 = 0.25 * run->dt;
+            run->grid_index = run->grid_index + (fabs(run->elapsed - run->grid_time) <= (v1 < v2 ? v1 : v2) ? 1 : 0);
             if (interrupted) run->lap_effort = run->lap_effort + 8;
             if (interrupted) {
                 run->has_slope = 0;
                 for (int i = 0; i < 2; i++) run->y_new[i] = run->y[i];
                 restart(run);
-                if (run->fired[0] != 0.0) run->fired[0] = 0.0;
+                for (int number = 0; number < 2; number++) {
+                    if (run->fired[number] != 0.0) run->fired[number] = 0.0;
+                }
                 int finite = 1;
                 for (int i = 0; i < 2; i++) finite = finite && fabs(run->y[i]) < INFINITY;
                 if (!finite) {
@@ -633,11 +937,11 @@ static inline void proceed(Run *run) {
         const double folds = log(run->lap_ground / ground) * fabs(run->last_elapsed - run->events_time) / ground;
         const double left = fabs(run->last_elapsed - run->events_time) * (folds > 1.0 ? (exp(folds) - 1.0) / folds : 1.0);
         int is_slow = 0;
-        const int v1 = (double)(run->steps - run->lap_steps) * left <= (double)(10000000000 - run->steps) * ground;
-        is_slow = is_slow || !v1;
+        const int v3 = (double)(run->steps - run->lap_steps) * left <= (double)(10000000000 - run->steps) * ground;
+        is_slow = is_slow || !v3;
         run->lap_steps = run->steps;
-        const int v2 = (double)(run->stops - run->lap_stops) * left <= (double)(10000000000 - run->stops) * ground;
-        is_slow = is_slow || !v2;
+        const int v4 = (double)(run->stops - run->lap_stops) * left <= (double)(10000000000 - run->stops) * ground;
+        is_slow = is_slow || !v4;
         run->lap_stops = run->stops;
         run->slow_laps = is_slow && ground <= 1.1 * run->lap_ground ? run->slow_laps + 1 : 0;
         run->lap_began = run->events_time;

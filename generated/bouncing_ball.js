@@ -25,6 +25,14 @@ const OK = 0, DONE = 1, NONFINITE = -1, SINGULAR = -2, TOO_MANY_STEPS = -4,
     TOO_MANY_EVENTS = -5, UNSOLVED_CONTACTS = -6, CONTRADICTION = -7, BAD_ARGUMENT = -8;
 const zeros = (size) => new Float64Array(size);
 
+const unknown_rows = new Float64Array([
+    0
+]);
+
+const unknown_signs = new Float64Array([
+    1
+]);
+
 // The right-hand side, dy/dt.
 function derivative(y, p, dydt) {
     const y_dot = y[1], g = p[1];
@@ -43,43 +51,102 @@ function evaluate_rhs(t, y, p, dydt) {
     return lacks_inertia(p) ? SINGULAR : OK;
 }
 
-// dy/dt, the multipliers, and the rates of the guards.
-function motion(y, p, resting, dydt, forces, gap_accelerations) {
-    const y_dot = y[1], m = p[0], g = p[1];
-    const resting0 = resting[0];
-    const v1 = resting0 !== 0;
-    const v2 = v1 ? 1 : 0;
-    const v3 = 1 / m;
-    const v4 = v2 * v3;
-    const v5 = v1 ? y_dot : 0;
-    const v6 = v2 * v4;
-    const v7 = 1 / (v6 === 0 ? 1 : 1.0000000000958786 * v6);
-    const v8 = v4 * (v5 * v7);
-    const v9 = v8 + v4 * ((v5 - v2 * v8) * v7);
-    const v10 = g * m * v3;
-    const v11 = v1 ? -v10 : 0;
-    const v12 = v11 * v7;
-    const v13 = v4 * v12;
-    const v14 = (v11 - v2 * v13) * v7;
-    const v15 = v13 + v4 * v14;
-    const v16 = (v11 - v2 * v15) * v7;
-    dydt[0] = y_dot - (v9 + v4 * ((v5 - v2 * v9) * v7));
-    dydt[1] = -(v10 + (v15 + v4 * v16));
-    forces[0] = -(v12 + v14 + v16);
-    gap_accelerations[0] = -(v10 + (v15 + v4 * v16));
+// dy/dt while nothing rests or sticks.
+function free_motion(y, p, dydt) {
+    const y_dot = y[1], g = p[1];
+    dydt[0] = y_dot;
+    dydt[1] = -g;
 }
 
-const derivative_2_arrays = { forces: zeros(1), gap_accelerations: zeros(1) };
+// The rows, and the responses to their forces.
+function contact_geometry(y, p, held, velocities, offsets, gradients, responses) {
+    const y_dot = y[1], m = p[0];
+    for (let i = 0; i < 2; i++) gradients[i] = 0;
+    for (let i = 0; i < 2; i++) responses[i] = 0;
+    gradients[1] = 1;
+    velocities[0] = y_dot;
+    offsets[0] = 0;
+    if (held[0] > 0) {
+        let force = gradients[1];
+        responses[1] = force * (1 / m);
+    }
+}
+
+// How the multipliers of the loaded rows act.
+function linearise_contacts(y, p, held, free_rates, velocities, offsets, gradients, responses, matrix) {
+    free_motion(y, p, free_rates);
+    contact_geometry(y, p, held, velocities, offsets, gradients, responses);
+    matrix[0] = 0;
+    if (held[0] > 0) {
+        let entry = 0;
+        let size = 0;
+        for (let i = 0; i < 2; i++) {
+            const v1 = gradients[i] * responses[i];
+            entry = entry + v1;
+            size = size + Math.abs(v1);
+        }
+        matrix[0] = Math.abs(entry) < 1.4590863174395355e-13 * Math.abs(size) ? 0 : entry;
+    }
+}
+
+const hold_arrays = { factors: zeros(1), more: zeros(1) };
+// Add the responses that bring each loaded row to zero.
+function hold(held, offsets, gradients, responses, matrix, x, multipliers) {
+    const { factors, more } = hold_arrays;
+    factors[0] = matrix[0];
+    multipliers[0] = 0;
+    more[0] = 0;
+    // The loaded rows are independent, so elimination needs no exchanges.
+    const v1 = held[0] > 0;
+    if (v1) factors[0] = factors[0] === 0 ? 1 : factors[0];
+    for (let refinement = 0; refinement < 2; refinement++) {
+        if (v1) {
+            let along = 0;
+            for (let i = 0; i < 2; i++) along = along + gradients[i] * x[i];
+            more[0] = -(offsets[0] + along);
+        }
+        if (v1) {
+            more[0] = more[0] / factors[0];
+            multipliers[0] = multipliers[0] + more[0];
+            for (let i = 0; i < 2; i++) x[i] = x[i] + more[0] * responses[i];
+        }
+    }
+}
+
+const held_motion_arrays = { free_rates: zeros(2), velocities: zeros(1), offsets: zeros(1),
+    gradients: zeros(2), responses: zeros(2), matrix: zeros(1) };
+// The motion, with what rests or sticks held on its surface.
+function held_motion(y, p, held, dydt, forces, loads) {
+    const { free_rates, velocities, offsets, gradients, responses,
+        matrix } = held_motion_arrays;
+    forces[0] = 0;
+    loads[0] = 0;
+    if (held[0] !== 0) {
+        linearise_contacts(y, p, held, free_rates, velocities, offsets, gradients, responses, matrix);
+        for (let i = 0; i < 2; i++) dydt[i] = free_rates[i];
+        hold(held, offsets, gradients, responses, matrix, dydt, forces);
+        loads[0] = forces[0];
+        if (held[0] === -1) {
+            let along = 0;
+            for (let i = 0; i < 2; i++) along = along + gradients[i] * dydt[i];
+            loads[0] = offsets[0] + along;
+        }
+    } else {
+        free_motion(y, p, dydt);
+    }
+}
+
+const derivative_2_arrays = { forces: zeros(1), loads: zeros(1) };
 // The right-hand side, dy/dt.
-function derivative_2(y, p, resting, dydt) {
-    const { forces, gap_accelerations } = derivative_2_arrays;
-    motion(y, p, resting, dydt, forces, gap_accelerations);
+function derivative_2(y, p, held, dydt) {
+    const { forces, loads } = derivative_2_arrays;
+    held_motion(y, p, held, dydt, forces, loads);
 }
 
 // dy/dt: in a run, with each switch held on its side.
-function rates(y, p, resting, is_frozen, dydt) {
+function rates(y, p, held, is_frozen, dydt) {
     if (is_frozen) {
-        derivative_2(y, p, resting, dydt);
+        derivative_2(y, p, held, dydt);
     } else {
         derivative(y, p, dydt);
     }
@@ -87,23 +154,23 @@ function rates(y, p, resting, is_frozen, dydt) {
 
 const method_step_arrays = { k2: zeros(2), k3: zeros(2), k4: zeros(2), stage: zeros(2) };
 // One step of the classical Runge-Kutta method, in place.
-function method_step(y, dt, p, resting, is_frozen, k1) {
+function method_step(y, dt, p, held, is_frozen, k1) {
     const { k2, k3, k4, stage } = method_step_arrays;
     for (let i = 0; i < 2; i++) stage[i] = y[i] + 0.5 * dt * k1[i];
-    rates(stage, p, resting, is_frozen, k2);
+    rates(stage, p, held, is_frozen, k2);
     for (let i = 0; i < 2; i++) stage[i] = y[i] + 0.5 * dt * k2[i];
-    rates(stage, p, resting, is_frozen, k3);
+    rates(stage, p, held, is_frozen, k3);
     for (let i = 0; i < 2; i++) stage[i] = y[i] + dt * k3[i];
-    rates(stage, p, resting, is_frozen, k4);
+    rates(stage, p, held, is_frozen, k4);
     for (let i = 0; i < 2; i++) y[i] = y[i] + dt / 6 * (k1[i] + 2 * k2[i] + 2 * k3[i] + k4[i]);
 }
 
-const take_step_arrays = { resting: zeros(1), k1: zeros(2) };
+const take_step_arrays = { held: zeros(1), k1: zeros(2) };
 function take_step(t, y, dt, p) {
-    const { resting, k1 } = take_step_arrays;
-    resting[0] = 0;
+    const { held, k1 } = take_step_arrays;
+    held[0] = 0;
     derivative(y, p, k1);
-    method_step(y, dt, p, resting, false, k1);
+    method_step(y, dt, p, held, false, k1);
     return lacks_inertia(p) ? SINGULAR : OK;
 }
 
@@ -157,177 +224,411 @@ function measure_gap(y, dydt, value, slope, size) {
     size[0] = Math.abs(y_2);
 }
 
-// Each gap's speed, its size, and the restitution.
-function approach(y, p, speed, size, restitution) {
-    const y_dot = y[1], e = p[2];
-    speed[0] = y_dot;
-    size[0] = Math.abs(y_dot);
+// Each contact's restitution and friction.
+function coefficients(p, restitution, kinetic, static_2) {
+    const e = p[2];
     restitution[0] = e;
+    kinetic[0] = 0; static_2[0] = 0;
 }
 
-// A Newton step, and the relative error before it.
-function correct_positions(y, p, resting, size, change, error) {
-    const y_2 = y[0], m = p[0];
-    const resting0 = resting[0];
-    const v1 = resting0 !== 0;
-    const v2 = v1 ? 1 : 0;
-    const v3 = v2 * (1 / m);
-    const v4 = v1 ? y_2 : 0;
-    const v5 = v1 ? v4 : 0;
-    const v6 = v2 * v3;
-    const v7 = 1 / (v6 === 0 ? 1 : 1.0000000000958786 * v6);
-    const v8 = v3 * (v5 * v7);
-    const v9 = v8 + v3 * ((v5 - v2 * v8) * v7);
-    const v10 = Math.abs(v4);
-    change[0] = -(v9 + v3 * ((v5 - v2 * v9) * v7));
-    error[0] = Math.max(0, v4 === 0 ? 0 : v10 / (v10 + Math.abs(v1 ? Math.abs(y_2) : 0) + size));
-}
-
-// Their change, and the relative error after it.
-function correct_velocities(y, p, resting, change, error) {
-    const y_dot = y[1], m = p[0];
-    const resting0 = resting[0];
-    const v1 = resting0 !== 0;
-    const v2 = v1 ? 1 : 0;
-    const v3 = v2 * (1 / m);
-    const v4 = v1 ? y_dot : 0;
-    const v5 = v2 * v3;
-    const v6 = 1 / (v5 === 0 ? 1 : 1.0000000000958786 * v5);
-    const v7 = v3 * (v4 * v6);
-    const v8 = v7 + v3 * ((v4 - v2 * v7) * v6);
-    change[0] = -(v8 + v3 * ((v4 - v2 * v8) * v6));
-    error[0] = 0;
-}
-
-const project_arrays = { change: zeros(2), error: zeros(1) };
-// Move the state onto the constraints: positions, then velocities.
-function project(y, p, unmet, resting) {
-    const { change, error } = project_arrays;
-    let size = 0;
-    size = Math.max(size, Math.abs(y[0]));
-    let count = 0;
-    error[0] = Infinity;
-    while ((count < 2 || error[0] > 2.220446049250313e-14) && count < 12) {
-        correct_positions(y, p, resting, size, change, error);
-        y[0] = y[0] + change[0];
-        count = count + 1;
+// A row is as large as what others can add to it.
+function spread_sizes(included, matrix, sizes) {
+    let has_grown = true;
+    let passes = 0;
+    while (has_grown && passes < 0) {
+        has_grown = false;
+        passes = passes + 1;
+        if (included[0] > 0) {
+            const v1 = Math.abs(matrix[0]);
+            const force = v1 > 0 ? sizes[0] / v1 : 0;
+            const v2 = v1 * force;
+            if (v2 > 16 * sizes[0]) {
+                sizes[0] = v2;
+                has_grown = true;
+            }
+        }
     }
-    if (error[0] > 1.4901161193847656e-08) unmet[0] = 1;
-    correct_velocities(y, p, resting, change, error);
-    y[1] = y[1] + change[0];
 }
 
-const settle_arrays = { on_gap: zeros(1), plastic: zeros(2), dydt: zeros(2), forces: zeros(1),
-    gap_accelerations: zeros(1) };
+const lemke_arrays = { basic: zeros(1), nonbasic: zeros(2), solved: zeros(3) };
+// Solve a linear complementarity problem by pivoting.
+function lemke(tolerance, posed, tableau, z, is_basic) {
+    const { basic, nonbasic, solved } = lemke_arrays;
+    const v1 = 1;
+    basic[0] = -v1;
+    nonbasic[0] = v1;
+    nonbasic[1] = 0;
+    // The artificial unknown replaces the w that needs most of it.
+    let row = 0;
+    let column = 1;
+    let artificial = 0;
+    if (posed[0] !== 0) {
+        if (-tableau[2] > artificial * tableau[1]) {
+            row = 0;
+            artificial = -tableau[2] / tableau[1];
+        }
+    }
+    const home = row;
+    let pivots = 0;
+    let is_blocked = true;
+    artificial = artificial > tolerance ? artificial : 0;
+    while (artificial > 0 && is_blocked) {
+        const leaving = basic[row];
+        basic[row] = nonbasic[column];
+        nonbasic[column] = leaving;
+        const inverse = 1 / tableau[3 * row + column];
+        for (let j = 0; j < 3; j++) {
+            solved[j] = j === column ? inverse : -tableau[3 * row + j] * inverse;
+        }
+        if (posed[0] !== 0) {
+            const weight = 0 === row ? 1 : tableau[column];
+            for (let j = 0; j < 3; j++) {
+                const kept = 0 === row || j === column ? 0 : tableau[j];
+                const v2 = kept + weight * solved[j];
+                tableau[j] = Math.abs(v2) < 1.4590863174395355e-13 * Math.abs(kept) ? 0 : v2;
+            }
+        }
+        artificial = row === home && pivots > 0 ? 0 : tableau[3 * home + 1 + 1];
+        // The complement of what has left grows, until a basic unknown reaches zero.
+        for (let j = 0; j < 2; j++) column = nonbasic[j] === -leaving ? j : column;
+        let room = Infinity;
+        if (posed[0] !== 0) {
+            if (-tableau[column] > 0 && room > -Math.max(tableau[2], 0) / tableau[column]) {
+                row = 0;
+                room = -Math.max(tableau[2], 0) / tableau[column];
+            }
+        }
+        // In a tie the artificial one leaves, so that the rest are a basis by themselves.
+        const fall = -tableau[3 * home + column];
+        row = fall > 0 && tolerance >= artificial - room * fall ? home : row;
+        is_blocked = room < Infinity && pivots < 50;
+        pivots = pivots + 1;
+    }
+    z[0] = 0;
+    is_basic[0] = 0;
+    if (basic[0] > 0) {
+        const j = basic[0] - 1;
+        z[j] = tableau[2];
+        is_basic[j] = 1;
+    }
+    return artificial <= 1.4901161193847656e-08;
+}
+
+const solve_contacts_arrays = { posed: zeros(1), tableau: zeros(3), z: zeros(1),
+    is_basic: zeros(1) };
+// The multipliers with which every row keeps its law.
+function solve_contacts(tolerance, matrix, included, rates_2, sizes, multipliers, results, is_loaded, bounds) {
+    const { posed, tableau, z, is_basic } = solve_contacts_arrays;
+    let is_solved = false;
+    let again = true;
+    let rays = 0;
+    while (again) {
+        posed[0] = 0;
+        const k = unknown_rows[0];
+        if (included[k] > 0) {
+            const other = unknown_rows[0];
+            const v1 = Math.abs(unknown_signs[0]);
+            tableau[0] = unknown_signs[0] * unknown_signs[0] * matrix[k + other] + (other === k ? v1 - v1 : 0);
+            const v2 = modulo(0.6180339887498949 * (rays + 1), 1);
+            const v3 = unknown_signs[0] === 0;
+            const v4 = k >= 1;
+            const v5 = Math.abs(matrix[k + k]);
+            const v6 = v5 > 0 ? sizes[k] / v5 : 0;
+            tableau[1] = pow(1 + rays, 3 * v2) * (1 + v2) * (v3 ? (v4 ? 0 : (v4 ? Math.min(v6, 1) : v6)) : sizes[k]);
+            tableau[2] = v3 ? (v4 ? 1 : 0) : unknown_signs[0] * rates_2[k];
+            posed[0] = 1;
+        }
+        const has_ended = lemke(tolerance, posed, tableau, z, is_basic);
+        is_solved = has_ended;
+        multipliers[0] = z[0];
+        is_loaded[0] = is_basic[0];
+        bounds[0] = 0;
+        results[0] = rates_2[0];
+        if (included[0] > 0) results[0] = results[0] + matrix[0] * multipliers[0];
+        // A path that ends on a ray may have missed a solution that another meets.
+        again = !is_solved && rays < 8;
+        rays = rays + (is_solved ? 0 : 1);
+    }
+    if (included[0] > 0) sizes[0] = Math.max(sizes[0], Math.abs(matrix[0] * multipliers[0]));
+    return is_solved;
+}
+
+const resolve_impacts_arrays = { restitution: zeros(1), kinetic: zeros(1), static_2: zeros(1),
+    free_rates: zeros(2), velocities: zeros(1), offsets: zeros(1), gradients: zeros(2),
+    responses: zeros(2), matrix: zeros(1), included: zeros(1), rates_2: zeros(1),
+    sizes: zeros(1), multipliers: zeros(1), results: zeros(1), is_loaded: zeros(1),
+    bounds: zeros(1), rebounds: zeros(1), plastic: zeros(1) };
+// Change the velocities until no touching gap closes.
+function resolve_impacts(run, touches, struck) {
+    const { restitution, kinetic, static_2, free_rates, velocities, offsets, gradients,
+        responses, matrix, included, rates_2, sizes, multipliers, results, is_loaded, bounds,
+        rebounds, plastic } = resolve_impacts_arrays;
+    coefficients(run.p, restitution, kinetic, static_2);
+    if (!(restitution[0] >= 0 && kinetic[0] >= 0 && static_2[0] >= kinetic[0])) {
+        run.status = BAD_ARGUMENT;
+    }
+    run.held[0] = touches[0];
+    linearise_contacts(run.y, run.p, run.held, free_rates, velocities, offsets, gradients, responses, matrix);
+    run.held[0] = 0;
+    struck[0] = 0;
+    included[0] = 0;
+    rates_2[0] = 0;
+    sizes[0] = 0;
+    multipliers[0] = 0;
+    results[0] = 0;
+    is_loaded[0] = 0;
+    bounds[0] = 0;
+    let again = run.status >= 0;
+    let rounds = 0;
+    while (again) {
+        const v1 = touches[0] > 0;
+        if (v1) {
+            let terms = 0;
+            for (let i = 0; i < 2; i++) terms = terms + Math.abs(gradients[i] * run.y[i]);
+            sizes[0] = Math.max(sizes[0], terms + Math.abs(velocities[0]));
+        }
+        spread_sizes(touches, matrix, sizes);
+        let is_passive = true;
+        let has_plastic = false;
+        rebounds[0] = 0;
+        const e = rounds > 20000 && restitution[0] < 1 ? 0 : restitution[0];
+        const closing = -run.direction * velocities[0];
+        const closes = v1 && closing > 2.220446049250313e-13 * sizes[0];
+        included[0] = closes ? 1 : 0;
+        plastic[0] = e === 0 ? touches[0] : 0;
+        if (closes) {
+            struck[0] = Math.max(struck[0], closing);
+            rebounds[0] = closing * (run.direction < 0 ? 1 / e : e);
+            is_passive = is_passive && closing >= rebounds[0];
+            has_plastic = has_plastic || e === 0;
+            if (run.direction < 0 && (e === 0 || (rounds > 0 && e !== 1))) {
+                run.status = UNSOLVED_CONTACTS;
+            }
+        }
+        // Plastic contacts pass no wave on, so all that touch act as one.
+        included[0] = has_plastic && plastic[0] > 0 ? 1 : included[0];
+        let any = 0;
+        any = Math.max(any, included[0]);
+        again = any > 0;
+        if (again) {
+            let low = 0;
+            let high = 1;
+            let share = 1;
+            let tries = 0;
+            let is_settled = run.status < 0;
+            while (!is_settled) {
+                rates_2[0] = run.direction * velocities[0] - share * rebounds[0];
+                const is_solved = solve_contacts(7.105427357601002e-15, matrix, included, rates_2, sizes, multipliers, results, is_loaded, bounds);
+                if (!is_solved) run.status = UNSOLVED_CONTACTS;
+                is_settled = !is_solved || tries === 0 || tries > 44;
+                low = share;
+                share = tries < 44 ? 0.5 * (low + high) : low;
+                tries = tries + 1;
+            }
+            if (run.status >= 0) {
+                for (let i = 0; i < 2; i++) {
+                    let new_2 = run.y[i];
+                    let terms = Math.abs(run.y[i]);
+                    if (included[0] > 0) {
+                        const v2 = run.direction * multipliers[0] * responses[i];
+                        new_2 = new_2 + v2;
+                        terms = terms + Math.abs(v2);
+                    }
+                    run.y[i] = Math.abs(new_2) < 1.4590863174395355e-13 * Math.abs(terms) ? 0 : new_2;
+                }
+                velocities[0] = velocities[0] + run.direction * (results[0] - rates_2[0]);
+            }
+            if (rounds > 40000) run.status = TOO_MANY_EVENTS;
+            rounds = rounds + 1;
+            again = run.status >= 0;
+        }
+    }
+}
+
+// Each loaded gap, and the largest as a relative error.
+function loaded_gaps(y, held, extent, gaps, error) {
+    const y_2 = y[0];
+    const v1 = held[0] > 0 ? y_2 : 0;
+    gaps[0] = v1;
+    error[0] = Math.max(0, v1 === 0 ? 0 : Math.abs(v1) / (Math.abs(y_2) + extent));
+}
+
+// How far the given speeds go in a unit of time.
+function displacement(speeds, shift) {
+    shift[0] = speeds[1];
+}
+
+const project_on_contacts_arrays = { free_rates: zeros(2), velocities: zeros(1),
+    offsets: zeros(1), gradients: zeros(2), responses: zeros(2), matrix: zeros(1),
+    multipliers: zeros(1), change: zeros(2), error: zeros(1), gaps: zeros(1), shift: zeros(1) };
+// Close the loaded gaps, and stop each loaded row.
+function project_on_contacts(y, p, unmet, held) {
+    const { free_rates, velocities, offsets, gradients, responses, matrix, multipliers, change,
+        error, gaps, shift } = project_on_contacts_arrays;
+    if (held[0] > 0) {
+        let count = 0;
+        error[0] = Infinity;
+        while (error[0] > 2.220446049250313e-14 && count < 12) {
+            linearise_contacts(y, p, held, free_rates, velocities, offsets, gradients, responses, matrix);
+            error[0] = 0;
+            count = count + 1;
+            for (let i = 0; i < 2; i++) change[i] = 0;
+            hold(held, velocities, gradients, responses, matrix, change, multipliers);
+            for (let i = 0; i < 2; i++) {
+                const v1 = y[i] + change[i];
+                y[i] = Math.abs(v1) < 1.4590863174395355e-13 * Math.abs(y[i]) ? 0 : v1;
+            }
+            let extent = 0;
+            extent = Math.max(extent, Math.abs(y[0]));
+            loaded_gaps(y, held, extent, gaps, error);
+            for (let i = 0; i < 2; i++) change[i] = 0;
+            hold(held, gaps, gradients, responses, matrix, change, multipliers);
+            displacement(change, shift);
+            const v2 = y[0] + shift[0];
+            y[0] = Math.abs(v2) < 1.4590863174395355e-13 * Math.abs(y[0]) ? 0 : v2;
+        }
+        if (error[0] > 1.4901161193847656e-08) unmet[0] = 1;
+    }
+}
+
+const settle_arrays = { touches: zeros(1), free_rates: zeros(2), velocities: zeros(1),
+    offsets: zeros(1), gradients: zeros(2), responses: zeros(2), matrix: zeros(1),
+    included: zeros(1), rates_2: zeros(1), sizes: zeros(1), multipliers: zeros(1),
+    results: zeros(1), is_loaded: zeros(1), bounds: zeros(1), negligible: zeros(1),
+    speeds: zeros(1), remainder: zeros(1) };
 // Resolve impacts, and choose the mode of each contact and switch.
 function settle(run) {
-    const { on_gap, plastic, dydt, forces, gap_accelerations } = settle_arrays;
-    derivative_2(run.y, run.p, run.resting, run.slope);
+    const { touches, free_rates, velocities, offsets, gradients, responses, matrix, included,
+        rates_2, sizes, multipliers, results, is_loaded, bounds, negligible, speeds,
+        remainder } = settle_arrays;
+    derivative_2(run.y, run.p, run.held, run.slope);
     measure_gap(run.y, run.slope, run.gap_value, run.gap_slope, run.gap_size);
     const v1 = 2.220446049250313e-16 * Math.max(Math.abs(run.elapsed), Math.abs(run.t_new)) * Math.abs(run.gap_slope[0]);
     const v2 = 8 * (2.220446049250313e-16 * run.gap_size[0] + v1);
     run.gap_band[0] = Math.max(run.gap_band[0], v2 < Infinity ? v2 : 0);
     run.gap_band[0] = Math.max(run.gap_band[0], -run.gap_value[0]) + 1.821831989445408e-231;
-    on_gap[0] = Math.abs(run.gap_value[0]) <= run.gap_band[0] ? 1 : 0;
-    let again = true;
-    let rounds = 0;
-    if (!(run.fired[0] !== 0)) {
-        for (let i = 0; i < 2; i++) run.before_event[i] = run.y[i];
-    }
-    run.fastest = 0; run.strongest = 0;
-    run.gap_struck[0] = 0;
-    run.gap_unwatched_until[0] = run.elapsed;
-    approach(run.y, run.p, run.approach_speed, run.approach_size, run.approach_restitution);
-    while (again && rounds < 20000) {
-        again = false;
-        rounds = rounds + 1;
-        const closing = -run.direction * run.approach_speed[0];
-        if (on_gap[0] !== 0 && closing > 2.220446049250313e-13 * (run.approach_size[0] + run.fastest)) {
-            again = true;
-            run.gap_struck[0] = Math.max(run.gap_struck[0], closing);
-            run.fastest = Math.max(run.fastest, closing);
-            // A plastic impact is a projection; a bounce goes on past it.
-            for (let i = 0; i < 2; i++) plastic[i] = run.y[i];
-            run.resting[0] = 1;
-            project(plastic, run.p, run.unmet, run.resting);
-            run.resting[0] = 0;
-            for (let i = 0; i < 2; i++) {
-                run.y[i] = plastic[i] + (i >= 1 ? run.approach_restitution[0] : 0) * (plastic[i] - run.y[i]);
-            }
-            approach(run.y, run.p, run.approach_speed, run.approach_size, run.approach_restitution);
-        }
-    }
-    if (again) run.status = UNSOLVED_CONTACTS;
-    measure_gap(run.y, run.slope, run.gap_value, run.gap_slope, run.gap_size);
-    // Each that is on its surface chooses in turn, until none changes its mind.
+    touches[0] = 0;
+    touches[0] = run.gap_value[0] <= 64 * run.gap_band[0] ? 1 : 0;
+    resolve_impacts(run, touches, run.gap_struck);
+    // A switch that is passed through may change the forces, and so what they hold.
     let changed = true;
     let sweeps = 0;
     while (changed && sweeps < 10) {
         changed = false;
         sweeps = sweeps + 1;
-        if (on_gap[0] !== 0) {
-            const rested = run.resting[0];
-            run.resting[0] = 0;
-            motion(run.y, run.p, run.resting, dydt, forces, gap_accelerations);
-            const pressing = -gap_accelerations[0];
-            const abs_pressing = Math.abs(pressing);
-            run.strongest = Math.max(run.strongest, abs_pressing);
-            const v3 = 2.220446049250313e-13 * (run.approach_size[0] + run.fastest);
-            const negligible = 128 * abs_pressing * run.gap_band[0] + v3 * v3;
-            const v4 = 2.220446049250313e-13 * run.strongest;
-            const v5 = pressing > v4 || (pressing >= -v4 && run.direction * run.approach_speed[0] < 0);
-            run.resting[0] = v5 && negligible >= run.approach_speed[0] * run.approach_speed[0] ? 1 : 0;
-            changed = changed || run.resting[0] !== rested;
-            run.gap_unwatched_until[0] = run.elapsed + (pressing < 0 ? 1.5 * run.direction * run.dt : 0);
-            if (negligible >= run.gap_struck[0] * run.gap_struck[0]) run.gap_struck[0] = 0;
+        run.held[0] = 0;
+        included[0] = 0;
+        rates_2[0] = 0;
+        sizes[0] = 0;
+        multipliers[0] = 0;
+        results[0] = 0;
+        is_loaded[0] = 0;
+        bounds[0] = 0;
+        included[0] = touches[0];
+        run.held[0] = included[0];
+        let has_failed = false;
+        linearise_contacts(run.y, run.p, run.held, free_rates, velocities, offsets, gradients, responses, matrix);
+        if (included[0] > 0) {
+            let along = 0;
+            for (let i = 0; i < 2; i++) along = along + gradients[i] * free_rates[i];
+            rates_2[0] = offsets[0] + along;
+            let terms = 0;
+            for (let i = 0; i < 2; i++) terms = terms + Math.abs(gradients[i] * free_rates[i]);
+            sizes[0] = terms + Math.abs(offsets[0]);
+        }
+        spread_sizes(included, matrix, sizes);
+        speeds[0] = 0;
+        if (included[0] > 0) {
+            let terms = 0;
+            for (let i = 0; i < 2; i++) terms = terms + Math.abs(gradients[i] * run.y[i]);
+            speeds[0] = terms + Math.abs(velocities[0]);
+        }
+        spread_sizes(included, matrix, speeds);
+        const v3 = 2.220446049250313e-13 * speeds[0];
+        negligible[0] = 128 * sizes[0] * run.gap_band[0] + v3 * v3;
+        if (velocities[0] * velocities[0] > negligible[0]) included[0] = 0;
+        if (run.gap_struck[0] * run.gap_struck[0] <= negligible[0]) run.gap_struck[0] = 0;
+        const is_solved = solve_contacts(2.2917830390631475e-12, matrix, included, rates_2, sizes, multipliers, results, is_loaded, bounds);
+        has_failed = !is_solved;
+        if (has_failed && run.status >= 0) run.status = UNSOLVED_CONTACTS;
+        remainder[0] = matrix[0];
+        run.held[0] = 0;
+        for (let turn = 0; turn < 2; turn++) {
+            if (included[0] > 0) {
+                let support = 1;
+                const v4 = is_loaded[0] > 0 || (!(turn === 0) && Math.abs(results[0]) <= 1.833426431250518e-11 * sizes[0]);
+                if (v4 && support > 0 && run.held[0] <= 0) {
+                    const is_new = Math.abs(remainder[0]) > (turn === 0 ? 0 : 3.666852862501036e-11) * Math.abs(matrix[0]);
+                    run.held[0] = is_new ? 1 : -1;
+                }
+            }
+        }
+        if (included[0] > 0) {
+            const v5 = run.held[0] > 0 ? Math.abs(matrix[0]) : 1;
+            run.load_margins[0] = 3.666852862501036e-11 * (v5 > 0 ? sizes[0] / v5 : 0);
+        }
+        if (included[0] > 0 && run.held[0] === 0) {
+            run.gap_unwatched_until[0] = run.elapsed + 1.5 * run.direction * run.dt;
         }
     }
     if (changed && run.status >= 0) run.status = UNSOLVED_CONTACTS;
-    if (run.status >= 0) project(run.y, run.p, run.unmet, run.resting);
+    if (run.status >= 0) project_on_contacts(run.y, run.p, run.unmet, run.held);
 }
 
-const watch_arrays = { now_dydt: zeros(2), now_forces: zeros(1),
-    now_gap_accelerations: zeros(1), soon_dydt: zeros(2), soon_forces: zeros(1),
-    soon_gap_accelerations: zeros(1), ahead: zeros(2) };
+// dy/dt, the multipliers, and the rates of the guards.
+function motion(y, p, held, dydt, forces, loads) {
+    held_motion(y, p, held, dydt, forces, loads);
+}
+
+const watch_arrays = { now_dydt: zeros(2), now_forces: zeros(1), now_loads: zeros(1),
+    soon_dydt: zeros(2), soon_forces: zeros(1), soon_loads: zeros(1), ahead: zeros(2) };
 // Each guard, or for one that is held, the load that holds it.
 function watch(run, time, y, dydt, gap_value, gap_slope, gap_size) {
-    const { now_dydt, now_forces, now_gap_accelerations, soon_dydt, soon_forces,
-        soon_gap_accelerations, ahead } = watch_arrays;
+    const { now_dydt, now_forces, now_loads, soon_dydt, soon_forces, soon_loads,
+        ahead } = watch_arrays;
     measure_gap(y, dydt, gap_value, gap_slope, gap_size);
     if (run.direction * time < run.direction * run.gap_unwatched_until[0]) {
         gap_value[0] = 1; gap_slope[0] = 0;
     }
-    if (run.resting[0] !== 0) {
-        const v1 = 1.4901161193847656e-08 * Math.min(Math.abs(run.last_elapsed - run.t_start), run.events_piece);
-        const v2 = run.direction * Math.max(v1, 3.552713678800501e-15 * Math.abs(time));
-        const v3 = time + v2;
-        const later = run.direction * run.last_elapsed < run.direction * v3 ? time - v2 : v3;
+    if (run.held[0] !== 0) {
+        const v1 = Math.max(Math.abs(run.h), 0.0001220703125 * Math.abs(run.last_elapsed - run.t_start));
+        const v2 = Math.max(0.0001220703125 * Math.min(v1, run.events_piece), 3.552713678800501e-15 * Math.abs(time));
+        const v3 = run.direction * v2;
+        const v4 = time + v3;
+        const later = run.direction * run.last_elapsed < run.direction * v4 ? time - v3 : v4;
         for (let i = 0; i < 2; i++) ahead[i] = y[i] + (later - time) * dydt[i];
-        motion(y, run.p, run.resting, now_dydt, now_forces, now_gap_accelerations);
-        motion(ahead, run.p, run.resting, soon_dydt, soon_forces, soon_gap_accelerations);
-        if (run.resting[0] !== 0) {
-            gap_value[0] = now_forces[0];
-            gap_slope[0] = (soon_forces[0] - now_forces[0]) / (later - time);
-            gap_size[0] = Math.abs(now_forces[0]);
+        motion(y, run.p, run.held, now_dydt, now_forces, now_loads);
+        motion(ahead, run.p, run.held, soon_dydt, soon_forces, soon_loads);
+        if (run.held[0] !== 0) {
+            gap_value[0] = now_loads[0];
+            gap_slope[0] = (soon_loads[0] - now_loads[0]) / (later - time);
+            gap_size[0] = Math.abs(now_loads[0]) + run.load_margins[0] / 3.666852862501036e-11;
         }
     }
 }
 
 // Settle the modes at a new state, and watch the guards from there.
 function restart(run) {
-    run.resting[0] = 0;
+    if (!(run.fired[0] !== 0 || run.fired[1] !== 0)) {
+        for (let i = 0; i < 2; i++) run.before_event[i] = run.y[i];
+    }
+    run.gap_rested[0] = Math.abs(run.held[0]);
+    run.gap_unwatched_until[0] = run.elapsed;
+    run.held[0] = 0;
     settle(run);
-    derivative_2(run.y, run.p, run.resting, run.slope);
+    derivative_2(run.y, run.p, run.held, run.slope);
     watch(run, run.elapsed, run.y, run.slope, run.gap_value, run.gap_slope, run.gap_size);
     run.events_time = run.elapsed;
     run.events_piece = Infinity;
     run.fired[0] = run.gap_struck[0] > 0 ? 1 : 0;
+    run.fired[1] = run.gap_rested[0] > 0 && run.held[0] === 0 ? 1 : 0;
     const v1 = Math.abs(run.gap_value[0]) <= 1.4901161193847656e-08 * run.gap_size[0] ? 1.7763568394002505e-15 * run.gap_size[0] : 0;
     run.gap_low[0] = Math.min(run.gap_value[0], 0) - v1;
     run.gap_high[0] = Infinity;
     run.gap_band[0] = 0;
-    if (run.resting[0] !== 0) {
-        run.gap_low[0] = Math.min(run.gap_value[0], 0) - 3.666852862501036e-11 * Math.abs(run.gap_value[0]);
+    if (run.held[0] !== 0) {
+        run.gap_low[0] = Math.min(run.gap_value[0], 0) - run.load_margins[0];
+        run.gap_high[0] = Math.max(run.gap_value[0], run.held[0] === -1 ? 0 : Infinity) + run.load_margins[0];
     }
 }
 
@@ -339,7 +640,7 @@ function start(run) {
     run.t_start = run.elapsed;
     run.t_new = run.elapsed;
     run.direction = run.last_elapsed < run.elapsed ? -1 : 1;
-    run.resting[0] = 0;
+    run.held[0] = 0;
     run.unmet[0] = 0;
     const v1 = Math.max(Math.abs(run.origin + run.elapsed), Math.abs(run.origin + run.last_elapsed));
     const shortest = 8.881784197001252e-16 * v1;
@@ -356,13 +657,16 @@ function start(run) {
     if (!finite) run.status = NONFINITE;
     if (lacks_inertia_2(run.p)) run.status = SINGULAR;
     run.gap_band[0] = 0;
-    run.fired[0] = 0;
+    for (let i = 0; i < 2; i++) run.fired[i] = 0;
     run.events_piece = Infinity;
+    run.last_event = run.elapsed;
     if (run.status === OK) {
         run.has_slope = false;
         for (let i = 0; i < 2; i++) run.y_new[i] = run.y[i];
         restart(run);
-        if (run.fired[0] !== 0) run.fired[0] = 0;
+        for (let number = 0; number < 2; number++) {
+            if (run.fired[number] !== 0) run.fired[number] = 0;
+        }
         let finite_2 = true;
         for (let i = 0; i < 2; i++) finite_2 = finite_2 && Math.abs(run.y[i]) < Infinity;
         if (!finite_2) {
@@ -376,7 +680,7 @@ function start(run) {
 
 // Prepare to interpolate within the step just taken.
 function fit_interpolant(run) {
-    derivative_2(run.y_new, run.p, run.resting, run.slope_new);
+    derivative_2(run.y_new, run.p, run.held, run.slope_new);
     run.has_new_slope = true;
     for (let i = 0; i < 2; i++) {
         const v1 = run.y_new[i] - run.y[i];
@@ -500,18 +804,19 @@ const handle_events_arrays = { dydt: zeros(2), after: zeros(2), value: zeros(1),
 function handle_events(run) {
     const { dydt, after, value, slope, size } = handle_events_arrays;
     interpolate(run, run.events_time, run.before_event, dydt);
-    project(run.before_event, run.p, run.unmet, run.resting);
+    project_on_contacts(run.before_event, run.p, run.unmet, run.held);
     for (let i = 0; i < 2; i++) after[i] = run.before_event[i];
     let ends_step = run.gap_value[0] < run.gap_low[0] || run.gap_value[0] > run.gap_high[0];
     const step_end = run.t_new;
     run.t_new = run.events_time;
     if (ends_step || !(run.status === OK)) {
         measure_gap(run.before_event, dydt, value, slope, size);
-        const v1 = run.gap_value[0] < run.gap_low[0] || run.gap_value[0] > run.gap_high[0] || run.resting[0] !== 0;
+        const v1 = run.gap_value[0] < run.gap_low[0] || run.gap_value[0] > run.gap_high[0] || run.held[0] !== 0;
         const v2 = 2.220446049250313e-16 * Math.max(Math.abs(run.elapsed), Math.abs(run.t_new)) * Math.abs(slope[0]);
         const v3 = 8 * (2.220446049250313e-16 * size[0] + v2);
         run.gap_band[0] = (v1 ? 2 * Math.abs(value[0]) : 0) + (v3 < Infinity ? v3 : 0);
-        const progress = Math.abs(run.t_new - run.elapsed);
+        const progress = Math.abs(run.t_new - run.last_event);
+        run.last_event = run.t_new;
         const v4 = 2.220446049250313e-16 * Math.max(Math.abs(run.elapsed), Math.abs(run.t_new)) + 4.930380657631324e-32 * Math.abs(run.h);
         run.stalls = progress <= 1000 * v4 ? run.stalls + 1 : 0;
         run.chatter = progress <= 2e-07 * Math.abs(run.h) ? run.chatter + 1 : 0;
@@ -536,7 +841,7 @@ function proceed(run) {
     let found = false;
     if (!run.is_scanning) {
         if (!run.has_slope) {
-            derivative_2(run.y, run.p, run.resting, run.slope);
+            derivative_2(run.y, run.p, run.held, run.slope);
             run.has_slope = true;
         }
         run.grid_time = run.grid_index >= run.grid_count ? run.last_elapsed : run.t_start + run.grid_index * (run.direction * run.dt);
@@ -547,8 +852,8 @@ function proceed(run) {
         const rounding = 4.440892098500626e-16 * (Math.abs(run.elapsed) + Math.abs(run.t_start) + run.dt);
         run.h = rounding >= Math.abs(span - whole) ? whole : span;
         for (let i = 0; i < 2; i++) run.y_new[i] = run.y[i];
-        method_step(run.y_new, run.h, run.p, run.resting, true, run.slope);
-        if (run.status === OK) project(run.y_new, run.p, run.unmet, run.resting);
+        method_step(run.y_new, run.h, run.p, run.held, true, run.slope);
+        if (run.status === OK) project_on_contacts(run.y_new, run.p, run.unmet, run.held);
         let finite = true;
         for (let i = 0; i < 2; i++) finite = finite && Math.abs(run.y_new[i]) < Infinity;
         run.status = run.unmet[0] !== 0 ? SINGULAR : (finite ? OK : NONFINITE);
@@ -565,7 +870,9 @@ function proceed(run) {
             const ends_step = handle_events(run);
             interrupted = ends_step;
             if (!interrupted) {
-                if (run.fired[0] !== 0) run.fired[0] = 0;
+                for (let number = 0; number < 2; number++) {
+                    if (run.fired[number] !== 0) run.fired[number] = 0;
+                }
             }
         }
         if (interrupted || run.events_time === run.t_new) {
@@ -577,13 +884,17 @@ function proceed(run) {
             if (run.has_new_slope) {
                 for (let i = 0; i < 2; i++) run.slope[i] = run.slope_new[i];
             }
-            run.grid_index = run.grid_index + (run.elapsed === run.grid_time ? 1 : 0);
+            const v1 = 1.7763568394002505e-15 * Math.abs(run.origin + run.elapsed);
+            const v2 = 0.25 * run.dt;
+            run.grid_index = run.grid_index + (Math.abs(run.elapsed - run.grid_time) <= (v1 < v2 ? v1 : v2) ? 1 : 0);
             if (interrupted) run.lap_effort = run.lap_effort + 8;
             if (interrupted) {
                 run.has_slope = false;
                 for (let i = 0; i < 2; i++) run.y_new[i] = run.y[i];
                 restart(run);
-                if (run.fired[0] !== 0) run.fired[0] = 0;
+                for (let number = 0; number < 2; number++) {
+                    if (run.fired[number] !== 0) run.fired[number] = 0;
+                }
                 let finite = true;
                 for (let i = 0; i < 2; i++) finite = finite && Math.abs(run.y[i]) < Infinity;
                 if (!finite) {
@@ -604,8 +915,8 @@ function proceed(run) {
     if (run.status === OK && run.lap_effort >= 982318) {
         const ground = Math.abs(run.events_time - run.lap_began);
         // A pace that is falling is taken to go on falling as much over the same time.
-        const v1 = Math.log(run.lap_ground / ground) * Math.abs(run.last_elapsed - run.events_time);
-        const folds = v1 / ground;
+        const v3 = Math.log(run.lap_ground / ground) * Math.abs(run.last_elapsed - run.events_time);
+        const folds = v3 / ground;
         const left = Math.abs(run.last_elapsed - run.events_time) * (folds > 1 ? (Math.exp(folds) - 1) / folds : 1);
         let is_slow = false;
         is_slow = is_slow || !((run.steps - run.lap_steps) * left <= (10000000000 - run.steps) * ground);
@@ -619,6 +930,16 @@ function proceed(run) {
         if (run.slow_laps >= 6) run.status = TOO_MANY_STEPS;
     }
     run.t = run.origin + run.elapsed;
+}
+
+function modulo(a, b) {
+    const v1 = a % b;
+    return (v1 < 0 && b > 0) || (v1 > 0 && b < 0) ? v1 + b : v1;
+}
+
+// As in C, where a power of 1, and -1 to an infinite power, is 1.
+function pow(base, exponent) {
+    return base === 1 || (base === -1 && Math.abs(exponent) === Infinity) ? 1 : base ** exponent;
 }
 
 /** The initial state, with any `overrides` by state name.
@@ -669,7 +990,8 @@ export function simulate(t1, { t0 = 0, dt, y0, params } = {}) {
     const result = { t: [run.t], y: [run.y.slice()] };
     while (run.status === OK) {
         proceed(run);
-        if (run.t === result.t[result.t.length - 1]) continue;
+        // An event within rounding of a step's end makes one sample, of the state after it.
+        if (Math.abs(run.t - result.t[result.t.length - 1]) <= 1e-13 * Math.abs(run.t - t0)) result.t.pop(), result.y.pop();
         result.t.push(run.t);
         result.y.push(run.y.slice());
     }
@@ -714,15 +1036,15 @@ function begin(t, y, t1, dt, params) {
     const run = { t, y: load(y).slice(), p: parameters(params).slice(), t_end: t1, dt: dt ?? 0,
         origin: 0, elapsed: 0, last_elapsed: 0, status: OK, event: 0, steps: 0, t_start: 0,
         direction: 0, h: 0, t_new: 0, y_new: zeros(2), slope: zeros(2), slope_new: zeros(2),
-        has_slope: false, has_new_slope: false, unmet: zeros(1), resting: zeros(1), stops: 0,
+        has_slope: false, has_new_slope: false, unmet: zeros(1), held: zeros(1), stops: 0,
         lap_effort: 0, slow_laps: 0, lap_began: 0, lap_ground: 0, lap_steps: 0, lap_stops: 0,
         term1: zeros(2), term2: zeros(2), term3: zeros(2), grid_index: 0, grid_count: 0,
-        grid_time: 0, fired: zeros(1), before_event: zeros(2), gap_value: zeros(1),
-        gap_slope: zeros(1), gap_size: zeros(1), gap_low: zeros(1), gap_high: zeros(1),
-        gap_band: zeros(1), gap_unwatched_until: zeros(1), approach_speed: zeros(1),
-        approach_size: zeros(1), approach_restitution: zeros(1), fastest: 0, strongest: 0,
-        gap_struck: zeros(1), events_time: 0, events_piece: 0, events_slow_scans: 0,
-        events_least_piece: 0, stalls: 0, chatter: 0, is_scanning: false };
+        grid_time: 0, fired: zeros(2), before_event: zeros(2), load_margins: zeros(1),
+        gap_value: zeros(1), gap_slope: zeros(1), gap_size: zeros(1), gap_low: zeros(1),
+        gap_high: zeros(1), gap_band: zeros(1), gap_unwatched_until: zeros(1),
+        gap_struck: zeros(1), gap_rested: zeros(1), events_time: 0, events_piece: 0,
+        events_slow_scans: 0, events_least_piece: 0, stalls: 0, chatter: 0, last_event: 0,
+        is_scanning: false };
     start(run);
     return run;
 }
@@ -735,7 +1057,7 @@ function check(status, t, trajectory) {
         [SINGULAR]: "the mass matrix is singular, or the constraints cannot be met",
         [TOO_MANY_STEPS]: "the run took too many steps",
         [TOO_MANY_EVENTS]: "events accumulate",
-        [UNSOLVED_CONTACTS]: "several contacts or switches interact in a way that is not solved",
+        [UNSOLVED_CONTACTS]: "the contacts or switches interact so that no motion obeys them all",
         [CONTRADICTION]: "the initial state breaks a constraint or a gap",
         [BAD_ARGUMENT]: "times must be finite, and dt positive and not lost in their rounding",
     }[status];

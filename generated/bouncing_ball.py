@@ -27,6 +27,16 @@ POINTS = {"left": 2, "right": 2, "ball": 2}
 OK, DONE, NONFINITE, SINGULAR, TOO_MANY_STEPS, TOO_MANY_EVENTS, UNSOLVED_CONTACTS, CONTRADICTION, BAD_ARGUMENT = 0, 1, -1, -2, -4, -5, -6, -7, -8
 
 
+_unknown_rows = np.array([
+    0.0
+])
+
+
+_unknown_signs = np.array([
+    1.0
+])
+
+
 def _derivative(y, p, dydt):
     """The right-hand side, dy/dt."""
     y_dot, g = y[1], p[1]
@@ -45,64 +55,118 @@ def _evaluate_rhs(t, y, p, dydt):
     return SINGULAR if _lacks_inertia(p) else OK
 
 
-def _motion(y, p, resting, dydt, forces, gap_accelerations):
-    """dy/dt, the multipliers, and the rates of the guards."""
-    y_dot, m, g = y[1], p[0], p[1]
-    resting0 = resting[0]
-    v1 = resting0 != 0.0
-    v2 = 1.0 if v1 else 0.0
-    v3 = 1.0 / m
-    v4 = v2 * v3
-    v5 = y_dot if v1 else 0.0
-    v6 = v2 * v4
-    v7 = np.divide(1.0, 1.0 if v6 == 0.0 else 1.0000000000958786 * v6)
-    v8 = v4 * (v5 * v7)
-    v9 = v8 + v4 * ((v5 - v2 * v8) * v7)
-    v10 = g * m * v3
-    v11 = -v10 if v1 else 0.0
-    v12 = v11 * v7
-    v13 = v4 * v12
-    v14 = (v11 - v2 * v13) * v7
-    v15 = v13 + v4 * v14
-    v16 = (v11 - v2 * v15) * v7
-    dydt[0] = y_dot - (v9 + v4 * ((v5 - v2 * v9) * v7))
-    dydt[1] = -(v10 + (v15 + v4 * v16))
-    forces[0] = -(v12 + v14 + v16)
-    gap_accelerations[0] = -(v10 + (v15 + v4 * v16))
+def _free_motion(y, p, dydt):
+    """dy/dt while nothing rests or sticks."""
+    y_dot, g = y[1], p[1]
+    dydt[0] = y_dot
+    dydt[1] = -g
 
 
-def _derivative_2(y, p, resting, dydt):
+def _contact_geometry(y, p, held, velocities, offsets, gradients, responses):
+    """The rows, and the responses to their forces."""
+    y_dot, m = y[1], p[0]
+    gradients[:] = 0.0
+    responses[:] = 0.0
+    gradients[1] = 1.0
+    velocities[0] = y_dot
+    offsets[0] = 0.0
+    if held[0] > 0.0:
+        force = gradients[1]
+        responses[1] = force * (1.0 / m)
+
+
+def _linearise_contacts(y, p, held, free_rates, velocities, offsets, gradients, responses, matrix):
+    """How the multipliers of the loaded rows act."""
+    _free_motion(y, p, free_rates)
+    _contact_geometry(y, p, held, velocities, offsets, gradients, responses)
+    matrix[0] = 0.0
+    if held[0] > 0.0:
+        entry = 0.0
+        size = 0.0
+        for i in range(2):
+            v1 = gradients[i] * responses[i]
+            entry = entry + v1
+            size = size + abs(v1)
+        matrix[0] = 0.0 if abs(entry) < 1.4590863174395355e-13 * abs(size) else entry
+
+
+def _hold(held, offsets, gradients, responses, matrix, x, multipliers):
+    """Add the responses that bring each loaded row to zero."""
+    factors, more = np.empty((2, 1))
+    factors[0] = matrix[0]
+    multipliers[0] = 0.0
+    more[0] = 0.0
+    # The loaded rows are independent, so elimination needs no exchanges.
+    v1 = held[0] > 0.0
+    if v1:
+        factors[0] = 1.0 if factors[0] == 0.0 else factors[0]
+    for refinement in range(2):
+        if v1:
+            along = 0.0
+            for i in range(2):
+                along = along + gradients[i] * x[i]
+            more[0] = -(offsets[0] + along)
+        if v1:
+            more[0] = more[0] / factors[0]
+            multipliers[0] = multipliers[0] + more[0]
+            for i in range(2):
+                x[i] = x[i] + more[0] * responses[i]
+
+
+def _held_motion(y, p, held, dydt, forces, loads):
+    """The motion, with what rests or sticks held on its surface."""
+    free_rates = np.empty(2)
+    velocities, offsets = np.empty((2, 1))
+    gradients, responses = np.empty((2, 2))
+    matrix = np.empty(1)
+    forces[0] = 0.0
+    loads[0] = 0.0
+    if held[0] != 0.0:
+        _linearise_contacts(y, p, held, free_rates, velocities, offsets, gradients, responses, matrix)
+        dydt[:] = free_rates
+        _hold(held, offsets, gradients, responses, matrix, dydt, forces)
+        loads[0] = forces[0]
+        if held[0] == -1.0:
+            along = 0.0
+            for i in range(2):
+                along = along + gradients[i] * dydt[i]
+            loads[0] = offsets[0] + along
+    else:
+        _free_motion(y, p, dydt)
+
+
+def _derivative_2(y, p, held, dydt):
     """The right-hand side, dy/dt."""
-    forces, gap_accelerations = np.empty((2, 1))
-    _motion(y, p, resting, dydt, forces, gap_accelerations)
+    forces, loads = np.empty((2, 1))
+    _held_motion(y, p, held, dydt, forces, loads)
 
 
-def _rates(y, p, resting, is_frozen, dydt):
+def _rates(y, p, held, is_frozen, dydt):
     """dy/dt: in a run, with each switch held on its side."""
     if is_frozen:
-        _derivative_2(y, p, resting, dydt)
+        _derivative_2(y, p, held, dydt)
     else:
         _derivative(y, p, dydt)
 
 
-def _method_step(y, dt, p, resting, is_frozen, k1):
+def _method_step(y, dt, p, held, is_frozen, k1):
     """One step of the classical Runge-Kutta method, in place."""
     k2, k3, k4, stage = np.empty((4, 2, *y.shape[1:]))
     stage[:] = y + 0.5 * dt * k1
-    _rates(stage, p, resting, is_frozen, k2)
+    _rates(stage, p, held, is_frozen, k2)
     stage[:] = y + 0.5 * dt * k2
-    _rates(stage, p, resting, is_frozen, k3)
+    _rates(stage, p, held, is_frozen, k3)
     stage[:] = y + dt * k3
-    _rates(stage, p, resting, is_frozen, k4)
+    _rates(stage, p, held, is_frozen, k4)
     y[:] = y + dt / 6.0 * (k1 + 2.0 * k2 + 2.0 * k3 + k4)
 
 
 def _take_step(t, y, dt, p):
-    resting = np.empty((1, *y.shape[1:]))
+    held = np.empty((1, *y.shape[1:]))
     k1 = np.empty((2, *y.shape[1:]))
-    resting[0] = 0.0
+    held[0] = 0.0
     _derivative(y, p, k1)
-    _method_step(y, dt, p, resting, False, k1)
+    _method_step(y, dt, p, held, False, k1)
     return SINGULAR if _lacks_inertia(p) else OK
 
 
@@ -155,173 +219,384 @@ def _measure_gap(y, dydt, value, slope, size):
     size[0] = abs(y_2)
 
 
-def _approach(y, p, speed, size, restitution):
-    """Each gap's speed, its size, and the restitution."""
-    y_dot, e = y[1], p[2]
-    speed[0] = y_dot
-    size[0] = abs(y_dot)
+def _coefficients(p, restitution, kinetic, static):
+    """Each contact's restitution and friction."""
+    e = p[2]
     restitution[0] = e
+    kinetic[0], static[0] = 0.0, 0.0
 
 
-def _correct_positions(y, p, resting, size, change, error):
-    """A Newton step, and the relative error before it."""
-    y_2, m = y[0], p[0]
-    resting0 = resting[0]
-    v1 = resting0 != 0.0
-    v2 = 1.0 if v1 else 0.0
-    v3 = v2 * (1.0 / m)
-    v4 = y_2 if v1 else 0.0
-    v5 = v4 if v1 else 0.0
-    v6 = v2 * v3
-    v7 = np.divide(1.0, 1.0 if v6 == 0.0 else 1.0000000000958786 * v6)
-    v8 = v3 * (v5 * v7)
-    v9 = v8 + v3 * ((v5 - v2 * v8) * v7)
-    v10 = abs(v4)
-    v11 = 0.0 if v4 == 0.0 else np.divide(v10, v10 + abs(abs(y_2) if v1 else 0.0) + size)
-    change[0] = -(v9 + v3 * ((v5 - v2 * v9) * v7))
-    error[0] = np.maximum(0.0, v11)
+def _spread_sizes(included, matrix, sizes):
+    """A row is as large as what others can add to it."""
+    has_grown = True
+    passes = 0
+    while has_grown and passes < 0:
+        has_grown = False
+        passes = passes + 1
+        if included[0] > 0.0:
+            v1 = abs(matrix[0])
+            force = sizes[0] / v1 if v1 > 0.0 else 0.0
+            v2 = v1 * force
+            if v2 > 16.0 * sizes[0]:
+                sizes[0] = v2
+                has_grown = True
 
 
-def _correct_velocities(y, p, resting, change, error):
-    """Their change, and the relative error after it."""
-    y_dot, m = y[1], p[0]
-    resting0 = resting[0]
-    v1 = resting0 != 0.0
-    v2 = 1.0 if v1 else 0.0
-    v3 = v2 * (1.0 / m)
-    v4 = y_dot if v1 else 0.0
-    v5 = v2 * v3
-    v6 = np.divide(1.0, 1.0 if v5 == 0.0 else 1.0000000000958786 * v5)
-    v7 = v3 * (v4 * v6)
-    v8 = v7 + v3 * ((v4 - v2 * v7) * v6)
-    change[0] = -(v8 + v3 * ((v4 - v2 * v8) * v6))
-    error[0] = 0.0
+def _lemke(tolerance, posed, tableau, z, is_basic):
+    """Solve a linear complementarity problem by pivoting."""
+    basic = np.empty(1)
+    nonbasic = np.empty(2)
+    solved = np.empty(3)
+    v1 = float(1)
+    basic[0] = -v1
+    nonbasic[0] = v1
+    nonbasic[1] = 0.0
+    # The artificial unknown replaces the w that needs most of it.
+    row = 0
+    column = 1
+    artificial = 0.0
+    if posed[0] != 0.0:
+        if -tableau[2] > artificial * tableau[1]:
+            row = 0
+            artificial = -tableau[2] / tableau[1]
+    home = row
+    pivots = 0
+    is_blocked = True
+    artificial = artificial if artificial > tolerance else 0.0
+    while artificial > 0.0 and is_blocked:
+        leaving = basic[row]
+        basic[row] = nonbasic[column]
+        nonbasic[column] = leaving
+        inverse = 1.0 / tableau[3 * row + column]
+        for j in range(3):
+            solved[j] = inverse if j == column else -tableau[3 * row + j] * inverse
+        if posed[0] != 0.0:
+            weight = 1.0 if 0 == row else tableau[column]
+            for j in range(3):
+                kept = 0.0 if 0 == row or j == column else tableau[j]
+                v2 = kept + weight * solved[j]
+                tableau[j] = 0.0 if abs(v2) < 1.4590863174395355e-13 * abs(kept) else v2
+        artificial = 0.0 if row == home and pivots > 0 else tableau[3 * home + 1 + 1]
+        # The complement of what has left grows, until a basic unknown reaches zero.
+        for j in range(2):
+            column = j if nonbasic[j] == -leaving else column
+        room = math.inf
+        if posed[0] != 0.0:
+            if -tableau[column] > 0.0 and room > -np.maximum(tableau[2], 0.0) / tableau[column]:
+                row = 0
+                room = -np.maximum(tableau[2], 0.0) / tableau[column]
+        # In a tie the artificial one leaves, so that the rest are a basis by themselves.
+        fall = -tableau[3 * home + column]
+        row = home if fall > 0.0 and tolerance >= artificial - room * fall else row
+        is_blocked = room < math.inf and pivots < 50
+        pivots = pivots + 1
+    z[0] = 0.0
+    is_basic[0] = 0.0
+    if basic[0] > 0.0:
+        j = int(basic[0]) - 1
+        z[j] = tableau[2]
+        is_basic[j] = 1.0
+    return artificial <= 1.4901161193847656e-08
 
 
-def _project(y, p, unmet, resting):
-    """Move the state onto the constraints: positions, then velocities."""
+def _solve_contacts(tolerance, matrix, included, rates, sizes, multipliers, results, is_loaded, bounds):
+    """The multipliers with which every row keeps its law."""
+    posed = np.empty(1)
+    tableau = np.empty(3)
+    z, is_basic = np.empty((2, 1))
+    is_solved = False
+    again = True
+    rays = 0
+    while again:
+        posed[0] = 0.0
+        k = int(_unknown_rows[0])
+        if included[k] > 0.0:
+            other = int(_unknown_rows[0])
+            v1 = abs(_unknown_signs[0])
+            tableau[0] = _unknown_signs[0] * _unknown_signs[0] * matrix[k + other] + (v1 - v1 if other == k else 0.0)
+            v2 = np.mod(0.6180339887498949 * float(rays + 1), 1.0)
+            v3 = _unknown_signs[0] == 0.0
+            v4 = k >= 1
+            v5 = abs(matrix[k + k])
+            v6 = sizes[k] / v5 if v5 > 0.0 else 0.0
+            tableau[1] = np.power(1.0 + float(rays), 3.0 * v2) * (1.0 + v2) * ((0.0 if v4 else (np.minimum(v6, 1.0) if v4 else v6)) if v3 else sizes[k])
+            tableau[2] = (1.0 if v4 else 0.0) if v3 else _unknown_signs[0] * rates[k]
+            posed[0] = 1.0
+        has_ended = _lemke(tolerance, posed, tableau, z, is_basic)
+        is_solved = has_ended
+        multipliers[0] = z[0]
+        is_loaded[0] = is_basic[0]
+        bounds[0] = 0.0
+        results[0] = rates[0]
+        if included[0] > 0.0:
+            results[0] = results[0] + matrix[0] * multipliers[0]
+        # A path that ends on a ray may have missed a solution that another meets.
+        again = not is_solved and rays < 8
+        rays = rays + (0 if is_solved else 1)
+    if included[0] > 0.0:
+        sizes[0] = np.maximum(sizes[0], abs(matrix[0] * multipliers[0]))
+    return is_solved
+
+
+def _resolve_impacts(run, touches, struck):
+    """Change the velocities until no touching gap closes."""
+    restitution, kinetic, static = np.empty((3, 1))
+    free_rates = np.empty(2)
+    velocities, offsets = np.empty((2, 1))
+    gradients, responses = np.empty((2, 2))
+    matrix, included, rates, sizes, multipliers, results, is_loaded, bounds, rebounds, plastic = np.empty((10, 1))
+    _coefficients(run.p, restitution, kinetic, static)
+    if not (restitution[0] >= 0.0 and kinetic[0] >= 0.0 and static[0] >= kinetic[0]):
+        run.status = BAD_ARGUMENT
+    run.held[0] = touches[0]
+    _linearise_contacts(run.y, run.p, run.held, free_rates, velocities, offsets, gradients, responses, matrix)
+    run.held[0] = 0.0
+    struck[0] = 0.0
+    included[0] = 0.0
+    rates[0] = 0.0
+    sizes[0] = 0.0
+    multipliers[0] = 0.0
+    results[0] = 0.0
+    is_loaded[0] = 0.0
+    bounds[0] = 0.0
+    again = run.status >= 0
+    rounds = 0
+    while again:
+        v1 = touches[0] > 0.0
+        if v1:
+            terms = 0.0
+            for i in range(2):
+                terms = terms + abs(gradients[i] * run.y[i])
+            sizes[0] = np.maximum(sizes[0], terms + abs(velocities[0]))
+        _spread_sizes(touches, matrix, sizes)
+        is_passive = True
+        has_plastic = False
+        rebounds[0] = 0.0
+        e = 0.0 if rounds > 20000 and restitution[0] < 1.0 else restitution[0]
+        closing = -run.direction * velocities[0]
+        closes = v1 and closing > 2.220446049250313e-13 * sizes[0]
+        included[0] = 1.0 if closes else 0.0
+        plastic[0] = touches[0] if e == 0.0 else 0.0
+        if closes:
+            struck[0] = np.maximum(struck[0], closing)
+            rebounds[0] = closing * (np.divide(1.0, e) if run.direction < 0.0 else e)
+            is_passive = is_passive and closing >= rebounds[0]
+            has_plastic = has_plastic or e == 0.0
+            if run.direction < 0.0 and (e == 0.0 or (rounds > 0 and e != 1.0)):
+                run.status = UNSOLVED_CONTACTS
+        # Plastic contacts pass no wave on, so all that touch act as one.
+        included[0] = 1.0 if has_plastic and plastic[0] > 0.0 else included[0]
+        any = 0.0
+        any = np.maximum(any, included[0])
+        again = any > 0.0
+        if again:
+            low = 0.0
+            high = 1.0
+            share = 1.0
+            tries = 0
+            is_settled = run.status < 0
+            while not is_settled:
+                rates[0] = run.direction * velocities[0] - share * rebounds[0]
+                is_solved = _solve_contacts(7.105427357601002e-15, matrix, included, rates, sizes, multipliers, results, is_loaded, bounds)
+                if not is_solved:
+                    run.status = UNSOLVED_CONTACTS
+                is_settled = not is_solved or tries == 0 or tries > 44
+                low = share
+                share = 0.5 * (low + high) if tries < 44 else low
+                tries = tries + 1
+            if run.status >= 0:
+                for i in range(2):
+                    new = run.y[i]
+                    terms = abs(run.y[i])
+                    if included[0] > 0.0:
+                        v2 = run.direction * multipliers[0] * responses[i]
+                        new = new + v2
+                        terms = terms + abs(v2)
+                    run.y[i] = 0.0 if abs(new) < 1.4590863174395355e-13 * abs(terms) else new
+                velocities[0] = velocities[0] + run.direction * (results[0] - rates[0])
+            if rounds > 40000:
+                run.status = TOO_MANY_EVENTS
+            rounds = rounds + 1
+            again = run.status >= 0
+
+
+def _loaded_gaps(y, held, extent, gaps, error):
+    """Each loaded gap, and the largest as a relative error."""
+    y_2 = y[0]
+    v1 = y_2 if held[0] > 0.0 else 0.0
+    gaps[0] = v1
+    error[0] = np.maximum(0.0, 0.0 if v1 == 0.0 else np.divide(abs(v1), abs(y_2) + extent))
+
+
+def _displacement(speeds, shift):
+    """How far the given speeds go in a unit of time."""
+    shift[0] = speeds[1]
+
+
+def _project_on_contacts(y, p, unmet, held):
+    """Close the loaded gaps, and stop each loaded row."""
+    free_rates = np.empty(2)
+    velocities, offsets = np.empty((2, 1))
+    gradients, responses = np.empty((2, 2))
+    matrix, multipliers = np.empty((2, 1))
     change = np.empty(2)
-    error = np.empty(1)
-    size = 0.0
-    size = np.maximum(size, abs(y[0]))
-    count = 0
-    error[0] = math.inf
-    while (count < 2 or error[0] > 2.220446049250313e-14) and count < 12:
-        _correct_positions(y, p, resting, size, change, error)
-        y[0] = y[0] + change[0]
-        count = count + 1
-    if error[0] > 1.4901161193847656e-08:
-        unmet[0] = 1.0
-    _correct_velocities(y, p, resting, change, error)
-    y[1] = y[1] + change[0]
+    error, gaps, shift = np.empty((3, 1))
+    if held[0] > 0.0:
+        count = 0
+        error[0] = math.inf
+        while error[0] > 2.220446049250313e-14 and count < 12:
+            _linearise_contacts(y, p, held, free_rates, velocities, offsets, gradients, responses, matrix)
+            error[0] = 0.0
+            count = count + 1
+            change[:] = 0.0
+            _hold(held, velocities, gradients, responses, matrix, change, multipliers)
+            for i in range(2):
+                v1 = y[i] + change[i]
+                y[i] = 0.0 if abs(v1) < 1.4590863174395355e-13 * abs(y[i]) else v1
+            extent = 0.0
+            extent = np.maximum(extent, abs(y[0]))
+            _loaded_gaps(y, held, extent, gaps, error)
+            change[:] = 0.0
+            _hold(held, gaps, gradients, responses, matrix, change, multipliers)
+            _displacement(change, shift)
+            v2 = y[0] + shift[0]
+            y[0] = 0.0 if abs(v2) < 1.4590863174395355e-13 * abs(y[0]) else v2
+        if error[0] > 1.4901161193847656e-08:
+            unmet[0] = 1.0
 
 
 def _settle(run):
     """Resolve impacts, and choose the mode of each contact and switch."""
-    on_gap = np.empty(1)
-    plastic, dydt = np.empty((2, 2))
-    forces, gap_accelerations = np.empty((2, 1))
-    _derivative_2(run.y, run.p, run.resting, run.slope)
+    touches = np.empty(1)
+    free_rates = np.empty(2)
+    velocities, offsets = np.empty((2, 1))
+    gradients, responses = np.empty((2, 2))
+    matrix, included, rates, sizes, multipliers, results, is_loaded, bounds, negligible, speeds, remainder = np.empty((11, 1))
+    _derivative_2(run.y, run.p, run.held, run.slope)
     _measure_gap(run.y, run.slope, run.gap_value, run.gap_slope, run.gap_size)
     v1 = 2.220446049250313e-16 * np.maximum(abs(run.elapsed), abs(run.t_new)) * abs(run.gap_slope[0])
     v2 = 8.0 * (2.220446049250313e-16 * run.gap_size[0] + v1)
     run.gap_band[0] = np.maximum(run.gap_band[0], v2 if v2 < math.inf else 0.0)
     run.gap_band[0] = np.maximum(run.gap_band[0], -run.gap_value[0]) + 1.821831989445408e-231
-    on_gap[0] = 1.0 if abs(run.gap_value[0]) <= run.gap_band[0] else 0.0
-    again = True
-    rounds = 0
-    if not (run.fired[0] != 0.0):
-        run.before_event[:] = run.y
-    run.fastest, run.strongest = 0.0, 0.0
-    run.gap_struck[0] = 0.0
-    run.gap_unwatched_until[0] = run.elapsed
-    _approach(run.y, run.p, run.approach_speed, run.approach_size, run.approach_restitution)
-    while again and rounds < 20000:
-        again = False
-        rounds = rounds + 1
-        closing = -run.direction * run.approach_speed[0]
-        if on_gap[0] != 0.0 and closing > 2.220446049250313e-13 * (run.approach_size[0] + run.fastest):
-            again = True
-            run.gap_struck[0] = np.maximum(run.gap_struck[0], closing)
-            run.fastest = np.maximum(run.fastest, closing)
-            # A plastic impact is a projection; a bounce goes on past it.
-            plastic[:] = run.y
-            run.resting[0] = 1.0
-            _project(plastic, run.p, run.unmet, run.resting)
-            run.resting[0] = 0.0
-            for i in range(2):
-                run.y[i] = plastic[i] + (run.approach_restitution[0] if i >= 1 else 0.0) * (plastic[i] - run.y[i])
-            _approach(run.y, run.p, run.approach_speed, run.approach_size, run.approach_restitution)
-    if again:
-        run.status = UNSOLVED_CONTACTS
-    _measure_gap(run.y, run.slope, run.gap_value, run.gap_slope, run.gap_size)
-    # Each that is on its surface chooses in turn, until none changes its mind.
+    touches[0] = 0.0
+    touches[0] = 1.0 if run.gap_value[0] <= 64.0 * run.gap_band[0] else 0.0
+    _resolve_impacts(run, touches, run.gap_struck)
+    # A switch that is passed through may change the forces, and so what they hold.
     changed = True
     sweeps = 0
     while changed and sweeps < 10:
         changed = False
         sweeps = sweeps + 1
-        if on_gap[0] != 0.0:
-            rested = run.resting[0]
-            run.resting[0] = 0.0
-            _motion(run.y, run.p, run.resting, dydt, forces, gap_accelerations)
-            pressing = -gap_accelerations[0]
-            abs_pressing = abs(pressing)
-            run.strongest = np.maximum(run.strongest, abs_pressing)
-            v3 = 2.220446049250313e-13 * (run.approach_size[0] + run.fastest)
-            negligible = 128.0 * abs_pressing * run.gap_band[0] + v3 * v3
-            v4 = 2.220446049250313e-13 * run.strongest
-            v5 = pressing > v4 or (pressing >= -v4 and run.direction * run.approach_speed[0] < 0.0)
-            run.resting[0] = 1.0 if v5 and negligible >= run.approach_speed[0] * run.approach_speed[0] else 0.0
-            changed = changed or run.resting[0] != rested
-            run.gap_unwatched_until[0] = run.elapsed + (1.5 * run.direction * run.dt if pressing < 0.0 else 0.0)
-            if negligible >= run.gap_struck[0] * run.gap_struck[0]:
-                run.gap_struck[0] = 0.0
+        run.held[0] = 0.0
+        included[0] = 0.0
+        rates[0] = 0.0
+        sizes[0] = 0.0
+        multipliers[0] = 0.0
+        results[0] = 0.0
+        is_loaded[0] = 0.0
+        bounds[0] = 0.0
+        included[0] = touches[0]
+        run.held[0] = included[0]
+        has_failed = False
+        _linearise_contacts(run.y, run.p, run.held, free_rates, velocities, offsets, gradients, responses, matrix)
+        if included[0] > 0.0:
+            along = 0.0
+            for i in range(2):
+                along = along + gradients[i] * free_rates[i]
+            rates[0] = offsets[0] + along
+            terms = 0.0
+            for i in range(2):
+                terms = terms + abs(gradients[i] * free_rates[i])
+            sizes[0] = terms + abs(offsets[0])
+        _spread_sizes(included, matrix, sizes)
+        speeds[0] = 0.0
+        if included[0] > 0.0:
+            terms = 0.0
+            for i in range(2):
+                terms = terms + abs(gradients[i] * run.y[i])
+            speeds[0] = terms + abs(velocities[0])
+        _spread_sizes(included, matrix, speeds)
+        v3 = 2.220446049250313e-13 * speeds[0]
+        negligible[0] = 128.0 * sizes[0] * run.gap_band[0] + v3 * v3
+        if velocities[0] * velocities[0] > negligible[0]:
+            included[0] = 0.0
+        if run.gap_struck[0] * run.gap_struck[0] <= negligible[0]:
+            run.gap_struck[0] = 0.0
+        is_solved = _solve_contacts(2.2917830390631475e-12, matrix, included, rates, sizes, multipliers, results, is_loaded, bounds)
+        has_failed = not is_solved
+        if has_failed and run.status >= 0:
+            run.status = UNSOLVED_CONTACTS
+        remainder[0] = matrix[0]
+        run.held[0] = 0.0
+        for turn in range(2):
+            if included[0] > 0.0:
+                support = 1.0
+                v4 = is_loaded[0] > 0.0 or (not (turn == 0) and abs(results[0]) <= 1.833426431250518e-11 * sizes[0])
+                if v4 and support > 0.0 and run.held[0] <= 0.0:
+                    is_new = abs(remainder[0]) > (0.0 if turn == 0 else 3.666852862501036e-11) * abs(matrix[0])
+                    run.held[0] = 1.0 if is_new else -1.0
+        if included[0] > 0.0:
+            v5 = abs(matrix[0]) if run.held[0] > 0.0 else 1.0
+            run.load_margins[0] = 3.666852862501036e-11 * (sizes[0] / v5 if v5 > 0.0 else 0.0)
+        if included[0] > 0.0 and run.held[0] == 0.0:
+            run.gap_unwatched_until[0] = run.elapsed + 1.5 * run.direction * run.dt
     if changed and run.status >= 0:
         run.status = UNSOLVED_CONTACTS
     if run.status >= 0:
-        _project(run.y, run.p, run.unmet, run.resting)
+        _project_on_contacts(run.y, run.p, run.unmet, run.held)
+
+
+def _motion(y, p, held, dydt, forces, loads):
+    """dy/dt, the multipliers, and the rates of the guards."""
+    _held_motion(y, p, held, dydt, forces, loads)
 
 
 def _watch(run, time, y, dydt, gap_value, gap_slope, gap_size):
     """Each guard, or for one that is held, the load that holds it."""
     now_dydt = np.empty(2)
-    now_forces, now_gap_accelerations = np.empty((2, 1))
+    now_forces, now_loads = np.empty((2, 1))
     soon_dydt = np.empty(2)
-    soon_forces, soon_gap_accelerations = np.empty((2, 1))
+    soon_forces, soon_loads = np.empty((2, 1))
     ahead = np.empty(2)
     _measure_gap(y, dydt, gap_value, gap_slope, gap_size)
     if run.direction * time < run.direction * run.gap_unwatched_until[0]:
         gap_value[0], gap_slope[0] = 1.0, 0.0
-    if run.resting[0] != 0.0:
-        v1 = 1.4901161193847656e-08 * np.minimum(abs(run.last_elapsed - run.t_start), run.events_piece)
-        v2 = run.direction * np.maximum(v1, 3.552713678800501e-15 * abs(time))
-        v3 = time + v2
-        later = time - v2 if run.direction * run.last_elapsed < run.direction * v3 else v3
+    if run.held[0] != 0.0:
+        v1 = np.maximum(abs(run.h), 0.0001220703125 * abs(run.last_elapsed - run.t_start))
+        v2 = np.maximum(0.0001220703125 * np.minimum(v1, run.events_piece), 3.552713678800501e-15 * abs(time))
+        v3 = run.direction * v2
+        v4 = time + v3
+        later = time - v3 if run.direction * run.last_elapsed < run.direction * v4 else v4
         ahead[:] = y + (later - time) * dydt
-        _motion(y, run.p, run.resting, now_dydt, now_forces, now_gap_accelerations)
-        _motion(ahead, run.p, run.resting, soon_dydt, soon_forces, soon_gap_accelerations)
-        if run.resting[0] != 0.0:
-            gap_value[0] = now_forces[0]
-            gap_slope[0] = (soon_forces[0] - now_forces[0]) / (later - time)
-            gap_size[0] = abs(now_forces[0])
+        _motion(y, run.p, run.held, now_dydt, now_forces, now_loads)
+        _motion(ahead, run.p, run.held, soon_dydt, soon_forces, soon_loads)
+        if run.held[0] != 0.0:
+            gap_value[0] = now_loads[0]
+            gap_slope[0] = (soon_loads[0] - now_loads[0]) / (later - time)
+            gap_size[0] = abs(now_loads[0]) + run.load_margins[0] / 3.666852862501036e-11
 
 
 def _restart(run):
     """Settle the modes at a new state, and watch the guards from there."""
-    run.resting[0] = 0.0
+    if not (run.fired[0] != 0.0 or run.fired[1] != 0.0):
+        run.before_event[:] = run.y
+    run.gap_rested[0] = abs(run.held[0])
+    run.gap_unwatched_until[0] = run.elapsed
+    run.held[0] = 0.0
     _settle(run)
-    _derivative_2(run.y, run.p, run.resting, run.slope)
+    _derivative_2(run.y, run.p, run.held, run.slope)
     _watch(run, run.elapsed, run.y, run.slope, run.gap_value, run.gap_slope, run.gap_size)
     run.events_time = run.elapsed
     run.events_piece = math.inf
     run.fired[0] = 1.0 if run.gap_struck[0] > 0.0 else 0.0
+    run.fired[1] = 1.0 if run.gap_rested[0] > 0.0 and run.held[0] == 0.0 else 0.0
     v1 = 1.7763568394002505e-15 * run.gap_size[0] if abs(run.gap_value[0]) <= 1.4901161193847656e-08 * run.gap_size[0] else 0.0
     run.gap_low[0] = np.minimum(run.gap_value[0], 0.0) - v1
     run.gap_high[0] = math.inf
     run.gap_band[0] = 0.0
-    if run.resting[0] != 0.0:
-        run.gap_low[0] = np.minimum(run.gap_value[0], 0.0) - 3.666852862501036e-11 * abs(run.gap_value[0])
+    if run.held[0] != 0.0:
+        run.gap_low[0] = np.minimum(run.gap_value[0], 0.0) - run.load_margins[0]
+        run.gap_high[0] = np.maximum(run.gap_value[0], 0.0 if run.held[0] == -1.0 else math.inf) + run.load_margins[0]
 
 
 def _start(run):
@@ -332,7 +607,7 @@ def _start(run):
     run.t_start = run.elapsed
     run.t_new = run.elapsed
     run.direction = -1.0 if run.last_elapsed < run.elapsed else 1.0
-    run.resting[0] = 0.0
+    run.held[0] = 0.0
     run.unmet[0] = 0.0
     v1 = np.maximum(abs(run.origin + run.elapsed), abs(run.origin + run.last_elapsed))
     shortest = 8.881784197001252e-16 * v1
@@ -351,14 +626,16 @@ def _start(run):
     if _lacks_inertia_2(run.p):
         run.status = SINGULAR
     run.gap_band[0] = 0.0
-    run.fired[0] = 0.0
+    run.fired[:] = 0.0
     run.events_piece = math.inf
+    run.last_event = run.elapsed
     if run.status == OK:
         run.has_slope = False
         run.y_new[:] = run.y
         _restart(run)
-        if run.fired[0] != 0.0:
-            run.fired[0] = 0.0
+        for number in range(2):
+            if run.fired[number] != 0.0:
+                run.fired[number] = 0.0
         finite_2 = True
         for i in range(2):
             finite_2 = finite_2 and abs(run.y[i]) < math.inf
@@ -372,7 +649,7 @@ def _start(run):
 
 def _fit_interpolant(run):
     """Prepare to interpolate within the step just taken."""
-    _derivative_2(run.y_new, run.p, run.resting, run.slope_new)
+    _derivative_2(run.y_new, run.p, run.held, run.slope_new)
     run.has_new_slope = True
     for i in range(2):
         v1 = run.y_new[i] - run.y[i]
@@ -484,18 +761,19 @@ def _handle_events(run):
     dydt, after = np.empty((2, 2))
     value, slope, size = np.empty((3, 1))
     _interpolate(run, run.events_time, run.before_event, dydt)
-    _project(run.before_event, run.p, run.unmet, run.resting)
+    _project_on_contacts(run.before_event, run.p, run.unmet, run.held)
     after[:] = run.before_event
     ends_step = run.gap_value[0] < run.gap_low[0] or run.gap_value[0] > run.gap_high[0]
     step_end = run.t_new
     run.t_new = run.events_time
     if ends_step or not (run.status == OK):
         _measure_gap(run.before_event, dydt, value, slope, size)
-        v1 = run.gap_value[0] < run.gap_low[0] or run.gap_value[0] > run.gap_high[0] or run.resting[0] != 0.0
+        v1 = run.gap_value[0] < run.gap_low[0] or run.gap_value[0] > run.gap_high[0] or run.held[0] != 0.0
         v2 = 2.220446049250313e-16 * np.maximum(abs(run.elapsed), abs(run.t_new)) * abs(slope[0])
         v3 = 8.0 * (2.220446049250313e-16 * size[0] + v2)
         run.gap_band[0] = (2.0 * abs(value[0]) if v1 else 0.0) + (v3 if v3 < math.inf else 0.0)
-        progress = abs(run.t_new - run.elapsed)
+        progress = abs(run.t_new - run.last_event)
+        run.last_event = run.t_new
         v4 = 2.220446049250313e-16 * np.maximum(abs(run.elapsed), abs(run.t_new)) + 4.930380657631324e-32 * abs(run.h)
         run.stalls = run.stalls + 1 if progress <= 1000.0 * v4 else 0
         run.chatter = run.chatter + 1 if progress <= 2e-07 * abs(run.h) else 0
@@ -520,7 +798,7 @@ def _proceed(run):
     found = False
     if not run.is_scanning:
         if not run.has_slope:
-            _derivative_2(run.y, run.p, run.resting, run.slope)
+            _derivative_2(run.y, run.p, run.held, run.slope)
             run.has_slope = True
         run.grid_time = run.last_elapsed if run.grid_index >= run.grid_count else run.t_start + float(run.grid_index) * (run.direction * run.dt)
         run.t_new = run.grid_time
@@ -530,9 +808,9 @@ def _proceed(run):
         rounding = 4.440892098500626e-16 * (abs(run.elapsed) + abs(run.t_start) + run.dt)
         run.h = whole if rounding >= abs(span - whole) else span
         run.y_new[:] = run.y
-        _method_step(run.y_new, run.h, run.p, run.resting, True, run.slope)
+        _method_step(run.y_new, run.h, run.p, run.held, True, run.slope)
         if run.status == OK:
-            _project(run.y_new, run.p, run.unmet, run.resting)
+            _project_on_contacts(run.y_new, run.p, run.unmet, run.held)
         finite = True
         for i in range(2):
             finite = finite and abs(run.y_new[i]) < math.inf
@@ -549,8 +827,9 @@ def _proceed(run):
             ends_step = _handle_events(run)
             interrupted = ends_step
             if not interrupted:
-                if run.fired[0] != 0.0:
-                    run.fired[0] = 0.0
+                for number in range(2):
+                    if run.fired[number] != 0.0:
+                        run.fired[number] = 0.0
         if interrupted or run.events_time == run.t_new:
             run.is_scanning = False
             run.y[:] = run.y_new
@@ -559,15 +838,18 @@ def _proceed(run):
             run.has_slope = run.has_new_slope
             if run.has_new_slope:
                 run.slope[:] = run.slope_new
-            run.grid_index = run.grid_index + (1 if run.elapsed == run.grid_time else 0)
+            v1 = 1.7763568394002505e-15 * abs(run.origin + run.elapsed)
+            v2 = 0.25 * run.dt
+            run.grid_index = run.grid_index + (1 if abs(run.elapsed - run.grid_time) <= (v1 if v1 < v2 else v2) else 0)
             if interrupted:
                 run.lap_effort = run.lap_effort + 8
             if interrupted:
                 run.has_slope = False
                 run.y_new[:] = run.y
                 _restart(run)
-                if run.fired[0] != 0.0:
-                    run.fired[0] = 0.0
+                for number in range(2):
+                    if run.fired[number] != 0.0:
+                        run.fired[number] = 0.0
                 finite = True
                 for i in range(2):
                     finite = finite and abs(run.y[i]) < math.inf
@@ -577,8 +859,8 @@ def _proceed(run):
                     run.status = NONFINITE
             if run.status == OK:
                 run.status = DONE if run.elapsed == run.last_elapsed else (TOO_MANY_STEPS if run.steps >= 10000000000 else OK)
-        v1 = 4 if found and run.is_scanning else (62 if not found and run.is_scanning else 0)
-        run.lap_effort = run.lap_effort + v1
+        v3 = 4 if found and run.is_scanning else (62 if not found and run.is_scanning else 0)
+        run.lap_effort = run.lap_effort + v3
         run.stops = run.stops + (1 if (found and run.is_scanning) or (not found and run.is_scanning) else 0)
         if run.status == OK and run.stops > 10000000000:
             run.status = TOO_MANY_STEPS
@@ -586,15 +868,15 @@ def _proceed(run):
     if run.status == OK and run.lap_effort >= 982318:
         ground = abs(run.events_time - run.lap_began)
         # A pace that is falling is taken to go on falling as much over the same time.
-        v2 = np.log(np.divide(run.lap_ground, ground)) * abs(run.last_elapsed - run.events_time)
-        folds = v2 / ground
+        v4 = np.log(np.divide(run.lap_ground, ground)) * abs(run.last_elapsed - run.events_time)
+        folds = v4 / ground
         left = abs(run.last_elapsed - run.events_time) * ((np.exp(folds) - 1.0) / folds if folds > 1.0 else 1.0)
         is_slow = False
-        v3 = float(run.steps - run.lap_steps) * left <= float(10000000000 - run.steps) * ground
-        is_slow = is_slow or not v3
+        v5 = float(run.steps - run.lap_steps) * left <= float(10000000000 - run.steps) * ground
+        is_slow = is_slow or not v5
         run.lap_steps = run.steps
-        v4 = float(run.stops - run.lap_stops) * left <= float(10000000000 - run.stops) * ground
-        is_slow = is_slow or not v4
+        v6 = float(run.stops - run.lap_stops) * left <= float(10000000000 - run.stops) * ground
+        is_slow = is_slow or not v6
         run.lap_stops = run.stops
         run.slow_laps = run.slow_laps + 1 if is_slow and ground <= 1.1 * run.lap_ground else 0
         run.lap_began = run.events_time
@@ -658,21 +940,25 @@ def _run(t, y, t1, dt, params, states=None):
     run = SimpleNamespace(y=np.array(y, dtype=float), p=_parameters(params), origin=0.0,
         elapsed=0.0, last_elapsed=0.0, status=OK, event=0, steps=0, t_start=0.0, direction=0.0,
         h=0.0, t_new=0.0, y_new=np.zeros(2), slope=np.zeros(2), slope_new=np.zeros(2),
-        has_slope=False, has_new_slope=False, unmet=np.zeros(1), resting=np.zeros(1), stops=0,
+        has_slope=False, has_new_slope=False, unmet=np.zeros(1), held=np.zeros(1), stops=0,
         lap_effort=0, slow_laps=0, lap_began=0.0, lap_ground=0.0, lap_steps=0, lap_stops=0,
         term1=np.zeros(2), term2=np.zeros(2), term3=np.zeros(2), grid_index=0, grid_count=0,
-        grid_time=0.0, fired=np.zeros(1), before_event=np.zeros(2), gap_value=np.zeros(1),
-        gap_slope=np.zeros(1), gap_size=np.zeros(1), gap_low=np.zeros(1), gap_high=np.zeros(1),
-        gap_band=np.zeros(1), gap_unwatched_until=np.zeros(1), approach_speed=np.zeros(1),
-        approach_size=np.zeros(1), approach_restitution=np.zeros(1), fastest=0.0, strongest=0.0,
-        gap_struck=np.zeros(1), events_time=0.0, events_piece=0.0, events_slow_scans=0,
-        events_least_piece=0.0, stalls=0, chatter=0, is_scanning=False)
+        grid_time=0.0, fired=np.zeros(2), before_event=np.zeros(2), load_margins=np.zeros(1),
+        gap_value=np.zeros(1), gap_slope=np.zeros(1), gap_size=np.zeros(1), gap_low=np.zeros(1),
+        gap_high=np.zeros(1), gap_band=np.zeros(1), gap_unwatched_until=np.zeros(1),
+        gap_struck=np.zeros(1), gap_rested=np.zeros(1), events_time=0.0, events_piece=0.0,
+        events_slow_scans=0, events_least_piece=0.0, stalls=0, chatter=0, last_event=0.0,
+        is_scanning=False)
     run.t, run.t_end, run.dt = np.float64(t), np.float64(t1), np.float64(dt or 0)
     with np.errstate(all="ignore"):
         _start(run)
         while True:
             if states is not None:
-                states.setdefault(run.t, run.y.copy())
+                # An event within rounding of a step's end makes one sample, of the state after it.
+                last = next(reversed(states), math.inf)
+                if abs(run.t - last) <= 1e-13 * abs(run.t - t):
+                    del states[last]
+                states[run.t] = run.y.copy()
             if run.status != OK:
                 return run
             _proceed(run)
@@ -685,7 +971,7 @@ def _check(status, t, trajectory=None):
             SINGULAR: "the mass matrix is singular, or the constraints cannot be met",
             TOO_MANY_STEPS: "the run took too many steps",
             TOO_MANY_EVENTS: "events accumulate",
-            UNSOLVED_CONTACTS: "several contacts or switches interact in a way that is not solved",
+            UNSOLVED_CONTACTS: "the contacts or switches interact so that no motion obeys them all",
             CONTRADICTION: "the initial state breaks a constraint or a gap",
             BAD_ARGUMENT: "times must be finite, and dt positive and not lost in their rounding",
         }[status]

@@ -10,7 +10,7 @@
  * Events:     section
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       7 operations in the right-hand side
- * Stack:      1.0 KiB of arrays, at most 12.9 KiB in all
+ * Stack:      1.0 KiB of arrays, at most 12.8 KiB in all
  *
  *     double t = 0, y[HENON_HEILES_NSTATES];
  *     henon_heiles_initial(NULL, y);
@@ -36,7 +36,7 @@ typedef struct {
         crossing_size[1], crossing_low[1], crossing_high[1], crossing_band[1], crossing_side[1],
         crossing_came_from[1], events_time, events_piece, events_least_piece;
     long long status, event, steps, stops, lap_effort, slow_laps, lap_steps, lap_stops,
-        grid_index, grid_count, events_slow_scans, stalls, chatter;
+        grid_index, grid_count, events_slow_scans;
     int has_slope, has_new_slope, is_scanning;
 } Run;
 static const int status_ok = HENON_HEILES_OK, status_done = 1,
@@ -328,10 +328,10 @@ static inline int handle_events(Run *run) {
         const int v8 = v7 <= 4.0 * near + DBL_MIN && !is_pole;
         run->crossing_side[0] = v8 ? 0.0 : -side;
         run->crossing_band[0] = (v8 ? 2.0 * v7 : 0.0) + (is_pole ? 0.0 : near);
-        run->crossing_came_from[0] = fires && side * run->direction * run->crossing_slope[0] != 0.0 ? side : 0.0;
+        run->crossing_came_from[0] = 0.0;
     } else {
         if (run->crossing_value[0] < run->crossing_low[0] || run->crossing_value[0] > run->crossing_high[0]) {
-            if (run->crossing_came_from[0] * run->crossing_value[0] < 0.0) {
+            if (run->crossing_came_from[0] * run->crossing_value[0] < 0.0 && run->crossing_came_from[0] <= 0.0) {
                 // A reset turned it back, yet it came out on the far side: Zeno's limit.
                 run->status = status_too_many_events;
                 run->event = 1;
@@ -344,17 +344,8 @@ static inline int handle_events(Run *run) {
     const int v10 = run->crossing_side[0] < 0.0;
     run->crossing_low[0] = v9 ? DBL_MIN : (v10 ? -INFINITY : -run->crossing_band[0]);
     run->crossing_high[0] = v10 ? -DBL_MIN : (v9 ? INFINITY : run->crossing_band[0]);
-    if (fires) {
-        run->fired[0] = 1.0;
-        run->crossing_came_from[0] = 0.0;
-    }
+    if (fires) run->fired[0] = 1.0;
     if (ends_step || !(run->status == status_ok)) {
-        const double progress = fabs(run->t_new - run->elapsed);
-        const double v11 = DBL_EPSILON * maximum(fabs(run->elapsed), fabs(run->t_new)) + DBL_EPSILON * DBL_EPSILON * fabs(run->h);
-        run->stalls = progress <= 1000.0 * v11 ? run->stalls + 1 : 0;
-        run->chatter = progress <= 2e-07 * fabs(run->h) ? run->chatter + 1 : 0;
-        run->events_least_piece = 0.0;
-        if (run->stalls > 200 || run->chatter > 300000) run->status = status_too_many_events;
         int finite = 1;
         for (int i = 0; i < 4; i++) finite = finite && fabs(after[i]) < INFINITY;
         if (!finite) {
@@ -414,7 +405,9 @@ static inline void proceed(Run *run) {
             if (run->has_new_slope) {
                 for (int i = 0; i < 4; i++) run->slope[i] = run->slope_new[i];
             }
-            run->grid_index = run->grid_index + (run->elapsed == run->grid_time ? 1 : 0);
+            const double v1 = 8.0 * DBL_EPSILON * fabs(run->origin + run->elapsed);
+            const double v2 = 0.25 * run->dt;
+            run->grid_index = run->grid_index + (fabs(run->elapsed - run->grid_time) <= (v1 < v2 ? v1 : v2) ? 1 : 0);
             if (interrupted) run->lap_effort = run->lap_effort + 8;
             if (interrupted) {
                 run->has_slope = 0;
@@ -438,11 +431,11 @@ static inline void proceed(Run *run) {
         const double folds = log(run->lap_ground / ground) * fabs(run->last_elapsed - run->events_time) / ground;
         const double left = fabs(run->last_elapsed - run->events_time) * (folds > 1.0 ? (exp(folds) - 1.0) / folds : 1.0);
         int is_slow = 0;
-        const int v1 = (double)(run->steps - run->lap_steps) * left <= (double)(10000000000 - run->steps) * ground;
-        is_slow = is_slow || !v1;
+        const int v3 = (double)(run->steps - run->lap_steps) * left <= (double)(10000000000 - run->steps) * ground;
+        is_slow = is_slow || !v3;
         run->lap_steps = run->steps;
-        const int v2 = (double)(run->stops - run->lap_stops) * left <= (double)(10000000000 - run->stops) * ground;
-        is_slow = is_slow || !v2;
+        const int v4 = (double)(run->stops - run->lap_stops) * left <= (double)(10000000000 - run->stops) * ground;
+        is_slow = is_slow || !v4;
         run->lap_stops = run->stops;
         run->slow_laps = is_slow && ground <= 1.1 * run->lap_ground ? run->slow_laps + 1 : 0;
         run->lap_began = run->events_time;

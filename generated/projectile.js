@@ -300,10 +300,10 @@ function handle_events(run) {
         const v8 = v7 <= 4 * near + 2.2250738585072014e-308 && !is_pole;
         run.crossing_side[0] = v8 ? 0 : -side;
         run.crossing_band[0] = (v8 ? 2 * v7 : 0) + (is_pole ? 0 : near);
-        run.crossing_came_from[0] = fires && side * run.direction * run.crossing_slope[0] !== 0 ? side : 0;
+        run.crossing_came_from[0] = 0;
     } else {
         if (run.crossing_value[0] < run.crossing_low[0] || run.crossing_value[0] > run.crossing_high[0]) {
-            if (run.crossing_came_from[0] * run.crossing_value[0] < 0) {
+            if (run.crossing_came_from[0] * run.crossing_value[0] < 0 && -run.crossing_came_from[0] <= 0) {
                 // A reset turned it back, yet it came out on the far side: Zeno's limit.
                 run.status = TOO_MANY_EVENTS;
                 run.event = 1;
@@ -318,19 +318,12 @@ function handle_events(run) {
     run.crossing_high[0] = v10 ? -2.2250738585072014e-308 : (v9 ? Infinity : run.crossing_band[0]);
     if (fires) {
         run.fired[0] = 1;
-        run.crossing_came_from[0] = 0;
         if (run.status === OK) {
             run.status = STOPPED;
             run.event = 1;
         }
     }
     if (ends_step || !(run.status === OK)) {
-        const progress = Math.abs(run.t_new - run.elapsed);
-        const v11 = 2.220446049250313e-16 * Math.max(Math.abs(run.elapsed), Math.abs(run.t_new)) + 4.930380657631324e-32 * Math.abs(run.h);
-        run.stalls = progress <= 1000 * v11 ? run.stalls + 1 : 0;
-        run.chatter = progress <= 2e-07 * Math.abs(run.h) ? run.chatter + 1 : 0;
-        run.events_least_piece = 0;
-        if (run.stalls > 200 || run.chatter > 300000) run.status = TOO_MANY_EVENTS;
         let finite = true;
         for (let i = 0; i < 4; i++) finite = finite && Math.abs(after[i]) < Infinity;
         if (!finite) {
@@ -390,7 +383,9 @@ function proceed(run) {
             if (run.has_new_slope) {
                 for (let i = 0; i < 4; i++) run.slope[i] = run.slope_new[i];
             }
-            run.grid_index = run.grid_index + (run.elapsed === run.grid_time ? 1 : 0);
+            const v1 = 1.7763568394002505e-15 * Math.abs(run.origin + run.elapsed);
+            const v2 = 0.25 * run.dt;
+            run.grid_index = run.grid_index + (Math.abs(run.elapsed - run.grid_time) <= (v1 < v2 ? v1 : v2) ? 1 : 0);
             if (interrupted) run.lap_effort = run.lap_effort + 8;
             if (interrupted) {
                 run.has_slope = false;
@@ -409,8 +404,8 @@ function proceed(run) {
     if (run.status === OK && run.lap_effort >= 970873) {
         const ground = Math.abs(run.events_time - run.lap_began);
         // A pace that is falling is taken to go on falling as much over the same time.
-        const v1 = Math.log(run.lap_ground / ground) * Math.abs(run.last_elapsed - run.events_time);
-        const folds = v1 / ground;
+        const v3 = Math.log(run.lap_ground / ground) * Math.abs(run.last_elapsed - run.events_time);
+        const folds = v3 / ground;
         const left = Math.abs(run.last_elapsed - run.events_time) * (folds > 1 ? (Math.exp(folds) - 1) / folds : 1);
         let is_slow = false;
         is_slow = is_slow || !((run.steps - run.lap_steps) * left <= (10000000000 - run.steps) * ground);
@@ -521,7 +516,7 @@ function begin(t, y, t1, dt, params) {
         crossing_slope: zeros(1), crossing_size: zeros(1), crossing_low: zeros(1),
         crossing_high: zeros(1), crossing_band: zeros(1), crossing_side: zeros(1),
         crossing_came_from: zeros(1), events_time: 0, events_piece: 0, events_slow_scans: 0,
-        events_least_piece: 0, stalls: 0, chatter: 0, is_scanning: false };
+        events_least_piece: 0, is_scanning: false };
     start(run);
     return run;
 }

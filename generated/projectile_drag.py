@@ -296,10 +296,10 @@ def _handle_events(run):
         v8 = v7 <= 4.0 * near + 2.2250738585072014e-308 and not is_pole
         run.crossing_side[0] = 0.0 if v8 else -side
         run.crossing_band[0] = (2.0 * v7 if v8 else 0.0) + (0.0 if is_pole else near)
-        run.crossing_came_from[0] = side if fires and side * run.direction * run.crossing_slope[0] != 0.0 else 0.0
+        run.crossing_came_from[0] = 0.0
     else:
         if run.crossing_value[0] < run.crossing_low[0] or run.crossing_value[0] > run.crossing_high[0]:
-            if run.crossing_came_from[0] * run.crossing_value[0] < 0.0:
+            if run.crossing_came_from[0] * run.crossing_value[0] < 0.0 and -run.crossing_came_from[0] <= 0.0:
                 # A reset turned it back, yet it came out on the far side: Zeno's limit.
                 run.status = TOO_MANY_EVENTS
                 run.event = 1
@@ -311,18 +311,10 @@ def _handle_events(run):
     run.crossing_high[0] = -2.2250738585072014e-308 if v10 else (math.inf if v9 else run.crossing_band[0])
     if fires:
         run.fired[0] = 1.0
-        run.crossing_came_from[0] = 0.0
         if run.status == OK:
             run.status = STOPPED
             run.event = 1
     if ends_step or not (run.status == OK):
-        progress = abs(run.t_new - run.elapsed)
-        v11 = 2.220446049250313e-16 * np.maximum(abs(run.elapsed), abs(run.t_new)) + 4.930380657631324e-32 * abs(run.h)
-        run.stalls = run.stalls + 1 if progress <= 1000.0 * v11 else 0
-        run.chatter = run.chatter + 1 if progress <= 2e-07 * abs(run.h) else 0
-        run.events_least_piece = 0.0
-        if run.stalls > 200 or run.chatter > 300000:
-            run.status = TOO_MANY_EVENTS
         finite = True
         for i in range(4):
             finite = finite and abs(after[i]) < math.inf
@@ -378,7 +370,9 @@ def _proceed(run):
             run.has_slope = run.has_new_slope
             if run.has_new_slope:
                 run.slope[:] = run.slope_new
-            run.grid_index = run.grid_index + (1 if run.elapsed == run.grid_time else 0)
+            v1 = 1.7763568394002505e-15 * abs(run.origin + run.elapsed)
+            v2 = 0.25 * run.dt
+            run.grid_index = run.grid_index + (1 if abs(run.elapsed - run.grid_time) <= (v1 if v1 < v2 else v2) else 0)
             if interrupted:
                 run.lap_effort = run.lap_effort + 8
             if interrupted:
@@ -388,8 +382,8 @@ def _proceed(run):
                     run.fired[0] = 0.0
             if run.status == OK:
                 run.status = DONE if run.elapsed == run.last_elapsed else (TOO_MANY_STEPS if run.steps >= 10000000000 else OK)
-        v1 = 4 if found and run.is_scanning else (62 if not found and run.is_scanning else 0)
-        run.lap_effort = run.lap_effort + v1
+        v3 = 4 if found and run.is_scanning else (62 if not found and run.is_scanning else 0)
+        run.lap_effort = run.lap_effort + v3
         run.stops = run.stops + (1 if (found and run.is_scanning) or (not found and run.is_scanning) else 0)
         if run.status == OK and run.stops > 10000000000:
             run.status = TOO_MANY_STEPS
@@ -397,15 +391,15 @@ def _proceed(run):
     if run.status == OK and run.lap_effort >= 927643:
         ground = abs(run.events_time - run.lap_began)
         # A pace that is falling is taken to go on falling as much over the same time.
-        v2 = np.log(np.divide(run.lap_ground, ground)) * abs(run.last_elapsed - run.events_time)
-        folds = v2 / ground
+        v4 = np.log(np.divide(run.lap_ground, ground)) * abs(run.last_elapsed - run.events_time)
+        folds = v4 / ground
         left = abs(run.last_elapsed - run.events_time) * ((np.exp(folds) - 1.0) / folds if folds > 1.0 else 1.0)
         is_slow = False
-        v3 = float(run.steps - run.lap_steps) * left <= float(10000000000 - run.steps) * ground
-        is_slow = is_slow or not v3
+        v5 = float(run.steps - run.lap_steps) * left <= float(10000000000 - run.steps) * ground
+        is_slow = is_slow or not v5
         run.lap_steps = run.steps
-        v4 = float(run.stops - run.lap_stops) * left <= float(10000000000 - run.stops) * ground
-        is_slow = is_slow or not v4
+        v6 = float(run.stops - run.lap_stops) * left <= float(10000000000 - run.stops) * ground
+        is_slow = is_slow or not v6
         run.lap_stops = run.stops
         run.slow_laps = run.slow_laps + 1 if is_slow and ground <= 1.1 * run.lap_ground else 0
         run.lap_began = run.events_time
@@ -477,7 +471,7 @@ def _run(t, y, t1, dt, params, states=None):
         crossing_size=np.zeros(1), crossing_low=np.zeros(1), crossing_high=np.zeros(1),
         crossing_band=np.zeros(1), crossing_side=np.zeros(1), crossing_came_from=np.zeros(1),
         events_time=0.0, events_piece=0.0, events_slow_scans=0, events_least_piece=0.0,
-        stalls=0, chatter=0, is_scanning=False)
+        is_scanning=False)
     run.t, run.t_end, run.dt = np.float64(t), np.float64(t1), np.float64(dt or 0)
     with np.errstate(all="ignore"):
         _start(run)

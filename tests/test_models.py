@@ -114,7 +114,28 @@ def test_slider_crank_follows_its_kinematics():
     close(run["x"], 0.3 * np.cos(run["theta"]) + np.sqrt(1 - (0.3 * np.sin(run["theta"])) ** 2))
 
 
+def test_the_tumbling_box_ends_on_a_side():
+    model = mc.load("tumbling_box")
+    final = mc.simulate(model, model.duration).final
+    turns = round(final[2] / (math.pi / 2))
+    close(final[1:], [0.25 if turns % 2 else 0.15, turns * math.pi / 2, 0, 0, 0])
+
+
+def test_the_compass_walker_settles_into_its_published_gait():
+    """Garcia, Chatterjee, Ruina and Coleman (1998), on a slope of 0.009."""
+    strikes = mc.simulate(mc.load("compass_walker"), 200).events["strike"]
+    angle, spin = strikes["theta"][-1], strikes["theta_dot"][-1]
+    close([-angle, spin * math.cos(2 * angle)], [0.2003109, -0.1998325], 1e-7)
+
+
+def test_the_servo_holds_its_target_against_gravity():
+    final = mc.simulate(mc.load("servo"), 20).final
+    current = 0.5 * 9.81 * 0.3 * math.sin(2) / 0.5
+    close(final[[0, 1, 2, 4]], [2, 0, current, 2 * current], 1e-8)
+
+
 LOSSY = ("spring", "driven_pendulum", "projectile_drag", "bouncing_ball")
+LOSSY += ("tumbling_box", "compass_walker", "servo")
 
 
 @pytest.mark.parametrize("name", [name for name in MODELS if name not in LOSSY])

@@ -149,6 +149,7 @@ def _description(model: Model, stem: str, method: str, dtype: str) -> Descriptio
         outputs=list(compiled.dynamics.outputs),
         points={name: len(point) for name, point in compiled.lowering.points.items()},
         events=[event.name for event in compiled.dynamics.events],
+        cuts_steps=compiled.dynamics.cuts_steps,
         statuses={int(status): EXPORTED_NAMES.get(status, status.name) for status in Status},
         meanings={int(status): meaning for status, meaning in meanings.items()},
         method=f"{method} ({chosen.title})",

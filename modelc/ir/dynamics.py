@@ -252,6 +252,13 @@ class Dynamics:
         return [event for event in self.events if isinstance(event, Contact) or event.resets]
 
     @property
+    def cuts_steps(self) -> bool:
+        """Whether a run may go on from an event or a jump that has ended a step early."""
+        resets = any(event.changes_motion for event in self.crossings)
+        surfaces = self.surfaces
+        return resets or bool(self.contacts or surfaces.clocks or surfaces.jumps_with_state)
+
+    @property
     def roots(self) -> list[Node]:
         """Every graph that decides the motion."""
         nodes = [*self.rates.values(), *self.mass.values(), *self.force, *self.momenta]

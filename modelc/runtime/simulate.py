@@ -152,9 +152,9 @@ class SingleRun:
 
     def _without_repeats(self, rows: Floats) -> Floats:
         """An event within rounding of a step's end makes one sample, of the state after it."""
-        times, surfaces = rows[:, 0], self.compiled.dynamics.surfaces
+        times = rows[:, 0]
         is_repeat = times[1:] == times[:-1]
-        if surfaces.rough_part or surfaces.has_events:
+        if self.compiled.dynamics.cuts_steps or self.batch.first("status") == Status.EVENT:
             rounding = limits.SAME_TIME * np.abs(times[1:] - times[:1]) + np.spacing(
                 np.abs(times[1:])
             )

@@ -24,6 +24,7 @@ class Description:
     outputs: Sequence[str]
     points: Mapping[str, int]  # the dimensions of each
     events: Sequence[str | int]
+    cuts_steps: bool  # whether a run goes on from an event or a switch that ends a step
     statuses: Mapping[int, str]  # the name of each
     meanings: Mapping[int, str]  # of the failures
     method: str

@@ -47,7 +47,9 @@ class Mechanism:
     def starts(self, random, count):
         """With every gap open."""
         n = len(self.q)
-        y = np.hstack([random.uniform(-1, 1, (400 * count, n)), random.normal(size=(400 * count, n))])
+        y = np.hstack(
+            [random.uniform(-1, 1, (400 * count, n)), random.normal(size=(400 * count, n))]
+        )
         return y[(self.function(self.gaps)(y) > 0.01).all(axis=1)][:count]
 
 
@@ -87,7 +89,11 @@ def time_stepping(mechanism, y, end, dt, sweeps=12):
     momenta = sp.Matrix([mechanism.lagrangian.diff(v) for v in speeds])
     pulls = sp.Matrix([mechanism.lagrangian.diff(x) for x in q])
     joints = mechanism.joint_frictions
-    rates = [*(gap.diff(t) for gap in mechanism.gaps), *mechanism.slips, *(speeds[i] for i in joints)]
+    rates = [
+        *(gap.diff(t) for gap in mechanism.gaps),
+        *mechanism.slips,
+        *(speeds[i] for i in joints),
+    ]
     parts = [
         momenta.jacobian(speeds),
         pulls - momenta.jacobian(q) * sp.Matrix(speeds),
@@ -117,7 +123,11 @@ def time_stepping(mechanism, y, end, dt, sweeps=12):
                     impulses[k] = np.maximum(wanted, 0) * closed[k]
                 else:
                     is_slip = k < 2 * c
-                    most = mechanism.frictions[k - c] * impulses[k - c] if is_slip else dt * [*joints.values()][k - 2 * c]
+                    most = (
+                        mechanism.frictions[k - c] * impulses[k - c]
+                        if is_slip
+                        else dt * [*joints.values()][k - 2 * c]
+                    )
                     impulses[k] = np.minimum(np.maximum(wanted, -most), most)
             if np.abs(impulses - before).max() < 1e-3 * dt:
                 break

@@ -161,7 +161,9 @@ def test_random_mechanisms_keep_the_laws_of_contact(seed):
     made = mechanism(random)
     model, starts, n = made.model(), made.starts(random, 24), len(made.q)
     restitution, times = np.repeat([0, 0.3, 0.6], 8), np.linspace(0, 6, 121)
-    result = mc.sweep(model, 6, initial=starts, params={e: restitution}, t_eval=times, max_steps=5_000)
+    result = mc.sweep(
+        model, 6, initial=starts, params={e: restitution}, t_eval=times, max_steps=5_000
+    )
     assert result.ok.all()
     assert min(result[gap].min() for gap in made.gaps) > -1e-9
     assert np.diff(result["energy"]).max() < 1e-6

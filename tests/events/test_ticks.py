@@ -125,7 +125,9 @@ def test_resets_of_one_state_apply_in_order_and_read_others_from_before():
         assert mc.simulate(model, 1, **way).final[2:].tolist() == [5, 10]
 
 
-@pytest.mark.parametrize("guard", [x - 0.3, x - 0.7, sp.Mod(t, 0.3), sp.Mod(x, 0.1), x - 2], ids=str)
+@pytest.mark.parametrize(
+    "guard", [x - 0.3, x - 0.7, sp.Mod(t, 0.3), sp.Mod(x, 0.1), x - 2], ids=str
+)
 def test_an_event_within_rounding_of_a_steps_end_makes_one_sample(guard):
     model = particle(0, 0, 1, odes={n: 0}, events=[counting(mc.Event, guard)])
     run = mc.simulate(model, 2, dt=0.1)

@@ -1,0 +1,71 @@
+"""What the derived equations leave out is said."""
+
+import warnings
+
+import pytest
+import sympy as sp
+
+import modelc as mc
+from tests.support import particle, t, v, x, y
+
+u = mc.coordinates("u")
+k = sp.Symbol("k")
+TABLE = mc.interpolate(x, [-2, 0, 1, 3], [1, 0, 0.2, 2])
+RAMP = sp.Piecewise((0, t < 1), (t - 1, True))
+
+
+def bead(height):
+    return mc.newton([0, -1], [x, y], constraints=[y - height], initial={x: 1})
+
+
+def filtered(step, order=1, **common):
+    return mc.ode(v.diff() + v + x - u - u.diff(t, order), inputs={u: step}, **common)
+
+
+def static(at_rest):
+    return particle(t / 10 + sp.Piecewise(at_rest, (-0.3 * sp.sign(v), True)))
+
+
+@pytest.mark.parametrize(
+    "declare, words",
+    [
+        (lambda: filtered(sp.Heaviside(t - 1)), "input u, which jumps as t.*impulse"),
+        (lambda: filtered(k * sp.sign(sp.sin(t)), params={k: 0}), "impulse"),
+        (lambda: filtered(sp.floor(t)), "impulse"),
+        (lambda: filtered(RAMP, 2), "input u', which jumps"),
+        (lambda: particle(sp.Derivative(sp.Heaviside(t - 1e-9), t)), "impulse"),
+        (lambda: particle(0, odes={y: u.diff()}, inputs={u: sp.sign(x - 3)}), "jumps as x"),
+        (lambda: filtered(0), "needs u_dot"),
+        (lambda: mc.lagrangian(u**2 * v**2, x, inputs={u: 1}), "needs u_dot"),
+        (lambda: mc.newton(0, x, constraints=[x - u], inputs={u: 0, u.diff(): 0}), "needs u_ddot"),
+        (lambda: bead(sp.Abs(x) / 2), "corner.*loses energy"),
+        (lambda: bead(TABLE), "corner"),
+        (lambda: mc.lagrangian((v**2 + TABLE.diff(t) ** 2) / 2 - TABLE, x), "energy jumps"),
+        (lambda: static((0, sp.Eq(v, 0) & (t < 5))), "exactly zero"),
+        (lambda: static((-sp.Min(t / 10, 0.5), sp.Eq(v, 0))), "static_friction"),
+    ],
+)
+def test_an_omission_is_warned_of(declare, words):
+    with pytest.warns(UserWarning, match=words):
+        declare()
+
+
+@pytest.mark.parametrize(
+    "declare",
+    [
+        lambda: filtered(RAMP),
+        lambda: filtered(mc.interpolate(t, [0, 0.5, 2], [0, 1, 0])),
+        lambda: filtered(sp.Heaviside(t - 1), 0),
+        lambda: mc.lagrangian((v + u.diff()) ** 2 / 2, x, inputs={u: RAMP}),
+        lambda: mc.lagrangian(v**2 / 2 + u * x, x, inputs={u: 0}),
+        lambda: bead(x * sp.Abs(x)),
+        lambda: mc.newton([0, -1], [x, y], constraints=[sp.Abs(y) - 1], guess={y: 1}),
+        lambda: static((0, sp.Eq(v, 0))),
+        lambda: particle(1 - 2 * sp.Heaviside(v, 0)),
+    ],
+)
+def test_what_is_whole_is_not(declare):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        declare()
+    assert not caught
