@@ -7,7 +7,7 @@
  * Events:     floor
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      2.3 KiB of arrays, at most 22.8 KiB in all
+ * Stack:      2.4 KiB of arrays, at most 30.2 KiB in all
  *
  *     double t = 0, y[BOUNCING_BALL_NSTATES];
  *     bouncing_ball_initial(NULL, y);
@@ -45,17 +45,8 @@ static const int status_ok = BOUNCING_BALL_OK, status_done = 1,
     status_contradiction = BOUNCING_BALL_CONTRADICTION,
     status_bad_argument = BOUNCING_BALL_BAD_ARGUMENT;
 
-static const double unknown_rows[1] = {0.0};
-
-static const double unknown_signs[1] = {1.0};
-
 static inline double maximum(double a, double b) {
     return a > b || a != a ? a : b;
-}
-
-static inline double modulo(double a, double b) {
-    const double v1 = fmod(a, b);
-    return (v1 < 0.0 && b > 0.0) || (v1 > 0.0 && b < 0.0) ? v1 + b : v1;
 }
 
 static inline double minimum(double a, double b) {
@@ -89,7 +80,7 @@ static HOT void free_motion(const double *y, const double *p, double *dydt) {
 }
 
 // The rows, and the responses to their forces.
-static inline void contact_geometry(const double *y, const double *p, double *held, double *velocities, double *offsets, double *gradients, double *responses) {
+static HOT void contact_geometry(const double *y, const double *p, double *held, double *velocities, double *offsets, double *gradients, double *responses) {
     const double y_dot = y[1], m = p[0];
     for (int i = 0; i < 2; i++) gradients[i] = 0.0;
     for (int i = 0; i < 2; i++) responses[i] = 0.0;
@@ -103,7 +94,7 @@ static inline void contact_geometry(const double *y, const double *p, double *he
 }
 
 // How the multipliers of the loaded rows act.
-static inline void linearise_contacts(const double *y, const double *p, double *held, double *free_rates, double *velocities, double *offsets, double *gradients, double *responses, double *matrix) {
+static HOT void linearise_contacts(const double *y, const double *p, double *held, double *free_rates, double *velocities, double *offsets, double *gradients, double *responses, double *matrix) {
     free_motion(y, p, free_rates);
     contact_geometry(y, p, held, velocities, offsets, gradients, responses);
     matrix[0] = 0.0;
@@ -120,8 +111,8 @@ static inline void linearise_contacts(const double *y, const double *p, double *
 }
 
 // Add the responses that bring each loaded row to zero.
-static inline void hold(const double *held, const double *offsets, const double *gradients, const double *responses, const double *matrix, double *x, double *multipliers) {
-    double factors[1] = {0}, more[1] = {0};
+static HOT void hold(const double *held, const double *offsets, const double *gradients, const double *responses, const double *matrix, double *x, double *multipliers) {
+    double factors[1], more[1];
     factors[0] = matrix[0];
     multipliers[0] = 0.0;
     more[0] = 0.0;
@@ -259,132 +250,12 @@ static inline void coefficients(const double *p, double *restitution, double *ki
     kinetic[0] = 0.0; static_2[0] = 0.0;
 }
 
-// A row is as large as what others can add to it.
-static inline void spread_sizes(const double *included, const double *matrix, double *sizes) {
-    int has_grown = 1;
-    long long passes = 0;
-    while (has_grown && passes < 0) {
-        has_grown = 0;
-        passes = passes + 1;
-        if (included[0] > 0.0) {
-            const double v1 = fabs(matrix[0]);
-            const double force = v1 > 0.0 ? sizes[0] / v1 : 0.0;
-            const double v2 = v1 * force;
-            if (v2 > 16.0 * sizes[0]) {
-                sizes[0] = v2;
-                has_grown = 1;
-            }
-        }
-    }
-}
-
-// Solve a linear complementarity problem by pivoting.
-static inline int lemke(double tolerance, double *posed, double *tableau, double *z, double *is_basic) {
-    double basic[1] = {0}, nonbasic[2] = {0}, solved[3] = {0};
-    const double v1 = (double)1;
-    basic[0] = -v1;
-    nonbasic[0] = v1;
-    nonbasic[1] = 0.0;
-    // The artificial unknown replaces the w that needs most of it.
-    long long row = 0;
-    long long column = 1;
-    double artificial = 0.0;
-    if (posed[0] != 0.0) {
-        if (-tableau[2] > artificial * tableau[1]) {
-            row = 0;
-            artificial = -tableau[2] / tableau[1];
-        }
-    }
-    const long long home = row;
-    long long pivots = 0;
-    int is_blocked = 1;
-    artificial = artificial > tolerance ? artificial : 0.0;
-    while (artificial > 0.0 && is_blocked) {
-        const double leaving = basic[row];
-        basic[row] = nonbasic[column];
-        nonbasic[column] = leaving;
-        const double inverse = 1.0 / tableau[3 * row + column];
-        for (int j = 0; j < 3; j++) {
-            solved[j] = j == column ? inverse : -tableau[3 * row + j] * inverse;
-        }
-        if (posed[0] != 0.0) {
-            const double weight = 0 == row ? 1.0 : tableau[column];
-            for (int j = 0; j < 3; j++) {
-                const double kept = 0 == row || j == column ? 0.0 : tableau[j];
-                const double v2 = kept + weight * solved[j];
-                tableau[j] = fabs(v2) < pow(DBL_EPSILON, 0.82) * fabs(kept) ? 0.0 : v2;
-            }
-        }
-        artificial = row == home && pivots > 0 ? 0.0 : tableau[3 * home + 1 + 1];
-        // The complement of what has left grows, until a basic unknown reaches zero.
-        for (int j = 0; j < 2; j++) column = nonbasic[j] == -leaving ? j : column;
-        double room = INFINITY;
-        if (posed[0] != 0.0) {
-            if (-tableau[column] > 0.0 && room > -maximum(tableau[2], 0.0) / tableau[column]) {
-                row = 0;
-                room = -maximum(tableau[2], 0.0) / tableau[column];
-            }
-        }
-        // In a tie the artificial one leaves, so that the rest are a basis by themselves.
-        const double fall = -tableau[3 * home + column];
-        row = fall > 0.0 && tolerance >= artificial - room * fall ? home : row;
-        is_blocked = room < INFINITY && pivots < 50;
-        pivots = pivots + 1;
-    }
-    z[0] = 0.0;
-    is_basic[0] = 0.0;
-    if (basic[0] > 0.0) {
-        const long long j = (long long)basic[0] - 1;
-        z[j] = tableau[2];
-        is_basic[j] = 1.0;
-    }
-    return artificial <= sqrt(DBL_EPSILON);
-}
-
-// The multipliers with which every row keeps its law.
-static inline int solve_contacts(double tolerance, const double *matrix, double *included, double *rates_2, double *sizes, double *multipliers, double *results, double *is_loaded, double *bounds) {
-    double posed[1] = {0}, tableau[3] = {0}, z[1] = {0}, is_basic[1] = {0};
-    int is_solved = 0;
-    int again = 1;
-    long long rays = 0;
-    while (again) {
-        posed[0] = 0.0;
-        const long long k = (long long)unknown_rows[0];
-        if (included[k] > 0.0) {
-            const long long other = (long long)unknown_rows[0];
-            const double v1 = fabs(unknown_signs[0]);
-            tableau[0] = unknown_signs[0] * unknown_signs[0] * matrix[k + other] + (other == k ? v1 - v1 : 0.0);
-            const double v2 = modulo(0.6180339887498949 * (double)(rays + 1), 1.0);
-            const int v3 = unknown_signs[0] == 0.0;
-            const int v4 = k >= 1;
-            const double v5 = fabs(matrix[k + k]);
-            const double v6 = v5 > 0.0 ? sizes[k] / v5 : 0.0;
-            tableau[1] = pow(1.0 + (double)rays, 3.0 * v2) * (1.0 + v2) * (v3 ? (v4 ? 0.0 : (v4 ? minimum(v6, 1.0) : v6)) : sizes[k]);
-            tableau[2] = v3 ? (v4 ? 1.0 : 0.0) : unknown_signs[0] * rates_2[k];
-            posed[0] = 1.0;
-        }
-        const int has_ended = lemke(tolerance, posed, tableau, z, is_basic);
-        is_solved = has_ended;
-        multipliers[0] = z[0];
-        is_loaded[0] = is_basic[0];
-        bounds[0] = 0.0;
-        results[0] = rates_2[0];
-        if (included[0] > 0.0) results[0] = results[0] + matrix[0] * multipliers[0];
-        // A path that ends on a ray may have missed a solution that another meets.
-        again = !is_solved && rays < 8;
-        rays = rays + (is_solved ? 0 : 1);
-    }
-    if (included[0] > 0.0) sizes[0] = maximum(sizes[0], fabs(matrix[0] * multipliers[0]));
-    return is_solved;
-}
-
 // Change the velocities until no touching gap closes.
 static inline void resolve_impacts(Run *run, const double *touches, double *struck) {
     double restitution[1] = {0}, kinetic[1] = {0}, static_2[1] = {0}, free_rates[2] = {0};
     double velocities[1] = {0}, offsets[1] = {0}, gradients[2] = {0}, responses[2] = {0};
     double matrix[1] = {0}, included[1] = {0}, rates_2[1] = {0}, sizes[1] = {0};
-    double multipliers[1] = {0}, results[1] = {0}, is_loaded[1] = {0}, bounds[1] = {0};
-    double rebounds[1] = {0}, plastic[1] = {0};
+    double multipliers[1] = {0}, results[1] = {0}, rebounds[1] = {0}, plastic[1] = {0};
     coefficients(run->p, restitution, kinetic, static_2);
     if (!(restitution[0] >= 0.0 && kinetic[0] >= 0.0 && static_2[0] >= kinetic[0])) {
         run->status = status_bad_argument;
@@ -398,8 +269,6 @@ static inline void resolve_impacts(Run *run, const double *touches, double *stru
     sizes[0] = 0.0;
     multipliers[0] = 0.0;
     results[0] = 0.0;
-    is_loaded[0] = 0.0;
-    bounds[0] = 0.0;
     int again = run->status >= 0;
     long long rounds = 0;
     while (again) {
@@ -409,7 +278,6 @@ static inline void resolve_impacts(Run *run, const double *touches, double *stru
             for (int i = 0; i < 2; i++) terms = terms + fabs(gradients[i] * run->y[i]);
             sizes[0] = maximum(sizes[0], terms + fabs(velocities[0]));
         }
-        spread_sizes(touches, matrix, sizes);
         int is_passive = 1;
         int has_plastic = 0;
         rebounds[0] = 0.0;
@@ -440,7 +308,10 @@ static inline void resolve_impacts(Run *run, const double *touches, double *stru
             int is_settled = run->status < 0;
             while (!is_settled) {
                 rates_2[0] = run->direction * velocities[0] - share * rebounds[0];
-                const int is_solved = solve_contacts(32.0 * DBL_EPSILON, matrix, included, rates_2, sizes, multipliers, results, is_loaded, bounds);
+                const double wanted = included[0] > 0.0 && rates_2[0] < 0.0 ? (matrix[0] > 0.0 ? -rates_2[0] / matrix[0] : INFINITY) : 0.0;
+                multipliers[0] = wanted >= INFINITY ? 0.0 : wanted;
+                results[0] = rates_2[0] + matrix[0] * multipliers[0];
+                const int is_solved = !(wanted >= INFINITY);
                 if (!is_solved) run->status = status_unsolved_contacts;
                 is_settled = !is_solved || tries == 0 || tries > 44;
                 low = share;
@@ -468,7 +339,7 @@ static inline void resolve_impacts(Run *run, const double *touches, double *stru
 }
 
 // Each loaded gap, and the largest as a relative error.
-static inline void loaded_gaps(const double *y, double *held, double extent, double *gaps, double *error) {
+static HOT void loaded_gaps(const double *y, double *held, double extent, double *gaps, double *error) {
     const double y_2 = y[0];
     const double v1 = held[0] > 0.0 ? y_2 : 0.0;
     gaps[0] = v1;
@@ -476,15 +347,14 @@ static inline void loaded_gaps(const double *y, double *held, double extent, dou
 }
 
 // How far the given speeds go in a unit of time.
-static inline void displacement(const double *speeds, double *shift) {
+static HOT void displacement(const double *speeds, double *shift) {
     shift[0] = speeds[1];
 }
 
 // Close the loaded gaps, and stop each loaded row.
 static inline void project_on_contacts(double *y, const double *p, double *unmet, double *held) {
-    double free_rates[2] = {0}, velocities[1] = {0}, offsets[1] = {0}, gradients[2] = {0};
-    double responses[2] = {0}, matrix[1] = {0}, multipliers[1] = {0}, change[2] = {0};
-    double error[1] = {0}, gaps[1] = {0}, shift[1] = {0};
+    double free_rates[2], velocities[1], offsets[1], gradients[2], responses[2], matrix[1];
+    double multipliers[1], change[2], error[1], gaps[1], shift[1];
     if (held[0] > 0.0) {
         long long count = 0;
         error[0] = INFINITY;
@@ -518,8 +388,7 @@ static inline void settle(Run *run) {
     double touches[1] = {0}, free_rates[2] = {0}, velocities[1] = {0}, offsets[1] = {0};
     double gradients[2] = {0}, responses[2] = {0}, matrix[1] = {0}, included[1] = {0};
     double rates_2[1] = {0}, sizes[1] = {0}, multipliers[1] = {0}, results[1] = {0};
-    double is_loaded[1] = {0}, bounds[1] = {0}, negligible[1] = {0}, speeds[1] = {0};
-    double remainder[1] = {0};
+    double is_loaded[1] = {0}, negligible[1] = {0}, speeds[1] = {0}, remainder[1] = {0};
     derivative_2(run->y, run->p, run->held, run->slope);
     measure_gap(run->y, run->slope, run->gap_value, run->gap_slope, run->gap_size);
     const double v1 = DBL_EPSILON * maximum(fabs(run->elapsed), fabs(run->t_new)) * fabs(run->gap_slope[0]);
@@ -542,7 +411,6 @@ static inline void settle(Run *run) {
         multipliers[0] = 0.0;
         results[0] = 0.0;
         is_loaded[0] = 0.0;
-        bounds[0] = 0.0;
         included[0] = touches[0];
         run->held[0] = included[0];
         int has_failed = 0;
@@ -555,20 +423,21 @@ static inline void settle(Run *run) {
             for (int i = 0; i < 2; i++) terms = terms + fabs(gradients[i] * free_rates[i]);
             sizes[0] = terms + fabs(offsets[0]);
         }
-        spread_sizes(included, matrix, sizes);
         speeds[0] = 0.0;
         if (included[0] > 0.0) {
             double terms = 0.0;
             for (int i = 0; i < 2; i++) terms = terms + fabs(gradients[i] * run->y[i]);
             speeds[0] = terms + fabs(velocities[0]);
         }
-        spread_sizes(included, matrix, speeds);
         const double v3 = 1000.0 * DBL_EPSILON * speeds[0];
         negligible[0] = 128.0 * sizes[0] * run->gap_band[0] + v3 * v3;
         if (velocities[0] * velocities[0] > negligible[0]) included[0] = 0.0;
         if (run->gap_struck[0] * run->gap_struck[0] <= negligible[0]) run->gap_struck[0] = 0.0;
-        const double v4 = pow(DBL_EPSILON, 0.6666666666666666);
-        const int is_solved = solve_contacts(v4 / 16.0, matrix, included, rates_2, sizes, multipliers, results, is_loaded, bounds);
+        const double wanted = included[0] > 0.0 && rates_2[0] < 0.0 ? (matrix[0] > 0.0 ? -rates_2[0] / matrix[0] : INFINITY) : 0.0;
+        multipliers[0] = wanted >= INFINITY ? 0.0 : wanted;
+        results[0] = rates_2[0] + matrix[0] * multipliers[0];
+        is_loaded[0] = wanted > 0.0 && !(wanted >= INFINITY) ? 1.0 : 0.0;
+        const int is_solved = !(wanted >= INFINITY);
         has_failed = !is_solved;
         if (has_failed && run->status >= 0) run->status = status_unsolved_contacts;
         remainder[0] = matrix[0];
@@ -576,6 +445,7 @@ static inline void settle(Run *run) {
         for (int turn = 0; turn < 2; turn++) {
             if (included[0] > 0.0) {
                 double support = 1.0;
+                const double v4 = pow(DBL_EPSILON, 0.6666666666666666);
                 const int v5 = is_loaded[0] > 0.0 || (!(turn == 0) && fabs(results[0]) <= 0.5 * v4 * sizes[0]);
                 if (v5 && support > 0.0 && run->held[0] <= 0.0) {
                     const int is_new = fabs(remainder[0]) > (turn == 0 ? 0.0 : v4) * fabs(matrix[0]);
@@ -584,8 +454,9 @@ static inline void settle(Run *run) {
             }
         }
         if (included[0] > 0.0) {
-            const double v6 = run->held[0] > 0.0 ? fabs(matrix[0]) : 1.0;
-            run->load_margins[0] = v4 * (v6 > 0.0 ? sizes[0] / v6 : 0.0);
+            const double v6 = pow(DBL_EPSILON, 0.6666666666666666);
+            const double v7 = run->held[0] > 0.0 ? fabs(matrix[0]) : 1.0;
+            run->load_margins[0] = v6 * (v7 > 0.0 ? sizes[0] / v7 : 0.0);
         }
         if (included[0] > 0.0 && run->held[0] == 0.0) {
             run->gap_unwatched_until[0] = run->elapsed + 1.5 * run->direction * run->dt;
@@ -677,7 +548,6 @@ static inline void start(Run *run) {
     run->gap_band[0] = 0.0;
     for (int i = 0; i < 2; i++) run->fired[i] = 0.0;
     run->events_piece = INFINITY;
-    run->last_event = run->elapsed;
     if (run->status == status_ok) {
         run->has_slope = 0;
         for (int i = 0; i < 2; i++) run->y_new[i] = run->y[i];
@@ -901,9 +771,7 @@ static inline void proceed(Run *run) {
             if (run->has_new_slope) {
                 for (int i = 0; i < 2; i++) run->slope[i] = run->slope_new[i];
             }
-            const double v1 = 8.0 * DBL_EPSILON * fabs(run->origin + run->elapsed);
-            const double v2 = 0.25 * run->dt;
-            run->grid_index = run->grid_index + (fabs(run->elapsed - run->grid_time) <= (v1 < v2 ? v1 : v2) ? 1 : 0);
+            run->grid_index = run->grid_index + (run->elapsed == run->grid_time ? 1 : 0);
             if (interrupted) run->lap_effort = run->lap_effort + 8;
             if (interrupted) {
                 run->has_slope = 0;
@@ -937,11 +805,11 @@ static inline void proceed(Run *run) {
         const double folds = log(run->lap_ground / ground) * fabs(run->last_elapsed - run->events_time) / ground;
         const double left = fabs(run->last_elapsed - run->events_time) * (folds > 1.0 ? (exp(folds) - 1.0) / folds : 1.0);
         int is_slow = 0;
-        const int v3 = (double)(run->steps - run->lap_steps) * left <= (double)(10000000000 - run->steps) * ground;
-        is_slow = is_slow || !v3;
+        const int v1 = (double)(run->steps - run->lap_steps) * left <= (double)(10000000000 - run->steps) * ground;
+        is_slow = is_slow || !v1;
         run->lap_steps = run->steps;
-        const int v4 = (double)(run->stops - run->lap_stops) * left <= (double)(10000000000 - run->stops) * ground;
-        is_slow = is_slow || !v4;
+        const int v2 = (double)(run->stops - run->lap_stops) * left <= (double)(10000000000 - run->stops) * ground;
+        is_slow = is_slow || !v2;
         run->lap_stops = run->stops;
         run->slow_laps = is_slow && ground <= 1.1 * run->lap_ground ? run->slow_laps + 1 : 0;
         run->lap_began = run->events_time;

@@ -7,7 +7,7 @@
  * Events:     floor
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      2.3 KiB of arrays, at most 22.8 KiB in all
+ * Stack:      2.4 KiB of arrays, at most 30.2 KiB in all
  *
  *     double t = 0, y[BOUNCING_BALL_NSTATES];
  *     bouncing_ball_initial(NULL, y);
@@ -19,7 +19,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define BOUNCING_BALL_STACK_BYTES 23304L
+#define BOUNCING_BALL_STACK_BYTES 30880L
 
 #ifdef __cplusplus
 extern "C" {
@@ -51,9 +51,9 @@ enum {
     BOUNCING_BALL_SINGULAR = -2,  // the mass matrix is singular, or the constraints cannot be met
     BOUNCING_BALL_TOO_MANY_STEPS = -4,  // the run took too many steps
     BOUNCING_BALL_TOO_MANY_EVENTS = -5,  // events accumulate
-    BOUNCING_BALL_UNSOLVED_CONTACTS = -6,  // the contacts or switches interact so that no motion obeys them all
+    BOUNCING_BALL_UNSOLVED_CONTACTS = -6,  // the contacts or switches interact so that no motion obeys them all, or a run cannot go back over them
     BOUNCING_BALL_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
-    BOUNCING_BALL_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
+    BOUNCING_BALL_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding; no restitution or friction may be negative
     // Only other models or methods return these.
     BOUNCING_BALL_STEP_TOO_SMALL = -3,
     BOUNCING_BALL_OK = 0

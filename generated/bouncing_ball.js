@@ -25,14 +25,6 @@ const OK = 0, DONE = 1, NONFINITE = -1, SINGULAR = -2, TOO_MANY_STEPS = -4,
     TOO_MANY_EVENTS = -5, UNSOLVED_CONTACTS = -6, CONTRADICTION = -7, BAD_ARGUMENT = -8;
 const zeros = (size) => new Float64Array(size);
 
-const unknown_rows = new Float64Array([
-    0
-]);
-
-const unknown_signs = new Float64Array([
-    1
-]);
-
 // The right-hand side, dy/dt.
 function derivative(y, p, dydt) {
     const y_dot = y[1], g = p[1];
@@ -231,138 +223,16 @@ function coefficients(p, restitution, kinetic, static_2) {
     kinetic[0] = 0; static_2[0] = 0;
 }
 
-// A row is as large as what others can add to it.
-function spread_sizes(included, matrix, sizes) {
-    let has_grown = true;
-    let passes = 0;
-    while (has_grown && passes < 0) {
-        has_grown = false;
-        passes = passes + 1;
-        if (included[0] > 0) {
-            const v1 = Math.abs(matrix[0]);
-            const force = v1 > 0 ? sizes[0] / v1 : 0;
-            const v2 = v1 * force;
-            if (v2 > 16 * sizes[0]) {
-                sizes[0] = v2;
-                has_grown = true;
-            }
-        }
-    }
-}
-
-const lemke_arrays = { basic: zeros(1), nonbasic: zeros(2), solved: zeros(3) };
-// Solve a linear complementarity problem by pivoting.
-function lemke(tolerance, posed, tableau, z, is_basic) {
-    const { basic, nonbasic, solved } = lemke_arrays;
-    const v1 = 1;
-    basic[0] = -v1;
-    nonbasic[0] = v1;
-    nonbasic[1] = 0;
-    // The artificial unknown replaces the w that needs most of it.
-    let row = 0;
-    let column = 1;
-    let artificial = 0;
-    if (posed[0] !== 0) {
-        if (-tableau[2] > artificial * tableau[1]) {
-            row = 0;
-            artificial = -tableau[2] / tableau[1];
-        }
-    }
-    const home = row;
-    let pivots = 0;
-    let is_blocked = true;
-    artificial = artificial > tolerance ? artificial : 0;
-    while (artificial > 0 && is_blocked) {
-        const leaving = basic[row];
-        basic[row] = nonbasic[column];
-        nonbasic[column] = leaving;
-        const inverse = 1 / tableau[3 * row + column];
-        for (let j = 0; j < 3; j++) {
-            solved[j] = j === column ? inverse : -tableau[3 * row + j] * inverse;
-        }
-        if (posed[0] !== 0) {
-            const weight = 0 === row ? 1 : tableau[column];
-            for (let j = 0; j < 3; j++) {
-                const kept = 0 === row || j === column ? 0 : tableau[j];
-                const v2 = kept + weight * solved[j];
-                tableau[j] = Math.abs(v2) < 1.4590863174395355e-13 * Math.abs(kept) ? 0 : v2;
-            }
-        }
-        artificial = row === home && pivots > 0 ? 0 : tableau[3 * home + 1 + 1];
-        // The complement of what has left grows, until a basic unknown reaches zero.
-        for (let j = 0; j < 2; j++) column = nonbasic[j] === -leaving ? j : column;
-        let room = Infinity;
-        if (posed[0] !== 0) {
-            if (-tableau[column] > 0 && room > -Math.max(tableau[2], 0) / tableau[column]) {
-                row = 0;
-                room = -Math.max(tableau[2], 0) / tableau[column];
-            }
-        }
-        // In a tie the artificial one leaves, so that the rest are a basis by themselves.
-        const fall = -tableau[3 * home + column];
-        row = fall > 0 && tolerance >= artificial - room * fall ? home : row;
-        is_blocked = room < Infinity && pivots < 50;
-        pivots = pivots + 1;
-    }
-    z[0] = 0;
-    is_basic[0] = 0;
-    if (basic[0] > 0) {
-        const j = basic[0] - 1;
-        z[j] = tableau[2];
-        is_basic[j] = 1;
-    }
-    return artificial <= 1.4901161193847656e-08;
-}
-
-const solve_contacts_arrays = { posed: zeros(1), tableau: zeros(3), z: zeros(1),
-    is_basic: zeros(1) };
-// The multipliers with which every row keeps its law.
-function solve_contacts(tolerance, matrix, included, rates_2, sizes, multipliers, results, is_loaded, bounds) {
-    const { posed, tableau, z, is_basic } = solve_contacts_arrays;
-    let is_solved = false;
-    let again = true;
-    let rays = 0;
-    while (again) {
-        posed[0] = 0;
-        const k = unknown_rows[0];
-        if (included[k] > 0) {
-            const other = unknown_rows[0];
-            const v1 = Math.abs(unknown_signs[0]);
-            tableau[0] = unknown_signs[0] * unknown_signs[0] * matrix[k + other] + (other === k ? v1 - v1 : 0);
-            const v2 = modulo(0.6180339887498949 * (rays + 1), 1);
-            const v3 = unknown_signs[0] === 0;
-            const v4 = k >= 1;
-            const v5 = Math.abs(matrix[k + k]);
-            const v6 = v5 > 0 ? sizes[k] / v5 : 0;
-            tableau[1] = pow(1 + rays, 3 * v2) * (1 + v2) * (v3 ? (v4 ? 0 : (v4 ? Math.min(v6, 1) : v6)) : sizes[k]);
-            tableau[2] = v3 ? (v4 ? 1 : 0) : unknown_signs[0] * rates_2[k];
-            posed[0] = 1;
-        }
-        const has_ended = lemke(tolerance, posed, tableau, z, is_basic);
-        is_solved = has_ended;
-        multipliers[0] = z[0];
-        is_loaded[0] = is_basic[0];
-        bounds[0] = 0;
-        results[0] = rates_2[0];
-        if (included[0] > 0) results[0] = results[0] + matrix[0] * multipliers[0];
-        // A path that ends on a ray may have missed a solution that another meets.
-        again = !is_solved && rays < 8;
-        rays = rays + (is_solved ? 0 : 1);
-    }
-    if (included[0] > 0) sizes[0] = Math.max(sizes[0], Math.abs(matrix[0] * multipliers[0]));
-    return is_solved;
-}
-
 const resolve_impacts_arrays = { restitution: zeros(1), kinetic: zeros(1), static_2: zeros(1),
     free_rates: zeros(2), velocities: zeros(1), offsets: zeros(1), gradients: zeros(2),
     responses: zeros(2), matrix: zeros(1), included: zeros(1), rates_2: zeros(1),
-    sizes: zeros(1), multipliers: zeros(1), results: zeros(1), is_loaded: zeros(1),
-    bounds: zeros(1), rebounds: zeros(1), plastic: zeros(1) };
+    sizes: zeros(1), multipliers: zeros(1), results: zeros(1), rebounds: zeros(1),
+    plastic: zeros(1) };
 // Change the velocities until no touching gap closes.
 function resolve_impacts(run, touches, struck) {
     const { restitution, kinetic, static_2, free_rates, velocities, offsets, gradients,
-        responses, matrix, included, rates_2, sizes, multipliers, results, is_loaded, bounds,
-        rebounds, plastic } = resolve_impacts_arrays;
+        responses, matrix, included, rates_2, sizes, multipliers, results, rebounds,
+        plastic } = resolve_impacts_arrays;
     coefficients(run.p, restitution, kinetic, static_2);
     if (!(restitution[0] >= 0 && kinetic[0] >= 0 && static_2[0] >= kinetic[0])) {
         run.status = BAD_ARGUMENT;
@@ -376,8 +246,6 @@ function resolve_impacts(run, touches, struck) {
     sizes[0] = 0;
     multipliers[0] = 0;
     results[0] = 0;
-    is_loaded[0] = 0;
-    bounds[0] = 0;
     let again = run.status >= 0;
     let rounds = 0;
     while (again) {
@@ -387,7 +255,6 @@ function resolve_impacts(run, touches, struck) {
             for (let i = 0; i < 2; i++) terms = terms + Math.abs(gradients[i] * run.y[i]);
             sizes[0] = Math.max(sizes[0], terms + Math.abs(velocities[0]));
         }
-        spread_sizes(touches, matrix, sizes);
         let is_passive = true;
         let has_plastic = false;
         rebounds[0] = 0;
@@ -418,7 +285,10 @@ function resolve_impacts(run, touches, struck) {
             let is_settled = run.status < 0;
             while (!is_settled) {
                 rates_2[0] = run.direction * velocities[0] - share * rebounds[0];
-                const is_solved = solve_contacts(7.105427357601002e-15, matrix, included, rates_2, sizes, multipliers, results, is_loaded, bounds);
+                const wanted = included[0] > 0 && rates_2[0] < 0 ? (matrix[0] > 0 ? -rates_2[0] / matrix[0] : Infinity) : 0;
+                multipliers[0] = wanted >= Infinity ? 0 : wanted;
+                results[0] = rates_2[0] + matrix[0] * multipliers[0];
+                const is_solved = !(wanted >= Infinity);
                 if (!is_solved) run.status = UNSOLVED_CONTACTS;
                 is_settled = !is_solved || tries === 0 || tries > 44;
                 low = share;
@@ -494,12 +364,12 @@ function project_on_contacts(y, p, unmet, held) {
 const settle_arrays = { touches: zeros(1), free_rates: zeros(2), velocities: zeros(1),
     offsets: zeros(1), gradients: zeros(2), responses: zeros(2), matrix: zeros(1),
     included: zeros(1), rates_2: zeros(1), sizes: zeros(1), multipliers: zeros(1),
-    results: zeros(1), is_loaded: zeros(1), bounds: zeros(1), negligible: zeros(1),
-    speeds: zeros(1), remainder: zeros(1) };
+    results: zeros(1), is_loaded: zeros(1), negligible: zeros(1), speeds: zeros(1),
+    remainder: zeros(1) };
 // Resolve impacts, and choose the mode of each contact and switch.
 function settle(run) {
     const { touches, free_rates, velocities, offsets, gradients, responses, matrix, included,
-        rates_2, sizes, multipliers, results, is_loaded, bounds, negligible, speeds,
+        rates_2, sizes, multipliers, results, is_loaded, negligible, speeds,
         remainder } = settle_arrays;
     derivative_2(run.y, run.p, run.held, run.slope);
     measure_gap(run.y, run.slope, run.gap_value, run.gap_slope, run.gap_size);
@@ -523,7 +393,6 @@ function settle(run) {
         multipliers[0] = 0;
         results[0] = 0;
         is_loaded[0] = 0;
-        bounds[0] = 0;
         included[0] = touches[0];
         run.held[0] = included[0];
         let has_failed = false;
@@ -536,19 +405,21 @@ function settle(run) {
             for (let i = 0; i < 2; i++) terms = terms + Math.abs(gradients[i] * free_rates[i]);
             sizes[0] = terms + Math.abs(offsets[0]);
         }
-        spread_sizes(included, matrix, sizes);
         speeds[0] = 0;
         if (included[0] > 0) {
             let terms = 0;
             for (let i = 0; i < 2; i++) terms = terms + Math.abs(gradients[i] * run.y[i]);
             speeds[0] = terms + Math.abs(velocities[0]);
         }
-        spread_sizes(included, matrix, speeds);
         const v3 = 2.220446049250313e-13 * speeds[0];
         negligible[0] = 128 * sizes[0] * run.gap_band[0] + v3 * v3;
         if (velocities[0] * velocities[0] > negligible[0]) included[0] = 0;
         if (run.gap_struck[0] * run.gap_struck[0] <= negligible[0]) run.gap_struck[0] = 0;
-        const is_solved = solve_contacts(2.2917830390631475e-12, matrix, included, rates_2, sizes, multipliers, results, is_loaded, bounds);
+        const wanted = included[0] > 0 && rates_2[0] < 0 ? (matrix[0] > 0 ? -rates_2[0] / matrix[0] : Infinity) : 0;
+        multipliers[0] = wanted >= Infinity ? 0 : wanted;
+        results[0] = rates_2[0] + matrix[0] * multipliers[0];
+        is_loaded[0] = wanted > 0 && !(wanted >= Infinity) ? 1 : 0;
+        const is_solved = !(wanted >= Infinity);
         has_failed = !is_solved;
         if (has_failed && run.status >= 0) run.status = UNSOLVED_CONTACTS;
         remainder[0] = matrix[0];
@@ -659,7 +530,6 @@ function start(run) {
     run.gap_band[0] = 0;
     for (let i = 0; i < 2; i++) run.fired[i] = 0;
     run.events_piece = Infinity;
-    run.last_event = run.elapsed;
     if (run.status === OK) {
         run.has_slope = false;
         for (let i = 0; i < 2; i++) run.y_new[i] = run.y[i];
@@ -884,9 +754,7 @@ function proceed(run) {
             if (run.has_new_slope) {
                 for (let i = 0; i < 2; i++) run.slope[i] = run.slope_new[i];
             }
-            const v1 = 1.7763568394002505e-15 * Math.abs(run.origin + run.elapsed);
-            const v2 = 0.25 * run.dt;
-            run.grid_index = run.grid_index + (Math.abs(run.elapsed - run.grid_time) <= (v1 < v2 ? v1 : v2) ? 1 : 0);
+            run.grid_index = run.grid_index + (run.elapsed === run.grid_time ? 1 : 0);
             if (interrupted) run.lap_effort = run.lap_effort + 8;
             if (interrupted) {
                 run.has_slope = false;
@@ -915,8 +783,8 @@ function proceed(run) {
     if (run.status === OK && run.lap_effort >= 982318) {
         const ground = Math.abs(run.events_time - run.lap_began);
         // A pace that is falling is taken to go on falling as much over the same time.
-        const v3 = Math.log(run.lap_ground / ground) * Math.abs(run.last_elapsed - run.events_time);
-        const folds = v3 / ground;
+        const v1 = Math.log(run.lap_ground / ground) * Math.abs(run.last_elapsed - run.events_time);
+        const folds = v1 / ground;
         const left = Math.abs(run.last_elapsed - run.events_time) * (folds > 1 ? (Math.exp(folds) - 1) / folds : 1);
         let is_slow = false;
         is_slow = is_slow || !((run.steps - run.lap_steps) * left <= (10000000000 - run.steps) * ground);
@@ -930,16 +798,6 @@ function proceed(run) {
         if (run.slow_laps >= 6) run.status = TOO_MANY_STEPS;
     }
     run.t = run.origin + run.elapsed;
-}
-
-function modulo(a, b) {
-    const v1 = a % b;
-    return (v1 < 0 && b > 0) || (v1 > 0 && b < 0) ? v1 + b : v1;
-}
-
-// As in C, where a power of 1, and -1 to an infinite power, is 1.
-function pow(base, exponent) {
-    return base === 1 || (base === -1 && Math.abs(exponent) === Infinity) ? 1 : base ** exponent;
 }
 
 /** The initial state, with any `overrides` by state name.
@@ -1057,9 +915,9 @@ function check(status, t, trajectory) {
         [SINGULAR]: "the mass matrix is singular, or the constraints cannot be met",
         [TOO_MANY_STEPS]: "the run took too many steps",
         [TOO_MANY_EVENTS]: "events accumulate",
-        [UNSOLVED_CONTACTS]: "the contacts or switches interact so that no motion obeys them all",
+        [UNSOLVED_CONTACTS]: "the contacts or switches interact so that no motion obeys them all, or a run cannot go back over them",
         [CONTRADICTION]: "the initial state breaks a constraint or a gap",
-        [BAD_ARGUMENT]: "times must be finite, and dt positive and not lost in their rounding",
+        [BAD_ARGUMENT]: "times must be finite, and dt positive and not lost in their rounding; no restitution or friction may be negative",
     }[status];
     throw Object.assign(new Error(`At t = ${+t.toPrecision(9)}, ${message}.`), { t, status, trajectory });
 }

@@ -27,16 +27,6 @@ POINTS = {"left": 2, "right": 2, "ball": 2}
 OK, DONE, NONFINITE, SINGULAR, TOO_MANY_STEPS, TOO_MANY_EVENTS, UNSOLVED_CONTACTS, CONTRADICTION, BAD_ARGUMENT = 0, 1, -1, -2, -4, -5, -6, -7, -8
 
 
-_unknown_rows = np.array([
-    0.0
-])
-
-
-_unknown_signs = np.array([
-    1.0
-])
-
-
 def _derivative(y, p, dydt):
     """The right-hand side, dy/dt."""
     y_dot, g = y[1], p[1]
@@ -226,125 +216,13 @@ def _coefficients(p, restitution, kinetic, static):
     kinetic[0], static[0] = 0.0, 0.0
 
 
-def _spread_sizes(included, matrix, sizes):
-    """A row is as large as what others can add to it."""
-    has_grown = True
-    passes = 0
-    while has_grown and passes < 0:
-        has_grown = False
-        passes = passes + 1
-        if included[0] > 0.0:
-            v1 = abs(matrix[0])
-            force = sizes[0] / v1 if v1 > 0.0 else 0.0
-            v2 = v1 * force
-            if v2 > 16.0 * sizes[0]:
-                sizes[0] = v2
-                has_grown = True
-
-
-def _lemke(tolerance, posed, tableau, z, is_basic):
-    """Solve a linear complementarity problem by pivoting."""
-    basic = np.empty(1)
-    nonbasic = np.empty(2)
-    solved = np.empty(3)
-    v1 = float(1)
-    basic[0] = -v1
-    nonbasic[0] = v1
-    nonbasic[1] = 0.0
-    # The artificial unknown replaces the w that needs most of it.
-    row = 0
-    column = 1
-    artificial = 0.0
-    if posed[0] != 0.0:
-        if -tableau[2] > artificial * tableau[1]:
-            row = 0
-            artificial = -tableau[2] / tableau[1]
-    home = row
-    pivots = 0
-    is_blocked = True
-    artificial = artificial if artificial > tolerance else 0.0
-    while artificial > 0.0 and is_blocked:
-        leaving = basic[row]
-        basic[row] = nonbasic[column]
-        nonbasic[column] = leaving
-        inverse = 1.0 / tableau[3 * row + column]
-        for j in range(3):
-            solved[j] = inverse if j == column else -tableau[3 * row + j] * inverse
-        if posed[0] != 0.0:
-            weight = 1.0 if 0 == row else tableau[column]
-            for j in range(3):
-                kept = 0.0 if 0 == row or j == column else tableau[j]
-                v2 = kept + weight * solved[j]
-                tableau[j] = 0.0 if abs(v2) < 1.4590863174395355e-13 * abs(kept) else v2
-        artificial = 0.0 if row == home and pivots > 0 else tableau[3 * home + 1 + 1]
-        # The complement of what has left grows, until a basic unknown reaches zero.
-        for j in range(2):
-            column = j if nonbasic[j] == -leaving else column
-        room = math.inf
-        if posed[0] != 0.0:
-            if -tableau[column] > 0.0 and room > -np.maximum(tableau[2], 0.0) / tableau[column]:
-                row = 0
-                room = -np.maximum(tableau[2], 0.0) / tableau[column]
-        # In a tie the artificial one leaves, so that the rest are a basis by themselves.
-        fall = -tableau[3 * home + column]
-        row = home if fall > 0.0 and tolerance >= artificial - room * fall else row
-        is_blocked = room < math.inf and pivots < 50
-        pivots = pivots + 1
-    z[0] = 0.0
-    is_basic[0] = 0.0
-    if basic[0] > 0.0:
-        j = int(basic[0]) - 1
-        z[j] = tableau[2]
-        is_basic[j] = 1.0
-    return artificial <= 1.4901161193847656e-08
-
-
-def _solve_contacts(tolerance, matrix, included, rates, sizes, multipliers, results, is_loaded, bounds):
-    """The multipliers with which every row keeps its law."""
-    posed = np.empty(1)
-    tableau = np.empty(3)
-    z, is_basic = np.empty((2, 1))
-    is_solved = False
-    again = True
-    rays = 0
-    while again:
-        posed[0] = 0.0
-        k = int(_unknown_rows[0])
-        if included[k] > 0.0:
-            other = int(_unknown_rows[0])
-            v1 = abs(_unknown_signs[0])
-            tableau[0] = _unknown_signs[0] * _unknown_signs[0] * matrix[k + other] + (v1 - v1 if other == k else 0.0)
-            v2 = np.mod(0.6180339887498949 * float(rays + 1), 1.0)
-            v3 = _unknown_signs[0] == 0.0
-            v4 = k >= 1
-            v5 = abs(matrix[k + k])
-            v6 = sizes[k] / v5 if v5 > 0.0 else 0.0
-            tableau[1] = np.power(1.0 + float(rays), 3.0 * v2) * (1.0 + v2) * ((0.0 if v4 else (np.minimum(v6, 1.0) if v4 else v6)) if v3 else sizes[k])
-            tableau[2] = (1.0 if v4 else 0.0) if v3 else _unknown_signs[0] * rates[k]
-            posed[0] = 1.0
-        has_ended = _lemke(tolerance, posed, tableau, z, is_basic)
-        is_solved = has_ended
-        multipliers[0] = z[0]
-        is_loaded[0] = is_basic[0]
-        bounds[0] = 0.0
-        results[0] = rates[0]
-        if included[0] > 0.0:
-            results[0] = results[0] + matrix[0] * multipliers[0]
-        # A path that ends on a ray may have missed a solution that another meets.
-        again = not is_solved and rays < 8
-        rays = rays + (0 if is_solved else 1)
-    if included[0] > 0.0:
-        sizes[0] = np.maximum(sizes[0], abs(matrix[0] * multipliers[0]))
-    return is_solved
-
-
 def _resolve_impacts(run, touches, struck):
     """Change the velocities until no touching gap closes."""
     restitution, kinetic, static = np.empty((3, 1))
     free_rates = np.empty(2)
     velocities, offsets = np.empty((2, 1))
     gradients, responses = np.empty((2, 2))
-    matrix, included, rates, sizes, multipliers, results, is_loaded, bounds, rebounds, plastic = np.empty((10, 1))
+    matrix, included, rates, sizes, multipliers, results, rebounds, plastic = np.empty((8, 1))
     _coefficients(run.p, restitution, kinetic, static)
     if not (restitution[0] >= 0.0 and kinetic[0] >= 0.0 and static[0] >= kinetic[0]):
         run.status = BAD_ARGUMENT
@@ -357,8 +235,6 @@ def _resolve_impacts(run, touches, struck):
     sizes[0] = 0.0
     multipliers[0] = 0.0
     results[0] = 0.0
-    is_loaded[0] = 0.0
-    bounds[0] = 0.0
     again = run.status >= 0
     rounds = 0
     while again:
@@ -368,7 +244,6 @@ def _resolve_impacts(run, touches, struck):
             for i in range(2):
                 terms = terms + abs(gradients[i] * run.y[i])
             sizes[0] = np.maximum(sizes[0], terms + abs(velocities[0]))
-        _spread_sizes(touches, matrix, sizes)
         is_passive = True
         has_plastic = False
         rebounds[0] = 0.0
@@ -397,7 +272,10 @@ def _resolve_impacts(run, touches, struck):
             is_settled = run.status < 0
             while not is_settled:
                 rates[0] = run.direction * velocities[0] - share * rebounds[0]
-                is_solved = _solve_contacts(7.105427357601002e-15, matrix, included, rates, sizes, multipliers, results, is_loaded, bounds)
+                wanted = (-rates[0] / matrix[0] if matrix[0] > 0.0 else math.inf) if included[0] > 0.0 and rates[0] < 0.0 else 0.0
+                multipliers[0] = 0.0 if wanted >= math.inf else wanted
+                results[0] = rates[0] + matrix[0] * multipliers[0]
+                is_solved = not (wanted >= math.inf)
                 if not is_solved:
                     run.status = UNSOLVED_CONTACTS
                 is_settled = not is_solved or tries == 0 or tries > 44
@@ -471,7 +349,7 @@ def _settle(run):
     free_rates = np.empty(2)
     velocities, offsets = np.empty((2, 1))
     gradients, responses = np.empty((2, 2))
-    matrix, included, rates, sizes, multipliers, results, is_loaded, bounds, negligible, speeds, remainder = np.empty((11, 1))
+    matrix, included, rates, sizes, multipliers, results, is_loaded, negligible, speeds, remainder = np.empty((10, 1))
     _derivative_2(run.y, run.p, run.held, run.slope)
     _measure_gap(run.y, run.slope, run.gap_value, run.gap_slope, run.gap_size)
     v1 = 2.220446049250313e-16 * np.maximum(abs(run.elapsed), abs(run.t_new)) * abs(run.gap_slope[0])
@@ -494,7 +372,6 @@ def _settle(run):
         multipliers[0] = 0.0
         results[0] = 0.0
         is_loaded[0] = 0.0
-        bounds[0] = 0.0
         included[0] = touches[0]
         run.held[0] = included[0]
         has_failed = False
@@ -508,21 +385,23 @@ def _settle(run):
             for i in range(2):
                 terms = terms + abs(gradients[i] * free_rates[i])
             sizes[0] = terms + abs(offsets[0])
-        _spread_sizes(included, matrix, sizes)
         speeds[0] = 0.0
         if included[0] > 0.0:
             terms = 0.0
             for i in range(2):
                 terms = terms + abs(gradients[i] * run.y[i])
             speeds[0] = terms + abs(velocities[0])
-        _spread_sizes(included, matrix, speeds)
         v3 = 2.220446049250313e-13 * speeds[0]
         negligible[0] = 128.0 * sizes[0] * run.gap_band[0] + v3 * v3
         if velocities[0] * velocities[0] > negligible[0]:
             included[0] = 0.0
         if run.gap_struck[0] * run.gap_struck[0] <= negligible[0]:
             run.gap_struck[0] = 0.0
-        is_solved = _solve_contacts(2.2917830390631475e-12, matrix, included, rates, sizes, multipliers, results, is_loaded, bounds)
+        wanted = (-rates[0] / matrix[0] if matrix[0] > 0.0 else math.inf) if included[0] > 0.0 and rates[0] < 0.0 else 0.0
+        multipliers[0] = 0.0 if wanted >= math.inf else wanted
+        results[0] = rates[0] + matrix[0] * multipliers[0]
+        is_loaded[0] = 1.0 if wanted > 0.0 and not (wanted >= math.inf) else 0.0
+        is_solved = not (wanted >= math.inf)
         has_failed = not is_solved
         if has_failed and run.status >= 0:
             run.status = UNSOLVED_CONTACTS
@@ -628,7 +507,6 @@ def _start(run):
     run.gap_band[0] = 0.0
     run.fired[:] = 0.0
     run.events_piece = math.inf
-    run.last_event = run.elapsed
     if run.status == OK:
         run.has_slope = False
         run.y_new[:] = run.y
@@ -838,9 +716,7 @@ def _proceed(run):
             run.has_slope = run.has_new_slope
             if run.has_new_slope:
                 run.slope[:] = run.slope_new
-            v1 = 1.7763568394002505e-15 * abs(run.origin + run.elapsed)
-            v2 = 0.25 * run.dt
-            run.grid_index = run.grid_index + (1 if abs(run.elapsed - run.grid_time) <= (v1 if v1 < v2 else v2) else 0)
+            run.grid_index = run.grid_index + (1 if run.elapsed == run.grid_time else 0)
             if interrupted:
                 run.lap_effort = run.lap_effort + 8
             if interrupted:
@@ -859,8 +735,8 @@ def _proceed(run):
                     run.status = NONFINITE
             if run.status == OK:
                 run.status = DONE if run.elapsed == run.last_elapsed else (TOO_MANY_STEPS if run.steps >= 10000000000 else OK)
-        v3 = 4 if found and run.is_scanning else (62 if not found and run.is_scanning else 0)
-        run.lap_effort = run.lap_effort + v3
+        v1 = 4 if found and run.is_scanning else (62 if not found and run.is_scanning else 0)
+        run.lap_effort = run.lap_effort + v1
         run.stops = run.stops + (1 if (found and run.is_scanning) or (not found and run.is_scanning) else 0)
         if run.status == OK and run.stops > 10000000000:
             run.status = TOO_MANY_STEPS
@@ -868,15 +744,15 @@ def _proceed(run):
     if run.status == OK and run.lap_effort >= 982318:
         ground = abs(run.events_time - run.lap_began)
         # A pace that is falling is taken to go on falling as much over the same time.
-        v4 = np.log(np.divide(run.lap_ground, ground)) * abs(run.last_elapsed - run.events_time)
-        folds = v4 / ground
+        v2 = np.log(np.divide(run.lap_ground, ground)) * abs(run.last_elapsed - run.events_time)
+        folds = v2 / ground
         left = abs(run.last_elapsed - run.events_time) * ((np.exp(folds) - 1.0) / folds if folds > 1.0 else 1.0)
         is_slow = False
-        v5 = float(run.steps - run.lap_steps) * left <= float(10000000000 - run.steps) * ground
-        is_slow = is_slow or not v5
+        v3 = float(run.steps - run.lap_steps) * left <= float(10000000000 - run.steps) * ground
+        is_slow = is_slow or not v3
         run.lap_steps = run.steps
-        v6 = float(run.stops - run.lap_stops) * left <= float(10000000000 - run.stops) * ground
-        is_slow = is_slow or not v6
+        v4 = float(run.stops - run.lap_stops) * left <= float(10000000000 - run.stops) * ground
+        is_slow = is_slow or not v4
         run.lap_stops = run.stops
         run.slow_laps = run.slow_laps + 1 if is_slow and ground <= 1.1 * run.lap_ground else 0
         run.lap_began = run.events_time
@@ -971,9 +847,9 @@ def _check(status, t, trajectory=None):
             SINGULAR: "the mass matrix is singular, or the constraints cannot be met",
             TOO_MANY_STEPS: "the run took too many steps",
             TOO_MANY_EVENTS: "events accumulate",
-            UNSOLVED_CONTACTS: "the contacts or switches interact so that no motion obeys them all",
+            UNSOLVED_CONTACTS: "the contacts or switches interact so that no motion obeys them all, or a run cannot go back over them",
             CONTRADICTION: "the initial state breaks a constraint or a gap",
-            BAD_ARGUMENT: "times must be finite, and dt positive and not lost in their rounding",
+            BAD_ARGUMENT: "times must be finite, and dt positive and not lost in their rounding; no restitution or friction may be negative",
         }[status]
         kind = ValueError if status in (BAD_ARGUMENT, CONTRADICTION) else IntegrationError
         error = kind(f"At t = {t:.9g}, {message}.")

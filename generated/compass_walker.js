@@ -170,7 +170,6 @@ function start(run) {
     for (let i = 0; i < 2; i++) run.crossing_came_from[i] = 0;
     for (let i = 0; i < 2; i++) run.fired[i] = 0;
     run.events_piece = Infinity;
-    run.last_event = run.elapsed;
     if (run.status === OK) {
         run.has_slope = false;
         restart(run);
@@ -696,9 +695,7 @@ function proceed(run) {
             if (run.has_new_slope) {
                 for (let i = 0; i < 5; i++) run.slope[i] = run.slope_new[i];
             }
-            const v1 = 1.7763568394002505e-15 * Math.abs(run.origin + run.elapsed);
-            const v2 = 0.25 * run.dt;
-            run.grid_index = run.grid_index + (Math.abs(run.elapsed - run.grid_time) <= (v1 < v2 ? v1 : v2) ? 1 : 0);
+            run.grid_index = run.grid_index + (run.elapsed === run.grid_time ? 1 : 0);
             if (interrupted) run.lap_effort = run.lap_effort + 8;
             if (interrupted) {
                 run.has_slope = false;
@@ -719,8 +716,8 @@ function proceed(run) {
     if (run.status === OK && run.lap_effort >= 927643) {
         const ground = Math.abs(run.events_time - run.lap_began);
         // A pace that is falling is taken to go on falling as much over the same time.
-        const v3 = Math.log(run.lap_ground / ground) * Math.abs(run.last_elapsed - run.events_time);
-        const folds = v3 / ground;
+        const v1 = Math.log(run.lap_ground / ground) * Math.abs(run.last_elapsed - run.events_time);
+        const folds = v1 / ground;
         const left = Math.abs(run.last_elapsed - run.events_time) * (folds > 1 ? (Math.exp(folds) - 1) / folds : 1);
         let is_slow = false;
         is_slow = is_slow || !((run.steps - run.lap_steps) * left <= (10000000000 - run.steps) * ground);

@@ -173,7 +173,6 @@ def _start(run):
     run.crossing_came_from[:] = 0.0
     run.fired[:] = 0.0
     run.events_piece = math.inf
-    run.last_event = run.elapsed
     if run.status == OK:
         run.has_slope = False
         _restart(run)
@@ -658,9 +657,7 @@ def _proceed(run):
             run.has_slope = run.has_new_slope
             if run.has_new_slope:
                 run.slope[:] = run.slope_new
-            v1 = 1.7763568394002505e-15 * abs(run.origin + run.elapsed)
-            v2 = 0.25 * run.dt
-            run.grid_index = run.grid_index + (1 if abs(run.elapsed - run.grid_time) <= (v1 if v1 < v2 else v2) else 0)
+            run.grid_index = run.grid_index + (1 if run.elapsed == run.grid_time else 0)
             if interrupted:
                 run.lap_effort = run.lap_effort + 8
             if interrupted:
@@ -671,8 +668,8 @@ def _proceed(run):
                         run.fired[number] = 0.0
             if run.status == OK:
                 run.status = DONE if run.elapsed == run.last_elapsed else (TOO_MANY_STEPS if run.steps >= 10000000000 else OK)
-        v3 = 4 if found and run.is_scanning else (62 if not found and run.is_scanning else 0)
-        run.lap_effort = run.lap_effort + v3
+        v1 = 4 if found and run.is_scanning else (62 if not found and run.is_scanning else 0)
+        run.lap_effort = run.lap_effort + v1
         run.stops = run.stops + (1 if (found and run.is_scanning) or (not found and run.is_scanning) else 0)
         if run.status == OK and run.stops > 10000000000:
             run.status = TOO_MANY_STEPS
@@ -680,15 +677,15 @@ def _proceed(run):
     if run.status == OK and run.lap_effort >= 927643:
         ground = abs(run.events_time - run.lap_began)
         # A pace that is falling is taken to go on falling as much over the same time.
-        v4 = np.log(np.divide(run.lap_ground, ground)) * abs(run.last_elapsed - run.events_time)
-        folds = v4 / ground
+        v2 = np.log(np.divide(run.lap_ground, ground)) * abs(run.last_elapsed - run.events_time)
+        folds = v2 / ground
         left = abs(run.last_elapsed - run.events_time) * ((np.exp(folds) - 1.0) / folds if folds > 1.0 else 1.0)
         is_slow = False
-        v5 = float(run.steps - run.lap_steps) * left <= float(10000000000 - run.steps) * ground
-        is_slow = is_slow or not v5
+        v3 = float(run.steps - run.lap_steps) * left <= float(10000000000 - run.steps) * ground
+        is_slow = is_slow or not v3
         run.lap_steps = run.steps
-        v6 = float(run.stops - run.lap_stops) * left <= float(10000000000 - run.stops) * ground
-        is_slow = is_slow or not v6
+        v4 = float(run.stops - run.lap_stops) * left <= float(10000000000 - run.stops) * ground
+        is_slow = is_slow or not v4
         run.lap_stops = run.stops
         run.slow_laps = run.slow_laps + 1 if is_slow and ground <= 1.1 * run.lap_ground else 0
         run.lap_began = run.events_time

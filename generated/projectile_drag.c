@@ -417,9 +417,7 @@ static inline void proceed(Run *run) {
             if (run->has_new_slope) {
                 for (int i = 0; i < 4; i++) run->slope[i] = run->slope_new[i];
             }
-            const double v1 = 8.0 * DBL_EPSILON * fabs(run->origin + run->elapsed);
-            const double v2 = 0.25 * run->dt;
-            run->grid_index = run->grid_index + (fabs(run->elapsed - run->grid_time) <= (v1 < v2 ? v1 : v2) ? 1 : 0);
+            run->grid_index = run->grid_index + (run->elapsed == run->grid_time ? 1 : 0);
             if (interrupted) run->lap_effort = run->lap_effort + 8;
             if (interrupted) {
                 run->has_slope = 0;
@@ -443,11 +441,11 @@ static inline void proceed(Run *run) {
         const double folds = log(run->lap_ground / ground) * fabs(run->last_elapsed - run->events_time) / ground;
         const double left = fabs(run->last_elapsed - run->events_time) * (folds > 1.0 ? (exp(folds) - 1.0) / folds : 1.0);
         int is_slow = 0;
-        const int v3 = (double)(run->steps - run->lap_steps) * left <= (double)(10000000000 - run->steps) * ground;
-        is_slow = is_slow || !v3;
+        const int v1 = (double)(run->steps - run->lap_steps) * left <= (double)(10000000000 - run->steps) * ground;
+        is_slow = is_slow || !v1;
         run->lap_steps = run->steps;
-        const int v4 = (double)(run->stops - run->lap_stops) * left <= (double)(10000000000 - run->stops) * ground;
-        is_slow = is_slow || !v4;
+        const int v2 = (double)(run->stops - run->lap_stops) * left <= (double)(10000000000 - run->stops) * ground;
+        is_slow = is_slow || !v2;
         run->lap_stops = run->stops;
         run->slow_laps = is_slow && ground <= 1.1 * run->lap_ground ? run->slow_laps + 1 : 0;
         run->lap_began = run->events_time;

@@ -21,7 +21,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define PROJECTILE_DRAG_STACK_BYTES 13552L
+#define PROJECTILE_DRAG_STACK_BYTES 13472L
 
 #ifdef __cplusplus
 extern "C" {

@@ -66,7 +66,7 @@ enum {
     SERVO_NONFINITE = -1,  // the state is no longer finite
     SERVO_SINGULAR = -2,  // the mass matrix is singular
     SERVO_TOO_MANY_STEPS = -4,  // the run took too many steps
-    SERVO_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
+    SERVO_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding, and so must a period be
     // Only other models or methods return these.
     SERVO_STEP_TOO_SMALL = -3,
     SERVO_TOO_MANY_EVENTS = -5,

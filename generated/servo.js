@@ -495,7 +495,7 @@ function check(status, t, trajectory) {
         [NONFINITE]: "the state is no longer finite",
         [SINGULAR]: "the mass matrix is singular",
         [TOO_MANY_STEPS]: "the run took too many steps",
-        [BAD_ARGUMENT]: "times must be finite, and dt positive and not lost in their rounding",
+        [BAD_ARGUMENT]: "times must be finite, and dt positive and not lost in their rounding, and so must a period be",
     }[status];
     throw Object.assign(new Error(`At t = ${+t.toPrecision(9)}, ${message}.`), { t, status, trajectory });
 }

@@ -473,7 +473,7 @@ def _check(status, t, trajectory=None):
             NONFINITE: "the state is no longer finite",
             SINGULAR: "the mass matrix is singular",
             TOO_MANY_STEPS: "the run took too many steps",
-            BAD_ARGUMENT: "times must be finite, and dt positive and not lost in their rounding",
+            BAD_ARGUMENT: "times must be finite, and dt positive and not lost in their rounding, and so must a period be",
         }[status]
         kind = ValueError if status == BAD_ARGUMENT else IntegrationError
         error = kind(f"At t = {t:.9g}, {message}.")

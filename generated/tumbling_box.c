@@ -9,7 +9,7 @@
  * Events:     a, b, c, d
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      31.0 KiB of arrays, at most 75.1 KiB in all
+ * Stack:      37.7 KiB of arrays, at most 111.3 KiB in all
  *
  *     double t = 0, y[TUMBLING_BOX_NSTATES];
  *     tumbling_box_initial(NULL, y);
@@ -119,7 +119,7 @@ static HOT void free_motion(const double *y, const double *p, double *dydt) {
 }
 
 // The rows, and the responses to their forces.
-static inline void contact_geometry(const double *y, const double *p, double *skid, double *held, double *velocities, double *offsets, double *gradients, double *responses, double *kinetic, double *static_2) {
+static HOT void contact_geometry(const double *y, const double *p, double *skid, double *held, double *velocities, double *offsets, double *gradients, double *responses, double *kinetic, double *static_2) {
     const double theta = y[2], x_dot = y[3], y_dot = y[4], theta_dot = y[5], m = p[0], w = p[2],
         h = p[3], mu = p[5];
     for (int i = 0; i < 48; i++) gradients[i] = 0.0;
@@ -215,7 +215,7 @@ static inline void contact_geometry(const double *y, const double *p, double *sk
 }
 
 // How the multipliers of the loaded rows act.
-static inline void linearise_contacts(const double *y, const double *p, double *skid, double *held, double *free_rates, double *velocities, double *offsets, double *gradients, double *responses, double *matrix, double *kinetic, double *static_2) {
+static HOT void linearise_contacts(const double *y, const double *p, double *skid, double *held, double *free_rates, double *velocities, double *offsets, double *gradients, double *responses, double *matrix, double *kinetic, double *static_2) {
     free_motion(y, p, free_rates);
     contact_geometry(y, p, skid, held, velocities, offsets, gradients, responses, kinetic, static_2);
     for (int i = 0; i < 64; i++) matrix[i] = 0.0;
@@ -238,8 +238,8 @@ static inline void linearise_contacts(const double *y, const double *p, double *
 }
 
 // Add the responses that bring each loaded row to zero.
-static inline void hold(const double *held, const double *offsets, const double *gradients, const double *responses, const double *matrix, double *x, double *multipliers) {
-    double factors[64] = {0}, more[8] = {0};
+static HOT void hold(const double *held, const double *offsets, const double *gradients, const double *responses, const double *matrix, double *x, double *multipliers) {
+    double factors[64], more[8];
     for (int i = 0; i < 64; i++) factors[i] = matrix[i];
     for (int i = 0; i < 8; i++) multipliers[i] = 0.0;
     for (int i = 0; i < 8; i++) more[i] = 0.0;
@@ -830,7 +830,7 @@ static inline void resolve_impacts(Run *run, const double *touches, double *stru
 }
 
 // Each loaded gap, and the largest as a relative error.
-static inline void loaded_gaps(const double *y, const double *p, double *held, double extent, double *gaps, double *error) {
+static HOT void loaded_gaps(const double *y, const double *p, double *held, double extent, double *gaps, double *error) {
     const double y_2 = y[1], theta = y[2], w = p[2], h = p[3];
     const double v1 = 0.5 * h;
     const double cos_theta = cos(theta);
@@ -866,7 +866,7 @@ static inline void loaded_gaps(const double *y, const double *p, double *held, d
 }
 
 // How far the given speeds go in a unit of time.
-static inline void displacement(const double *speeds, double *shift) {
+static HOT void displacement(const double *speeds, double *shift) {
     shift[0] = speeds[3];
     shift[1] = speeds[4];
     shift[2] = speeds[5];
@@ -874,9 +874,8 @@ static inline void displacement(const double *speeds, double *shift) {
 
 // Close the loaded gaps, and stop each loaded row.
 static inline void project_on_contacts(double *y, const double *p, double *unmet, double *skid, double *held) {
-    double free_rates[6] = {0}, velocities[8] = {0}, offsets[8] = {0}, gradients[48] = {0};
-    double responses[48] = {0}, matrix[64] = {0}, kinetic[4] = {0}, static_2[4] = {0};
-    double multipliers[8] = {0}, change[6] = {0}, error[1] = {0}, gaps[8] = {0}, shift[3] = {0};
+    double free_rates[6], velocities[8], offsets[8], gradients[48], responses[48], matrix[64];
+    double kinetic[4], static_2[4], multipliers[8], change[6], error[1], gaps[8], shift[3];
     const int v1 = held[0] > 0.0 || held[1] > 0.0 || held[2] > 0.0 || held[3] > 0.0 || held[4] > 0.0;
     if (v1 || held[5] > 0.0 || held[6] > 0.0 || held[7] > 0.0) {
         long long count = 0;
@@ -1206,7 +1205,6 @@ static inline void start(Run *run) {
     for (int i = 0; i < 4; i++) run->slip_band[i] = 0.0;
     for (int i = 0; i < 8; i++) run->fired[i] = 0.0;
     run->events_piece = INFINITY;
-    run->last_event = run->elapsed;
     if (run->status == status_ok) {
         run->has_slope = 0;
         for (int i = 0; i < 6; i++) run->y_new[i] = run->y[i];
@@ -1960,9 +1958,7 @@ static inline void proceed(Run *run) {
             if (run->has_new_slope) {
                 for (int i = 0; i < 6; i++) run->slope[i] = run->slope_new[i];
             }
-            const double v1 = 8.0 * DBL_EPSILON * fabs(run->origin + run->elapsed);
-            const double v2 = 0.25 * run->dt;
-            run->grid_index = run->grid_index + (fabs(run->elapsed - run->grid_time) <= (v1 < v2 ? v1 : v2) ? 1 : 0);
+            run->grid_index = run->grid_index + (run->elapsed == run->grid_time ? 1 : 0);
             if (interrupted) run->lap_effort = run->lap_effort + 8;
             if (interrupted) {
                 run->has_slope = 0;
@@ -1996,11 +1992,11 @@ static inline void proceed(Run *run) {
         const double folds = log(run->lap_ground / ground) * fabs(run->last_elapsed - run->events_time) / ground;
         const double left = fabs(run->last_elapsed - run->events_time) * (folds > 1.0 ? (exp(folds) - 1.0) / folds : 1.0);
         int is_slow = 0;
-        const int v3 = (double)(run->steps - run->lap_steps) * left <= (double)(10000000000 - run->steps) * ground;
-        is_slow = is_slow || !v3;
+        const int v1 = (double)(run->steps - run->lap_steps) * left <= (double)(10000000000 - run->steps) * ground;
+        is_slow = is_slow || !v1;
         run->lap_steps = run->steps;
-        const int v4 = (double)(run->stops - run->lap_stops) * left <= (double)(10000000000 - run->stops) * ground;
-        is_slow = is_slow || !v4;
+        const int v2 = (double)(run->stops - run->lap_stops) * left <= (double)(10000000000 - run->stops) * ground;
+        is_slow = is_slow || !v2;
         run->lap_stops = run->stops;
         run->slow_laps = is_slow && ground <= 1.1 * run->lap_ground ? run->slow_laps + 1 : 0;
         run->lap_began = run->events_time;

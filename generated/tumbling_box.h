@@ -9,7 +9,7 @@
  * Events:     a, b, c, d
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      31.0 KiB of arrays, at most 75.1 KiB in all
+ * Stack:      37.7 KiB of arrays, at most 111.3 KiB in all
  *
  *     double t = 0, y[TUMBLING_BOX_NSTATES];
  *     tumbling_box_initial(NULL, y);
@@ -21,7 +21,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define TUMBLING_BOX_STACK_BYTES 76944L
+#define TUMBLING_BOX_STACK_BYTES 114000L
 
 #ifdef __cplusplus
 extern "C" {
@@ -66,9 +66,9 @@ enum {
     TUMBLING_BOX_SINGULAR = -2,  // the mass matrix is singular, or the constraints cannot be met
     TUMBLING_BOX_TOO_MANY_STEPS = -4,  // the run took too many steps
     TUMBLING_BOX_TOO_MANY_EVENTS = -5,  // events accumulate
-    TUMBLING_BOX_UNSOLVED_CONTACTS = -6,  // the contacts or switches interact so that no motion obeys them all
+    TUMBLING_BOX_UNSOLVED_CONTACTS = -6,  // the contacts or switches interact so that no motion obeys them all, or a run cannot go back over them
     TUMBLING_BOX_CONTRADICTION = -7,  // the initial state breaks a constraint or a gap
-    TUMBLING_BOX_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding
+    TUMBLING_BOX_BAD_ARGUMENT = -8,  // times must be finite, and dt positive and not lost in their rounding; no restitution or friction may be negative
     // Only other models or methods return these.
     TUMBLING_BOX_STEP_TOO_SMALL = -3,
     TUMBLING_BOX_OK = 0

@@ -102,10 +102,12 @@ class FixedGrid:
         return run.is_running
 
     def commit(self, f: Builder) -> None:
-        """A step that an event ends within rounding of the grid needs no other to get there."""
         run = self.run
-        rounding = lesser(TICK_ROUNDINGS * run.epsilon * abs(run.now), WIDEST_TICK * run.dt)
-        is_whole = TRUE if self._target is run.t_new else abs(run.t - self._target) <= rounding
+        is_whole = TRUE if self._target is run.t_new else run.t.eq(self._target)
+        if run.flow.surfaces.ticks:
+            # Ticks are often meant to lie on the grid, and then need no sliver of a step more.
+            rounding = lesser(TICK_ROUNDINGS * run.epsilon * abs(run.now), WIDEST_TICK * run.dt)
+            is_whole = abs(run.t - self._target) <= rounding
         f.set(self.index, self.index + select(is_whole, 1, 0))
 
 

@@ -21,7 +21,7 @@ from dataclasses import dataclass
 from modelc.events import tolerances as tol
 from modelc.ir.builder import Builder
 from modelc.ir.complementarity import Problem, lemke
-from modelc.ir.graph import Node, Operand, apply, integer, maximum, minimum, real, select
+from modelc.ir.graph import Node, Operand, apply, constant, integer, maximum, minimum, real, select
 from modelc.ir.program import Array, Bundle, Function, table
 from modelc.motion.contact_rows import ContactRows, Linearised, each
 from modelc.threads import cached_property
@@ -100,12 +100,27 @@ class ContactProblem:
         return f.finish()
 
     def spread(self, f: Builder, at: Linearised, included: Array, sizes: Array) -> None:
-        f.call(self._spread, included, at.matrix, sizes)
+        if self._rows.count > 1:
+            f.call(self._spread, included, at.matrix, sizes)
 
     def solve(self, f: Builder, at: Linearised, loads: Loads, tolerance: Operand) -> Node:
         """Whether there is a solution, to that share of the sizes."""
+        if self._rows.count == 1:
+            return self._solve_one_row(f, at.matrix[0], loads)
         frictions = [array for array in (at.kinetic, at.static) if array.size]
         return f.result_of("is_solved", self._solve, tolerance, at.matrix, *frictions, *loads)
+
+    def _solve_one_row(self, f: Builder, slope: Node, loads: Loads) -> Node:
+        """The path has one pivot, or for a switch that changes sides two."""
+        rate, most = loads.rates[0], 1.0 if self._rows.first_switch == 0 else math.inf
+        wanted = select(slope > 0, -rate / slope, math.inf)
+        wanted = f.let("wanted", select((loads.included[0] > 0) & (rate < 0), wanted, 0.0))
+        is_bounded = wanted >= most
+        f.set(loads.multipliers[0], select(is_bounded, real(most < math.inf), wanted))
+        f.set(loads.results[0], rate + slope * loads.multipliers[0])
+        f.set(loads.is_loaded[0], real((wanted > 0) & ~is_bounded))
+        f.set(loads.bounds[0], real(is_bounded))
+        return f.let("is_solved", ~is_bounded | constant(most < math.inf))
 
     def is_still(self, loads: Loads, k: Node) -> Node:
         """Whether a row's rate is negligible after a solve."""

@@ -62,12 +62,12 @@ class _Sided(ModeGuards):
     def rates(self, observation: Observation) -> Array:
         """Of the guards."""
 
-    def _take_side(self, f: Builder, j: Node) -> tuple[Node, Node, Node]:
+    def _take_side(self, f: Builder, j: Node, old: Node) -> tuple[Node, Node, Node]:
         """Go by the guard's rate on each side. Where both lead away, it stays where it was.
 
         Returns those two rates, and whether it is passed over.
         """
-        run, old = self.run, f.let("old_side", self.side[j])
+        run = self.run
         above, below = (run.flow.observation.remade(f.scratch, n) for n in ("above_", "below_"))
         for sign, out in ((1.0, above), (-1.0, below)):
             f.set(self.side[j], sign)
@@ -81,8 +81,7 @@ class _Sided(ModeGuards):
 
     def choose(self, f: Builder, j: Node, changed: Node) -> None:
         """Take the side that the motion leads to, given the other modes, and note a change."""
-        old = f.let("before", self.side[j])
-        self._take_side(f, j)
+        self._take_side(f, j, old := f.let("old_side", self.side[j]))
         f.set(changed, changed | self.side[j].ne(old))
 
 
@@ -141,7 +140,7 @@ class SlidingSwitches(_Sided):
         It is not if the side makes no difference to its guard, or if it is poised between two that
         lead away from it alike.
         """
-        up, down, is_fine = self._take_side(f, j)
+        up, down, is_fine = self._take_side(f, j, f.let("old_side", self.side[j]))
         returns = self.run.direction * (up - down) < 0
         may = f.let("may_stick", ~is_fine & (returns | (up.ne(down) & self.side[j].ne(0))))
         f.set(self.side[j], select(may & self.side[j].eq(0), 1.0, self.side[j]))

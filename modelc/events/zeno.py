@@ -22,7 +22,7 @@ class Zeno:
         self._last = run.record.scalar("last_event")
 
     def start(self, f: Builder) -> None:
-        f.update({self._stalls: 0, self._chatter: 0, self._last: self._run.t})
+        f.update({self._stalls: 0, self._chatter: 0, self._last: 0.0})
 
     def note_event(self, f: Builder, is_sliding: Node, is_corner: Node) -> None:
         """Count an event that has cut the step in progress short."""

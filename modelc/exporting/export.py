@@ -140,6 +140,11 @@ def _description(model: Model, stem: str, method: str, dtype: str) -> Descriptio
     )
     meanings = dict(EXPORTED_MEANINGS)
     meanings[Status.SINGULAR] += ", or the constraints cannot be met" * bool(compiled.dynamics.rows)
+    if compiled.dynamics.surfaces.ticks:
+        meanings[Status.BAD_ARGUMENT] += ", and so must a period be"
+    if compiled.dynamics.contacts:
+        meanings[Status.BAD_ARGUMENT] += "; no restitution or friction may be negative"
+        meanings[Status.UNSOLVED_CONTACTS] += ", or a run cannot go back over them"
     return Description(
         name=model.name,
         stem=stem,

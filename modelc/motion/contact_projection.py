@@ -30,7 +30,7 @@ def contact_projection(rows: ContactRows, onto_constraints: Function | None) -> 
         count = f.variable("count", 0)
         f.set(error[0], math.inf)
         with f.repeat_while((error[0] > CONVERGED * epsilon) & (count < MOST_CORRECTIONS)):
-            f.call(rows.linearise, t, y, *context, *at)
+            f.call(rows.linearise, t, y, *context, *at, hot=True)
             f.update({error[0]: 0.0, count: count + 1})
             f.clear(change)
             rows.hold(f, at, held, at.velocities, change, unused)
@@ -40,10 +40,10 @@ def contact_projection(rows: ContactRows, onto_constraints: Function | None) -> 
             if rows.contacts:
                 gaps, shift = f.scratch("gaps", rows.count), f.scratch("shift", positions)
                 extent = f.largest("extent", positions, lambda i: abs(y[i]))
-                f.call(_gaps(rows), t, y, *context, extent, gaps, error)
+                f.call(_gaps(rows), t, y, *context, extent, gaps, error, hot=True)
                 f.clear(change)
                 rows.hold(f, at, held, gaps, change, unused)
-                f.call(_displacement(rows), t, y, *context, change, shift)
+                f.call(_displacement(rows), t, y, *context, change, shift, hot=True)
                 for i in f.range(positions):
                     f.set(y[i], unless_cancelled(y[i] + shift[i], y[i], epsilon))
                 if onto_constraints:

@@ -105,8 +105,8 @@ class ContactRows:
         t, y, context = f.scalar("t"), f.input("y", self.binder.n), self.binder.accept_context(f)
         at, held = self.sizes.remade(f.output), context.modes.held
         base = [array for array in (at.free_rates, at.free_reactions) if array.size]
-        f.call(self.free, t, y, *context, *base)
-        f.call(self._geometry, t, y, *context, *self._geometric(at))
+        f.call(self.free, t, y, *context, *base, hot=True)
+        f.call(self._geometry, t, y, *context, *self._geometric(at), hot=True)
         for j in f.range(len(self._guards), name="j"):
             with f.when(held[self.first_switch + j] > 0):
                 self._write_jump(f, t, y, context, at, j)
@@ -275,7 +275,17 @@ class ContactRows:
         self, f: Builder, at: Linearised, held: Array, offsets: Array, x: Array, multipliers: Array
     ) -> None:
         """Change x until each loaded row's offset, plus its gradient times x, is zero."""
-        f.call(self._hold, held, offsets, at.gradients, at.responses, at.matrix, x, multipliers)
+        f.call(
+            self._hold,
+            held,
+            offsets,
+            at.gradients,
+            at.responses,
+            at.matrix,
+            x,
+            multipliers,
+            hot=True,
+        )
 
     @cached_property
     def held_motion(self) -> Function:
@@ -289,7 +299,7 @@ class ContactRows:
         with f.when(any_of(flag.ne(FREE) for flag in held)):
             at = self.sizes.remade(f.scratch)
             for _ in self.until_shares_settle(f, context.modes, forces):
-                f.call(self.linearise, t, y, *context, *at)
+                f.call(self.linearise, t, y, *context, *at, hot=True)
                 f.copy(dydt, at.free_rates)
                 self.hold(f, at, held, at.offsets, dydt, forces)
             for out in reactions:
