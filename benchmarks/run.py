@@ -7,6 +7,7 @@ import tempfile
 if __name__ == "__main__":
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     import adaptive
+    import contacts
     import fixed_steps
     import in_python
     import large
@@ -15,7 +16,9 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as cache:
         os.environ["MODELC_CACHE_DIR"] = cache
         for benchmark in (
-            b for part in (fixed_steps, in_python, adaptive, large) for b in part.BENCHMARKS
+            b
+            for part in (fixed_steps, in_python, adaptive, contacts, large)
+            for b in part.BENCHMARKS
         ):
             if not sys.argv[1:] or any(word in benchmark.__name__ for word in sys.argv[1:]):
                 for row in benchmark():

@@ -119,7 +119,7 @@ static HOT void hold(const double *held, const double *offsets, const double *gr
     // The loaded rows are independent, so elimination needs no exchanges.
     const int v1 = held[0] > 0.0;
     if (v1) factors[0] = factors[0] == 0.0 ? 1.0 : factors[0];
-    for (int refinement = 0; refinement < 2; refinement++) {
+    for (int pass = 0; pass < 2; pass++) {
         if (v1) {
             double along = 0.0;
             for (int i = 0; i < 2; i++) along = along + gradients[i] * x[i];

@@ -91,7 +91,7 @@ function hold(held, offsets, gradients, responses, matrix, x, multipliers) {
     // The loaded rows are independent, so elimination needs no exchanges.
     const v1 = held[0] > 0;
     if (v1) factors[0] = factors[0] === 0 ? 1 : factors[0];
-    for (let refinement = 0; refinement < 2; refinement++) {
+    for (let pass = 0; pass < 2; pass++) {
         if (v1) {
             let along = 0;
             for (let i = 0; i < 2; i++) along = along + gradients[i] * x[i];

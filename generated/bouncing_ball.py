@@ -90,7 +90,7 @@ def _hold(held, offsets, gradients, responses, matrix, x, multipliers):
     v1 = held[0] > 0.0
     if v1:
         factors[0] = 1.0 if factors[0] == 0.0 else factors[0]
-    for refinement in range(2):
+    for pass_2 in range(2):
         if v1:
             along = 0.0
             for i in range(2):

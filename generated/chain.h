@@ -5,7 +5,7 @@
  * Parameters: m = 1, l = 0.4, g = 9.81
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       293 operations in the right-hand side
- * Stack:      1.1 KiB of arrays, at most 30.3 KiB in all
+ * Stack:      1.1 KiB of arrays, at most 9.3 KiB in all
  *
  *     double t = 0, y[CHAIN_NSTATES];
  *     chain_initial(NULL, y);
@@ -17,7 +17,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define CHAIN_STACK_BYTES 31000L
+#define CHAIN_STACK_BYTES 9560L
 
 #ifdef __cplusplus
 extern "C" {

@@ -103,8 +103,14 @@ static inline int take_step(double t, double *y, double dt, const double *p) {
 
 // The initial values, as declared.
 static inline void declared_state(const double *p, double *y) {
-    (void)p;
-    y[0] = 0.2; y[1] = 0.4; y[2] = -0.2; y[3] = -0.016;
+    const double gamma = p[0];
+    const double v1 = pow(gamma, 0.3333333333333333);
+    const double v2 = 1.941912 * v1 - 0.541674 * gamma;
+    const double v3 = 1.345974644911 * gamma - 1.0148461240680002 * v1;
+    y[0] = 0.970956 * v1 - 0.270837 * gamma;
+    y[1] = v2;
+    y[2] = v3;
+    y[3] = (1.0 - cos(v2)) * v3;
     y[4] = 0.0;
 }
 

@@ -76,7 +76,14 @@ function take_step(t, y, dt, p) {
 
 // The initial values, as declared.
 function declared_state(p, y) {
-    y[0] = 0.2; y[1] = 0.4; y[2] = -0.2; y[3] = -0.016;
+    const gamma = p[0];
+    const v1 = pow(gamma, 0.3333333333333333);
+    const v2 = 1.941912 * v1 - 0.541674 * gamma;
+    const v3 = 1.345974644911 * gamma - 1.0148461240680002 * v1;
+    y[0] = 0.970956 * v1 - 0.270837 * gamma;
+    y[1] = v2;
+    y[2] = v3;
+    y[3] = (1 - Math.cos(v2)) * v3;
     y[4] = 0;
 }
 
@@ -731,6 +738,11 @@ function proceed(run) {
         if (run.slow_laps >= 6) run.status = TOO_MANY_STEPS;
     }
     run.t = run.origin + run.elapsed;
+}
+
+// As in C, where a power of 1, and -1 to an infinite power, is 1.
+function pow(base, exponent) {
+    return base === 1 || (base === -1 && Math.abs(exponent) === Infinity) ? 1 : base ** exponent;
 }
 
 /** The initial state, with any `overrides` by state name.

@@ -79,7 +79,14 @@ def _take_step(t, y, dt, p):
 
 def _declared_state(p, y):
     """The initial values, as declared."""
-    y[0], y[1], y[2], y[3] = 0.2, 0.4, -0.2, -0.016
+    gamma = p[0]
+    v1 = np.power(gamma, 0.3333333333333333)
+    v2 = 1.941912 * v1 - 0.541674 * gamma
+    v3 = 1.345974644911 * gamma - 1.0148461240680002 * v1
+    y[0] = 0.970956 * v1 - 0.270837 * gamma
+    y[1] = v2
+    y[2] = v3
+    y[3] = (1.0 - np.cos(v2)) * v3
     y[4] = 0.0
 
 

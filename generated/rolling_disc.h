@@ -11,7 +11,7 @@
  * Parameters: m = 1, r = 0.3, g = 9.81, slope = 0.2
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side, some of them in loops
- * Stack:      1.1 KiB of arrays, at most 22.8 KiB in all
+ * Stack:      1.1 KiB of arrays, at most 10.0 KiB in all
  *
  *     double t = 0, y[ROLLING_DISC_NSTATES];
  *     rolling_disc_initial(NULL, y);
@@ -23,7 +23,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define ROLLING_DISC_STACK_BYTES 23304L
+#define ROLLING_DISC_STACK_BYTES 10200L
 
 #ifdef __cplusplus
 extern "C" {

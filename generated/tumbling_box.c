@@ -9,7 +9,7 @@
  * Events:     a, b, c, d
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      37.7 KiB of arrays, at most 111.3 KiB in all
+ * Stack:      37.7 KiB of arrays, at most 111.2 KiB in all
  *
  *     double t = 0, y[TUMBLING_BOX_NSTATES];
  *     tumbling_box_initial(NULL, y);
@@ -191,7 +191,6 @@ static HOT void contact_geometry(const double *y, const double *p, double *skid,
     static_2[1] = mu;
     static_2[2] = mu;
     static_2[3] = mu;
-    const double entry = 0.08333333333333333 * m * (h * h + w * w);
     for (int k = 0; k < 8; k++) {
         if (held[k] > 0.0) {
             double force = gradients[6 * k + 3];
@@ -209,7 +208,7 @@ static HOT void contact_geometry(const double *y, const double *p, double *skid,
             const double v24 = 1.0 / m;
             responses[6 * k + 3] = force * v24;
             responses[6 * k + 4] = force_2 * v24;
-            responses[6 * k + 5] = force_3 * (1.0 / entry);
+            responses[6 * k + 5] = force_3 * (1.0 / (0.08333333333333333 * m * (h * h + w * w)));
         }
     }
 }
@@ -257,7 +256,7 @@ static HOT void hold(const double *held, const double *offsets, const double *gr
             }
         }
     }
-    for (int refinement = 0; refinement < 2; refinement++) {
+    for (int pass = 0; pass < 2; pass++) {
         for (int k = 0; k < 8; k++) {
             if (held[k] > 0.0) {
                 double along = 0.0;

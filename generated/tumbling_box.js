@@ -164,7 +164,6 @@ function contact_geometry(y, p, skid, held, velocities, offsets, gradients, resp
     static_2[1] = mu;
     static_2[2] = mu;
     static_2[3] = mu;
-    const entry = 0.08333333333333333 * m * (h * h + w * w);
     for (let k = 0; k < 8; k++) {
         if (held[k] > 0) {
             let force = gradients[6 * k + 3];
@@ -182,7 +181,7 @@ function contact_geometry(y, p, skid, held, velocities, offsets, gradients, resp
             const v24 = 1 / m;
             responses[6 * k + 3] = force * v24;
             responses[6 * k + 4] = force_2 * v24;
-            responses[6 * k + 5] = force_3 * (1 / entry);
+            responses[6 * k + 5] = force_3 * (1 / (0.08333333333333333 * m * (h * h + w * w)));
         }
     }
 }
@@ -231,7 +230,7 @@ function hold(held, offsets, gradients, responses, matrix, x, multipliers) {
             }
         }
     }
-    for (let refinement = 0; refinement < 2; refinement++) {
+    for (let pass = 0; pass < 2; pass++) {
         for (let k = 0; k < 8; k++) {
             if (held[k] > 0) {
                 let along = 0;

@@ -175,7 +175,6 @@ def _contact_geometry(y, p, skid, held, velocities, offsets, gradients, response
     static[1] = mu
     static[2] = mu
     static[3] = mu
-    entry = 0.08333333333333333 * m * (h * h + w * w)
     for k in range(8):
         if held[k] > 0.0:
             force = gradients[6 * k + 3]
@@ -191,7 +190,7 @@ def _contact_geometry(y, p, skid, held, velocities, offsets, gradients, response
             v24 = 1.0 / m
             responses[6 * k + 3] = force * v24
             responses[6 * k + 4] = force_2 * v24
-            responses[6 * k + 5] = force_3 * np.divide(1.0, entry)
+            responses[6 * k + 5] = force_3 * (1.0 / (0.08333333333333333 * m * (h * h + w * w)))
 
 
 def _linearise_contacts(y, p, skid, held, free_rates, velocities, offsets, gradients, responses, matrix, kinetic, static):
@@ -228,7 +227,7 @@ def _hold(held, offsets, gradients, responses, matrix, x, multipliers):
                     factors[8 * i + k] = factors[8 * i + k] / factors[8 * k + k]
                     for j in range(k + 1, 8):
                         factors[8 * i + j] = factors[8 * i + j] - factors[8 * i + k] * factors[8 * k + j]
-    for refinement in range(2):
+    for pass_2 in range(2):
         for k in range(8):
             if held[k] > 0.0:
                 along = 0.0

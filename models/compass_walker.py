@@ -14,15 +14,21 @@ gamma = sp.Symbol("gamma")
 
 tipping, spin = sp.sin(theta - gamma), theta.diff()
 kept = sp.cos(2 * theta)
+# It starts just after a strike, near its steady gait: that paper's series for a gentle slope.
+stride = 0.970956 * sp.cbrt(gamma) - 0.270837 * gamma
+pace = -1.045203 * stride + 1.062895 * gamma
 
 
-def place(along, above):
+def place(along: sp.Expr, above: sp.Expr) -> sp.Matrix:
     """From the slope's axes to the picture's."""
     return sp.rot_axis3(gamma)[:2, :2] * sp.Matrix([along, above])
 
 
-model = mc.newton(
-    [tipping, tipping + (spin**2 - sp.cos(theta - gamma)) * sp.sin(phi)],
+model = mc.ode(
+    [
+        sp.Eq(spin.diff(), tipping),
+        sp.Eq(phi.diff(mc.t, 2), tipping + (spin**2 - sp.cos(theta - gamma)) * sp.sin(phi)),
+    ],
     [theta, phi],
     odes={s: 0},
     events={
@@ -43,7 +49,12 @@ model = mc.newton(
     },
     name="compass_walker",
     params={gamma: 0.009},
-    initial={theta: 0.2, phi: 0.4, theta.diff(): -0.2, phi.diff(): -0.016},
+    initial={
+        theta: stride,
+        phi: 2 * stride,
+        theta.diff(): pace,
+        phi.diff(): pace * (1 - sp.cos(2 * stride)),
+    },
     duration=30,
     points={
         "top": place(-0.6, 0),

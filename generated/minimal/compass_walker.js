@@ -10,8 +10,11 @@ export const STATES = ["theta", "phi", "theta_dot", "phi_dot", "s"];
 export const PARAMS = { gamma: 0.009 };
 
 export function initial(params, overrides) {
-    parameters(params);
-    const y = [0.2, 0.4, -0.2, -0.016, 0];
+    const { gamma } = parameters(params);
+    const v1 = Math.pow(gamma, 0.3333333333333333);
+    const v2 = 1.941912 * v1 - 0.541674 * gamma;
+    const v3 = 1.345974644911 * gamma - 1.0148461240680002 * v1;
+    const y = [0.970956 * v1 - 0.270837 * gamma, v2, v3, (1 - Math.cos(v2)) * v3, 0];
     for (const name in overrides) {
         if (!STATES.includes(name)) throw new RangeError(`Unknown state "${name}".`);
         y[STATES.indexOf(name)] = overrides[name];

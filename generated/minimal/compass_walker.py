@@ -14,8 +14,13 @@ PARAMS = {"gamma": 0.009}
 
 
 def initial(params=None):
-    _parameters(params)
-    return np.array([0.2, 0.4, -0.2, -0.016, 0], dtype=float)
+    p = _parameters(params)
+    gamma = p["gamma"]
+    v1 = np.power(gamma, 0.3333333333333333)
+    v2 = 1.941912 * v1 - 0.541674 * gamma
+    v3 = 1.345974644911 * gamma - 1.0148461240680002 * v1
+    return np.stack(np.broadcast_arrays(0.970956 * v1 - 0.270837 * gamma, v2, v3,
+        (1 - np.cos(v2)) * v3, 0), axis=-1)
 
 
 def rhs(t, y, params=None):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -49,6 +50,14 @@ class Balance:
         self._rows = jacobian(
             self._constraints, [state(i) for i in range(len(model.states))] if held else []
         )
+
+    def warn_of_samplers(self) -> None:
+        for event in (event for event in self.compiled.dynamics.surfaces.ticks if event.resets):
+            warnings.warn(
+                f"The resets of the clock {event.name!r} are left out, so what it sets counts as "
+                "constant: this is the open loop. For the closed one, write its law into the forces.",
+                stacklevel=4,
+            )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Balance, (self.model, self.params)
@@ -168,6 +177,7 @@ def equilibrium(model: Model, guess: Any = None, *, params: Any = None) -> Mappi
     from scipy.optimize import least_squares
 
     balance = Balance(model, params)
+    balance.warn_of_samplers()
     y = balance.state(guess, "guess")
     is_free = np.array([order == 0 for _, order in balance.compiled.declared.slots])
     y[~is_free], start = 0.0, y[is_free]

@@ -241,6 +241,7 @@ def linearize(
     the parameters, and the symbolic model then holds for every value of those.
     """
     balance = Balance(model, params)
+    balance.warn_of_samplers()
     y, names = balance.state(at, "at"), [name_of(key) for key in as_list(inputs)]
     for name in names:
         if name not in model.params:

@@ -11,7 +11,7 @@ import sympy as sp
 from modelc.analysis.formulas import surviving_values
 from modelc.errors import ModelError, unknown_name
 from modelc.mechanics.declaration import Declaration
-from modelc.mechanics.elements import Action, Event, Every, Impact
+from modelc.mechanics.elements import Action, Change, Event, Every, Impact
 from modelc.mechanics.options import Options
 from modelc.mechanics.systems import (
     Equations,
@@ -118,13 +118,13 @@ class _Rescaling:
         simplest = min(choices, key=lambda exprs: len(names_in(exprs)))
         return Equations(system.unknowns, simplest, rates, self.declared.is_mechanical)
 
-    def _impact(self, given: Impact) -> Impact:
+    def _impact(self, given: Impact, fixed: Change) -> Impact:
         made = given._with_expressions(self.scaled)
         if given.slip is None:
-            made.gap = self.whole_factor(given.gap)
+            made.gap = fixed(self.whole_factor(given.gap))
         else:
             # Coulomb's law compares the forces along the two, so they keep one unit of length.
-            made.slip = self.scaled(given.slip, self.time)
+            made.gap, made.slip = fixed(made.gap), fixed(self.scaled(given.slip, self.time))
         return made
 
     def options(self, system: System) -> Options:
@@ -147,7 +147,7 @@ class _Rescaling:
 
         def event(given: Action | Impact) -> Action | Impact:
             if isinstance(given, Impact):
-                return self._impact(given)._with_expressions(fixed)
+                return self._impact(given, fixed)
             made = given._with_expressions(self.scaled)
             made.reset = {
                 k: self.scaled(v, 1 / self.units[declared.state_number(k, "a reset")])

@@ -61,7 +61,7 @@ class FixedGrid:
     def __init__(self, run: Run, scheme: Scheme) -> None:
         self.run, self.scheme = run, scheme
         self.index = run.record.scalar("grid_index", Kind.INT)
-        is_sampled = any(e.schedule and e.schedule.is_sampler for e in run.flow.surfaces.ticks)
+        is_sampled = any(e.is_sampler for e in run.flow.surfaces.ticks)
         self.count = run.record.scalar("grid_count", Kind.INT, uniform=not is_sampled)
         can_be_cut = run.flow.surfaces.has_events or run.flow.surfaces.clocks
         self._target = run.record.scalar("grid_time") if can_be_cut else run.t_new

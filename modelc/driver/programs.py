@@ -9,6 +9,7 @@ from modelc.driver.entry_points import EntryPoints
 from modelc.driver.loop import Driver
 from modelc.driver.shared_step import SharedStep
 from modelc.events.clock import Clocks
+from modelc.events.contacts.sharing import share_loads
 from modelc.events.firings import Firings
 from modelc.events.momenta import Momenta
 from modelc.events.settling import Settling
@@ -95,8 +96,8 @@ def observer_program(dynamics: Dynamics) -> Program:
         kind.start(f)
     settling.restart(f)
     run.observe(f, seen := flow.observation.remade(f.scratch))
-    if settling.holding and flow.surfaces.contacts:
-        settling.holding.share_loads(f, seen)
+    if flow.contact_rows and flow.surfaces.contacts:
+        share_loads(f, run, flow.contact_rows, seen)
     count = len(dynamics.rows)
     f.copy(f.output("dydt", flow.n), seen.dydt)
     f.assign(f.output("multipliers", count), [*seen.multipliers, *seen.forces][:count])

@@ -61,9 +61,12 @@ class Actions:
             f.call(reset, run.clock(time), firings.before, *run.context, after)
             f.set(ends_step, True)
         if event.terminal:
-            is_last = TRUE
+            with f.when(run.is_running & self.is_last(event)):
+                run.end(f, Status.EVENT, event.number)
             if (count := self._counts.get(event.number)) is not None:
                 f.set(count, count + 1)
-                is_last = count >= event.terminal
-            with f.when(run.is_running & is_last):
-                run.end(f, Status.EVENT, event.number)
+
+    def is_last(self, event: Crossing) -> Node:
+        """Whether a terminal event's next occurrence ends the run."""
+        count = self._counts.get(event.number)
+        return TRUE if count is None else count >= event.terminal - 1

@@ -6,7 +6,7 @@ from modelc.events import tolerances as tol
 from modelc.events.guards import Instant, StateGuards
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import Crossing
-from modelc.ir.graph import Node, apply, maximum, select
+from modelc.ir.graph import FALSE, Node, apply, maximum, real, select
 from modelc.ir.program import table
 from modelc.motion.run import Run
 from modelc.motion.status import Status
@@ -24,35 +24,42 @@ class Crossings(StateGuards):
         self._events = run.flow.surfaces.crossings
         super().__init__(run, "crossing", [event.guard for event in self._events])
         self._side = self.field("side")
-        self._came_from = self.field("came_from")  # the side that a reset may have sent it back to
+        # The side on which it must leave its band, or a crossing has been lost in there. It is
+        # doubled from when its event fires until the run starts afresh.
+        self._heading = self.field("heading")
+        self.are_crowded = FALSE  # whether events follow each other at once
         # Events can accumulate between several guards, as one's reset leads onto the next.
         resetting = [event for event in run.flow.dynamics.crossings if event.resets]
         acts = [bool(event.resets) for event in self._events]
+        self._any_resets = any(acts)
         self._may_land = table("crossing_resets", acts) if resetting[1:] and any(acts) else None
 
     def start(self, f: Builder) -> None:
-        f.clear(self.band, self._side, self._came_from)
+        f.clear(self.band, self._side, self._heading)
 
     def arm(self, f: Builder) -> None:
         for i in f.range(self.count):
             value, slope = self.now.value[i], self.run.direction * self.now.slope[i]
-            side, came_from, band = self._side[i], self._came_from[i], self.band[i]
+            side, heading, band = self._side[i], self._heading[i], self.band[i]
             f.set(band, maximum(band, self.band_of(self.now, i)))
             if self._may_land is not None:
-                # A reset has put it on its zero. It counts as having come from where it is going.
+                # A reset has put it on its zero. It must go on as it is going, or go back.
                 lands = (self._may_land[i] > 0) & (side * value <= 0) & side.ne(0)
                 with f.when(lands & (abs(value) <= tol.LOWEST_BOUNCE * band)):
-                    heading = select(slope.eq(0), side, apply("sign", slope))
-                    f.update({came_from: heading, band: maximum(band, tol.OVERSHOOT * abs(value))})
+                    ahead = select(slope.eq(0), side, apply("sign", slope))
+                    f.update({heading: ahead, band: maximum(band, tol.OVERSHOOT * abs(value))})
             is_near = (abs(value) <= band) & (side * value <= 0)
             f.set(side, select(is_near | value.ne(value), 0.0, apply("sign", value)))
-            f.set(came_from, select(is_near & (came_from * slope >= 0), came_from, 0.0))
+            # One that has just fired and goes on through may graze its zero, unless events crowd.
+            passes = (abs(heading) > 1) & (heading * slope < 0)
+            kept = select(passes, -real(self.are_crowded), 1.0) * apply("sign", heading)
+            f.set(heading, select(is_near, kept, 0.0) if self._any_resets else 0.0)
             self.confine_to_side(f, i, side, band)
 
     def fires(self, f: Builder, event: Crossing, is_allowed: Node) -> Node:
         """Move a guard to its new side, and say whether its event fires."""
         i = self._events.index(event)
-        run, value, came_from, band = self.run, self.now.value[i], self._came_from[i], self.band[i]
+        run, value, heading, band = self.run, self.now.value[i], self._heading[i], self.band[i]
         side, near = f.let("side", self._side[i]), f.let("near", self.band_of(self.now, i))
         away = side * run.direction * self.now.slope[i]  # its speed away from zero
         # One that is about to cross counts too: from here on it would be a zero at the start.
@@ -71,11 +78,13 @@ class Crossings(StateGuards):
             width = select(is_near, tol.OVERSHOOT * abs(value), 0.0) + select(is_pole, 0.0, near)
             f.update({self._side[i]: select(is_near, 0.0, -side), band: width})
             # A guard that got here by a jump has no speed that a reset could turn back.
-            f.set(came_from, select(fires & away.ne(0), side, 0.0) if event.resets else 0.0)
+            f.set(heading, select(fires & away.ne(0), 2 * side, 0.0) if event.resets else 0.0)
         with f.otherwise(), f.when(self.is_outside(i)):
-            with f.when((came_from * value < 0) & (came_from * event.direction <= 0) & is_allowed):
-                f.comment("A reset turned it back, yet it came out on the far side: Zeno's limit.")
+            with f.when((heading * value < 0) & (heading * event.direction <= 0) & is_allowed):
+                f.comment(
+                    "It came out on the wrong side, so it turned within rounding: Zeno's limit."
+                )
                 run.end(f, Status.TOO_MANY_EVENTS, event.number)
-            f.update({self._side[i]: apply("sign", value), came_from: 0.0, band: 0.0})
+            f.update({self._side[i]: apply("sign", value), heading: 0.0, band: 0.0})
         self.confine_to_side(f, i, self._side[i], band)
         return fires

@@ -15,7 +15,7 @@ from modelc.ir.enclosure import Enclosed, Enclosure
 from modelc.ir.graph import FALSE, Node, Operand, any_of, constant, maximum, minimum, select
 from modelc.ir.program import Array, Bundle, Function
 from modelc.motion.binding import Observation
-from modelc.motion.contact_rows import FREE, IDLE
+from modelc.motion.contacts.rows import FREE, IDLE
 from modelc.motion.run import Run
 from modelc.threads import cached_property
 

@@ -19,7 +19,7 @@ from modelc.events.ticks import Ticks
 from modelc.events.zeno import Zeno
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import Crossing
-from modelc.ir.graph import FALSE, Node, any_of, maximum, minimum, select
+from modelc.ir.graph import FALSE, TRUE, Node, any_of, maximum, minimum, select
 from modelc.ir.program import Array, Function
 from modelc.motion.run import Run
 from modelc.motion.status import Status
@@ -36,6 +36,7 @@ class Events:
         self.firings = Firings(run, log)
         surfaces = run.flow.surfaces
         self._user_events = sorted([*surfaces.crossings, *surfaces.ticks], key=lambda e: e.number)
+        self._has_samplers = any(event.is_sampler for event in surfaces.ticks)
         self._actions = Actions(run, self.firings)
         self._crossings = Crossings(run) if run.flow.surfaces.crossings else None
         self.ticks = Ticks(run) if run.flow.surfaces.ticks else None
@@ -44,6 +45,8 @@ class Events:
         self.locator = Locator(run, "events", self._kinds, self._probe, self.course)
         may_go_on = self._settling.kinds or any(e.changes_motion for e in surfaces.crossings)
         self._zeno = Zeno(run, self.locator) if may_go_on else None
+        if self._crossings and self._zeno:
+            self._crossings.are_crowded = self._zeno.are_crowded
 
     @property
     def chatter_kinds(self) -> tuple[Node, Node]:
@@ -139,15 +142,27 @@ class Events:
         self, f: Builder, events: Sequence[Crossing], time: Node, after: Array, ends_step: Node
     ) -> None:
         """Those whose time it is, in their declared order."""
-        for event in events:
+
+        def fires(event: Crossing, may_be_due: Node = TRUE) -> Node:
             is_allowed = self._actions.is_allowed(f, event, time)
             if self.ticks and event.schedule:
-                fires = self.ticks.fires(f, event, time) & is_allowed
-            else:
-                assert self._crossings
-                fires = self._crossings.fires(f, event, is_allowed)
-            with f.when(fires):
+                return self.ticks.fires(f, event, time, may_be_due) & is_allowed
+            assert self._crossings
+            return self._crossings.fires(f, event, is_allowed)
+
+        # A run that stops here leaves a sampler's tick to the next run, as one that ends here does.
+        stopping = [event for event in events if event.terminal and self._has_samplers]
+        decided = {event.number: f.let("fires", fires(event)) for event in stopping}
+        goes_on = ~any_of(decided[e.number] & self._actions.is_last(e) for e in stopping)
+        goes_on = f.let("goes_on", goes_on) if stopping else TRUE
+        for event in events:
+            if event.number not in decided:
+                decided[event.number] = fires(event, goes_on if event.is_sampler else TRUE)
+            with f.when(decided[event.number]):
                 self._actions.fire(f, event, time, after, ends_step)
+        if self.ticks and stopping:
+            with f.when(~goes_on):
+                self.ticks.stop_past_ticks(f)
 
     def _take(self, f: Builder, after: Array, y: Array) -> None:
         with f.when(~f.all_finite(after)):
@@ -160,7 +175,8 @@ class Events:
         run, after = self._run, f.scratch("after", self._run.flow.n)
         f.copy(self.firings.before, run.y)
         f.copy(after, run.y)
-        self._fire(f, run.flow.surfaces.ticks, run.t, after, f.variable("is_reset", False))
+        samplers = [event for event in run.flow.surfaces.ticks if event.is_sampler]
+        self._fire(f, samplers, run.t, after, f.variable("is_reset", False))
         self._take(f, after, run.y)
 
     def look_again(self, f: Builder) -> None:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from modelc.events import tolerances as tol
+from modelc.events.contacts.holding import Holding
 from modelc.events.firings import Firings
 from modelc.events.guards import Instant, ModeGuards
-from modelc.events.holding import Holding
 from modelc.events.switch import Allowance, Switches
 from modelc.ir.builder import Builder
 from modelc.ir.graph import real
 from modelc.ir.program import Array, Function
-from modelc.motion.contact_rows import each
+from modelc.motion.contacts.rows import each
 from modelc.motion.run import Run
 from modelc.motion.status import Status
 from modelc.threads import cached_property

@@ -31,13 +31,23 @@ class _Ticker:
         rounding = self._run.epsilon * (abs(clock) + abs(start))
         return minimum(tol.TICK_ROUNDINGS * rounding, tol.WIDEST_TICK * self._period)
 
+    def _slack(self, clock: Node, start: Node) -> Node:
+        """By how much a tick may come before the end of a run, and yet count as on it."""
+        added_up = tol.MANY_ROUNDINGS * self._run.epsilon * abs(clock)
+        return maximum(self._reach(clock, start), minimum(added_up, tol.TICK_SHARE * self._period))
+
+    def stop_past_last(self, f: Builder) -> None:
+        """Move the end of a run that stops just after a tick so that no other run repeats it."""
+        run = self._run
+        last = f.let("last", self._zero + run.direction * (self._number - 1) * self._period)
+        clear = last + run.direction * 2 * self._slack(run.clock(last), self._zero)
+        is_near = run.is_before(last, run.t_new) & run.is_before(run.t_new, clear)
+        f.set(run.t_new, select(is_near, clear, run.t_new))
+
     def _first_after(self, f: Builder, time: Node, start: Node) -> Node:
         """The first tick of a run from this time, and so the first that a run to it leaves."""
         run, clock = self._run, self._run.clock(time)
-        added_up = minimum(
-            tol.MANY_ROUNDINGS * run.epsilon * abs(clock), tol.TICK_SHARE * self._period
-        )
-        slack = maximum(self._reach(clock, start), added_up)
+        slack = self._slack(clock, start)
         ahead = run.direction * (clock - start)
         if self.schedule.is_sampler:
             return f.let("first", -apply("floor", (slack - ahead) / self._period))
@@ -120,6 +130,10 @@ class Ticks:
             until = f.let("until", select(is_first, ticker.time, until))
         return until
 
+    def stop_past_ticks(self, f: Builder) -> None:
+        for ticker in (own for own in self._tickers.values() if own.schedule.is_sampler):
+            ticker.stop_past_last(f)
+
     def any_due(self, time: Node) -> Node:
         return any_of(ticker.is_due(time) for ticker in self._tickers.values())
 
@@ -129,10 +143,10 @@ class Ticks:
         reach = tol.TICK_ROUNDINGS * run.epsilon * abs(run.clock(time))
         return time + select(self.any_due(time), run.direction * reach, 0.0)
 
-    def fires(self, f: Builder, event: Crossing, time: Node) -> Node:
+    def fires(self, f: Builder, event: Crossing, time: Node, may_be_due: Node) -> Node:
         """Whether its tick is due. If so, the next one becomes its aim."""
         ticker = self._tickers[event.number]
-        is_due = f.let("is_due", ticker.is_due(time))
+        is_due = f.let("is_due", ticker.is_due(time) & may_be_due)
         with f.when(is_due):
             ticker.advance(f)
             if self.has_sampled is not None and ticker.schedule.is_sampler and event.resets:

@@ -19,6 +19,7 @@ class Zeno:
         self._run, self._locator = run, locator
         self._stalls = run.record.scalar("stalls", Kind.INT)
         self._chatter = run.record.scalar("chatter", Kind.INT)
+        self.are_crowded = self._chatter > 0  # the last came next to no time after the one before
         self._last = run.record.scalar("last_event")
 
     def start(self, f: Builder) -> None:

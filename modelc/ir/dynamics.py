@@ -118,6 +118,10 @@ class Crossing:
     schedule: Schedule | None = None
 
     @property
+    def is_sampler(self) -> bool:
+        return bool(self.schedule and self.schedule.is_sampler)
+
+    @property
     def changes_motion(self) -> bool:
         """Whether a run may go on from its reset."""
         return bool(self.resets) and self.terminal != 1

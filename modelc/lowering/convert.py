@@ -115,6 +115,8 @@ class Converter:
 
     def check_input_derivatives(self, roots: Sequence[Node]) -> None:
         """Note each as `differentiated`. A table's second derivative is nothing but impulses."""
+        for i in indices_in(roots, "rate").intersection(self.declared.extra_states):
+            self.differentiated[state(i)] = self.declared.states[i]
         for leaf in (node for node in walk(roots) if group_of(node) == "input"):
             number, order = divmod(leaf.value[1], _HIGHEST_INPUT_ORDER)
             name = self._input_names[number]

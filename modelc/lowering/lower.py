@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
-
-import sympy as sp
 
 from modelc import limits
 from modelc.errors import ModelError
@@ -14,29 +11,25 @@ from modelc.ir.differentiate import gradient, jacobian, widest_coupling
 from modelc.ir.dynamics import (
     TIME,
     Constraint,
-    Contact,
-    Crossing,
     Dynamics,
-    Friction,
     Pairs,
-    Schedule,
     indices_in,
     rate,
     state,
     varies,
 )
-from modelc.ir.graph import ONE, ZERO, Node, apply, dependents, dot, substitute, walk
+from modelc.ir.graph import ONE, ZERO, Node, dependents, dot, substitute
 from modelc.ir.homogeneity import degrees
 from modelc.ir.ops import can_jump
 from modelc.ir.rewrite import cancel_terms, share_angles
 from modelc.lowering.cancelling import cancelled
-from modelc.lowering.convert import Converter
+from modelc.lowering.events import lower_event
+from modelc.lowering.expressions import Expressions
 from modelc.lowering.implied import implied
 from modelc.lowering.jumps import warn_of_jumps
 from modelc.lowering.omissions import warn_of_omissions
-from modelc.lowering.surfaces import classify, edges, schedule_of
+from modelc.lowering.surfaces import classify
 from modelc.mechanics.declaration import Declaration
-from modelc.mechanics.elements import ONE_TANGENT, Action, Event, Every, Impact
 from modelc.mechanics.systems import Equations, Hamiltonian, Lagrangian, Particles
 from modelc.textbook.derivation import Derivation
 from modelc.threads import cached_property
@@ -46,23 +39,20 @@ Entries = dict[tuple[int, int], Node]
 _MOST_DRAWN_BODIES = 2_000
 
 
-class Lowering:
-    """A declaration's `dynamics`, and graphs for any further expression in its symbols."""
+class Lowering(Expressions):
+    """A declaration's `dynamics`."""
 
     def __init__(self, declaration: Declaration) -> None:
-        self.declared = declaration
-        self._converter = Converter(declaration)
-        self._rates: dict[int, Node] = {}
-        self._solved: list[int] = []
+        super().__init__(declaration)
         system, options = declaration.system, declaration.options
         if isinstance(system, Particles):
             dynamics = self._particles(system)
         else:
             dynamics = self._motion(system)
-        differentiated = self._converter.differentiated
-        filled = self._converter.fill_inputs(list(differentiated))
+        differentiated = self.converter.differentiated
+        filled = self.converter.fill_inputs(list(differentiated))
         differentiated = dict(zip(filled, differentiated.values(), strict=True))
-        events = [self._event(i, *item) for i, item in enumerate(options.events.items())]
+        events = [lower_event(self, i, *item) for i, item in enumerate(options.events.items())]
         shown = self.graphs(list(options.outputs.values()))
         outputs = dict(zip(options.outputs, shown, strict=True))
         given = declaration.guess | declaration.initial
@@ -71,7 +61,7 @@ class Lowering:
             0.0 if i in formulas else given.get(i, 0.0) for i in range(len(declaration.states))
         ]
         constraints = {
-            name: self._constraint(f"constraint {name!r}", expr)
+            name: self.constraint(f"constraint {name!r}", expr)
             for name, expr in options.constraints.items()
         }
         dynamics = replace(dynamics, constraints=list(constraints.values()))
@@ -84,13 +74,13 @@ class Lowering:
         dynamics = replace(dynamics, events=events, outputs=outputs, constraints=rows)
         self.dynamics = replace(dynamics, energy=lambda: self.energy, surfaces=classify(dynamics))
         self.points = {
-            name: self._without_rates(axes, f"The point {name!r}")
+            name: self.without_rates(axes, f"The point {name!r}")
             for name, axes in options.points.items()
         }
         graphs = self.graphs(list(formulas.values()))
         self.initial_formulas = dict(zip(formulas, graphs, strict=True))
         self._check_inertia()
-        warn_of_omissions(self.dynamics, declaration, differentiated, self._converter.missing_rates)
+        warn_of_omissions(self.dynamics, declaration, differentiated, self.converter.missing_rates)
         lacking = [i for i, value in enumerate(declaration.params.values()) if value is None]
         shown = [*graphs, *(axis for point in self.points.values() for axis in point)]
         # The parameters without a value for which any will do.
@@ -106,28 +96,7 @@ class Lowering:
     def leaves_speed_open(self) -> bool:
         """Whether the momenta depend only on the velocity's direction, as those of a length do."""
         is_lagrangian = isinstance(self.declared.system, Lagrangian)
-        return is_lagrangian and degrees(self._momenta, set(self._speeds)) == {0}
-
-    def graphs(self, exprs: Sequence[sp.Basic]) -> list[Node]:
-        return self._finished(self._converter.convert(exprs))
-
-    def _finished(self, nodes: Sequence[Node]) -> list[Node]:
-        """With inputs, and the derivatives that are known explicitly, filled in."""
-        nodes = self._converter.fill_inputs(nodes)
-        explicit = {rate(i): node for i, node in self._rates.items()}
-        return substitute(nodes, explicit) if indices_in(nodes, "rate") else nodes
-
-    def _without_rates(self, exprs: Sequence[sp.Basic], what: str) -> list[Node]:
-        nodes = self.graphs(exprs)
-        if indices_in(nodes, "rate"):
-            raise ModelError(f"{what} holds an acceleration. Write it in the states alone.")
-        return nodes
-
-    def in_parameters(self, expr: sp.Expr, what: str) -> Node:
-        nodes = self.graphs([expr])
-        if dependents(nodes, varies):
-            raise ModelError(f"{what} may depend on parameters only.")
-        return nodes[0]
+        return is_lagrangian and degrees(self._momenta, set(self.speeds)) == {0}
 
     def _particles(self, system: Particles) -> Dynamics:
         (potential,) = self.graphs([system.potential])
@@ -138,21 +107,21 @@ class Lowering:
         pairs = Pairs(len(system.bodies), system.dimensions, potential)
         states, params = self.declared.states, list(self.declared.params)
         velocities = range(len(states) // 2, len(states))
-        added = self._without_rates(system.accelerations, "The added acceleration")
+        added = self.without_rates(system.accelerations, "The added acceleration")
         return Dynamics(states, params, {}, velocities, {}, added, pairs=pairs)
 
     def _motion(self, system: Lagrangian | Hamiltonian | Equations) -> Dynamics:
         declared = self.declared
         tops = [declared.slot_index[i, order - 1] for i, order in enumerate(system.unknowns.orders)]
-        self._solved = tops[declared.coordinate_count :] or tops
-        self._speeds = [state(i) for i in self._solved]
-        others = sorted(set(range(len(system.unknowns.states))) - set(self._solved))
-        changes = self._converter.total_derivative([state(i) for i in others])
+        self.solved = tops[declared.coordinate_count :] or tops
+        self.speeds = [state(i) for i in self.solved]
+        others = sorted(set(range(len(system.unknowns.states))) - set(self.solved))
+        changes = self.converter.total_derivative([state(i) for i in others])
         self._rates = dict(zip(others, changes, strict=True))
         if isinstance(system, Hamiltonian):
             slopes = self._hamilton(system)
         elif isinstance(system, Equations):
-            rates = self._converter.fill_inputs(self._converter.convert(system.rates))
+            rates = self.converter.fill_inputs(self.converter.convert(system.rates))
             self._rates |= dict(enumerate(rates))
         self._add_extra_states()
         if isinstance(system, Lagrangian):
@@ -160,10 +129,10 @@ class Lowering:
         elif isinstance(system, Hamiltonian):
             mass, force = {(i, i): ONE for i in range(len(slopes))}, [-slope for slope in slopes]
         else:
-            residuals = self._converter.convert(system.residuals)
-            self._converter.check_input_derivatives(residuals)
-            mass, force = self._split(self._finished(residuals))
-        parts = share_angles(self._finished([*mass.values(), *force]))
+            residuals = self.converter.convert(system.residuals)
+            self.converter.check_input_derivatives(residuals)
+            mass, force = self._split(self.finished(residuals))
+        parts = share_angles(self.finished([*mass.values(), *force]))
         if indices_in(parts, "rate"):
             raise ModelError(
                 "The equations are not linear in their highest derivatives. Solve for them first."
@@ -172,7 +141,7 @@ class Lowering:
         kane = isinstance(system, Equations) and bool(system.rates)
         symmetric = kane or all(mass.get((j, i)) is entry for (i, j), entry in mass.items())
         dynamics = Dynamics(
-            declared.states, list(declared.params), self._rates, self._solved, mass,
+            declared.states, list(declared.params), self._rates, self.solved, mass,
             parts[len(parts) - len(force) :], symmetric, declared.unknowns.extras,
         )  # fmt: skip
         if isinstance(system, Lagrangian) and symmetric and self._has_canonical_form:
@@ -182,11 +151,11 @@ class Lowering:
     def _add_extra_states(self) -> None:
         """One's rate may hold the rates of others."""
         given = self.declared.extra_states
-        nodes = self._converter.convert(list(given.values()))
-        self._converter.check_input_derivatives(nodes)
+        nodes = self.converter.convert(list(given.values()))
+        self.converter.check_input_derivatives(nodes)
         for _ in given:
             self._rates |= dict(zip(given, nodes, strict=True))
-            nodes = self._finished(nodes)
+            nodes = self.finished(nodes)
         self._rates |= dict(zip(given, nodes, strict=True))
         for i in (i for i in given if indices_in([self._rates[i]], "rate")):
             raise ModelError(
@@ -196,13 +165,13 @@ class Lowering:
 
     def _split(self, residuals: Sequence[Node]) -> tuple[Entries, list[Node]]:
         """M and f of residuals M·u' - f."""
-        accelerations = [rate(i) for i in self._solved]
+        accelerations = [rate(i) for i in self.solved]
         rows = jacobian(residuals, accelerations)
         mass = {(i, j): entry for i, row in enumerate(rows) for j, entry in row.items()}
         return mass, [-r for r in substitute(residuals, dict.fromkeys(accelerations, ZERO))]
 
     def _euler_lagrange(self, system: Lagrangian) -> tuple[Entries, list[Node]]:
-        converter, speeds, n = self._converter, self._speeds, len(self._speeds)
+        converter, speeds, n = self.converter, self.speeds, len(self.speeds)
         given = [system.lagrangian, system.dissipation, *system.forces]
         written, dissipation, *forces = converter.convert(given)
         if indices_in([written], "rate"):
@@ -217,7 +186,7 @@ class Lowering:
                 "mass matrix sparse."
             )
         converter.check_input_derivatives([written, dissipation, *forces])
-        warn_of_jumps(self._finished([written])[0], self.declared)
+        warn_of_jumps(self.finished([written])[0], self.declared)
         (self._lagrangian,) = cancel_terms([written], speeds, varies)
         slopes = gradient(self._lagrangian, [state(i) for i in range(2 * n)])
         self._pulls, self._momenta = slopes[:n], slopes[n:]
@@ -228,8 +197,8 @@ class Lowering:
         changes = converter.total_derivative(self._momenta, frozen=speeds)
         inertial = [pull - change for pull, change in zip(self._pulls, changes, strict=True)]
         drags = gradient(dissipation, speeds)
-        self._applied = self._finished([q - drag for q, drag in zip(forces, drags, strict=True)])
-        inertial = self._finished(cancel_terms(inertial, speeds, varies))
+        self._applied = self.finished([q - drag for q, drag in zip(forces, drags, strict=True)])
+        inertial = self.finished(cancel_terms(inertial, speeds, varies))
         force = [own + applied for own, applied in zip(inertial, self._applied, strict=True)]
         self._has_canonical_form = not indices_in(force, "rate")
         if not self._has_canonical_form:
@@ -238,108 +207,31 @@ class Lowering:
         return mass, force
 
     def _jumping_momenta(self) -> list[Node]:
-        momenta = self._finished(self._momenta)
+        momenta = self.finished(self._momenta)
         timed = dependents(momenta, lambda node: node is TIME)
         return momenta if any(map(can_jump, timed)) else []
 
     def _canonical(self) -> tuple[list[Node], list[Node]]:
-        pairs = zip(self._finished(self._pulls), self._applied, strict=True)
-        return self._finished(self._momenta), [pull + applied for pull, applied in pairs]
+        pairs = zip(self.finished(self._pulls), self._applied, strict=True)
+        return self.finished(self._momenta), [pull + applied for pull, applied in pairs]
 
     def _hamilton(self, system: Hamiltonian) -> list[Node]:
         """Sets the coordinates' rates, and returns the derivatives by the coordinates."""
-        n = len(self._solved)
-        (energy,) = self._converter.convert([system.hamiltonian])
+        n = len(self.solved)
+        (energy,) = self.converter.convert([system.hamiltonian])
         if indices_in([energy], "rate"):
             raise ModelError(
                 "The Hamiltonian holds a velocity. Write it in coordinates and momenta."
             )
-        warn_of_jumps(self._converter.fill_inputs([energy])[0], self.declared)
-        slopes = self._converter.fill_inputs(gradient(energy, [state(i) for i in range(2 * n)]))
+        warn_of_jumps(self.converter.fill_inputs([energy])[0], self.declared)
+        slopes = self.converter.fill_inputs(gradient(energy, [state(i) for i in range(2 * n)]))
         self._rates = dict(enumerate(slopes[n:]))
         return slopes[:n]
-
-    def _constraint(self, name: str, expr: sp.Expr) -> Constraint:
-        (node,) = self._without_rates([expr], f"The {name}")
-        holonomic = indices_in([node], "state").isdisjoint(self._solved)
-        (velocity,) = self._drift([node]) if holonomic else [node]
-        (row,) = jacobian([velocity], self._speeds)
-        if not indices_in([node], "state"):
-            raise ModelError(
-                f"The {name} holds no coordinate, so nothing can satisfy it. Remove it."
-            )
-        if not indices_in(row.values(), "state").isdisjoint(self._solved):
-            raise ModelError(
-                f"The {name} is not linear in the velocities. Only holonomic constraints, and "
-                "those linear in the velocities, are supported."
-            )
-        (bias,) = self._drift([velocity])
-        return Constraint(name, node if holonomic else None, velocity, row, bias)
-
-    def _drift(self, nodes: Sequence[Node]) -> list[Node]:
-        return self._finished(self._converter.total_derivative(nodes, frozen=self._speeds))
-
-    def _event(self, number: int, name: str | int, event: Action | Impact) -> Crossing | Contact:
-        if isinstance(event, Impact):
-            return self._contact(number, name, event)
-        what = f"The event {name!r}"
-        gate, *values = self._without_rates([event._gate, *event.reset.values()], what)
-        states = [self.declared.state_number(key, "a reset") for key in event.reset]
-        resets = dict(zip(states, values, strict=True))
-        condition = gate.args[0] if gate.args[1:] == (ONE, ZERO) else gate.ne(0)
-        schedule: Schedule | None
-        if isinstance(event, Every):
-            start, period = (
-                self.in_parameters(getattr(event, part), f"The {part} of {name!r}")
-                for part in ("start", "period")
-            )
-            guard, direction = apply("sin", math.pi * (TIME - start) / period), 0
-            schedule = Schedule(start, period, is_sampler=True)
-        else:
-            assert isinstance(event, Event)
-            (guard,), direction = self._without_rates([event.expr], what), event.direction
-            schedule = None if direction else schedule_of(guard)
-        terminal = int(event.terminal)
-        return Crossing(name, number, guard, direction, resets, terminal, condition, schedule)
-
-    def _contact(self, number: int, name: str | int, event: Impact) -> Contact:
-        self._converter.in_gap = True
-        gap = self._constraint(f"gap of impact {name!r}", event.gap)
-        friction = self._friction(name, event)
-        self._converter.in_gap = False
-        if gap.position is None:
-            raise ModelError(f"The gap of impact {name!r} holds a velocity. Write it in positions.")
-        steps = [guard for edge, guard in edges(walk([gap.position])).values() if edge.repeats]
-        if indices_in(steps, "state"):
-            raise ModelError(
-                f"The gap of impact {name!r} holds floor or Mod of a coordinate, whose edges "
-                "are not located. Write it with Piecewise or mc.interpolate."
-            )
-        (restitution,) = self._without_rates([event.restitution], f"The event {name!r}")
-        return Contact(name, number, gap.position, gap, restitution, friction)
-
-    def _friction(self, name: str | int, event: Impact) -> Friction | None:
-        if event.slip is None:
-            return None
-        what = f"slip of impact {name!r}"
-        (velocity,) = self._without_rates([event.slip], f"The {what}")
-        (row,) = jacobian([velocity], self._speeds)
-        if not row:
-            raise ModelError(
-                f"The {what} holds no velocity. It is the tangential velocity of the contact "
-                "point, such as x.diff(), and not its position."
-            )
-        if not indices_in(row.values(), "state").isdisjoint(self._solved):
-            raise ModelError(f"The {what} is not linear in the velocities. {ONE_TANGENT}")
-        static = event.friction if event.static_friction is None else event.static_friction
-        coefficients = self._without_rates([event.friction, static], f"The friction of {name!r}")
-        slip = Constraint(what, None, velocity, row, *self._drift([velocity]))
-        return Friction(slip, *coefficients)
 
     def _check_inertia(self) -> None:
         dynamics = self.dynamics
         moved = {j for _, j in dynamics.mass} | {j for c in dynamics.constraints for j in c.row}
-        for j, index in enumerate(self._solved):
+        for j, index in enumerate(self.solved):
             if j not in moved:
                 name = self.declared.unknowns.names[self.declared.slots[index][0]]
                 raise ModelError(
@@ -362,8 +254,8 @@ class Lowering:
         """None for particles too, whose motion sums it over the pairs."""
         system = self.declared.system
         if isinstance(system, Lagrangian):
-            energy = dot(self._speeds, self._momenta) - self._lagrangian
-            return self._finished(cancel_terms([energy], self._speeds, varies))[0]
+            energy = dot(self.speeds, self._momenta) - self._lagrangian
+            return self.finished(cancel_terms([energy], self.speeds, varies))[0]
         if isinstance(system, Particles):
             return None
         expr = Derivation(self.declared, tidied=False).energy

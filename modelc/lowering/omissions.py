@@ -18,24 +18,40 @@ def warn_of_omissions(
     differentiated: Mapping[Node, str],
     missing_rates: Collection[str],
 ) -> None:
-    messages = [*_impulses(declared, differentiated), *_corners(dynamics, declared)]
+    messages = [*_impulses(dynamics, declared, differentiated), *_corners(dynamics, declared)]
     messages += _branches_at_rest(dynamics)
     if missing_rates:
         messages.append(
             f"The model needs {listing(missing_rates)}, the rate of a control input, which counts "
-            "as 0. Give it as an input of its own, as in inputs={z: 0, z.diff(): 0}."
+            f"as 0. Give it as an input of its own: inputs={{..., {next(iter(missing_rates))!r}: 0}}."
         )
     for message in messages:
         warnings.warn(message, stacklevel=2)
 
 
-def _impulses(declared: Declaration, differentiated: Mapping[Node, str]) -> Iterator[str]:
+def _impulses(
+    dynamics: Dynamics, declared: Declaration, differentiated: Mapping[Node, str]
+) -> Iterator[str]:
+    resets = {i: e.name for e in dynamics.crossings for i in e.resets if i in declared.extra_states}
     for value, what in differentiated.items():
+        causes = [
+            f"at the event {resets[i]!r}" for i in indices_in([value], "state") & resets.keys()
+        ]
         if name := place_of_a_jump(value, declared, timed=True):
+            causes.append(f"as {name} crosses a switch")
+        if causes:
             yield (
-                f"The model holds the derivative of {what}, which jumps as {name} crosses a "
-                "switch. That is an impulse, which the equations leave out. Make the jump a steep "
-                "ramp, or add the impulse as an mc.Event with a reset."
+                f"The model holds the derivative of {what}, which jumps {causes[0]}. That is an "
+                "impulse, which the equations leave out. Make the jump a steep ramp, or add the "
+                "impulse as a reset of the velocity."
+            )
+    for c in (c for c in dynamics.constraints if c.position is not None):
+        assert c.position is not None
+        is_reset = not indices_in([c.position], "state").isdisjoint(resets)
+        if is_reset or place_of_a_jump(c.position, declared, timed=True):
+            yield (
+                f"The {c.name} jumps. The coordinates jump with it, but the impulse of any damper "
+                "or friction on the way is left out. Make the jump a steep ramp."
             )
 
 
@@ -54,12 +70,13 @@ def _branches_at_rest(dynamics: Dynamics) -> Iterator[str]:
     """Sticking is found from the two sides of a switch, and never from a branch exactly on it."""
     if not dynamics.surfaces.sliding:
         return
-    nodes, speeds = walk(dynamics.force), set(dynamics.solved)
+    nodes = walk(dynamics.force)
+    sticking = [indices_in([guard], "state") for guard in dynamics.surfaces.sliding]
     steps = dependents(dynamics.force, lambda node: node.op in ("sign", "floor"))
     exact = {
         node
         for node in nodes
-        if node.op in ("eq", "ne") and node not in steps and speeds & indices_in([node], "state")
+        if node.op in ("eq", "ne") and node not in steps and indices_in([node], "state") in sticking
     }
     for node in (node for node in nodes if node.op == "select" and node.kind is Kind.REAL):
         condition, then, otherwise = node.args

@@ -45,9 +45,27 @@ def edges(nodes: Iterable[Node]) -> dict[Node, tuple[Edge, Node]]:
     return {node: (edge, edge.guard(*node.args)) for node, edge in found if edge and edge.guard}
 
 
+def _without_factors(guard: Node) -> Node:
+    """Those that do not change in a run, and so move none of its zeros."""
+    changing = dependents([guard], varies)
+    while guard.op in ("mul", "div", "neg"):
+        moving = [arg for arg in guard.args if arg in changing]
+        if len(moving) != 1 or (guard.op == "div" and moving[0] is guard.args[1]):
+            break
+        guard = moving[0]
+    return guard
+
+
+def wave_for_remainder(guard: Node) -> Node | None:
+    """A remainder only touches zero, so this stands for it: it has the same zeros, and crosses."""
+    core = _without_factors(guard)
+    edge = edge_of(core)
+    return edge.surface(core.args[0] / core.args[1]) if edge and core.op == "mod" else None
+
+
 def schedule_of(guard: Node) -> Schedule | None:
     """The zeros of a sine or cosine whose phase grows evenly in time, as that for Mod(t, T)."""
-    wave = guard.args[0] if guard.op == "neg" else guard
+    wave = _without_factors(guard)
     if wave.op not in ("sin", "cos") or indices_in([wave], "state"):
         return None
     (speed,), (phase,) = along(wave.args, {TIME: ONE}), substitute(wave.args, {TIME: ZERO})

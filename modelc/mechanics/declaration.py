@@ -13,13 +13,13 @@ from sympy.core.function import AppliedUndef
 from modelc.errors import ModelError, listing, unknown_name
 from modelc.mechanics.elements import Action, Impact
 from modelc.mechanics.filling import filled_in, in_use, with_formulas
+from modelc.mechanics.odes import with_extra_states
 from modelc.mechanics.options import Options, as_number
 from modelc.mechanics.systems import (
     Equations,
     Hamiltonian,
     Particles,
     System,
-    Unknowns,
     derivative_name,
     name_of,
     split_derivative,
@@ -38,28 +38,6 @@ def _clash(name: str, first: str, second: str) -> ModelError:
 
 def _describe(leaf: sp.Basic) -> str:
     return str(sp.srepr(leaf))
-
-
-def _with_extra_states(system: System, options: Options) -> Unknowns:
-    unknowns = system.unknowns
-    if not options.odes:
-        return unknowns
-    if isinstance(system, Particles):
-        raise ModelError("mc.particles takes no odes. Declare the bodies with mc.newton.")
-    for name in options.odes:
-        if name in (*unknowns.states, *(v.name for v in unknowns.velocities.values())):
-            raise ModelError(
-                f"'{name}' in odes is a state already, whose rate the equations give. Take it out "
-                "of odes, or out of the coordinates."
-            )
-    bases = (split_derivative(leaf)[0] for leaf in leaves(system.expressions + options.expressions))
-    used = {base.name: base for base in bases}
-    is_plain = unknowns.objects[0].is_Symbol
-
-    def made(name: str) -> sp.Expr:
-        return sp.Symbol(name) if is_plain else sp.Function(name)(unknowns.time)
-
-    return unknowns.extended([used[name] if name in used else made(name) for name in options.odes])
 
 
 def _input_rates(inputs: Collection[str]) -> dict[str, tuple[str, int]]:
@@ -81,7 +59,7 @@ class Declaration:
         self.system, self.options, self.open_functions = filled_in(system, options)
         options = self.options
         self.open_inputs = [name for name, value in options.inputs.items() if value is None]
-        self.unknowns = unknowns = _with_extra_states(self.system, options)
+        self.unknowns = unknowns = with_extra_states(self.system, options)
         self.time = unknowns.time
         self.slots = unknowns.slots
         self.states = unknowns.states

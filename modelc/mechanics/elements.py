@@ -186,11 +186,6 @@ class Impact:
     `static_friction` that while it sticks.
     """
 
-    # Also for an impact that was pickled without them.
-    friction: sp.Expr = sp.S.Zero
-    static_friction: sp.Expr | None = None
-    slip: sp.Expr | None = None
-
     def __init__(
         self,
         gap: Any,
@@ -203,6 +198,7 @@ class Impact:
         self.gap = as_expression(gap, "An impact's gap")
         self.restitution = _coefficient(restitution, "restitution")
         self.friction = _coefficient(friction, "friction")
+        self.static_friction = self.slip = None
         if static_friction is not None:
             self.static_friction = _coefficient(static_friction, "static_friction")
             if (self.static_friction - self.friction).is_negative:
@@ -220,6 +216,10 @@ class Impact:
                 "such as slip=x.diff() + R * theta.diff() for a wheel."
             )
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An older pickle has no friction."""
+        vars(self).update(vars(Impact(0)) | state)
+
     @property
     def _expressions(self) -> list[sp.Expr]:
         return [value for value in vars(self).values() if value is not None]
@@ -228,7 +228,7 @@ class Impact:
         return Impact(**{k: change(v) for k, v in vars(self).items() if v is not None})
 
     def __repr__(self) -> str:
-        more = [f", {k}={brief(v)}" for k, v in vars(self).items() if k != "gap"]
+        more = [f", {k}={brief(v)}" for k, v in list(vars(self).items())[1:] if v is not None]
         return f"Impact({brief(self.gap)}{''.join(more[: 1 if self.slip is None else None])})"
 
 

@@ -8,7 +8,16 @@ from typing import Any
 import sympy as sp
 
 from modelc.errors import ModelError, listing
-from modelc.mechanics.systems import Equations, name_of, split_derivative, unknowns_of
+from modelc.mechanics.options import Options
+from modelc.mechanics.systems import (
+    Equations,
+    Particles,
+    System,
+    Unknowns,
+    name_of,
+    split_derivative,
+    unknowns_of,
+)
 from modelc.mechanics.trees import (
     as_difference,
     as_expression,
@@ -155,3 +164,26 @@ def ode(
     objects = list(owned) if is_open else order
     unknowns = unknowns_of(objects, [orders[x] for x in objects])
     return Equations(unknowns, [owned[x] for x in objects], order_is_guessed=is_guessed), values
+
+
+def with_extra_states(system: System, options: Options) -> Unknowns:
+    """The unknowns of a system, and after them those of the option `odes`."""
+    unknowns = system.unknowns
+    if not options.odes:
+        return unknowns
+    if isinstance(system, Particles):
+        raise ModelError("mc.particles takes no odes. Declare the bodies with mc.newton.")
+    for name in options.odes:
+        if name in (*unknowns.states, *(v.name for v in unknowns.velocities.values())):
+            raise ModelError(
+                f"'{name}' in odes is a state already, whose rate the equations give. Take it out "
+                "of odes, or out of the coordinates."
+            )
+    bases = (split_derivative(leaf)[0] for leaf in leaves(system.expressions + options.expressions))
+    used = {base.name: base for base in bases}
+    is_plain = unknowns.objects[0].is_Symbol
+
+    def made(name: str) -> sp.Expr:
+        return sp.Symbol(name) if is_plain else sp.Function(name)(unknowns.time)
+
+    return unknowns.extended([used[name] if name in used else made(name) for name in options.odes])

@@ -10,8 +10,9 @@ from modelc.ir.graph import Node, Operand, any_of, constant, select
 from modelc.ir.program import Array, Function
 from modelc.ir.tangent import Tangents
 from modelc.motion.binding import Binder, Context, Formula, Modes, Observation, Target
-from modelc.motion.contact_projection import contact_projection
-from modelc.motion.contact_rows import ContactRows
+from modelc.motion.contacts.held import held_motion
+from modelc.motion.contacts.projection import contact_projection
+from modelc.motion.contacts.rows import ContactRows
 from modelc.motion.dense import DenseMotion
 from modelc.motion.freezing import frozen
 from modelc.motion.pairs import PairMotion
@@ -117,6 +118,10 @@ class Flow(Binder):
         self._write_rates(f, dydt, f.output("multipliers", count) if count else Array("none", 0))
         return ContactRows(self, self.motion, self.surfaces, f.finish())
 
+    @cached_property
+    def _held_motion(self) -> Function | None:
+        return held_motion(self.contact_rows) if self.contact_rows else None
+
     def _write_rates(self, f: Formula, dydt: Array, multipliers: Array) -> None:
         found = self.motion.write_rates(f, dydt)
         f.assign(multipliers, found.multipliers)
@@ -132,7 +137,7 @@ class Flow(Binder):
         f = Builder("derivative", "The right-hand side, dy/dt.")
         t, y, context = f.scalar("t"), f.input("y", self.n), self.accept_context(f)
         _, *others = self.observation.remade(f.scratch)
-        inner = self.contact_rows.held_motion if self.contact_rows else self.observe
+        inner = self._held_motion or self.observe
         args: list[Node | Array] = [t, y, *context, f.output("dydt", self.n), *others]
         f.call(inner, *args[: len(inner.params)], hot=True)
         return f.finish()
@@ -145,8 +150,7 @@ class Flow(Binder):
         else:
             f = Formula(self, "derivative", "The right-hand side, dy/dt.")
         out, surfaces = self.observation.remade(f.output), self.surfaces
-        if self.contact_rows:
-            inner = self.contact_rows.held_motion
+        if inner := self._held_motion:
             args: list[Node | Array] = [f.t, f.y, f.p, *self.modes, *out]
             f.call(inner, *args[: len(inner.params)])
         else:

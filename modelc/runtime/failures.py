@@ -212,11 +212,16 @@ def _accumulating(compiled: Compiled, t: float, number: int) -> str:
     suspects = [compiled.dynamics.events[number - 1]] if number else compiled.dynamics.jumps
     if any(isinstance(event, Crossing) for event in suspects):
         remedy = "For a body that bounces to rest use mc.Impact; otherwise make the event terminal"
+    elif suspects and not compiled.dynamics.surfaces.jumps_with_state:
+        remedy = "Lower the restitution, or make a contact a stiff spring"
     elif suspects:
         remedy = "For a body to rest in a corner, give each face an mc.Impact of its own"
     else:
         remedy = "Smooth it, as with tanh(v/ε) for sign(v)"
-    which = listing(repr(event.name) for event in suspects) or "a switch in the equations chatters"
+    which = (
+        listing(f"event {event.name!r}" for event in suspects)
+        or "a switch in the equations chatters"
+    )
     return f"Events accumulate at t = {t:.9g} ({which}): there are too many to go on. {remedy}."
 
 

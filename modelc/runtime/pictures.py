@@ -135,7 +135,7 @@ def animate_run(
         raise ModelError(f"{frames:,} frames are more than {_MOST_FRAMES:,}. Lower seconds or fps.")
     points, labels = paths(model, quantities), None
     if not points:
-        half = len(model.states) // 2
+        half = len(compiled_of(model).declared.system.unknowns.states) // 2
         labels = (model.states[0], model.states[half]) if half else ("t", model.states[0])
         points = {"state": np.column_stack([quantities[name] for name in labels])}
     links = compiled_of(model).declared.options.links

@@ -168,7 +168,10 @@ def _stack_bytes(program: Program, word: int, per_node: int) -> int:
     frames: dict[Function, int] = {}
     for f in program.functions:
         own = word * sum(array.size for array in f.scratch) + per_node * len([*f.nodes, *f.params])
-        frames[f] = own + sum(frames[call.function] for call in f.calls if call.hot)
+        inlined = [call.function for call in f.calls if call.hot]
+        frames[f] = own + sum(
+            frames[g] for g in inlined if len(g.nodes) <= _LARGEST_INLINED_FUNCTION
+        )
 
     def need(*entries: Function) -> int:
         return sum(frames[f] for f in Program({e.name: e for e in entries}).functions)

@@ -157,6 +157,7 @@ CONSERVED = {
     "projectile": ["energy", "p_x"],
     "kepler": ["energy", "angular_momentum"],
     "spinning_top": ["energy", "p_phi", "p_psi"],
+    **{name: [] for name in ("compass_walker", "servo", "tumbling_box")},
     "rolling_disc": ["energy", "p_heading"],
     "figure_eight": ["energy", "momentum_x", "momentum_y", "angular_momentum"],
     "sun_earth_moon": [

@@ -3,26 +3,24 @@
 from __future__ import annotations
 
 from modelc.events import tolerances as tol
-from modelc.events.contact import Gaps, Slips
-from modelc.events.contact_problem import ContactProblem, Loads
+from modelc.events.contacts.guards import Gaps, Slips
+from modelc.events.contacts.impacts import Impacts
+from modelc.events.contacts.problem import ContactProblem, Loads
 from modelc.events.firings import Firings
 from modelc.events.guards import HeldRows
-from modelc.events.impacts import Impacts
 from modelc.events.switch import Allowance, SlidingSwitches
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import indices_in
 from modelc.ir.graph import Node, apply, maximum, real, select
 from modelc.ir.program import Array
-from modelc.motion.binding import Observation
-from modelc.motion.contact_rows import FREE, IDLE, LOADED, ContactRows, Linearised, each
+from modelc.motion.contacts.held import until_shares_settle
+from modelc.motion.contacts.rows import FREE, IDLE, LOADED, ContactRows, Linearised, each
 from modelc.motion.run import Run
 from modelc.motion.status import Status
 
 
 class Holding:
-    """Its methods are the parts of one function, in their order. `touches` flags the rows of the
-    contacts that touch, and `on_surface` the switches that are on theirs.
-    """
+    """`touches` flags the rows of the contacts that touch, and `on_surface` such switches."""
 
     def __init__(
         self, run: Run, rows: ContactRows, firings: Firings, allowance: Allowance | None
@@ -59,6 +57,8 @@ class Holding:
         f.clear(held, run.modes.skid, *loads)
         f.copy(loads.included, touches)
         if sliding := self.sliding:
+            if self._forces_see_rest:
+                f.fill(held, lambda c: IDLE * touches[c], rows.first_slip)
             for j in each(f, on_surface, "j"):
                 f.set(loads.included[rows.first_switch + j], real(sliding.may_stick(f, j)))
         if slips := self.slips:
@@ -68,9 +68,9 @@ class Holding:
                     f.set(loads.included[k], 0.0)
         f.copy(held, loads.included)
         has_failed = f.variable("has_failed", False)
-        for _ in rows.until_shares_settle(f, run.modes, loads.multipliers):
+        for _ in until_shares_settle(f, rows, run.modes, loads.multipliers):
             f.call(rows.linearise, run.now, run.y, *run.context, *at)
-            self._pose(f, at, loads)
+            self._problem.pose_forces(f, run, at, loads)
             self._leave_out_bounces(f, at, loads, negligible)
             tolerance = run.epsilon**tol.RELEASE_EXPONENT / tol.SIZE_SLACK
             f.set(has_failed, ~self._problem.solve(f, at, loads, tolerance))
@@ -95,60 +95,6 @@ class Holding:
                 f.set(touches[k], touches[gap])
         return loads.included
 
-    def share_loads(self, f: Builder, seen: Observation) -> None:
-        """Where rows repeat each other, a run loads as few as it can. For a report, spread their
-        forces as evenly as their bounds allow, which is what equally stiff contacts tend to.
-
-        That solution is the limit of a problem with some compliance, whose bias each pass removes.
-        """
-        run, rows, held, m = self._run, self._rows, self._run.modes.held, self._rows.count
-        if run.modes.share.size or m == 1:
-            return
-        with f.when(f.largest("any_idle", m, lambda k: -held[k]) > 0):
-            at, loads = rows.sizes.remade(f.scratch), self._problem.sizes.remade(f.scratch)
-            compliance, rates = f.scratch("compliance", m), f.scratch("rates", m)
-            f.clear(*loads)
-            f.fill(held, lambda k: abs(held[k]))
-            f.copy(loads.included, held)
-            for s, k, _ in rows.slips(f):
-                f.set(run.modes.skid[s], select(held[k] > 0, 0.0, run.modes.skid[s]))
-            f.call(rows.linearise, run.now, run.y, *run.context, *at)
-            self._pose(f, at, loads)
-            f.copy(rates, loads.rates)
-            for k in f.range(m, name="k"):
-                f.set(compliance[k], run.epsilon**0.5 * abs(at.matrix[k * m + k]))
-                f.set(at.matrix[k * m + k], at.matrix[k * m + k] + compliance[k])
-                f.set(loads.multipliers[k], select(k >= rows.first_switch, 0.5, 0.0) * held[k])
-            for _ in f.range(tol.SHARING_PASSES, name="refinement"):
-                f.fill(loads.rates, lambda k: rates[k] - compliance[k] * loads.multipliers[k])
-                self._problem.solve(f, at, loads, 0.0)
-            is_balanced = f.variable("is_balanced", True)
-            for k in each(f, held):
-                miss = f.variable("miss", rates[k] - compliance[k] * loads.multipliers[k])
-                for j in f.range(m, name="j"):
-                    f.set(miss, miss + at.matrix[k * m + j] * loads.multipliers[j])
-                allowed = tol.MANY_ROUNDINGS * run.epsilon**tol.RELEASE_EXPONENT * loads.sizes[k]
-                f.set(is_balanced, is_balanced & (abs(miss) <= allowed))
-            with f.when(is_balanced):
-                f.copy(seen.forces, loads.multipliers)
-                rows.write_reactions(f, at, seen.forces, seen.multipliers)
-                rows.add_sliding_friction(f, at, run.modes, seen.forces)
-
-    def _pose(self, f: Builder, at: Linearised, loads: Loads) -> None:
-        run, rows, m = self._run, self._rows, self._rows.count
-        for k in each(f, loads.included):
-            f.set(loads.rates[k], at.offsets[k] + rows.times_gradient(f, at, k, at.free_rates))
-            size = rows.size_along_gradient(f, at, k, at.free_rates)
-            f.set(loads.sizes[k], size + abs(at.offsets[k]))
-        for k in f.range(m, start=rows.first_switch, name="k"):
-            # A switch's rate counts towards its own side, as the run proceeds.
-            sign = f.let("sign", run.direction * run.modes.slip[k - rows.first_switch])
-            f.set(loads.rates[k], sign * loads.rates[k])
-            f.set(loads.sizes[k], loads.sizes[k] + abs(at.matrix[k * m + k]))
-            for j in f.range(m, name="j"):
-                f.set(at.matrix[k * m + j], sign * at.matrix[k * m + j])
-        self._problem.spread(f, at, loads.included, loads.sizes)
-
     def _leave_out_bounces(
         self, f: Builder, at: Linearised, loads: Loads, negligible: Array
     ) -> None:
@@ -165,7 +111,11 @@ class Holding:
         for c in f.range(gaps.count, name="c"):
             lowest = 2 * loads.sizes[c] * tol.LOWEST_BOUNCE * gaps.band[c]
             slowest = tol.MANY_ROUNDINGS * self._run.epsilon * speeds[c]
-            f.set(negligible[c], lowest + slowest**2)
+            # Even where the positions have no size to round, the time of its flight has.
+            shortest = 2 * tol.LOWEST_BOUNCE * tol.BAND_ROUNDINGS * self._run.time_rounding
+            f.set(
+                negligible[c], lowest + (slowest + shortest * loads.sizes[c]) ** 2 + self._run.tiny
+            )
             with f.when(at.velocities[c] ** 2 > negligible[c]):
                 f.set(loads.included[c], 0.0)
             with f.when(gaps.struck[c] ** 2 <= negligible[c]):

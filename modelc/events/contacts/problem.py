@@ -23,7 +23,8 @@ from modelc.ir.builder import Builder
 from modelc.ir.complementarity import Problem, lemke
 from modelc.ir.graph import Node, Operand, apply, constant, integer, maximum, minimum, real, select
 from modelc.ir.program import Array, Bundle, Function, table
-from modelc.motion.contact_rows import ContactRows, Linearised, each
+from modelc.motion.contacts.rows import ContactRows, Linearised, each
+from modelc.motion.run import Run
 from modelc.threads import cached_property
 
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2  # its multiples never repeat, so that no two pivots tie
@@ -102,6 +103,22 @@ class ContactProblem:
     def spread(self, f: Builder, at: Linearised, included: Array, sizes: Array) -> None:
         if self._rows.count > 1:
             f.call(self._spread, included, at.matrix, sizes)
+
+    def pose_forces(self, f: Builder, run: Run, at: Linearised, loads: Loads) -> None:
+        """Fill in the rates and their sizes, at the level of accelerations."""
+        rows, m = self._rows, self._rows.count
+        for k in each(f, loads.included):
+            f.set(loads.rates[k], at.offsets[k] + rows.times_gradient(f, at, k, at.free_rates))
+            size = rows.size_along_gradient(f, at, k, at.free_rates)
+            f.set(loads.sizes[k], size + abs(at.offsets[k]))
+        for k in f.range(m, start=rows.first_switch, name="k"):
+            # A switch's rate counts towards its own side, as the run proceeds.
+            sign = f.let("sign", run.direction * run.modes.slip[k - rows.first_switch])
+            f.set(loads.rates[k], sign * loads.rates[k])
+            f.set(loads.sizes[k], loads.sizes[k] + abs(at.matrix[k * m + k]))
+            for j in f.range(m, name="j"):
+                f.set(at.matrix[k * m + j], sign * at.matrix[k * m + j])
+        self.spread(f, at, loads.included, loads.sizes)
 
     def solve(self, f: Builder, at: Linearised, loads: Loads, tolerance: Operand) -> Node:
         """Whether there is a solution, to that share of the sizes."""

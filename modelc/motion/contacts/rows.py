@@ -12,18 +12,16 @@ The rates of those velocities are linear in the multipliers, with J M⁻¹ Jᵀ 
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from modelc.ir.builder import Builder
 from modelc.ir.complementarity import unless_cancelled
 from modelc.ir.differentiate import along, jacobian
 from modelc.ir.dynamics import TIME, Surfaces, state
-from modelc.ir.graph import ONE, ZERO, Node, any_of, integer, select
+from modelc.ir.graph import ONE, ZERO, Node, integer, select
 from modelc.ir.program import Array, Bundle, Function, table
 from modelc.motion.binding import Binder, Context, Formula, Modes
-from modelc.motion.dense import DenseMotion
 from modelc.motion.projector import Projector, damping, row_times
 from modelc.motion.protocol import Motion
 from modelc.threads import cached_property
@@ -31,10 +29,6 @@ from modelc.threads import cached_property
 # A row's entry in the mode `held`. A loaded one's multiplier is solved for. An idle one stays at
 # zero because loaded ones repeat it, as one corner of a box does for the other's slip.
 FREE, LOADED, IDLE = 0.0, 1.0, -1.0
-
-# Of Newton's method, and the power of epsilon below which a change leaves an error of rounding.
-_NEWTON_STEPS, _SETTLED_EXPONENT = 30, 0.5
-_PASSES = 2  # the second removes the rounding error of the first, which would make a body creep
 
 
 @dataclass(frozen=True)
@@ -71,8 +65,7 @@ class ContactRows:
         self.first_switch = self.first_slip + len(self.frictions)
         self.count = m = self.first_switch + len(self._guards)
         # The gap that goes with each slip.
-        self.owners = [c for c, contact in enumerate(self.contacts) if contact.friction]
-        self._owners = table("slip_gaps", self.owners)
+        self._owners = table("slip_gaps", (c for c, x in enumerate(self.contacts) if x.friction))
         self.n, self.epsilon = len(motion.dynamics.states), binder.target.epsilon
         self.width = self.n + len(motion.rows)
         self.sizes = Linearised.sized(
@@ -92,11 +85,10 @@ class ContactRows:
     def size_along_gradient(self, f: Builder, at: Linearised, k: Node, x: Array) -> Node:
         return f.sum("terms", self.n, lambda i: abs(at.gradients[k * self.n + i] * x[i]))
 
-    def drag(self, at: Linearised, s: Node, modes_held: Array, skid: Array) -> Node:
+    def drag(self, at: Linearised, s: Node, modes: Modes) -> Node:
         """The friction of a slip that is not loaded, for each unit of the normal force."""
-        return -skid[s] * select(
-            modes_held[self.first_slip + s].eq(IDLE), at.static[s], at.kinetic[s]
-        )
+        is_stuck = modes.held[self.first_slip + s].eq(IDLE)
+        return -modes.skid[s] * select(is_stuck, at.static[s], at.kinetic[s])
 
     @cached_property
     def linearise(self) -> Function:
@@ -149,24 +141,6 @@ class ContactRows:
                     other[i] - own[i],
                 )
 
-    def until_shares_settle(self, f: Builder, modes: Modes, multipliers: Array) -> Iterator[None]:
-        """A loop round a solve: Newton's method for entangled switches, and else one pass."""
-        share = modes.share
-        if not share.size:
-            yield
-            return
-        change, passes = f.variable("change", math.inf), f.variable("passes", 0)
-        with f.repeat_while((change > self.epsilon**_SETTLED_EXPONENT) & (passes < _NEWTON_STEPS)):
-            yield
-            moved = f.largest(
-                "moved", share.size, lambda j: abs(multipliers[self.first_switch + j] - share[j])
-            )
-            f.fill(share, lambda j: multipliers[self.first_switch + j])
-            f.update({change: moved, passes: passes + 1})
-        f.clear(share)
-        with f.when(change > self.epsilon**_SETTLED_EXPONENT):
-            f.set(modes.unmet[0], 1.0)
-
     @staticmethod
     def _geometric(at: Linearised) -> list[Array]:
         arrays = (at.velocities, at.offsets, at.gradients, at.responses, at.kinetic, at.static)
@@ -197,16 +171,8 @@ class ContactRows:
 
     def _write_responses(self, f: Formula, at: Linearised, pushed: set[int]) -> None:
         """In a loop over the rows, so that the solve with M is written once."""
-        dynamics, modes, names = self.motion.dynamics, self.binder.modes, dict[Node, Node]()
-
-        def named(node: Node) -> Node:  # and so computed once, before the loop
-            if node.args and node not in names:
-                names[node] = f.let("entry", node)
-            return names.get(node, node)
-
-        entries = {place: named(entry) for place, entry in dynamics.mass.items()}
-        rows = [replace(c, row={j: named(x) for j, x in c.row.items()}) for c in self.motion.rows]
-        mass = DenseMotion(replace(dynamics, mass=entries), self.epsilon).factor(f)
+        dynamics, modes, rows = self.motion.dynamics, self.binder.modes, self.motion.rows
+        mass = self.motion.factor(f)
         damped, count = damping(self.epsilon, dynamics), len(dynamics.solved)
         projector = Projector(f, mass, count, rows, damped) if rows else None
         for k in f.range(self.first_switch, name="k"):
@@ -217,7 +183,7 @@ class ContactRows:
                 }
                 for s, row, gap in self.slips(f):
                     with f.when(gap.eq(k)):
-                        drag = f.let("drag", self.drag(at, s, modes.held, modes.skid))
+                        drag = f.let("drag", self.drag(at, s, modes))
                         pulls = {j: at.gradients[row * self.n + i] for j, i in place.items()}
                         f.update({force[j]: force[j] + drag * pulls[j] for j in place})
                 response = mass.solve([force.get(j, ZERO) for j in range(count)])
@@ -232,95 +198,3 @@ class ContactRows:
                 f.assign(
                     [at.responses[k * self.width + i] for i in places], [*response, *reactions]
                 )
-
-    @cached_property
-    def _hold(self) -> Function:
-        f, m = Builder("hold", "Add the responses that bring each loaded row to zero."), self.count
-        held, offsets = f.input("held", m), f.input("offsets", m)
-        at = replace(
-            self.sizes,
-            **{
-                name: f.input(name, getattr(self.sizes, name).size)
-                for name in ("gradients", "responses", "matrix")
-            },
-        )
-        x, multipliers = f.output("x", self.n), f.output("multipliers", m)
-        a, more = f.scratch("factors", m * m), f.scratch("more", m)
-        f.copy(a, at.matrix)
-        f.clear(multipliers, more)
-        f.comment("The loaded rows are independent, so elimination needs no exchanges.")
-        for k in each(f, held):
-            # A switch without a jump, as in friction under no load, has no share to find.
-            f.set(a[k * m + k], select(a[k * m + k].eq(0), 1.0, a[k * m + k]))
-            for i in each(f, held, "i", k + 1):
-                f.set(a[i * m + k], a[i * m + k] / a[k * m + k])
-                for j in f.range(m, start=k + 1, name="j"):
-                    f.set(a[i * m + j], a[i * m + j] - a[i * m + k] * a[k * m + j])
-        for _ in f.range(_PASSES, name="refinement"):
-            for k in each(f, held):
-                f.set(more[k], -offsets[k] - self.times_gradient(f, at, k, x))
-                for j in f.range(k, name="j"):
-                    f.set(more[k], more[k] - a[k * m + j] * more[j])
-            for done in f.range(m, name="done"):
-                with f.when(held[k := m - 1 - done] > 0):
-                    for j in f.range(m, start=k + 1, name="j"):
-                        f.set(more[k], more[k] - a[k * m + j] * more[j])
-                    f.set(more[k], more[k] / a[k * m + k])
-                    f.set(multipliers[k], multipliers[k] + more[k])
-                    for i in f.range(self.n):
-                        f.set(x[i], x[i] + more[k] * at.responses[k * self.width + i])
-        return f.finish()
-
-    def hold(
-        self, f: Builder, at: Linearised, held: Array, offsets: Array, x: Array, multipliers: Array
-    ) -> None:
-        """Change x until each loaded row's offset, plus its gradient times x, is zero."""
-        f.call(
-            self._hold,
-            held,
-            offsets,
-            at.gradients,
-            at.responses,
-            at.matrix,
-            x,
-            multipliers,
-            hot=True,
-        )
-
-    @cached_property
-    def held_motion(self) -> Function:
-        """(t, y, *context, dydt, [reactions,] forces, loads), as `Observation` describes them."""
-        f = Builder("held_motion", "The motion, with what rests or sticks held on its surface.")
-        t, y, context = f.scalar("t"), f.input("y", self.binder.n), self.binder.accept_context(f)
-        dydt, held = f.output("dydt", self.n), context.modes.held
-        reactions = [f.output("reactions", len(self.motion.rows))] if self.motion.rows else []
-        forces, loads = f.output("forces", self.count), f.output("loads", self.count)
-        f.clear(forces, loads)
-        with f.when(any_of(flag.ne(FREE) for flag in held)):
-            at = self.sizes.remade(f.scratch)
-            for _ in self.until_shares_settle(f, context.modes, forces):
-                f.call(self.linearise, t, y, *context, *at, hot=True)
-                f.copy(dydt, at.free_rates)
-                self.hold(f, at, held, at.offsets, dydt, forces)
-            for out in reactions:
-                self.write_reactions(f, at, forces, out)
-            f.copy(loads, forces)
-            self.add_sliding_friction(f, at, context.modes, forces)
-            for s, k, gap in self.slips(f):
-                f.set(loads[k], at.static[s] * forces[gap] - abs(forces[k]))
-            for k in f.range(self.count, name="k"):
-                with f.when(held[k].eq(IDLE)):
-                    f.set(loads[k], at.offsets[k] + self.times_gradient(f, at, k, dydt))
-        with f.otherwise():
-            f.call(self.free, t, y, *context, dydt, *reactions, hot=True)
-        return f.finish()
-
-    def add_sliding_friction(self, f: Builder, at: Linearised, modes: Modes, forces: Array) -> None:
-        for s, k, gap in self.slips(f):
-            f.set(forces[k], forces[k] + self.drag(at, s, modes.held, modes.skid) * forces[gap])
-
-    def write_reactions(self, f: Builder, at: Linearised, forces: Array, out: Array) -> None:
-        f.copy(out, at.free_reactions)
-        for k in f.range(self.count, name="k"):
-            for i in f.range(out.size):
-                f.set(out[i], out[i] + forces[k] * at.responses[k * self.width + self.n + i])

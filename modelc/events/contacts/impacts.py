@@ -7,14 +7,14 @@ closing. So a rod that lands flat stays flat, and Newton's cradle passes its mot
 from __future__ import annotations
 
 from modelc.events import tolerances as tol
-from modelc.events.contact_problem import ContactProblem, Loads
+from modelc.events.contacts.problem import ContactProblem, Loads
 from modelc.ir.builder import Builder
 from modelc.ir.complementarity import unless_cancelled
 from modelc.ir.dynamics import varies
 from modelc.ir.graph import FALSE, Node, dependents, maximum, real, select
 from modelc.ir.program import Array, Function
 from modelc.motion.binding import Formula
-from modelc.motion.contact_rows import ContactRows, Linearised, each
+from modelc.motion.contacts.rows import ContactRows, Linearised, each
 from modelc.motion.run import Run
 from modelc.motion.status import Status
 from modelc.threads import cached_property
@@ -104,7 +104,7 @@ class Impacts:
             collapses = (rounds > tol.MOST_IMPACTS) & (restitution[c] < 1)
             e = f.let("e", select(collapses, 0.0, restitution[c]))
             closing = f.let("closing", -run.direction * at.velocities[c])
-            slowest = tol.MANY_ROUNDINGS * run.epsilon * loads.sizes[c]
+            slowest = tol.MANY_ROUNDINGS * run.epsilon * loads.sizes[c] + run.tiny**0.5
             closes = f.let("closes", (touches[c] > 0) & (closing > slowest))
             f.update(
                 {loads.included[c]: real(closes), plastic[c]: select(e.eq(0), touches[c], 0.0)}

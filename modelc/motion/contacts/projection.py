@@ -11,7 +11,8 @@ from modelc.ir.dynamics import state
 from modelc.ir.graph import ZERO, any_of, largest, select
 from modelc.ir.program import Function
 from modelc.motion.binding import Formula
-from modelc.motion.contact_rows import ContactRows
+from modelc.motion.contacts.held import hold
+from modelc.motion.contacts.rows import ContactRows
 from modelc.motion.projection import CONVERGED, MOST_CORRECTIONS, relative
 from modelc.motion.projector import row_length
 
@@ -33,7 +34,7 @@ def contact_projection(rows: ContactRows, onto_constraints: Function | None) -> 
             f.call(rows.linearise, t, y, *context, *at, hot=True)
             f.update({error[0]: 0.0, count: count + 1})
             f.clear(change)
-            rows.hold(f, at, held, at.velocities, change, unused)
+            hold(f, rows, at, held, at.velocities, change, unused)
             # What is stopped altogether is stopped exactly, so that it starts from rest next time.
             for i in f.range(rows.n):
                 f.set(y[i], unless_cancelled(y[i] + change[i], y[i], epsilon))
@@ -42,7 +43,7 @@ def contact_projection(rows: ContactRows, onto_constraints: Function | None) -> 
                 extent = f.largest("extent", positions, lambda i: abs(y[i]))
                 f.call(_gaps(rows), t, y, *context, extent, gaps, error, hot=True)
                 f.clear(change)
-                rows.hold(f, at, held, gaps, change, unused)
+                hold(f, rows, at, held, gaps, change, unused)
                 f.call(_displacement(rows), t, y, *context, change, shift, hot=True)
                 for i in f.range(positions):
                     f.set(y[i], unless_cancelled(y[i] + shift[i], y[i], epsilon))

@@ -12,7 +12,7 @@ from modelc.events.firings import Firings
 from modelc.events.guards import HeldRows, Instant, ModeGuards, Reading
 from modelc.ir.builder import Builder
 from modelc.ir.graph import ONE, Node, maximum, select
-from modelc.motion.contact_rows import FREE, ContactRows
+from modelc.motion.contacts.rows import FREE, ContactRows
 from modelc.motion.run import Run
 from modelc.motion.status import Status
 

@@ -1,0 +1,1 @@
+"""Impacts, and the choice of what rests and sticks: one complementarity problem."""

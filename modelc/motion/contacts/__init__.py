@@ -1,0 +1,1 @@
+"""The motion while contacts rest and switches stick."""
