@@ -7,7 +7,7 @@
  * Events:     floor
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      2.4 KiB of arrays, at most 30.2 KiB in all
+ * Stack:      2.4 KiB of arrays, at most 30.4 KiB in all
  *
  *     double t = 0, y[BOUNCING_BALL_NSTATES];
  *     bouncing_ball_initial(NULL, y);
@@ -119,7 +119,7 @@ static HOT void hold(const double *held, const double *offsets, const double *gr
     // The loaded rows are independent, so elimination needs no exchanges.
     const int v1 = held[0] > 0.0;
     if (v1) factors[0] = factors[0] == 0.0 ? 1.0 : factors[0];
-    for (int pass = 0; pass < 2; pass++) {
+    for (int refinement = 0; refinement < 2; refinement++) {
         if (v1) {
             double along = 0.0;
             for (int i = 0; i < 2; i++) along = along + gradients[i] * x[i];
@@ -283,7 +283,7 @@ static inline void resolve_impacts(Run *run, const double *touches, double *stru
         rebounds[0] = 0.0;
         const double e = rounds > 20000 && restitution[0] < 1.0 ? 0.0 : restitution[0];
         const double closing = -run->direction * velocities[0];
-        const int closes = v1 && closing > 1000.0 * DBL_EPSILON * sizes[0];
+        const int closes = v1 && closing > 1000.0 * DBL_EPSILON * sizes[0] + sqrt(DBL_MIN);
         included[0] = closes ? 1.0 : 0.0;
         plastic[0] = e == 0.0 ? touches[0] : 0.0;
         if (closes) {
@@ -429,8 +429,9 @@ static inline void settle(Run *run) {
             for (int i = 0; i < 2; i++) terms = terms + fabs(gradients[i] * run->y[i]);
             speeds[0] = terms + fabs(velocities[0]);
         }
-        const double v3 = 1000.0 * DBL_EPSILON * speeds[0];
-        negligible[0] = 128.0 * sizes[0] * run->gap_band[0] + v3 * v3;
+        const double v3 = 1024.0 * (DBL_EPSILON * maximum(fabs(run->elapsed), fabs(run->t_new))) * sizes[0];
+        const double v4 = 1000.0 * DBL_EPSILON * speeds[0] + v3;
+        negligible[0] = 128.0 * sizes[0] * run->gap_band[0] + v4 * v4 + DBL_MIN;
         if (velocities[0] * velocities[0] > negligible[0]) included[0] = 0.0;
         if (run->gap_struck[0] * run->gap_struck[0] <= negligible[0]) run->gap_struck[0] = 0.0;
         const double wanted = included[0] > 0.0 && rates_2[0] < 0.0 ? (matrix[0] > 0.0 ? -rates_2[0] / matrix[0] : INFINITY) : 0.0;
@@ -445,18 +446,19 @@ static inline void settle(Run *run) {
         for (int turn = 0; turn < 2; turn++) {
             if (included[0] > 0.0) {
                 double support = 1.0;
-                const double v4 = pow(DBL_EPSILON, 0.6666666666666666);
-                const int v5 = is_loaded[0] > 0.0 || (!(turn == 0) && fabs(results[0]) <= 0.5 * v4 * sizes[0]);
-                if (v5 && support > 0.0 && run->held[0] <= 0.0) {
-                    const int is_new = fabs(remainder[0]) > (turn == 0 ? 0.0 : v4) * fabs(matrix[0]);
+                const double v5 = pow(DBL_EPSILON, 0.6666666666666666);
+                const int v6 = is_loaded[0] > 0.0 || (!(turn == 0) && fabs(results[0]) <= 0.5 * v5 * sizes[0]);
+                if (v6 && support > 0.0 && run->held[0] <= 0.0) {
+                    const double own = fabs(remainder[0] / matrix[0]);
+                    const int is_new = (turn == 0 && own > 0.0) || (fabs(results[0]) <= 0.5 * own * v5 * sizes[0] && own > sqrt(DBL_EPSILON));
                     run->held[0] = is_new ? 1.0 : -1.0;
                 }
             }
         }
         if (included[0] > 0.0) {
-            const double v6 = pow(DBL_EPSILON, 0.6666666666666666);
-            const double v7 = run->held[0] > 0.0 ? fabs(matrix[0]) : 1.0;
-            run->load_margins[0] = v6 * (v7 > 0.0 ? sizes[0] / v7 : 0.0);
+            const double v7 = pow(DBL_EPSILON, 0.6666666666666666);
+            const double v8 = run->held[0] > 0.0 ? fabs(matrix[0]) : 1.0;
+            run->load_margins[0] = v7 * (v8 > 0.0 ? sizes[0] / v8 : 0.0);
         }
         if (included[0] > 0.0 && run->held[0] == 0.0) {
             run->gap_unwatched_until[0] = run->elapsed + 1.5 * run->direction * run->dt;
@@ -518,6 +520,11 @@ static inline void restart(Run *run) {
     if (run->held[0] != 0.0) {
         run->gap_low[0] = minimum(run->gap_value[0], 0.0) - run->load_margins[0];
         run->gap_high[0] = maximum(run->gap_value[0], run->held[0] == -1.0 ? 0.0 : INFINITY) + run->load_margins[0];
+        const double v2 = maximum(-run->gap_value[0], run->gap_value[0] - (run->held[0] == -1.0 ? 0.0 : INFINITY));
+        if (v2 > 0.01 * (run->load_margins[0] / pow(DBL_EPSILON, 0.6666666666666666)) && run->status == status_ok) {
+            // The rows are so nearly singular that their solution does not hold.
+            run->status = status_unsolved_contacts;
+        }
     }
 }
 

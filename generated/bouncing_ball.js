@@ -91,7 +91,7 @@ function hold(held, offsets, gradients, responses, matrix, x, multipliers) {
     // The loaded rows are independent, so elimination needs no exchanges.
     const v1 = held[0] > 0;
     if (v1) factors[0] = factors[0] === 0 ? 1 : factors[0];
-    for (let pass = 0; pass < 2; pass++) {
+    for (let refinement = 0; refinement < 2; refinement++) {
         if (v1) {
             let along = 0;
             for (let i = 0; i < 2; i++) along = along + gradients[i] * x[i];
@@ -260,7 +260,7 @@ function resolve_impacts(run, touches, struck) {
         rebounds[0] = 0;
         const e = rounds > 20000 && restitution[0] < 1 ? 0 : restitution[0];
         const closing = -run.direction * velocities[0];
-        const closes = v1 && closing > 2.220446049250313e-13 * sizes[0];
+        const closes = v1 && closing > 2.220446049250313e-13 * sizes[0] + 1.4916681462400413e-154;
         included[0] = closes ? 1 : 0;
         plastic[0] = e === 0 ? touches[0] : 0;
         if (closes) {
@@ -411,8 +411,9 @@ function settle(run) {
             for (let i = 0; i < 2; i++) terms = terms + Math.abs(gradients[i] * run.y[i]);
             speeds[0] = terms + Math.abs(velocities[0]);
         }
-        const v3 = 2.220446049250313e-13 * speeds[0];
-        negligible[0] = 128 * sizes[0] * run.gap_band[0] + v3 * v3;
+        const v3 = 2.2737367544323206e-13 * Math.max(Math.abs(run.elapsed), Math.abs(run.t_new));
+        const v4 = 2.220446049250313e-13 * speeds[0] + v3 * sizes[0];
+        negligible[0] = 128 * sizes[0] * run.gap_band[0] + v4 * v4 + 2.2250738585072014e-308;
         if (velocities[0] * velocities[0] > negligible[0]) included[0] = 0;
         if (run.gap_struck[0] * run.gap_struck[0] <= negligible[0]) run.gap_struck[0] = 0;
         const wanted = included[0] > 0 && rates_2[0] < 0 ? (matrix[0] > 0 ? -rates_2[0] / matrix[0] : Infinity) : 0;
@@ -427,16 +428,18 @@ function settle(run) {
         for (let turn = 0; turn < 2; turn++) {
             if (included[0] > 0) {
                 let support = 1;
-                const v4 = is_loaded[0] > 0 || (!(turn === 0) && Math.abs(results[0]) <= 1.833426431250518e-11 * sizes[0]);
-                if (v4 && support > 0 && run.held[0] <= 0) {
-                    const is_new = Math.abs(remainder[0]) > (turn === 0 ? 0 : 3.666852862501036e-11) * Math.abs(matrix[0]);
+                const v5 = is_loaded[0] > 0 || (!(turn === 0) && Math.abs(results[0]) <= 1.833426431250518e-11 * sizes[0]);
+                if (v5 && support > 0 && run.held[0] <= 0) {
+                    const own = Math.abs(remainder[0] / matrix[0]);
+                    const v6 = Math.abs(results[0]) <= 1.833426431250518e-11 * own * sizes[0] && own > 1.4901161193847656e-08;
+                    const is_new = (turn === 0 && own > 0) || v6;
                     run.held[0] = is_new ? 1 : -1;
                 }
             }
         }
         if (included[0] > 0) {
-            const v5 = run.held[0] > 0 ? Math.abs(matrix[0]) : 1;
-            run.load_margins[0] = 3.666852862501036e-11 * (v5 > 0 ? sizes[0] / v5 : 0);
+            const v7 = run.held[0] > 0 ? Math.abs(matrix[0]) : 1;
+            run.load_margins[0] = 3.666852862501036e-11 * (v7 > 0 ? sizes[0] / v7 : 0);
         }
         if (included[0] > 0 && run.held[0] === 0) {
             run.gap_unwatched_until[0] = run.elapsed + 1.5 * run.direction * run.dt;
@@ -500,6 +503,11 @@ function restart(run) {
     if (run.held[0] !== 0) {
         run.gap_low[0] = Math.min(run.gap_value[0], 0) - run.load_margins[0];
         run.gap_high[0] = Math.max(run.gap_value[0], run.held[0] === -1 ? 0 : Infinity) + run.load_margins[0];
+        const v2 = Math.max(-run.gap_value[0], run.gap_value[0] - (run.held[0] === -1 ? 0 : Infinity));
+        if (v2 > 0.01 * (run.load_margins[0] / 3.666852862501036e-11) && run.status === OK) {
+            // The rows are so nearly singular that their solution does not hold.
+            run.status = UNSOLVED_CONTACTS;
+        }
     }
 }
 

@@ -90,7 +90,7 @@ def _hold(held, offsets, gradients, responses, matrix, x, multipliers):
     v1 = held[0] > 0.0
     if v1:
         factors[0] = 1.0 if factors[0] == 0.0 else factors[0]
-    for pass_2 in range(2):
+    for refinement in range(2):
         if v1:
             along = 0.0
             for i in range(2):
@@ -249,7 +249,7 @@ def _resolve_impacts(run, touches, struck):
         rebounds[0] = 0.0
         e = 0.0 if rounds > 20000 and restitution[0] < 1.0 else restitution[0]
         closing = -run.direction * velocities[0]
-        closes = v1 and closing > 2.220446049250313e-13 * sizes[0]
+        closes = v1 and closing > 2.220446049250313e-13 * sizes[0] + 1.4916681462400413e-154
         included[0] = 1.0 if closes else 0.0
         plastic[0] = touches[0] if e == 0.0 else 0.0
         if closes:
@@ -391,8 +391,9 @@ def _settle(run):
             for i in range(2):
                 terms = terms + abs(gradients[i] * run.y[i])
             speeds[0] = terms + abs(velocities[0])
-        v3 = 2.220446049250313e-13 * speeds[0]
-        negligible[0] = 128.0 * sizes[0] * run.gap_band[0] + v3 * v3
+        v3 = 2.2737367544323206e-13 * np.maximum(abs(run.elapsed), abs(run.t_new)) * sizes[0]
+        v4 = 2.220446049250313e-13 * speeds[0] + v3
+        negligible[0] = 128.0 * sizes[0] * run.gap_band[0] + v4 * v4 + 2.2250738585072014e-308
         if velocities[0] * velocities[0] > negligible[0]:
             included[0] = 0.0
         if run.gap_struck[0] * run.gap_struck[0] <= negligible[0]:
@@ -410,13 +411,15 @@ def _settle(run):
         for turn in range(2):
             if included[0] > 0.0:
                 support = 1.0
-                v4 = is_loaded[0] > 0.0 or (not (turn == 0) and abs(results[0]) <= 1.833426431250518e-11 * sizes[0])
-                if v4 and support > 0.0 and run.held[0] <= 0.0:
-                    is_new = abs(remainder[0]) > (0.0 if turn == 0 else 3.666852862501036e-11) * abs(matrix[0])
+                v5 = is_loaded[0] > 0.0 or (not (turn == 0) and abs(results[0]) <= 1.833426431250518e-11 * sizes[0])
+                if v5 and support > 0.0 and run.held[0] <= 0.0:
+                    own = abs(remainder[0] / matrix[0])
+                    v6 = abs(results[0]) <= 1.833426431250518e-11 * own * sizes[0] and own > 1.4901161193847656e-08
+                    is_new = (turn == 0 and own > 0.0) or v6
                     run.held[0] = 1.0 if is_new else -1.0
         if included[0] > 0.0:
-            v5 = abs(matrix[0]) if run.held[0] > 0.0 else 1.0
-            run.load_margins[0] = 3.666852862501036e-11 * (sizes[0] / v5 if v5 > 0.0 else 0.0)
+            v7 = abs(matrix[0]) if run.held[0] > 0.0 else 1.0
+            run.load_margins[0] = 3.666852862501036e-11 * (sizes[0] / v7 if v7 > 0.0 else 0.0)
         if included[0] > 0.0 and run.held[0] == 0.0:
             run.gap_unwatched_until[0] = run.elapsed + 1.5 * run.direction * run.dt
     if changed and run.status >= 0:
@@ -476,6 +479,10 @@ def _restart(run):
     if run.held[0] != 0.0:
         run.gap_low[0] = np.minimum(run.gap_value[0], 0.0) - run.load_margins[0]
         run.gap_high[0] = np.maximum(run.gap_value[0], 0.0 if run.held[0] == -1.0 else math.inf) + run.load_margins[0]
+        v2 = np.maximum(-run.gap_value[0], run.gap_value[0] - (0.0 if run.held[0] == -1.0 else math.inf))
+        if v2 > 0.01 * (run.load_margins[0] / 3.666852862501036e-11) and run.status == OK:
+            # The rows are so nearly singular that their solution does not hold.
+            run.status = UNSOLVED_CONTACTS
 
 
 def _start(run):

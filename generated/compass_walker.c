@@ -9,7 +9,7 @@
  * Events:     strike, fall
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       8 operations in the right-hand side
- * Stack:      2.0 KiB of arrays, at most 18.4 KiB in all
+ * Stack:      2.0 KiB of arrays, at most 18.5 KiB in all
  *
  *     double t = 0, y[COMPASS_WALKER_NSTATES];
  *     compass_walker_initial(NULL, y);
@@ -33,7 +33,7 @@ typedef struct {
         t_new, y_new[5], slope[5], slope_new[5], lap_began, lap_ground, term1[5], term2[5],
         term3[5], grid_time, fired[2], before_event[5], crossing_value[2], crossing_slope[2],
         crossing_size[2], crossing_low[2], crossing_high[2], crossing_band[2], crossing_side[2],
-        crossing_came_from[2], events_time, events_piece, events_least_piece, last_event;
+        crossing_heading[2], events_time, events_piece, events_least_piece, last_event;
     long long status, event, steps, stops, lap_effort, slow_laps, lap_steps, lap_stops,
         grid_index, grid_count, events_slow_scans, stalls, chatter;
     int has_slope, has_new_slope, is_scanning;
@@ -170,12 +170,13 @@ static inline void restart(Run *run) {
         const int v3 = fabs(run->crossing_value[i]) <= run->crossing_band[i] && run->crossing_side[i] * run->crossing_value[i] <= 0.0;
         run->crossing_side[i] = v3 || run->crossing_value[i] != run->crossing_value[i] ? 0.0 : sign_of(run->crossing_value[i]);
         const int v4 = fabs(run->crossing_value[i]) <= run->crossing_band[i] && run->crossing_side[i] * run->crossing_value[i] <= 0.0;
-        const int v5 = run->crossing_came_from[i] * (run->direction * run->crossing_slope[i]) >= 0.0;
-        run->crossing_came_from[i] = v4 && v5 ? run->crossing_came_from[i] : 0.0;
-        const int v6 = run->crossing_side[i] > 0.0;
-        const int v7 = run->crossing_side[i] < 0.0;
-        run->crossing_low[i] = v6 ? DBL_MIN : (v7 ? -INFINITY : -run->crossing_band[i]);
-        run->crossing_high[i] = v7 ? -DBL_MIN : (v6 ? INFINITY : run->crossing_band[i]);
+        const int v5 = fabs(run->crossing_heading[i]) > 1.0 && run->crossing_heading[i] * (run->direction * run->crossing_slope[i]) < 0.0;
+        const double v6 = (v5 ? -(run->chatter > 0 ? 1.0 : 0.0) : 1.0) * sign_of(run->crossing_heading[i]);
+        run->crossing_heading[i] = v4 ? v6 : 0.0;
+        const int v7 = run->crossing_side[i] > 0.0;
+        const int v8 = run->crossing_side[i] < 0.0;
+        run->crossing_low[i] = v7 ? DBL_MIN : (v8 ? -INFINITY : -run->crossing_band[i]);
+        run->crossing_high[i] = v8 ? -DBL_MIN : (v7 ? INFINITY : run->crossing_band[i]);
     }
 }
 
@@ -202,7 +203,7 @@ static inline void start(Run *run) {
     if (!finite) run->status = status_nonfinite;
     for (int i = 0; i < 2; i++) run->crossing_band[i] = 0.0;
     for (int i = 0; i < 2; i++) run->crossing_side[i] = 0.0;
-    for (int i = 0; i < 2; i++) run->crossing_came_from[i] = 0.0;
+    for (int i = 0; i < 2; i++) run->crossing_heading[i] = 0.0;
     for (int i = 0; i < 2; i++) run->fired[i] = 0.0;
     run->events_piece = INFINITY;
     if (run->status == status_ok) {
@@ -589,17 +590,17 @@ static inline int handle_events(Run *run) {
         const int v8 = v7 <= 4.0 * near + DBL_MIN && !is_pole;
         run->crossing_side[0] = v8 ? 0.0 : -side;
         run->crossing_band[0] = (v8 ? 2.0 * v7 : 0.0) + (is_pole ? 0.0 : near);
-        run->crossing_came_from[0] = fires && side * run->direction * run->crossing_slope[0] != 0.0 ? side : 0.0;
+        run->crossing_heading[0] = fires && side * run->direction * run->crossing_slope[0] != 0.0 ? 2.0 * side : 0.0;
     } else {
         if (run->crossing_value[0] < run->crossing_low[0] || run->crossing_value[0] > run->crossing_high[0]) {
-            const int v9 = run->crossing_came_from[0] * run->crossing_value[0] < 0.0 && run->crossing_came_from[0] <= 0.0;
+            const int v9 = run->crossing_heading[0] * run->crossing_value[0] < 0.0 && run->crossing_heading[0] <= 0.0;
             if (v9 && is_allowed) {
-                // A reset turned it back, yet it came out on the far side: Zeno's limit.
+                // It came out on the wrong side, so it turned within rounding: Zeno's limit.
                 run->status = status_too_many_events;
                 run->event = 1;
             }
             run->crossing_side[0] = sign_of(run->crossing_value[0]);
-            run->crossing_came_from[0] = 0.0; run->crossing_band[0] = 0.0;
+            run->crossing_heading[0] = 0.0; run->crossing_band[0] = 0.0;
         }
     }
     const int v10 = run->crossing_side[0] > 0.0;
@@ -632,16 +633,16 @@ static inline int handle_events(Run *run) {
         const int v19 = v18 <= 4.0 * near_2 + DBL_MIN && !is_pole;
         run->crossing_side[1] = v19 ? 0.0 : -side_2;
         run->crossing_band[1] = (v19 ? 2.0 * v18 : 0.0) + (is_pole ? 0.0 : near_2);
-        run->crossing_came_from[1] = 0.0;
+        run->crossing_heading[1] = 0.0;
     } else {
         if (run->crossing_value[1] < run->crossing_low[1] || run->crossing_value[1] > run->crossing_high[1]) {
-            if (run->crossing_came_from[1] * run->crossing_value[1] < 0.0) {
-                // A reset turned it back, yet it came out on the far side: Zeno's limit.
+            if (run->crossing_heading[1] * run->crossing_value[1] < 0.0) {
+                // It came out on the wrong side, so it turned within rounding: Zeno's limit.
                 run->status = status_too_many_events;
                 run->event = 2;
             }
             run->crossing_side[1] = sign_of(run->crossing_value[1]);
-            run->crossing_came_from[1] = 0.0; run->crossing_band[1] = 0.0;
+            run->crossing_heading[1] = 0.0; run->crossing_band[1] = 0.0;
         }
     }
     const int v20 = run->crossing_side[1] > 0.0;

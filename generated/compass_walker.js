@@ -142,8 +142,8 @@ function restart(run) {
         const v3 = Math.abs(run.crossing_value[i]) <= run.crossing_band[i] && run.crossing_side[i] * run.crossing_value[i] <= 0;
         run.crossing_side[i] = v3 || run.crossing_value[i] !== run.crossing_value[i] ? 0 : Math.sign(run.crossing_value[i]);
         const v4 = Math.abs(run.crossing_value[i]) <= run.crossing_band[i] && run.crossing_side[i] * run.crossing_value[i] <= 0;
-        const v5 = v4 && run.crossing_came_from[i] * (run.direction * run.crossing_slope[i]) >= 0;
-        run.crossing_came_from[i] = v5 ? run.crossing_came_from[i] : 0;
+        const v5 = Math.abs(run.crossing_heading[i]) > 1 && run.crossing_heading[i] * (run.direction * run.crossing_slope[i]) < 0;
+        run.crossing_heading[i] = v4 ? (v5 ? -(run.chatter > 0 ? 1 : 0) : 1) * Math.sign(run.crossing_heading[i]) : 0;
         const v6 = run.crossing_side[i] > 0;
         const v7 = run.crossing_side[i] < 0;
         run.crossing_low[i] = v6 ? 2.2250738585072014e-308 : (v7 ? -Infinity : -run.crossing_band[i]);
@@ -174,7 +174,7 @@ function start(run) {
     if (!finite) run.status = NONFINITE;
     for (let i = 0; i < 2; i++) run.crossing_band[i] = 0;
     for (let i = 0; i < 2; i++) run.crossing_side[i] = 0;
-    for (let i = 0; i < 2; i++) run.crossing_came_from[i] = 0;
+    for (let i = 0; i < 2; i++) run.crossing_heading[i] = 0;
     for (let i = 0; i < 2; i++) run.fired[i] = 0;
     run.events_piece = Infinity;
     if (run.status === OK) {
@@ -567,17 +567,17 @@ function handle_events(run) {
         const v8 = v7 <= 4 * near + 2.2250738585072014e-308 && !is_pole;
         run.crossing_side[0] = v8 ? 0 : -side;
         run.crossing_band[0] = (v8 ? 2 * v7 : 0) + (is_pole ? 0 : near);
-        run.crossing_came_from[0] = fires && side * run.direction * run.crossing_slope[0] !== 0 ? side : 0;
+        run.crossing_heading[0] = fires && side * run.direction * run.crossing_slope[0] !== 0 ? 2 * side : 0;
     } else {
         if (run.crossing_value[0] < run.crossing_low[0] || run.crossing_value[0] > run.crossing_high[0]) {
-            const v9 = run.crossing_came_from[0] * run.crossing_value[0] < 0 && run.crossing_came_from[0] <= 0;
+            const v9 = run.crossing_heading[0] * run.crossing_value[0] < 0 && run.crossing_heading[0] <= 0;
             if (v9 && is_allowed) {
-                // A reset turned it back, yet it came out on the far side: Zeno's limit.
+                // It came out on the wrong side, so it turned within rounding: Zeno's limit.
                 run.status = TOO_MANY_EVENTS;
                 run.event = 1;
             }
             run.crossing_side[0] = Math.sign(run.crossing_value[0]);
-            run.crossing_came_from[0] = 0; run.crossing_band[0] = 0;
+            run.crossing_heading[0] = 0; run.crossing_band[0] = 0;
         }
     }
     const v10 = run.crossing_side[0] > 0;
@@ -610,16 +610,16 @@ function handle_events(run) {
         const v19 = v18 <= 4 * near_2 + 2.2250738585072014e-308 && !is_pole;
         run.crossing_side[1] = v19 ? 0 : -side_2;
         run.crossing_band[1] = (v19 ? 2 * v18 : 0) + (is_pole ? 0 : near_2);
-        run.crossing_came_from[1] = 0;
+        run.crossing_heading[1] = 0;
     } else {
         if (run.crossing_value[1] < run.crossing_low[1] || run.crossing_value[1] > run.crossing_high[1]) {
-            if (run.crossing_came_from[1] * run.crossing_value[1] < 0) {
-                // A reset turned it back, yet it came out on the far side: Zeno's limit.
+            if (run.crossing_heading[1] * run.crossing_value[1] < 0) {
+                // It came out on the wrong side, so it turned within rounding: Zeno's limit.
                 run.status = TOO_MANY_EVENTS;
                 run.event = 2;
             }
             run.crossing_side[1] = Math.sign(run.crossing_value[1]);
-            run.crossing_came_from[1] = 0; run.crossing_band[1] = 0;
+            run.crossing_heading[1] = 0; run.crossing_band[1] = 0;
         }
     }
     const v20 = run.crossing_side[1] > 0;
@@ -840,7 +840,7 @@ function begin(t, y, t1, dt, params) {
         fired: zeros(2), before_event: zeros(5), crossing_value: zeros(2),
         crossing_slope: zeros(2), crossing_size: zeros(2), crossing_low: zeros(2),
         crossing_high: zeros(2), crossing_band: zeros(2), crossing_side: zeros(2),
-        crossing_came_from: zeros(2), events_time: 0, events_piece: 0, events_slow_scans: 0,
+        crossing_heading: zeros(2), events_time: 0, events_piece: 0, events_slow_scans: 0,
         events_least_piece: 0, stalls: 0, chatter: 0, last_event: 0, is_scanning: false };
     start(run);
     return run;

@@ -145,12 +145,13 @@ def _restart(run):
         v3 = abs(run.crossing_value[i]) <= run.crossing_band[i] and run.crossing_side[i] * run.crossing_value[i] <= 0.0
         run.crossing_side[i] = 0.0 if v3 or run.crossing_value[i] != run.crossing_value[i] else np.sign(run.crossing_value[i])
         v4 = abs(run.crossing_value[i]) <= run.crossing_band[i] and run.crossing_side[i] * run.crossing_value[i] <= 0.0
-        v5 = v4 and run.crossing_came_from[i] * (run.direction * run.crossing_slope[i]) >= 0.0
-        run.crossing_came_from[i] = run.crossing_came_from[i] if v5 else 0.0
-        v6 = run.crossing_side[i] > 0.0
-        v7 = run.crossing_side[i] < 0.0
-        run.crossing_low[i] = 2.2250738585072014e-308 if v6 else (-math.inf if v7 else -run.crossing_band[i])
-        run.crossing_high[i] = -2.2250738585072014e-308 if v7 else (math.inf if v6 else run.crossing_band[i])
+        v5 = abs(run.crossing_heading[i]) > 1.0 and run.crossing_heading[i] * (run.direction * run.crossing_slope[i]) < 0.0
+        v6 = (-(1.0 if run.chatter > 0 else 0.0) if v5 else 1.0) * np.sign(run.crossing_heading[i])
+        run.crossing_heading[i] = v6 if v4 else 0.0
+        v7 = run.crossing_side[i] > 0.0
+        v8 = run.crossing_side[i] < 0.0
+        run.crossing_low[i] = 2.2250738585072014e-308 if v7 else (-math.inf if v8 else -run.crossing_band[i])
+        run.crossing_high[i] = -2.2250738585072014e-308 if v8 else (math.inf if v7 else run.crossing_band[i])
 
 
 def _start(run):
@@ -177,7 +178,7 @@ def _start(run):
         run.status = NONFINITE
     run.crossing_band[:] = 0.0
     run.crossing_side[:] = 0.0
-    run.crossing_came_from[:] = 0.0
+    run.crossing_heading[:] = 0.0
     run.fired[:] = 0.0
     run.events_piece = math.inf
     if run.status == OK:
@@ -543,16 +544,16 @@ def _handle_events(run):
         v8 = v7 <= 4.0 * near + 2.2250738585072014e-308 and not is_pole
         run.crossing_side[0] = 0.0 if v8 else -side
         run.crossing_band[0] = (2.0 * v7 if v8 else 0.0) + (0.0 if is_pole else near)
-        run.crossing_came_from[0] = side if fires and side * run.direction * run.crossing_slope[0] != 0.0 else 0.0
+        run.crossing_heading[0] = 2.0 * side if fires and side * run.direction * run.crossing_slope[0] != 0.0 else 0.0
     else:
         if run.crossing_value[0] < run.crossing_low[0] or run.crossing_value[0] > run.crossing_high[0]:
-            v9 = run.crossing_came_from[0] * run.crossing_value[0] < 0.0 and run.crossing_came_from[0] <= 0.0
+            v9 = run.crossing_heading[0] * run.crossing_value[0] < 0.0 and run.crossing_heading[0] <= 0.0
             if v9 and is_allowed:
-                # A reset turned it back, yet it came out on the far side: Zeno's limit.
+                # It came out on the wrong side, so it turned within rounding: Zeno's limit.
                 run.status = TOO_MANY_EVENTS
                 run.event = 1
             run.crossing_side[0] = np.sign(run.crossing_value[0])
-            run.crossing_came_from[0], run.crossing_band[0] = 0.0, 0.0
+            run.crossing_heading[0], run.crossing_band[0] = 0.0, 0.0
     v10 = run.crossing_side[0] > 0.0
     v11 = run.crossing_side[0] < 0.0
     run.crossing_low[0] = 2.2250738585072014e-308 if v10 else (-math.inf if v11 else -run.crossing_band[0])
@@ -581,15 +582,15 @@ def _handle_events(run):
         v19 = v18 <= 4.0 * near_2 + 2.2250738585072014e-308 and not is_pole
         run.crossing_side[1] = 0.0 if v19 else -side_2
         run.crossing_band[1] = (2.0 * v18 if v19 else 0.0) + (0.0 if is_pole else near_2)
-        run.crossing_came_from[1] = 0.0
+        run.crossing_heading[1] = 0.0
     else:
         if run.crossing_value[1] < run.crossing_low[1] or run.crossing_value[1] > run.crossing_high[1]:
-            if run.crossing_came_from[1] * run.crossing_value[1] < 0.0:
-                # A reset turned it back, yet it came out on the far side: Zeno's limit.
+            if run.crossing_heading[1] * run.crossing_value[1] < 0.0:
+                # It came out on the wrong side, so it turned within rounding: Zeno's limit.
                 run.status = TOO_MANY_EVENTS
                 run.event = 2
             run.crossing_side[1] = np.sign(run.crossing_value[1])
-            run.crossing_came_from[1], run.crossing_band[1] = 0.0, 0.0
+            run.crossing_heading[1], run.crossing_band[1] = 0.0, 0.0
     v20 = run.crossing_side[1] > 0.0
     v21 = run.crossing_side[1] < 0.0
     run.crossing_low[1] = 2.2250738585072014e-308 if v20 else (-math.inf if v21 else -run.crossing_band[1])
@@ -762,7 +763,7 @@ def _run(t, y, t1, dt, params, states=None):
         term3=np.zeros(5), grid_index=0, grid_count=0, grid_time=0.0, fired=np.zeros(2),
         before_event=np.zeros(5), crossing_value=np.zeros(2), crossing_slope=np.zeros(2),
         crossing_size=np.zeros(2), crossing_low=np.zeros(2), crossing_high=np.zeros(2),
-        crossing_band=np.zeros(2), crossing_side=np.zeros(2), crossing_came_from=np.zeros(2),
+        crossing_band=np.zeros(2), crossing_side=np.zeros(2), crossing_heading=np.zeros(2),
         events_time=0.0, events_piece=0.0, events_slow_scans=0, events_least_piece=0.0,
         stalls=0, chatter=0, last_event=0.0, is_scanning=False)
     run.t, run.t_end, run.dt = np.float64(t), np.float64(t1), np.float64(dt or 0)

@@ -34,7 +34,7 @@ typedef struct {
         t_new, y_new[4], slope[4], slope_new[4], lap_began, lap_ground, term1[4], term2[4],
         term3[4], grid_time, fired[1], before_event[4], crossing_value[1], crossing_slope[1],
         crossing_size[1], crossing_low[1], crossing_high[1], crossing_band[1], crossing_side[1],
-        crossing_came_from[1], events_time, events_piece, events_least_piece;
+        crossing_heading[1], events_time, events_piece, events_least_piece;
     long long status, event, steps, stops, lap_effort, slow_laps, lap_steps, lap_stops,
         grid_index, grid_count, events_slow_scans;
     int has_slope, has_new_slope, is_scanning;
@@ -135,13 +135,11 @@ static inline void restart(Run *run) {
     run->crossing_band[0] = maximum(run->crossing_band[0], v2 < INFINITY ? v2 : 0.0);
     const int v3 = fabs(run->crossing_value[0]) <= run->crossing_band[0] && run->crossing_side[0] * run->crossing_value[0] <= 0.0;
     run->crossing_side[0] = v3 || run->crossing_value[0] != run->crossing_value[0] ? 0.0 : sign_of(run->crossing_value[0]);
-    const int v4 = fabs(run->crossing_value[0]) <= run->crossing_band[0] && run->crossing_side[0] * run->crossing_value[0] <= 0.0;
-    const int v5 = run->crossing_came_from[0] * (run->direction * run->crossing_slope[0]) >= 0.0;
-    run->crossing_came_from[0] = v4 && v5 ? run->crossing_came_from[0] : 0.0;
-    const int v6 = run->crossing_side[0] > 0.0;
-    const int v7 = run->crossing_side[0] < 0.0;
-    run->crossing_low[0] = v6 ? DBL_MIN : (v7 ? -INFINITY : -run->crossing_band[0]);
-    run->crossing_high[0] = v7 ? -DBL_MIN : (v6 ? INFINITY : run->crossing_band[0]);
+    run->crossing_heading[0] = 0.0;
+    const int v4 = run->crossing_side[0] > 0.0;
+    const int v5 = run->crossing_side[0] < 0.0;
+    run->crossing_low[0] = v4 ? DBL_MIN : (v5 ? -INFINITY : -run->crossing_band[0]);
+    run->crossing_high[0] = v5 ? -DBL_MIN : (v4 ? INFINITY : run->crossing_band[0]);
 }
 
 // Begin a run from the time, state and settings in the record.
@@ -167,7 +165,7 @@ static inline void start(Run *run) {
     if (!finite) run->status = status_nonfinite;
     run->crossing_band[0] = 0.0;
     run->crossing_side[0] = 0.0;
-    run->crossing_came_from[0] = 0.0;
+    run->crossing_heading[0] = 0.0;
     run->fired[0] = 0.0;
     run->events_piece = INFINITY;
     if (run->status == status_ok) {
@@ -328,16 +326,16 @@ static inline int handle_events(Run *run) {
         const int v8 = v7 <= 4.0 * near + DBL_MIN && !is_pole;
         run->crossing_side[0] = v8 ? 0.0 : -side;
         run->crossing_band[0] = (v8 ? 2.0 * v7 : 0.0) + (is_pole ? 0.0 : near);
-        run->crossing_came_from[0] = 0.0;
+        run->crossing_heading[0] = 0.0;
     } else {
         if (run->crossing_value[0] < run->crossing_low[0] || run->crossing_value[0] > run->crossing_high[0]) {
-            if (run->crossing_came_from[0] * run->crossing_value[0] < 0.0 && run->crossing_came_from[0] <= 0.0) {
-                // A reset turned it back, yet it came out on the far side: Zeno's limit.
+            if (run->crossing_heading[0] * run->crossing_value[0] < 0.0 && run->crossing_heading[0] <= 0.0) {
+                // It came out on the wrong side, so it turned within rounding: Zeno's limit.
                 run->status = status_too_many_events;
                 run->event = 1;
             }
             run->crossing_side[0] = sign_of(run->crossing_value[0]);
-            run->crossing_came_from[0] = 0.0; run->crossing_band[0] = 0.0;
+            run->crossing_heading[0] = 0.0; run->crossing_band[0] = 0.0;
         }
     }
     const int v9 = run->crossing_side[0] > 0.0;

@@ -22,7 +22,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define HENON_HEILES_STACK_BYTES 13032L
+#define HENON_HEILES_STACK_BYTES 12976L
 
 #ifdef __cplusplus
 extern "C" {

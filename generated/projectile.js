@@ -105,13 +105,11 @@ function restart(run) {
     run.crossing_band[0] = Math.max(run.crossing_band[0], v2 < Infinity ? v2 : 0);
     const v3 = Math.abs(run.crossing_value[0]) <= run.crossing_band[0] && run.crossing_side[0] * run.crossing_value[0] <= 0;
     run.crossing_side[0] = v3 || run.crossing_value[0] !== run.crossing_value[0] ? 0 : Math.sign(run.crossing_value[0]);
-    const v4 = Math.abs(run.crossing_value[0]) <= run.crossing_band[0] && run.crossing_side[0] * run.crossing_value[0] <= 0;
-    const v5 = v4 && run.crossing_came_from[0] * (run.direction * run.crossing_slope[0]) >= 0;
-    run.crossing_came_from[0] = v5 ? run.crossing_came_from[0] : 0;
-    const v6 = run.crossing_side[0] > 0;
-    const v7 = run.crossing_side[0] < 0;
-    run.crossing_low[0] = v6 ? 2.2250738585072014e-308 : (v7 ? -Infinity : -run.crossing_band[0]);
-    run.crossing_high[0] = v7 ? -2.2250738585072014e-308 : (v6 ? Infinity : run.crossing_band[0]);
+    run.crossing_heading[0] = 0;
+    const v4 = run.crossing_side[0] > 0;
+    const v5 = run.crossing_side[0] < 0;
+    run.crossing_low[0] = v4 ? 2.2250738585072014e-308 : (v5 ? -Infinity : -run.crossing_band[0]);
+    run.crossing_high[0] = v5 ? -2.2250738585072014e-308 : (v4 ? Infinity : run.crossing_band[0]);
 }
 
 // Begin a run from the time, state and settings in the record.
@@ -138,7 +136,7 @@ function start(run) {
     if (lacks_inertia(run.p)) run.status = SINGULAR;
     run.crossing_band[0] = 0;
     run.crossing_side[0] = 0;
-    run.crossing_came_from[0] = 0;
+    run.crossing_heading[0] = 0;
     run.fired[0] = 0;
     run.events_piece = Infinity;
     if (run.status === OK) {
@@ -300,16 +298,16 @@ function handle_events(run) {
         const v8 = v7 <= 4 * near + 2.2250738585072014e-308 && !is_pole;
         run.crossing_side[0] = v8 ? 0 : -side;
         run.crossing_band[0] = (v8 ? 2 * v7 : 0) + (is_pole ? 0 : near);
-        run.crossing_came_from[0] = 0;
+        run.crossing_heading[0] = 0;
     } else {
         if (run.crossing_value[0] < run.crossing_low[0] || run.crossing_value[0] > run.crossing_high[0]) {
-            if (run.crossing_came_from[0] * run.crossing_value[0] < 0 && -run.crossing_came_from[0] <= 0) {
-                // A reset turned it back, yet it came out on the far side: Zeno's limit.
+            if (run.crossing_heading[0] * run.crossing_value[0] < 0 && -run.crossing_heading[0] <= 0) {
+                // It came out on the wrong side, so it turned within rounding: Zeno's limit.
                 run.status = TOO_MANY_EVENTS;
                 run.event = 1;
             }
             run.crossing_side[0] = Math.sign(run.crossing_value[0]);
-            run.crossing_came_from[0] = 0; run.crossing_band[0] = 0;
+            run.crossing_heading[0] = 0; run.crossing_band[0] = 0;
         }
     }
     const v9 = run.crossing_side[0] > 0;
@@ -513,7 +511,7 @@ function begin(t, y, t1, dt, params) {
         fired: zeros(1), before_event: zeros(4), crossing_value: zeros(1),
         crossing_slope: zeros(1), crossing_size: zeros(1), crossing_low: zeros(1),
         crossing_high: zeros(1), crossing_band: zeros(1), crossing_side: zeros(1),
-        crossing_came_from: zeros(1), events_time: 0, events_piece: 0, events_slow_scans: 0,
+        crossing_heading: zeros(1), events_time: 0, events_piece: 0, events_slow_scans: 0,
         events_least_piece: 0, is_scanning: false };
     start(run);
     return run;

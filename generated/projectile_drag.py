@@ -109,13 +109,11 @@ def _restart(run):
     run.crossing_band[0] = np.maximum(run.crossing_band[0], v2 if v2 < math.inf else 0.0)
     v3 = abs(run.crossing_value[0]) <= run.crossing_band[0] and run.crossing_side[0] * run.crossing_value[0] <= 0.0
     run.crossing_side[0] = 0.0 if v3 or run.crossing_value[0] != run.crossing_value[0] else np.sign(run.crossing_value[0])
-    v4 = abs(run.crossing_value[0]) <= run.crossing_band[0] and run.crossing_side[0] * run.crossing_value[0] <= 0.0
-    v5 = v4 and run.crossing_came_from[0] * (run.direction * run.crossing_slope[0]) >= 0.0
-    run.crossing_came_from[0] = run.crossing_came_from[0] if v5 else 0.0
-    v6 = run.crossing_side[0] > 0.0
-    v7 = run.crossing_side[0] < 0.0
-    run.crossing_low[0] = 2.2250738585072014e-308 if v6 else (-math.inf if v7 else -run.crossing_band[0])
-    run.crossing_high[0] = -2.2250738585072014e-308 if v7 else (math.inf if v6 else run.crossing_band[0])
+    run.crossing_heading[0] = 0.0
+    v4 = run.crossing_side[0] > 0.0
+    v5 = run.crossing_side[0] < 0.0
+    run.crossing_low[0] = 2.2250738585072014e-308 if v4 else (-math.inf if v5 else -run.crossing_band[0])
+    run.crossing_high[0] = -2.2250738585072014e-308 if v5 else (math.inf if v4 else run.crossing_band[0])
 
 
 def _start(run):
@@ -144,7 +142,7 @@ def _start(run):
         run.status = SINGULAR
     run.crossing_band[0] = 0.0
     run.crossing_side[0] = 0.0
-    run.crossing_came_from[0] = 0.0
+    run.crossing_heading[0] = 0.0
     run.fired[0] = 0.0
     run.events_piece = math.inf
     if run.status == OK:
@@ -296,15 +294,15 @@ def _handle_events(run):
         v8 = v7 <= 4.0 * near + 2.2250738585072014e-308 and not is_pole
         run.crossing_side[0] = 0.0 if v8 else -side
         run.crossing_band[0] = (2.0 * v7 if v8 else 0.0) + (0.0 if is_pole else near)
-        run.crossing_came_from[0] = 0.0
+        run.crossing_heading[0] = 0.0
     else:
         if run.crossing_value[0] < run.crossing_low[0] or run.crossing_value[0] > run.crossing_high[0]:
-            if run.crossing_came_from[0] * run.crossing_value[0] < 0.0 and -run.crossing_came_from[0] <= 0.0:
-                # A reset turned it back, yet it came out on the far side: Zeno's limit.
+            if run.crossing_heading[0] * run.crossing_value[0] < 0.0 and -run.crossing_heading[0] <= 0.0:
+                # It came out on the wrong side, so it turned within rounding: Zeno's limit.
                 run.status = TOO_MANY_EVENTS
                 run.event = 1
             run.crossing_side[0] = np.sign(run.crossing_value[0])
-            run.crossing_came_from[0], run.crossing_band[0] = 0.0, 0.0
+            run.crossing_heading[0], run.crossing_band[0] = 0.0, 0.0
     v9 = run.crossing_side[0] > 0.0
     v10 = run.crossing_side[0] < 0.0
     run.crossing_low[0] = 2.2250738585072014e-308 if v9 else (-math.inf if v10 else -run.crossing_band[0])
@@ -467,7 +465,7 @@ def _run(t, y, t1, dt, params, states=None):
         term3=np.zeros(4), grid_index=0, grid_count=0, grid_time=0.0, fired=np.zeros(1),
         before_event=np.zeros(4), crossing_value=np.zeros(1), crossing_slope=np.zeros(1),
         crossing_size=np.zeros(1), crossing_low=np.zeros(1), crossing_high=np.zeros(1),
-        crossing_band=np.zeros(1), crossing_side=np.zeros(1), crossing_came_from=np.zeros(1),
+        crossing_band=np.zeros(1), crossing_side=np.zeros(1), crossing_heading=np.zeros(1),
         events_time=0.0, events_piece=0.0, events_slow_scans=0, events_least_piece=0.0,
         is_scanning=False)
     run.t, run.t_end, run.dt = np.float64(t), np.float64(t1), np.float64(dt or 0)

@@ -9,7 +9,7 @@
  * Events:     a, b, c, d
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      37.7 KiB of arrays, at most 111.2 KiB in all
+ * Stack:      37.8 KiB of arrays, at most 111.6 KiB in all
  *
  *     double t = 0, y[TUMBLING_BOX_NSTATES];
  *     tumbling_box_initial(NULL, y);
@@ -37,7 +37,7 @@ typedef struct {
         slip_slope[4], slip_size[4], slip_low[4], slip_high[4], slip_band[4], events_time,
         events_piece, events_least_piece, last_event;
     long long status, event, steps, stops, lap_effort, slow_laps, lap_steps, lap_stops,
-        grid_index, grid_count, events_slow_scans, stalls, chatter;
+        grid_index, grid_count, events_slow_scans, stalls, chatter, rubs;
     int has_slope, has_new_slope, is_scanning;
 } Run;
 static const int status_ok = TUMBLING_BOX_OK, status_done = 1,
@@ -256,7 +256,7 @@ static HOT void hold(const double *held, const double *offsets, const double *gr
             }
         }
     }
-    for (int pass = 0; pass < 2; pass++) {
+    for (int refinement = 0; refinement < 2; refinement++) {
         for (int k = 0; k < 8; k++) {
             if (held[k] > 0.0) {
                 double along = 0.0;
@@ -752,7 +752,7 @@ static inline void resolve_impacts(Run *run, const double *touches, double *stru
         for (int c = 0; c < 4; c++) {
             const double e = rounds > 20000 && restitution[c] < 1.0 ? 0.0 : restitution[c];
             const double closing = -run->direction * velocities[c];
-            const int closes = touches[c] > 0.0 && closing > 1000.0 * DBL_EPSILON * sizes[c];
+            const int closes = touches[c] > 0.0 && closing > 1000.0 * DBL_EPSILON * sizes[c] + sqrt(DBL_MIN);
             included[c] = closes ? 1.0 : 0.0;
             plastic[c] = e == 0.0 ? touches[c] : 0.0;
             if (closes) {
@@ -996,8 +996,9 @@ static inline void settle(Run *run) {
         }
         spread_sizes(included, matrix, speeds);
         for (int c = 0; c < 4; c++) {
-            const double v7 = 1000.0 * DBL_EPSILON * speeds[c];
-            negligible[c] = 128.0 * sizes[c] * run->gap_band[c] + v7 * v7;
+            const double v7 = 1024.0 * (DBL_EPSILON * maximum(fabs(run->elapsed), fabs(run->t_new))) * sizes[c];
+            const double v8 = 1000.0 * DBL_EPSILON * speeds[c] + v7;
+            negligible[c] = 128.0 * sizes[c] * run->gap_band[c] + v8 * v8 + DBL_MIN;
             if (velocities[c] * velocities[c] > negligible[c]) included[c] = 0.0;
             if (run->gap_struck[c] * run->gap_struck[c] <= negligible[c]) {
                 run->gap_struck[c] = 0.0;
@@ -1007,8 +1008,8 @@ static inline void settle(Run *run) {
             const long long gap = (long long)slip_gaps[s];
             included[4 + s] = included[4 + s] * included[gap];
         }
-        const double v8 = pow(DBL_EPSILON, 0.6666666666666666);
-        const int is_solved = solve_contacts(v8 / 16.0, matrix, kinetic, static_2, included, rates_2, sizes, multipliers, results, is_loaded, bounds);
+        const double v9 = pow(DBL_EPSILON, 0.6666666666666666);
+        const int is_solved = solve_contacts(v9 / 16.0, matrix, kinetic, static_2, included, rates_2, sizes, multipliers, results, is_loaded, bounds);
         has_failed = !is_solved;
         if (has_failed) {
             // What the last of many bounces leaves of a slip is no reason to give up.
@@ -1031,9 +1032,10 @@ static inline void settle(Run *run) {
                         const long long gap = (long long)slip_gaps[s];
                         support = 4 + s == k ? run->held[gap] : support;
                     }
-                    const int v9 = is_loaded[k] > 0.0 || (!(turn == 0) && fabs(results[k]) <= 0.5 * v8 * sizes[k]);
-                    if (v9 && support > 0.0 && run->held[k] <= 0.0) {
-                        const int is_new = fabs(remainder[8 * k + k]) > (turn == 0 ? 0.0 : v8) * fabs(matrix[8 * k + k]);
+                    const int v10 = is_loaded[k] > 0.0 || (!(turn == 0) && fabs(results[k]) <= 0.5 * v9 * sizes[k]);
+                    if (v10 && support > 0.0 && run->held[k] <= 0.0) {
+                        const double own = fabs(remainder[8 * k + k] / matrix[8 * k + k]);
+                        const int is_new = (turn == 0 && own > 0.0) || (fabs(results[k]) <= 0.5 * own * v9 * sizes[k] && own > sqrt(DBL_EPSILON));
                         run->held[k] = is_new ? 1.0 : -1.0;
                         for (int i = 0; i < 8; i++) {
                             if (is_new && i != k && remainder[8 * i + k] != 0.0) {
@@ -1049,8 +1051,8 @@ static inline void settle(Run *run) {
         }
         for (int k = 0; k < 8; k++) {
             if (included[k] > 0.0) {
-                const double v10 = run->held[k] > 0.0 ? fabs(matrix[8 * k + k]) : 1.0;
-                run->load_margins[k] = v8 * (v10 > 0.0 ? sizes[k] / v10 : 0.0);
+                const double v11 = run->held[k] > 0.0 ? fabs(matrix[8 * k + k]) : 1.0;
+                run->load_margins[k] = v9 * (v11 > 0.0 ? sizes[k] / v11 : 0.0);
             }
         }
         for (int c = 0; c < 4; c++) {
@@ -1064,8 +1066,8 @@ static inline void settle(Run *run) {
                 run->held[4 + s] = 0.0; run->skid[s] = 0.0;
             } else {
                 if (included[4 + s] > 0.0) {
-                    const double v11 = run->held[4 + s] == 0.0 ? sign_of(results[4 + s]) : (bounds[4 + s] == 0.0 ? 0.0 : -bounds[4 + s] / static_2[s]);
-                    run->skid[s] = run->held[4 + s] > 0.0 ? 0.0 : v11;
+                    const double v12 = run->held[4 + s] == 0.0 ? sign_of(results[4 + s]) : (bounds[4 + s] == 0.0 ? 0.0 : -bounds[4 + s] / static_2[s]);
+                    run->skid[s] = run->held[4 + s] > 0.0 ? 0.0 : v12;
                     if (run->held[4 + s] > 0.0) {
                         run->load_margins[4 + s] = maximum(run->load_margins[4 + s], static_2[s] * run->load_margins[gap]);
                     }
@@ -1156,21 +1158,33 @@ static inline void restart(Run *run) {
         if (run->held[i] != 0.0) {
             run->gap_low[i] = minimum(run->gap_value[i], 0.0) - run->load_margins[i];
             run->gap_high[i] = maximum(run->gap_value[i], run->held[i] == -1.0 ? 0.0 : INFINITY) + run->load_margins[i];
+            const double v4 = maximum(-run->gap_value[i], run->gap_value[i] - (run->held[i] == -1.0 ? 0.0 : INFINITY));
+            const double v5 = pow(DBL_EPSILON, 0.6666666666666666);
+            if (v4 > 0.01 * (run->load_margins[i] / v5) && run->status == status_ok) {
+                // The rows are so nearly singular that their solution does not hold.
+                run->status = status_unsolved_contacts;
+            }
         }
     }
     for (int s = 0; s < 4; s++) {
         const long long gap = (long long)slip_gaps[s];
         const double sqrt_DBL_EPSILON = sqrt(DBL_EPSILON);
-        const double v4 = fabs(run->slip_value[s]) <= sqrt_DBL_EPSILON * run->slip_size[s] ? 8.0 * (DBL_EPSILON * run->slip_size[s]) : 0.0;
-        run->slip_low[s] = run->skid[s] < 0.0 ? -INFINITY : minimum(run->slip_value[s], 0.0) - v4;
-        run->slip_high[s] = run->skid[s] > 0.0 ? INFINITY : maximum(run->slip_value[s], 0.0) + v4;
+        const double v6 = fabs(run->slip_value[s]) <= sqrt_DBL_EPSILON * run->slip_size[s] ? 8.0 * (DBL_EPSILON * run->slip_size[s]) : 0.0;
+        run->slip_low[s] = run->skid[s] < 0.0 ? -INFINITY : minimum(run->slip_value[s], 0.0) - v6;
+        run->slip_high[s] = run->skid[s] > 0.0 ? INFINITY : maximum(run->slip_value[s], 0.0) + v6;
         run->slip_band[s] = 0.0;
-        const int v5 = run->held[gap] > 0.0;
-        run->slip_low[s] = v5 ? run->slip_low[s] : -INFINITY;
-        run->slip_high[s] = v5 ? run->slip_high[s] : INFINITY;
+        const int v7 = run->held[gap] > 0.0;
+        run->slip_low[s] = v7 ? run->slip_low[s] : -INFINITY;
+        run->slip_high[s] = v7 ? run->slip_high[s] : INFINITY;
         if (run->held[4 + s] != 0.0) {
             run->slip_low[s] = minimum(run->slip_value[s], 0.0) - run->load_margins[4 + s];
             run->slip_high[s] = maximum(run->slip_value[s], run->held[4 + s] == -1.0 ? 0.0 : INFINITY) + run->load_margins[4 + s];
+            const double v8 = maximum(-run->slip_value[s], run->slip_value[s] - (run->held[4 + s] == -1.0 ? 0.0 : INFINITY));
+            const double v9 = pow(DBL_EPSILON, 0.6666666666666666);
+            if (v8 > 0.01 * (run->load_margins[4 + s] / v9) && run->status == status_ok) {
+                // The rows are so nearly singular that their solution does not hold.
+                run->status = status_unsolved_contacts;
+            }
         }
     }
 }
@@ -1890,8 +1904,13 @@ static inline int handle_events(Run *run) {
         const int v16 = run->slip_value[1] < run->slip_low[1] || run->slip_value[1] > run->slip_high[1];
         const int v17 = run->slip_value[2] < run->slip_low[2] || run->slip_value[2] > run->slip_high[2];
         const int v18 = run->slip_value[3] < run->slip_low[3] || run->slip_value[3] > run->slip_high[3];
-        const double v19 = minimum(2.0 * maximum(progress, run->events_least_piece), 1e-07 * fabs(run->h));
-        run->events_least_piece = (v15 || v16 || v17 || v18) && run->chatter > 8 ? v19 : 0.0;
+        run->rubs = (v15 || v16 || v17 || v18) && run->chatter > 0 ? run->rubs + 1 : 0;
+        const int v19 = run->slip_value[0] < run->slip_low[0] || run->slip_value[0] > run->slip_high[0];
+        const int v20 = run->slip_value[1] < run->slip_low[1] || run->slip_value[1] > run->slip_high[1];
+        const int v21 = run->slip_value[2] < run->slip_low[2] || run->slip_value[2] > run->slip_high[2];
+        const int v22 = run->slip_value[3] < run->slip_low[3] || run->slip_value[3] > run->slip_high[3];
+        const double v23 = minimum(2.0 * maximum(progress, run->events_least_piece), 1e-07 * fabs(run->h));
+        run->events_least_piece = (v19 || v20 || v21 || v22) && run->rubs > 8 ? v23 : 0.0;
         if (run->stalls > 200 || run->chatter > 300000) run->status = status_too_many_events;
         int finite = 1;
         for (int i = 0; i < 6; i++) finite = finite && fabs(after[i]) < INFINITY;

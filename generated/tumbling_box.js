@@ -230,7 +230,7 @@ function hold(held, offsets, gradients, responses, matrix, x, multipliers) {
             }
         }
     }
-    for (let pass = 0; pass < 2; pass++) {
+    for (let refinement = 0; refinement < 2; refinement++) {
         for (let k = 0; k < 8; k++) {
             if (held[k] > 0) {
                 let along = 0;
@@ -734,7 +734,7 @@ function resolve_impacts(run, touches, struck) {
         for (let c = 0; c < 4; c++) {
             const e = rounds > 20000 && restitution[c] < 1 ? 0 : restitution[c];
             const closing = -run.direction * velocities[c];
-            const closes = touches[c] > 0 && closing > 2.220446049250313e-13 * sizes[c];
+            const closes = touches[c] > 0 && closing > 2.220446049250313e-13 * sizes[c] + 1.4916681462400413e-154;
             included[c] = closes ? 1 : 0;
             plastic[c] = e === 0 ? touches[c] : 0;
             if (closes) {
@@ -981,8 +981,9 @@ function settle(run) {
         }
         spread_sizes(included, matrix, speeds);
         for (let c = 0; c < 4; c++) {
-            const v7 = 2.220446049250313e-13 * speeds[c];
-            negligible[c] = 128 * sizes[c] * run.gap_band[c] + v7 * v7;
+            const v7 = 2.2737367544323206e-13 * Math.max(Math.abs(run.elapsed), Math.abs(run.t_new));
+            const v8 = 2.220446049250313e-13 * speeds[c] + v7 * sizes[c];
+            negligible[c] = 128 * sizes[c] * run.gap_band[c] + v8 * v8 + 2.2250738585072014e-308;
             if (velocities[c] * velocities[c] > negligible[c]) included[c] = 0;
             if (run.gap_struck[c] * run.gap_struck[c] <= negligible[c]) run.gap_struck[c] = 0;
         }
@@ -1014,9 +1015,11 @@ function settle(run) {
                         const gap = slip_gaps[s];
                         support = 4 + s === k ? run.held[gap] : support;
                     }
-                    const v8 = is_loaded[k] > 0 || (!(turn === 0) && Math.abs(results[k]) <= 1.833426431250518e-11 * sizes[k]);
-                    if (v8 && support > 0 && run.held[k] <= 0) {
-                        const is_new = Math.abs(remainder[8 * k + k]) > (turn === 0 ? 0 : 3.666852862501036e-11) * Math.abs(matrix[8 * k + k]);
+                    const v9 = is_loaded[k] > 0 || (!(turn === 0) && Math.abs(results[k]) <= 1.833426431250518e-11 * sizes[k]);
+                    if (v9 && support > 0 && run.held[k] <= 0) {
+                        const own = Math.abs(remainder[8 * k + k] / matrix[8 * k + k]);
+                        const v10 = Math.abs(results[k]) <= 1.833426431250518e-11 * own * sizes[k] && own > 1.4901161193847656e-08;
+                        const is_new = (turn === 0 && own > 0) || v10;
                         run.held[k] = is_new ? 1 : -1;
                         for (let i = 0; i < 8; i++) {
                             if (is_new && i !== k && remainder[8 * i + k] !== 0) {
@@ -1032,8 +1035,8 @@ function settle(run) {
         }
         for (let k = 0; k < 8; k++) {
             if (included[k] > 0) {
-                const v9 = run.held[k] > 0 ? Math.abs(matrix[8 * k + k]) : 1;
-                run.load_margins[k] = 3.666852862501036e-11 * (v9 > 0 ? sizes[k] / v9 : 0);
+                const v11 = run.held[k] > 0 ? Math.abs(matrix[8 * k + k]) : 1;
+                run.load_margins[k] = 3.666852862501036e-11 * (v11 > 0 ? sizes[k] / v11 : 0);
             }
         }
         for (let c = 0; c < 4; c++) {
@@ -1047,8 +1050,8 @@ function settle(run) {
                 run.held[4 + s] = 0; run.skid[s] = 0;
             } else {
                 if (included[4 + s] > 0) {
-                    const v10 = run.held[4 + s] === 0 ? Math.sign(results[4 + s]) : (bounds[4 + s] === 0 ? 0 : -bounds[4 + s] / static_2[s]);
-                    run.skid[s] = run.held[4 + s] > 0 ? 0 : v10;
+                    const v12 = run.held[4 + s] === 0 ? Math.sign(results[4 + s]) : (bounds[4 + s] === 0 ? 0 : -bounds[4 + s] / static_2[s]);
+                    run.skid[s] = run.held[4 + s] > 0 ? 0 : v12;
                     if (run.held[4 + s] > 0) {
                         run.load_margins[4 + s] = Math.max(run.load_margins[4 + s], static_2[s] * run.load_margins[gap]);
                     }
@@ -1138,20 +1141,30 @@ function restart(run) {
         if (run.held[i] !== 0) {
             run.gap_low[i] = Math.min(run.gap_value[i], 0) - run.load_margins[i];
             run.gap_high[i] = Math.max(run.gap_value[i], run.held[i] === -1 ? 0 : Infinity) + run.load_margins[i];
+            const v4 = Math.max(-run.gap_value[i], run.gap_value[i] - (run.held[i] === -1 ? 0 : Infinity));
+            if (v4 > 0.01 * (run.load_margins[i] / 3.666852862501036e-11) && run.status === OK) {
+                // The rows are so nearly singular that their solution does not hold.
+                run.status = UNSOLVED_CONTACTS;
+            }
         }
     }
     for (let s = 0; s < 4; s++) {
         const gap = slip_gaps[s];
-        const v4 = Math.abs(run.slip_value[s]) <= 1.4901161193847656e-08 * run.slip_size[s] ? 1.7763568394002505e-15 * run.slip_size[s] : 0;
-        run.slip_low[s] = run.skid[s] < 0 ? -Infinity : Math.min(run.slip_value[s], 0) - v4;
-        run.slip_high[s] = run.skid[s] > 0 ? Infinity : Math.max(run.slip_value[s], 0) + v4;
+        const v5 = Math.abs(run.slip_value[s]) <= 1.4901161193847656e-08 * run.slip_size[s] ? 1.7763568394002505e-15 * run.slip_size[s] : 0;
+        run.slip_low[s] = run.skid[s] < 0 ? -Infinity : Math.min(run.slip_value[s], 0) - v5;
+        run.slip_high[s] = run.skid[s] > 0 ? Infinity : Math.max(run.slip_value[s], 0) + v5;
         run.slip_band[s] = 0;
-        const v5 = run.held[gap] > 0;
-        run.slip_low[s] = v5 ? run.slip_low[s] : -Infinity;
-        run.slip_high[s] = v5 ? run.slip_high[s] : Infinity;
+        const v6 = run.held[gap] > 0;
+        run.slip_low[s] = v6 ? run.slip_low[s] : -Infinity;
+        run.slip_high[s] = v6 ? run.slip_high[s] : Infinity;
         if (run.held[4 + s] !== 0) {
             run.slip_low[s] = Math.min(run.slip_value[s], 0) - run.load_margins[4 + s];
             run.slip_high[s] = Math.max(run.slip_value[s], run.held[4 + s] === -1 ? 0 : Infinity) + run.load_margins[4 + s];
+            const v7 = Math.max(-run.slip_value[s], run.slip_value[s] - (run.held[4 + s] === -1 ? 0 : Infinity));
+            if (v7 > 0.01 * (run.load_margins[4 + s] / 3.666852862501036e-11) && run.status === OK) {
+                // The rows are so nearly singular that their solution does not hold.
+                run.status = UNSOLVED_CONTACTS;
+            }
         }
     }
 }
@@ -1880,8 +1893,12 @@ function handle_events(run) {
         const v14 = run.slip_value[0] < run.slip_low[0] || run.slip_value[0] > run.slip_high[0] || (run.slip_value[1] < run.slip_low[1] || run.slip_value[1] > run.slip_high[1]);
         const v15 = v14 || (run.slip_value[2] < run.slip_low[2] || run.slip_value[2] > run.slip_high[2]);
         const v16 = v15 || (run.slip_value[3] < run.slip_low[3] || run.slip_value[3] > run.slip_high[3]);
-        const v17 = Math.min(2 * Math.max(progress, run.events_least_piece), 1e-07 * Math.abs(run.h));
-        run.events_least_piece = v16 && run.chatter > 8 ? v17 : 0;
+        run.rubs = v16 && run.chatter > 0 ? run.rubs + 1 : 0;
+        const v17 = run.slip_value[0] < run.slip_low[0] || run.slip_value[0] > run.slip_high[0] || (run.slip_value[1] < run.slip_low[1] || run.slip_value[1] > run.slip_high[1]);
+        const v18 = v17 || (run.slip_value[2] < run.slip_low[2] || run.slip_value[2] > run.slip_high[2]);
+        const v19 = v18 || (run.slip_value[3] < run.slip_low[3] || run.slip_value[3] > run.slip_high[3]);
+        const v20 = Math.min(2 * Math.max(progress, run.events_least_piece), 1e-07 * Math.abs(run.h));
+        run.events_least_piece = v19 && run.rubs > 8 ? v20 : 0;
         if (run.stalls > 200 || run.chatter > 300000) run.status = TOO_MANY_EVENTS;
         let finite = true;
         for (let i = 0; i < 6; i++) finite = finite && Math.abs(after[i]) < Infinity;
@@ -2106,8 +2123,8 @@ function begin(t, y, t1, dt, params) {
         gap_unwatched_until: zeros(4), gap_struck: zeros(4), gap_rested: zeros(4),
         slip_value: zeros(4), slip_slope: zeros(4), slip_size: zeros(4), slip_low: zeros(4),
         slip_high: zeros(4), slip_band: zeros(4), events_time: 0, events_piece: 0,
-        events_slow_scans: 0, events_least_piece: 0, stalls: 0, chatter: 0, last_event: 0,
-        is_scanning: false };
+        events_slow_scans: 0, events_least_piece: 0, stalls: 0, chatter: 0, rubs: 0,
+        last_event: 0, is_scanning: false };
     start(run);
     return run;
 }

@@ -227,7 +227,7 @@ def _hold(held, offsets, gradients, responses, matrix, x, multipliers):
                     factors[8 * i + k] = factors[8 * i + k] / factors[8 * k + k]
                     for j in range(k + 1, 8):
                         factors[8 * i + j] = factors[8 * i + j] - factors[8 * i + k] * factors[8 * k + j]
-    for pass_2 in range(2):
+    for refinement in range(2):
         for k in range(8):
             if held[k] > 0.0:
                 along = 0.0
@@ -684,7 +684,7 @@ def _resolve_impacts(run, touches, struck):
         for c in range(4):
             e = 0.0 if rounds > 20000 and restitution[c] < 1.0 else restitution[c]
             closing = -run.direction * velocities[c]
-            closes = touches[c] > 0.0 and closing > 2.220446049250313e-13 * sizes[c]
+            closes = touches[c] > 0.0 and closing > 2.220446049250313e-13 * sizes[c] + 1.4916681462400413e-154
             included[c] = 1.0 if closes else 0.0
             plastic[c] = touches[c] if e == 0.0 else 0.0
             if closes:
@@ -909,8 +909,9 @@ def _settle(run):
                 speeds[k] = terms + abs(velocities[k])
         _spread_sizes(included, matrix, speeds)
         for c in range(4):
-            v7 = 2.220446049250313e-13 * speeds[c]
-            negligible[c] = 128.0 * sizes[c] * run.gap_band[c] + v7 * v7
+            v7 = 2.2737367544323206e-13 * np.maximum(abs(run.elapsed), abs(run.t_new)) * sizes[c]
+            v8 = 2.220446049250313e-13 * speeds[c] + v7
+            negligible[c] = 128.0 * sizes[c] * run.gap_band[c] + v8 * v8 + 2.2250738585072014e-308
             if velocities[c] * velocities[c] > negligible[c]:
                 included[c] = 0.0
             if run.gap_struck[c] * run.gap_struck[c] <= negligible[c]:
@@ -939,9 +940,11 @@ def _settle(run):
                     for s in range(4):
                         gap = int(_slip_gaps[s])
                         support = run.held[gap] if 4 + s == k else support
-                    v8 = is_loaded[k] > 0.0 or (not (turn == 0) and abs(results[k]) <= 1.833426431250518e-11 * sizes[k])
-                    if v8 and support > 0.0 and run.held[k] <= 0.0:
-                        is_new = abs(remainder[8 * k + k]) > (0.0 if turn == 0 else 3.666852862501036e-11) * abs(matrix[8 * k + k])
+                    v9 = is_loaded[k] > 0.0 or (not (turn == 0) and abs(results[k]) <= 1.833426431250518e-11 * sizes[k])
+                    if v9 and support > 0.0 and run.held[k] <= 0.0:
+                        own = abs(remainder[8 * k + k] / matrix[8 * k + k])
+                        v10 = abs(results[k]) <= 1.833426431250518e-11 * own * sizes[k] and own > 1.4901161193847656e-08
+                        is_new = (turn == 0 and own > 0.0) or v10
                         run.held[k] = 1.0 if is_new else -1.0
                         for i in range(8):
                             if is_new and i != k and remainder[8 * i + k] != 0.0:
@@ -950,8 +953,8 @@ def _settle(run):
                                     remainder[8 * i + j] = remainder[8 * i + j] - weight * remainder[8 * k + j]
         for k in range(8):
             if included[k] > 0.0:
-                v9 = abs(matrix[8 * k + k]) if run.held[k] > 0.0 else 1.0
-                run.load_margins[k] = 3.666852862501036e-11 * (sizes[k] / v9 if v9 > 0.0 else 0.0)
+                v11 = abs(matrix[8 * k + k]) if run.held[k] > 0.0 else 1.0
+                run.load_margins[k] = 3.666852862501036e-11 * (sizes[k] / v11 if v11 > 0.0 else 0.0)
         for c in range(4):
             if included[c] > 0.0 and run.held[c] == 0.0:
                 run.gap_unwatched_until[c] = run.elapsed + 1.5 * run.direction * run.dt
@@ -961,8 +964,8 @@ def _settle(run):
                 run.held[4 + s], run.skid[s] = 0.0, 0.0
             else:
                 if included[4 + s] > 0.0:
-                    v10 = np.sign(results[4 + s]) if run.held[4 + s] == 0.0 else (0.0 if bounds[4 + s] == 0.0 else -bounds[4 + s] / static[s])
-                    run.skid[s] = 0.0 if run.held[4 + s] > 0.0 else v10
+                    v12 = np.sign(results[4 + s]) if run.held[4 + s] == 0.0 else (0.0 if bounds[4 + s] == 0.0 else -bounds[4 + s] / static[s])
+                    run.skid[s] = 0.0 if run.held[4 + s] > 0.0 else v12
                     if run.held[4 + s] > 0.0:
                         run.load_margins[4 + s] = np.maximum(run.load_margins[4 + s], static[s] * run.load_margins[gap])
     if changed and run.status >= 0:
@@ -1043,18 +1046,26 @@ def _restart(run):
         if run.held[i] != 0.0:
             run.gap_low[i] = np.minimum(run.gap_value[i], 0.0) - run.load_margins[i]
             run.gap_high[i] = np.maximum(run.gap_value[i], 0.0 if run.held[i] == -1.0 else math.inf) + run.load_margins[i]
+            v4 = np.maximum(-run.gap_value[i], run.gap_value[i] - (0.0 if run.held[i] == -1.0 else math.inf))
+            if v4 > 0.01 * (run.load_margins[i] / 3.666852862501036e-11) and run.status == OK:
+                # The rows are so nearly singular that their solution does not hold.
+                run.status = UNSOLVED_CONTACTS
     for s in range(4):
         gap = int(_slip_gaps[s])
-        v4 = 1.7763568394002505e-15 * run.slip_size[s] if abs(run.slip_value[s]) <= 1.4901161193847656e-08 * run.slip_size[s] else 0.0
-        run.slip_low[s] = -math.inf if run.skid[s] < 0.0 else np.minimum(run.slip_value[s], 0.0) - v4
-        run.slip_high[s] = math.inf if run.skid[s] > 0.0 else np.maximum(run.slip_value[s], 0.0) + v4
+        v5 = 1.7763568394002505e-15 * run.slip_size[s] if abs(run.slip_value[s]) <= 1.4901161193847656e-08 * run.slip_size[s] else 0.0
+        run.slip_low[s] = -math.inf if run.skid[s] < 0.0 else np.minimum(run.slip_value[s], 0.0) - v5
+        run.slip_high[s] = math.inf if run.skid[s] > 0.0 else np.maximum(run.slip_value[s], 0.0) + v5
         run.slip_band[s] = 0.0
-        v5 = run.held[gap] > 0.0
-        run.slip_low[s] = run.slip_low[s] if v5 else -math.inf
-        run.slip_high[s] = run.slip_high[s] if v5 else math.inf
+        v6 = run.held[gap] > 0.0
+        run.slip_low[s] = run.slip_low[s] if v6 else -math.inf
+        run.slip_high[s] = run.slip_high[s] if v6 else math.inf
         if run.held[4 + s] != 0.0:
             run.slip_low[s] = np.minimum(run.slip_value[s], 0.0) - run.load_margins[4 + s]
             run.slip_high[s] = np.maximum(run.slip_value[s], 0.0 if run.held[4 + s] == -1.0 else math.inf) + run.load_margins[4 + s]
+            v7 = np.maximum(-run.slip_value[s], run.slip_value[s] - (0.0 if run.held[4 + s] == -1.0 else math.inf))
+            if v7 > 0.01 * (run.load_margins[4 + s] / 3.666852862501036e-11) and run.status == OK:
+                # The rows are so nearly singular that their solution does not hold.
+                run.status = UNSOLVED_CONTACTS
 
 
 def _start(run):
@@ -1739,8 +1750,12 @@ def _handle_events(run):
         v14 = run.slip_value[0] < run.slip_low[0] or run.slip_value[0] > run.slip_high[0] or (run.slip_value[1] < run.slip_low[1] or run.slip_value[1] > run.slip_high[1])
         v15 = v14 or (run.slip_value[2] < run.slip_low[2] or run.slip_value[2] > run.slip_high[2])
         v16 = v15 or (run.slip_value[3] < run.slip_low[3] or run.slip_value[3] > run.slip_high[3])
-        v17 = np.minimum(2.0 * np.maximum(progress, run.events_least_piece), 1e-07 * abs(run.h))
-        run.events_least_piece = v17 if v16 and run.chatter > 8 else 0.0
+        run.rubs = run.rubs + 1 if v16 and run.chatter > 0 else 0
+        v17 = run.slip_value[0] < run.slip_low[0] or run.slip_value[0] > run.slip_high[0] or (run.slip_value[1] < run.slip_low[1] or run.slip_value[1] > run.slip_high[1])
+        v18 = v17 or (run.slip_value[2] < run.slip_low[2] or run.slip_value[2] > run.slip_high[2])
+        v19 = v18 or (run.slip_value[3] < run.slip_low[3] or run.slip_value[3] > run.slip_high[3])
+        v20 = np.minimum(2.0 * np.maximum(progress, run.events_least_piece), 1e-07 * abs(run.h))
+        run.events_least_piece = v20 if v19 and run.rubs > 8 else 0.0
         if run.stalls > 200 or run.chatter > 300000:
             run.status = TOO_MANY_EVENTS
         finite = True
@@ -1911,7 +1926,7 @@ def _run(t, y, t1, dt, params, states=None):
         slip_value=np.zeros(4), slip_slope=np.zeros(4), slip_size=np.zeros(4),
         slip_low=np.zeros(4), slip_high=np.zeros(4), slip_band=np.zeros(4), events_time=0.0,
         events_piece=0.0, events_slow_scans=0, events_least_piece=0.0, stalls=0, chatter=0,
-        last_event=0.0, is_scanning=False)
+        rubs=0, last_event=0.0, is_scanning=False)
     run.t, run.t_end, run.dt = np.float64(t), np.float64(t1), np.float64(dt or 0)
     with np.errstate(all="ignore"):
         _start(run)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import warnings
-import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -55,7 +54,7 @@ class Balance:
         for event in (event for event in self.compiled.dynamics.surfaces.ticks if event.resets):
             warnings.warn(
                 f"The resets of the clock {event.name!r} are left out, so what it sets counts as "
-                "constant: this is the open loop. For the closed one, write its law into the forces.",
+                "constant: this is the open loop. To close it, write its law into the forces.",
                 stacklevel=4,
             )
 

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from itertools import chain
 
 from modelc.ir.builder import Builder
-from modelc.ir.dynamics import TIME
+from modelc.ir.dynamics import TIME, rate, state
 from modelc.ir.enclosure import CHECKPOINT, Enclosed, Enclosure, at_checkpoint
 from modelc.ir.graph import FALSE, Node, any_of, clamp, maximum, real, substitute
 from modelc.ir.program import Array, Function
 from modelc.methods.scheme import AdaptiveScheme
 from modelc.motion.balances import Ledger, balances
 from modelc.motion.binding import Formula
+from modelc.motion.fields import Field
 from modelc.motion.pairs import PairMotion
 from modelc.motion.run import Run
 
@@ -21,6 +23,8 @@ from modelc.motion.run import Run
 # or than so many roundings of the time.
 _LAPSE_EXPONENT, _LAPSE_ROUNDINGS = 0.75, 16
 
+AtTimes = Callable[[Sequence[Node]], list[list[Node]]]  # graphs at the ends and the checkpoint
+
 
 class Lookout:
     """A step is doubtful if a force may stray, between its ends, by enough to matter."""
@@ -28,15 +32,16 @@ class Lookout:
     def __init__(self, run: Run, scheme: AdaptiveScheme) -> None:
         self._run, self._scheme, flow = run, scheme, run.flow
         self._pairs = flow.motion if isinstance(flow.motion, PairMotion) else None
-        self._balances = balances(flow.motion.dynamics)
+        self._balances = [] if self._pairs else balances(flow.motion.dynamics)
+        roots = self._pairs.accelerations if self._pairs else Ledger(self._balances).roots
         # What is held still shows no sign of a force, until that pulls it free.
         may_be_held = bool(flow.surfaces.sliding or flow.surfaces.contacts)
-        self._of_balances, self._of_pairs = (
-            Enclosure(roots, run.epsilon, sines_matter=may_be_held)
-            for roots in (Ledger(self._balances).roots, getattr(self._pairs, "accelerations", []))
-        )
-        self.is_needed = bool(self._of_balances.doubted or self._of_pairs.doubted)
-        self.holds_a_jump = self._of_balances.holds_a_jump or self._of_pairs.holds_a_jump
+        enclose = partial(Enclosure, epsilon=run.epsilon, sines_matter=may_be_held)
+        self._enclosure, fields = enclose(roots), self._pairs.fields if self._pairs else []
+        self._fields = [(field, enclose(field.accelerations)) for field in fields]
+        everything = [self._enclosure, *(enclosure for _, enclosure in self._fields)]
+        self.is_needed = any(enclosure.doubted for enclosure in everything)
+        self.holds_a_jump = any(enclosure.holds_a_jump for enclosure in everything)
 
     def is_doubtful(self, f: Builder, is_accurate: Node) -> Node:
         """Of the step just attempted, if its error estimate has passed it."""
@@ -48,10 +53,13 @@ class Lookout:
         shortest = maximum(run.epsilon**_LAPSE_EXPONENT * elapsed, rounding)
         with f.when(is_accurate & (abs(run.h) > shortest)):
             slope, slope_new = self._scheme.slopes_at_ends(f)
-            if self._pairs and self._of_pairs.doubted:
-                look, arrays = self._look_at_pairs(self._pairs), [run.y, *run.context, slope]
-                f.set(doubtful, f.result_of("in_doubt", look, run.now, *arrays, slope_new))
-            if self._of_balances.doubted:
+            if self._pairs:
+                looks = [self._look_at_pairs(self._pairs)] if self._enclosure.doubted else []
+                looks += [self._look_at_field(*own) for own in self._fields if own[1].doubted]
+                arrays = [run.y, *run.context, slope, slope_new]
+                doubts = [f.result_of("in_doubt", look, run.now, *arrays) for look in looks]
+                f.set(doubtful, any_of(doubts))
+            else:
                 self._look_at_balances(f, slope, slope_new, doubtful)
         return doubtful
 
@@ -60,7 +68,7 @@ class Lookout:
         return self._scheme.tolerance.scale(i, self._run.y_new) / abs(self._run.h)
 
     def _look_at_balances(self, f: Builder, slope: Array, slope_new: Array, found: Node) -> None:
-        run, enclosure, between = self._run, self._of_balances, f.scratch("between", slope.size)
+        run, enclosure, between = self._run, self._enclosure, f.scratch("between", slope.size)
         f.fill(
             between, lambda i: at_checkpoint(run.h, run.y[i], slope[i], run.y_new[i], slope_new[i])
         )
@@ -95,13 +103,11 @@ class Lookout:
                 f.set(found, found | (out.doubt[k] > room[k]))
 
     def _look_at_pairs(self, motion: PairMotion) -> Function:
-        run, enclosure, d, count = self._run, self._of_pairs, motion.dimensions, motion.bodies
+        run, enclosure, d, count = self._run, self._enclosure, motion.dimensions, motion.bodies
         f = Formula(run.flow, "look_at_pairs", "Whether any pair's force is in doubt.")
         slope, h = f.input("slope", run.flow.n), f.let("h", run.h)
         sources = f.y, slope, run.y_new, f.input("slope_new", run.flow.n)
-        window = run.flow.modes.window
-        later = map(run.clock, (run.t_new, run.t + CHECKPOINT * h))
-        times = TIME, *(f.let("later", clamp(t, *window) if window.size else t) for t in later)
+        times = self._times(f, h)
         # One array an axis, so that the first loop over the pairs reads consecutive elements.
         axes = [f.scratch("axis", count) for _ in range((len(sources) + 1) * d)]
         for i in f.range(count):
@@ -109,7 +115,7 @@ class Lookout:
             given.append([at_checkpoint(h, *ends) for ends in zip(*given, strict=True)])
             f.assign([a[i] for a in axes], chain.from_iterable(given))
 
-        def of_pair(i: Node, j: Node) -> Callable[[Sequence[Node]], list[list[Node]]]:
+        def of_pair(i: Node, j: Node) -> AtTimes:
             apart = [f.let("apart", axis[j] - axis[i]) for axis in axes]
             ends = list(
                 zip(times, (apart[: 2 * d], apart[2 * d : 4 * d], apart[4 * d :]), strict=True)
@@ -119,7 +125,7 @@ class Lookout:
                 for time, end in ends
             ]
 
-        inputs, bound = enclosure.bounding("bound_pair", motion.accelerations)
+        bounding = enclosure.bounding("bound_pair", motion.accelerations)
         found = f.variable("found", False)
         for i in f.range(count):
             coarse = f.variable("coarse", 0.0)
@@ -129,12 +135,55 @@ class Lookout:
                 )
             with f.when((coarse > 0) & ~found):
                 for j in f.range(count, start=i + 1, name="j"):
-                    at_ends = of_pair(i, j)
-                    with f.when(enclosure.is_coarse(h, *at_ends(enclosure.probes))):
-                        ends = [f.scratch(name, len(inputs)) for name in ("start", "end")]
-                        for end, values in zip(ends, at_ends(inputs), strict=False):
-                            f.assign(end, values)
-                        f.call(bound, h, *ends, *(out := Enclosed.scratch(f, 2 * d)))
-                        doubts = zip(out.doubt, motion.velocities_of(i, j), strict=True)
-                        f.set(found, found | any_of(u > self._allowed(k) for u, k in doubts))
+                    own = of_pair(i, j), motion.velocities_of(i, j)
+                    self._look_closely(f, enclosure, bounding, h, *own, found)
         return f.finish(found)
+
+    def _times(self, f: Builder, h: Node) -> list[Node]:
+        """The start, the end and the checkpoint of the step."""
+        run, window = self._run, self._run.flow.modes.window
+        later = map(run.clock, (run.t_new, run.t + CHECKPOINT * h))
+        return [TIME, *(f.let("later", clamp(t, *window) if window.size else t) for t in later)]
+
+    def _look_closely(
+        self,
+        f: Builder,
+        enclosure: Enclosure,
+        bounding: tuple[Sequence[Node], Function],
+        h: Node,
+        at_times: AtTimes,
+        velocities: Sequence[Node],
+        found: Node,
+    ) -> None:
+        """Note whether some accelerations, which change these states, are in doubt."""
+        inputs, bound = bounding
+        with f.when(enclosure.is_coarse(h, *at_times(enclosure.probes))):
+            ends = [f.scratch(name, len(inputs)) for name in ("start", "end")]
+            for end, values in zip(ends, at_times(inputs), strict=False):
+                f.assign(end, values)
+            f.call(bound, h, *ends, *(out := Enclosed.scratch(f, len(velocities))))
+            doubts = zip(out.doubt, velocities, strict=True)
+            f.set(found, found | any_of(u > self._allowed(k) for u, k in doubts))
+
+    def _look_at_field(self, field: Field, enclosure: Enclosure) -> Function:
+        run = self._run
+        f = Formula(run.flow, "look_at_field", "Whether any body's added acceleration is in doubt.")
+        slope, slope_new = (f.input(name, run.flow.n) for name in ("slope", "slope_new"))
+        h, found = f.let("h", run.h), f.variable("found", False)
+        times, bounding = self._times(f, h), enclosure.bounding("bound_field", field.accelerations)
+        for states in field.each_body(f):
+            instants: list[dict[Node, Node]] = [{TIME: time} for time in times]
+            for k, i in enumerate(states):
+                ends = f.y[i], slope[i], run.y_new[i], slope_new[i]
+                values = (ends[:2], ends[2:], (at_checkpoint(h, *ends), slope[i]))
+                for instant, (value, change) in zip(instants, values, strict=True):
+                    instant |= {state(k): value, rate(k): change}
+            at_times = partial(_at_each, instants)
+            self._look_closely(
+                f, enclosure, bounding, h, at_times, states[len(states) // 2 :], found
+            )
+        return f.finish(found)
+
+
+def _at_each(instants: Sequence[Mapping[Node, Node]], nodes: Sequence[Node]) -> list[list[Node]]:
+    return [substitute(nodes, instant) for instant in instants]

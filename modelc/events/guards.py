@@ -17,6 +17,7 @@ from modelc.ir.program import Array, Bundle, Function
 from modelc.motion.binding import Observation
 from modelc.motion.contacts.rows import FREE, IDLE
 from modelc.motion.run import Run
+from modelc.motion.status import Status
 from modelc.threads import cached_property
 
 
@@ -199,6 +200,12 @@ class ModeGuards(StateGuards):
         with f.when(self.is_held(i)):
             high, margin = select(self.run.modes.held[k].eq(IDLE), 0.0, most), self._held.margins[k]
             self.confine(f, i, minimum(load, 0.0) - margin, maximum(load, high) + margin)
+            size = margin / self.run.epsilon**tol.RELEASE_EXPONENT
+            with f.when(
+                (maximum(-load, load - high) > tol.BROKEN_LOAD * size) & self.run.is_running
+            ):
+                f.comment("The rows are so nearly singular that their solution does not hold.")
+                self.run.end(f, Status.UNSOLVED_CONTACTS)
 
     def note_arrival(self, f: Builder, at: Instant) -> None:
         """Widen the bands of those that ended the step or were held, so that they count as on."""

@@ -152,7 +152,9 @@ class Events:
 
         # A run that stops here leaves a sampler's tick to the next run, as one that ends here does.
         stopping = [event for event in events if event.terminal and self._has_samplers]
-        decided = {event.number: f.let("fires", fires(event)) for event in stopping}
+        decided: dict[int, Node] = {
+            event.number: f.let("fires", fires(event)) for event in stopping
+        }
         goes_on = ~any_of(decided[e.number] & self._actions.is_last(e) for e in stopping)
         goes_on = f.let("goes_on", goes_on) if stopping else TRUE
         for event in events:

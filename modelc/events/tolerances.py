@@ -31,6 +31,7 @@ TANGENT_SHARE, TANGENT_LAG = 1e-6, 0.3
 # What rests or sticks lets go only this far (a power of epsilon) past its limit, so that rounding
 # does not take it up again at once.
 RELEASE_EXPONENT = 2 / 3
+BROKEN_LOAD = 0.01  # of its size: a load that starts so far past its limit is no rounding
 # The rate of a load is a difference: over this power of epsilon times a piece, so that its rounding
 # stays within that margin, and over at least so many roundings of the time.
 DIFFERENCE_EXPONENT, DIFFERENCE_ROUNDINGS = 0.25, 16

@@ -19,11 +19,14 @@ class Zeno:
         self._run, self._locator = run, locator
         self._stalls = run.record.scalar("stalls", Kind.INT)
         self._chatter = run.record.scalar("chatter", Kind.INT)
+        # Coarse locating would feed the last of many bounces, so only friction's chatter counts.
+        has_gaps = bool(run.flow.surfaces.contacts)
+        self._rubs = run.record.scalar("rubs", Kind.INT) if has_gaps else self._chatter
         self.are_crowded = self._chatter > 0  # the last came next to no time after the one before
         self._last = run.record.scalar("last_event")
 
     def start(self, f: Builder) -> None:
-        f.update({self._stalls: 0, self._chatter: 0, self._last: 0.0})
+        f.update({self._stalls: 0, self._chatter: 0, self._rubs: 0, self._last: 0.0})
 
     def note_event(self, f: Builder, is_sliding: Node, is_corner: Node) -> None:
         """Count an event that has cut the step in progress short."""
@@ -35,6 +38,8 @@ class Zeno:
         pace = select(is_corner, tol.CORNER_PACE, tol.CHATTER_PACE) * tol.COARSEST_LOCATION
         weight = select(is_corner, tol.CORNER_WEIGHT, 1)
         f.set(chatter, select(progress <= pace * abs(run.h), chatter + weight, 0))
-        self._locator.coarsen(f, is_sliding & (chatter > tol.SOME_CHATTER), progress)
+        if self._rubs is not chatter:
+            f.set(self._rubs, select(is_sliding & (chatter > 0), self._rubs + 1, 0))
+        self._locator.coarsen(f, is_sliding & (self._rubs > tol.SOME_CHATTER), progress)
         with f.when((stalls > tol.MOST_STALLS) | (chatter > tol.MOST_CHATTER)):
             run.end(f, Status.TOO_MANY_EVENTS)

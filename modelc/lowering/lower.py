@@ -108,6 +108,13 @@ class Lowering(Expressions):
         states, params = self.declared.states, list(self.declared.params)
         velocities = range(len(states) // 2, len(states))
         added = self.without_rates(system.accelerations, "The added acceleration")
+        for i, node in enumerate(added):
+            bodies = {k % len(added) // system.dimensions for k in indices_in([node], "state")}
+            if bodies - {i // system.dimensions}:
+                raise ModelError(
+                    f"The added acceleration of {system.bodies[i // system.dimensions]} holds a "
+                    "state of another body. Put what acts between bodies into the potential."
+                )
         return Dynamics(states, params, {}, velocities, {}, added, pairs=pairs)
 
     def _motion(self, system: Lagrangian | Hamiltonian | Equations) -> Dynamics:

@@ -23,7 +23,7 @@ def warn_of_omissions(
     if missing_rates:
         messages.append(
             f"The model needs {listing(missing_rates)}, the rate of a control input, which counts "
-            f"as 0. Give it as an input of its own: inputs={{..., {next(iter(missing_rates))!r}: 0}}."
+            f"as 0. Give it in inputs, as {{{next(iter(missing_rates))!r}: 0}}."
         )
     for message in messages:
         warnings.warn(message, stacklevel=2)

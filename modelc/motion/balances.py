@@ -20,8 +20,6 @@ class Balance(NamedTuple):
 
 def balances(dynamics: Dynamics, multipliers: Sequence[Node] = ()) -> list[Balance]:
     solved, forces = dynamics.solved, list(dynamics.force)
-    if dynamics.pairs:  # whose own forces are in no graph
-        return [Balance(a, {i: ONE}) for i, a in zip(solved, forces, strict=False) if a is not ZERO]
     found = [Balance(node, {i: ONE}) for i, node in dynamics.rates.items()]
     for constraint, multiplier in zip(dynamics.rows, multipliers, strict=False):
         for j, entry in constraint.row.items():

@@ -24,6 +24,7 @@ from modelc.ir.linear import Factors, UnrolledLDL
 from modelc.ir.program import Array
 from modelc.ir.rewrite import cancel_factors
 from modelc.motion.binding import Formula
+from modelc.motion.fields import fields_of
 from modelc.motion.protocol import Byproducts
 from modelc.threads import cached_property
 
@@ -43,8 +44,7 @@ class PairMotion:
         self.dynamics, self._potential = dynamics, dynamics.pairs.potential
         self.bodies, self.dimensions = dynamics.pairs.count, dynamics.pairs.dimensions
         self._half = self.bodies * self.dimensions
-        # The accelerations beside those from the pairs, by the number of the velocity.
-        self.added = {self._half + i: a for i, a in enumerate(dynamics.force) if a is not ZERO}
+        self.fields = fields_of(dynamics)
         # `_pulls` times the separation is each body's acceleration, or else its force. Where the
         # masses cancel, as in gravity, a body without mass is then a test particle.
         tension = 2 * along([self._potential], {DISTANCE_SQUARED: ONE})[0]
@@ -79,8 +79,10 @@ class PairMotion:
             totals = enumerate(sums[axis][i] + own[axis] for axis in places)
             f.update({dydt[(count + i) * d + k]: pull / mass for k, pull in totals})
         f.fill(dydt, lambda i: y[self._half + i], self._half)
-        for k, added in self.added.items():
-            f.set(dydt[k], dydt[k] + added)
+        for field in self.fields:
+            for states in field.each_body(f):
+                added = zip(states[d:], field.at(field.accelerations, y, states), strict=True)
+                f.update({dydt[k]: dydt[k] + acceleration for k, acceleration in added})
         return Byproducts()
 
     def factor(self, f: Builder) -> Factors:
@@ -133,5 +135,5 @@ class PairMotion:
         if self._pulls_are_forces:
             sums = [force / parameter(i // d) for i, force in enumerate(sums)]
         rates = dict(enumerate([*map(state, self.dynamics.solved), *sums]))
-        rates |= {i: rates[i] + added for i, added in self.added.items()}
+        rates |= {i: rates[i] + added for i, added in enumerate(self.dynamics.force, self._half)}
         return replace(self.dynamics, rates=rates, solved=[], force=[], pairs=None)

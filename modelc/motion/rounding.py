@@ -81,6 +81,12 @@ def _rate_sizes(flow: Flow) -> Function:
     listed = {"state": (f.y, drift), "rate": (seen.dydt, carried)}
     leaves = list(enumerate(tape.leaf_values))
     f.update({value[k]: leaf for k, leaf in leaves if group_of(leaf) not in listed})
+    # The forces of contacts come from one solve, so each has the rounding of the largest.
+    first, count = len(flow.motion.rows), len(multipliers) - len(flow.motion.rows)
+    forces = [k for k, leaf in leaves if leaf in multipliers[first:]]
+    if forces[1:]:
+        strongest = f.largest("strongest", count, lambda k: abs(seen.forces[k]))
+        f.update({size[k]: strongest for k in forces})
     for group, (source, more) in listed.items():
         pairs = [(k, leaf.value[1]) for k, leaf in leaves if group_of(leaf) == group]
         places = table(f"{group}_slots", chain.from_iterable(pairs))
@@ -118,7 +124,7 @@ def _sum_over_pairs(f: Formula, motion: PairMotion, kept: Node, drift: Array, si
             )
             targets = [sizes[index] for index in motion.velocities_of(i, j)]
             f.assign(targets, [old + new for old, new in zip(targets, own, strict=True)])
-    for k, size in zip(
-        motion.added, magnitudes(list(motion.added.values()), kept=kept), strict=True
-    ):
-        f.set(sizes[k], sizes[k] + size)
+    for field in motion.fields:
+        for states in field.each_body(f):
+            own = field.at(magnitudes(field.accelerations, kept=kept), f.y, states)
+            f.update({sizes[k]: sizes[k] + size for k, size in zip(states[d:], own, strict=True)})

@@ -8,7 +8,7 @@ import sympy as sp
 
 import modelc as mc
 from tests.events.mechanisms import mechanism, time_stepping
-from tests.support import close, every_export, particle, t, v, x, y
+from tests.support import CExport, close, every_export, particle, t, v, x, y
 
 theta = mc.coordinates("theta")
 e, mu = sp.symbols("e mu")
@@ -238,3 +238,33 @@ def test_a_run_goes_back_over_a_bounce():
 def test_bad_contacts_are_explained(attempt, words):
     with pytest.raises(mc.ModelError, match=words):
         attempt()
+
+
+@both_ways
+def test_bodies_come_to_rest_where_every_coordinate_is_zero(way):
+    """Nothing there gives rounding a size but the time."""
+    params = {e: np.arange(8) / 10}
+    tilted = mc.sweep(
+        rod(1, -1, friction=0.3), 20, initial={y: 1, theta: 0.3}, params=params, **way
+    )
+    close(tilted["energy"], 0)
+    events = [mc.Impact(y - x / 2, e), mc.Impact(y + x / 2, e)]
+    groove = mc.newton([0, -9.81], [x, y], initial={x: 0.2, y: 1}, events=events)
+    close(mc.sweep(groove, 20, params=params, **way)["energy"], 0)
+
+
+def test_a_box_comes_to_rest_in_single_precision():
+    stepper = CExport(mc.load("tumbling_box"), dtype="float32")
+    for turn in np.linspace(-3, 3, 12):
+        time, state = 0.0, [0, 1, turn, 3, 0, turn]
+        for frame in range(300):
+            time, state, status = stepper.advance(time, state, (frame + 1) / 60, 0.004)
+            assert status is None
+        close(state[3:], 0, 1e-6)
+        assert min(abs(state[1] - 0.15), abs(state[1] - 0.25)) < 1e-5
+
+
+def test_a_friction_that_turns_negative_stops_the_run():
+    with pytest.raises(mc.IntegrationError, match="friction of impact") as error:
+        mc.simulate(block(0, friction=0.5 - x), 3, initial={v: 1})
+    close(error.value.t, math.atanh(0.5), 1e-8)

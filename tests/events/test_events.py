@@ -5,7 +5,7 @@ import pytest
 import sympy as sp
 
 import modelc as mc
-from tests.support import close, particle, t, v, x, y
+from tests.support import close, first_order, particle, t, v, x, y, z
 
 WAYS = [
     {"dt": 0.3},
@@ -265,6 +265,21 @@ def test_a_rimless_wheel_never_falls_through_the_ground():
         result = mc.sweep(wheel, 20, initial={v: np.append(-0.5, np.linspace(-3, 3, 199))}, **way)
         assert np.abs(result.final[:, 0] - 0.08).max() < edge + 1e-9
         assert set(result.status) == {"done", "too_many_events"}
+
+
+@pytest.mark.parametrize("way", [{}, {"dt": 0.01}], ids=str)
+def test_switching_that_accumulates_is_not_passed_through(way):
+    """Two tanks that share too small an inflow are empty at t = 8. Fuller's relay chatters too."""
+    events = [mc.Event(y, direction=-1, reset={z: 0}), mc.Event(x, direction=-1, reset={z: 1})]
+    tanks = first_order(0.75 * z - 0.5, 0.25 - 0.75 * z, 0, start=(1, 1, 1), events=events)
+    with pytest.raises(mc.IntegrationError, match="accumulate") as error:
+        mc.simulate(tanks, 12, **way)
+    close(error.value.t, 8, 1e-9)
+    relay = mc.Event(x + 0.4446 * v * abs(v), reset={z: -z})
+    fuller = mc.newton(-z, x, odes={z: 0}, initial={x: 1, z: 1}, events=[relay])
+    with pytest.raises(mc.IntegrationError, match="accumulate") as error:
+        mc.simulate(fuller, 6, **way)
+    close(error.value.trajectory.final[:2], 0, 1e-9)
 
 
 def test_an_event_stops_at_its_count_and_fires_on_its_condition():

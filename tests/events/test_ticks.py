@@ -161,3 +161,24 @@ def test_a_tick_can_wait_for_a_condition_and_a_remainder_can_stop():
 def test_bad_clocks_are_explained(attempt, words):
     with pytest.raises(mc.ModelError, match=words):
         attempt()
+
+
+@pytest.mark.parametrize("guard", [sp.Mod(t, 0.5), T * sp.Mod(2 * t, 1), sp.Mod(x, 0.5)], ids=str)
+def test_a_factor_before_a_remainder_changes_nothing(guard):
+    model = particle(0, 0, 1, events=[mc.Event(guard)], outputs={"period": T}, params={T: 3})
+    close(mc.simulate(model, 50.25).events[0].t, 0.5 * np.arange(1, 101))
+
+
+@pytest.mark.parametrize("guard", [sp.Mod(t, 0.5), x - 1, x - 1 - 2e-14], ids=str)
+def test_a_run_that_stops_on_a_tick_and_the_next_fire_it_once(guard):
+    events = [counting(mc.Every, 0.1), mc.Event(guard, terminal=True)]
+    stepper = mc.compile(particle(0, 0, 1, odes={n: 0}, events=events))
+    time, state = 0.0, stepper.initial()
+    while time < 2:
+        time, state, _ = stepper.advance(time, state, 2, 0.01)
+    assert state[-1] == 20
+
+
+def test_an_analysis_that_leaves_a_sampler_out_says_so():
+    with pytest.warns(UserWarning, match="open loop"):
+        mc.linearize(SAMPLED, [0, 0, 0])

@@ -35,6 +35,11 @@ def static(at_rest):
         (lambda: filtered(RAMP, 2), "input u', which jumps"),
         (lambda: particle(sp.Derivative(sp.Heaviside(t - 1e-9), t)), "impulse"),
         (lambda: particle(0, odes={y: u.diff()}, inputs={u: sp.sign(x - 3)}), "jumps as x"),
+        (
+            lambda: particle(u.diff(), odes={u: 0}, events=[mc.Every(1, reset={u: 1})]),
+            "the event 0",
+        ),
+        (lambda: mc.newton(0, x, constraints=[x - sp.Heaviside(t - 1)]), "constraint 0 jumps"),
         (lambda: filtered(0), "needs u_dot"),
         (lambda: mc.lagrangian(u**2 * v**2, x, inputs={u: 1}), "needs u_dot"),
         (lambda: mc.newton(0, x, constraints=[x - u], inputs={u: 0, u.diff(): 0}), "needs u_ddot"),

@@ -149,6 +149,18 @@ def test_an_acceleration_of_one_body_can_stick_it_and_is_not_stepped_over():
     close(mc.simulate(model, 100).final[[0, 2, 3]], [2, 0, math.sqrt(math.pi)], 1e-8)
 
 
+def test_a_wall_in_a_field_turns_every_body_back():
+    places = -np.arange(20, 100, 10)
+    model = mc.particles(
+        [1] * 8,
+        places,
+        [1] * 8,
+        potential=lambda r, a, b: 0,
+        acceleration=lambda r, w: 20 * r[0] * sp.exp(-(r[0] ** 2)),
+    )
+    close(mc.simulate(model, 200).final[8:], -1, 1e-6)
+
+
 def test_a_field_keeps_only_some_momenta():
     model = bodies(2, lambda r, w: [0, -k])
     assert list(mc.conserved(model)) == ["momentum"]

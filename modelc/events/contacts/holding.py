@@ -152,7 +152,7 @@ class Holding:
     def _load_independent_rows(self, f: Builder, at: Linearised, loads: Loads) -> None:
         """The solver's own first, and then each that is still, unless those before it repeat it."""
         rows, held, m = self._rows, self._run.modes.held, self._rows.count
-        a = f.scratch("remainder", m * m)
+        a, epsilon = f.scratch("remainder", m * m), self._run.epsilon
         f.copy(a, at.matrix)
         f.clear(held)
         for is_first in (turn.eq(0) for turn in f.range(2, name="turn")):
@@ -164,8 +164,10 @@ class Holding:
                     ~is_first & self._problem.is_still(loads, k)
                 )
                 with f.when(is_wanted & (support > 0) & (held[k] <= 0)):
-                    share = select(is_first, 0.0, self._run.epsilon**tol.RELEASE_EXPONENT)
-                    is_new = f.let("is_new", abs(a[k * m + k]) > share * abs(at.matrix[k * m + k]))
+                    own = f.let("own", abs(a[k * m + k] / at.matrix[k * m + k]))
+                    # Holding a row that is nearly repeated would take forces out of all proportion.
+                    is_cheap = self._problem.is_still(loads, k, own) & (own > epsilon**0.5)
+                    is_new = f.let("is_new", (is_first & (own > 0)) | is_cheap)
                     f.set(held[k], select(is_new, LOADED, IDLE))
                     for i in f.range(m):
                         with f.when(is_new & i.ne(k) & a[i * m + k].ne(0)):

@@ -139,9 +139,9 @@ class ContactProblem:
         f.set(loads.bounds[0], real(is_bounded))
         return f.let("is_solved", ~is_bounded | constant(most < math.inf))
 
-    def is_still(self, loads: Loads, k: Node) -> Node:
-        """Whether a row's rate is negligible after a solve."""
-        share = 0.5 * self._rows.epsilon**tol.RELEASE_EXPONENT
+    def is_still(self, loads: Loads, k: Node, factor: Operand = 1.0) -> Node:
+        """Whether a row's rate is negligible after a solve, even if divided by a factor."""
+        share = 0.5 * factor * self._rows.epsilon**tol.RELEASE_EXPONENT
         return abs(loads.results[k]) <= share * loads.sizes[k]
 
     @cached_property

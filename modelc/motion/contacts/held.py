@@ -122,7 +122,7 @@ def _holder(m: int, n: int, width: int) -> Function:
             f.set(a[i * m + k], a[i * m + k] / a[k * m + k])
             for j in f.range(m, start=k + 1, name="j"):
                 f.set(a[i * m + j], a[i * m + j] - a[i * m + k] * a[k * m + j])
-    for _ in f.range(_PASSES, name="_"):
+    for _ in f.range(_PASSES, name="refinement"):
         for k in each(f, held):
             f.set(more[k], -rate(k))
             for j in f.range(k, name="j"):
