@@ -7,7 +7,7 @@
  * Events:     floor
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      2.4 KiB of arrays, at most 30.4 KiB in all
+ * Stack:      2.4 KiB of arrays, at most 30.7 KiB in all
  *
  *     double t = 0, y[BOUNCING_BALL_NSTATES];
  *     bouncing_ball_initial(NULL, y);
@@ -250,12 +250,18 @@ static inline void coefficients(const double *p, double *restitution, double *ki
     kinetic[0] = 0.0; static_2[0] = 0.0;
 }
 
+// How far the given speeds go in a unit of time.
+static HOT void displacement(const double *speeds, double *shift) {
+    shift[0] = speeds[1];
+}
+
 // Change the velocities until no touching gap closes.
-static inline void resolve_impacts(Run *run, const double *touches, double *struck) {
+static inline void resolve_impacts(Run *run, const double *touches, const double *gaps, double *struck) {
     double restitution[1] = {0}, kinetic[1] = {0}, static_2[1] = {0}, free_rates[2] = {0};
     double velocities[1] = {0}, offsets[1] = {0}, gradients[2] = {0}, responses[2] = {0};
     double matrix[1] = {0}, included[1] = {0}, rates_2[1] = {0}, sizes[1] = {0};
     double multipliers[1] = {0}, results[1] = {0}, rebounds[1] = {0}, plastic[1] = {0};
+    double change[2] = {0}, shift[1] = {0};
     coefficients(run->p, restitution, kinetic, static_2);
     if (!(restitution[0] >= 0.0 && kinetic[0] >= 0.0 && static_2[0] >= kinetic[0])) {
         run->status = status_bad_argument;
@@ -327,7 +333,8 @@ static inline void resolve_impacts(Run *run, const double *touches, double *stru
                         new_2 = new_2 + v2;
                         terms = terms + fabs(v2);
                     }
-                    run->y[i] = fabs(new_2) < pow(DBL_EPSILON, 0.82) * fabs(terms) ? 0.0 : new_2;
+                    const double v3 = pow(DBL_EPSILON, 0.82);
+                    run->y[i] = fabs(new_2) < v3 * fabs(terms) ? 0.0 : new_2;
                 }
                 velocities[0] = velocities[0] + run->direction * (results[0] - rates_2[0]);
             }
@@ -335,6 +342,17 @@ static inline void resolve_impacts(Run *run, const double *touches, double *stru
             rounds = rounds + 1;
             again = run->status >= 0;
         }
+    }
+    if (rounds > 0) {
+        for (int i = 0; i < 2; i++) change[i] = 0.0;
+        if (struck[0] > 0.0) {
+            const double push = gaps[0] < 0.0 && matrix[0] > 0.0 ? -gaps[0] / matrix[0] : 0.0;
+            for (int i = 0; i < 2; i++) change[i] = change[i] + push * responses[i];
+        }
+        displacement(change, shift);
+        const double v4 = run->y[0] + shift[0];
+        const double v5 = pow(DBL_EPSILON, 0.82);
+        run->y[0] = fabs(v4) < v5 * fabs(run->y[0]) ? 0.0 : v4;
     }
 }
 
@@ -347,7 +365,7 @@ static HOT void loaded_gaps(const double *y, double *held, double extent, double
 }
 
 // How far the given speeds go in a unit of time.
-static HOT void displacement(const double *speeds, double *shift) {
+static HOT void displacement_2(const double *speeds, double *shift) {
     shift[0] = speeds[1];
 }
 
@@ -374,7 +392,7 @@ static inline void project_on_contacts(double *y, const double *p, double *unmet
             loaded_gaps(y, held, extent, gaps, error);
             for (int i = 0; i < 2; i++) change[i] = 0.0;
             hold(held, gaps, gradients, responses, matrix, change, multipliers);
-            displacement(change, shift);
+            displacement_2(change, shift);
             const double v3 = y[0] + shift[0];
             const double v4 = pow(DBL_EPSILON, 0.82);
             y[0] = fabs(v3) < v4 * fabs(y[0]) ? 0.0 : v3;
@@ -397,7 +415,7 @@ static inline void settle(Run *run) {
     run->gap_band[0] = maximum(run->gap_band[0], -run->gap_value[0]) + pow(DBL_MIN, 0.75);
     touches[0] = 0.0;
     touches[0] = run->gap_value[0] <= 64.0 * run->gap_band[0] ? 1.0 : 0.0;
-    resolve_impacts(run, touches, run->gap_struck);
+    resolve_impacts(run, touches, run->gap_value, run->gap_struck);
     // A switch that is passed through may change the forces, and so what they hold.
     int changed = 1;
     long long sweeps = 0;

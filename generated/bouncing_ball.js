@@ -223,16 +223,21 @@ function coefficients(p, restitution, kinetic, static_2) {
     kinetic[0] = 0; static_2[0] = 0;
 }
 
+// How far the given speeds go in a unit of time.
+function displacement(speeds, shift) {
+    shift[0] = speeds[1];
+}
+
 const resolve_impacts_arrays = { restitution: zeros(1), kinetic: zeros(1), static_2: zeros(1),
     free_rates: zeros(2), velocities: zeros(1), offsets: zeros(1), gradients: zeros(2),
     responses: zeros(2), matrix: zeros(1), included: zeros(1), rates_2: zeros(1),
     sizes: zeros(1), multipliers: zeros(1), results: zeros(1), rebounds: zeros(1),
-    plastic: zeros(1) };
+    plastic: zeros(1), change: zeros(2), shift: zeros(1) };
 // Change the velocities until no touching gap closes.
-function resolve_impacts(run, touches, struck) {
+function resolve_impacts(run, touches, gaps, struck) {
     const { restitution, kinetic, static_2, free_rates, velocities, offsets, gradients,
-        responses, matrix, included, rates_2, sizes, multipliers, results, rebounds,
-        plastic } = resolve_impacts_arrays;
+        responses, matrix, included, rates_2, sizes, multipliers, results, rebounds, plastic,
+        change, shift } = resolve_impacts_arrays;
     coefficients(run.p, restitution, kinetic, static_2);
     if (!(restitution[0] >= 0 && kinetic[0] >= 0 && static_2[0] >= kinetic[0])) {
         run.status = BAD_ARGUMENT;
@@ -313,6 +318,16 @@ function resolve_impacts(run, touches, struck) {
             again = run.status >= 0;
         }
     }
+    if (rounds > 0) {
+        for (let i = 0; i < 2; i++) change[i] = 0;
+        if (struck[0] > 0) {
+            const push = gaps[0] < 0 && matrix[0] > 0 ? -gaps[0] / matrix[0] : 0;
+            for (let i = 0; i < 2; i++) change[i] = change[i] + push * responses[i];
+        }
+        displacement(change, shift);
+        const v3 = run.y[0] + shift[0];
+        run.y[0] = Math.abs(v3) < 1.4590863174395355e-13 * Math.abs(run.y[0]) ? 0 : v3;
+    }
 }
 
 // Each loaded gap, and the largest as a relative error.
@@ -324,7 +339,7 @@ function loaded_gaps(y, held, extent, gaps, error) {
 }
 
 // How far the given speeds go in a unit of time.
-function displacement(speeds, shift) {
+function displacement_2(speeds, shift) {
     shift[0] = speeds[1];
 }
 
@@ -353,7 +368,7 @@ function project_on_contacts(y, p, unmet, held) {
             loaded_gaps(y, held, extent, gaps, error);
             for (let i = 0; i < 2; i++) change[i] = 0;
             hold(held, gaps, gradients, responses, matrix, change, multipliers);
-            displacement(change, shift);
+            displacement_2(change, shift);
             const v2 = y[0] + shift[0];
             y[0] = Math.abs(v2) < 1.4590863174395355e-13 * Math.abs(y[0]) ? 0 : v2;
         }
@@ -379,7 +394,7 @@ function settle(run) {
     run.gap_band[0] = Math.max(run.gap_band[0], -run.gap_value[0]) + 1.821831989445408e-231;
     touches[0] = 0;
     touches[0] = run.gap_value[0] <= 64 * run.gap_band[0] ? 1 : 0;
-    resolve_impacts(run, touches, run.gap_struck);
+    resolve_impacts(run, touches, run.gap_value, run.gap_struck);
     // A switch that is passed through may change the forces, and so what they hold.
     let changed = true;
     let sweeps = 0;

@@ -216,13 +216,20 @@ def _coefficients(p, restitution, kinetic, static):
     kinetic[0], static[0] = 0.0, 0.0
 
 
-def _resolve_impacts(run, touches, struck):
+def _displacement(speeds, shift):
+    """How far the given speeds go in a unit of time."""
+    shift[0] = speeds[1]
+
+
+def _resolve_impacts(run, touches, gaps, struck):
     """Change the velocities until no touching gap closes."""
     restitution, kinetic, static = np.empty((3, 1))
     free_rates = np.empty(2)
     velocities, offsets = np.empty((2, 1))
     gradients, responses = np.empty((2, 2))
     matrix, included, rates, sizes, multipliers, results, rebounds, plastic = np.empty((8, 1))
+    change = np.empty(2)
+    shift = np.empty(1)
     _coefficients(run.p, restitution, kinetic, static)
     if not (restitution[0] >= 0.0 and kinetic[0] >= 0.0 and static[0] >= kinetic[0]):
         run.status = BAD_ARGUMENT
@@ -296,6 +303,15 @@ def _resolve_impacts(run, touches, struck):
                 run.status = TOO_MANY_EVENTS
             rounds = rounds + 1
             again = run.status >= 0
+    if rounds > 0:
+        change[:] = 0.0
+        if struck[0] > 0.0:
+            push = -gaps[0] / matrix[0] if gaps[0] < 0.0 and matrix[0] > 0.0 else 0.0
+            for i in range(2):
+                change[i] = change[i] + push * responses[i]
+        _displacement(change, shift)
+        v3 = run.y[0] + shift[0]
+        run.y[0] = 0.0 if abs(v3) < 1.4590863174395355e-13 * abs(run.y[0]) else v3
 
 
 def _loaded_gaps(y, held, extent, gaps, error):
@@ -306,7 +322,7 @@ def _loaded_gaps(y, held, extent, gaps, error):
     error[0] = np.maximum(0.0, 0.0 if v1 == 0.0 else np.divide(abs(v1), abs(y_2) + extent))
 
 
-def _displacement(speeds, shift):
+def _displacement_2(speeds, shift):
     """How far the given speeds go in a unit of time."""
     shift[0] = speeds[1]
 
@@ -336,7 +352,7 @@ def _project_on_contacts(y, p, unmet, held):
             _loaded_gaps(y, held, extent, gaps, error)
             change[:] = 0.0
             _hold(held, gaps, gradients, responses, matrix, change, multipliers)
-            _displacement(change, shift)
+            _displacement_2(change, shift)
             v2 = y[0] + shift[0]
             y[0] = 0.0 if abs(v2) < 1.4590863174395355e-13 * abs(y[0]) else v2
         if error[0] > 1.4901161193847656e-08:
@@ -358,7 +374,7 @@ def _settle(run):
     run.gap_band[0] = np.maximum(run.gap_band[0], -run.gap_value[0]) + 1.821831989445408e-231
     touches[0] = 0.0
     touches[0] = 1.0 if run.gap_value[0] <= 64.0 * run.gap_band[0] else 0.0
-    _resolve_impacts(run, touches, run.gap_struck)
+    _resolve_impacts(run, touches, run.gap_value, run.gap_struck)
     # A switch that is passed through may change the forces, and so what they hold.
     changed = True
     sweeps = 0

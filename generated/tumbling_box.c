@@ -9,7 +9,7 @@
  * Events:     a, b, c, d
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      37.8 KiB of arrays, at most 111.6 KiB in all
+ * Stack:      37.8 KiB of arrays, at most 112.1 KiB in all
  *
  *     double t = 0, y[TUMBLING_BOX_NSTATES];
  *     tumbling_box_initial(NULL, y);
@@ -706,13 +706,21 @@ static inline int solve_contacts(double tolerance, const double *matrix, const d
     return is_solved;
 }
 
+// How far the given speeds go in a unit of time.
+static HOT void displacement(const double *speeds, double *shift) {
+    shift[0] = speeds[3];
+    shift[1] = speeds[4];
+    shift[2] = speeds[5];
+}
+
 // Change the velocities until no touching gap closes.
-static inline void resolve_impacts(Run *run, const double *touches, double *struck) {
+static inline void resolve_impacts(Run *run, const double *touches, const double *gaps, double *struck) {
     double restitution[4] = {0}, kinetic[4] = {0}, static_2[4] = {0}, free_rates[6] = {0};
     double velocities[8] = {0}, offsets[8] = {0}, gradients[48] = {0}, responses[48] = {0};
     double matrix[64] = {0}, kinetic_2[4] = {0}, static_3[4] = {0}, included[8] = {0};
     double rates_2[8] = {0}, sizes[8] = {0}, multipliers[8] = {0}, results[8] = {0};
     double is_loaded[8] = {0}, bounds[8] = {0}, rebounds[8] = {0}, plastic[4] = {0};
+    double change[6] = {0}, shift[3] = {0};
     coefficients(run->p, restitution, kinetic, static_2);
     for (int c = 0; c < 4; c++) {
         if (!(restitution[c] >= 0.0 && kinetic[c] >= 0.0 && static_2[c] >= kinetic[c])) {
@@ -815,7 +823,8 @@ static inline void resolve_impacts(Run *run, const double *touches, double *stru
                             terms = terms + fabs(v2);
                         }
                     }
-                    run->y[i] = fabs(new_2) < pow(DBL_EPSILON, 0.82) * fabs(terms) ? 0.0 : new_2;
+                    const double v3 = pow(DBL_EPSILON, 0.82);
+                    run->y[i] = fabs(new_2) < v3 * fabs(terms) ? 0.0 : new_2;
                 }
                 for (int k = 0; k < 8; k++) {
                     velocities[k] = velocities[k] + run->direction * (results[k] - rates_2[k]);
@@ -824,6 +833,21 @@ static inline void resolve_impacts(Run *run, const double *touches, double *stru
             if (rounds > 40000) run->status = status_too_many_events;
             rounds = rounds + 1;
             again = run->status >= 0;
+        }
+    }
+    if (rounds > 0) {
+        for (int i = 0; i < 6; i++) change[i] = 0.0;
+        for (int c = 0; c < 4; c++) {
+            if (struck[c] > 0.0) {
+                const double push = gaps[c] < 0.0 && matrix[8 * c + c] > 0.0 ? -gaps[c] / matrix[8 * c + c] : 0.0;
+                for (int i = 0; i < 6; i++) change[i] = change[i] + push * responses[6 * c + i];
+            }
+        }
+        displacement(change, shift);
+        for (int i = 0; i < 3; i++) {
+            const double v4 = run->y[i] + shift[i];
+            const double v5 = pow(DBL_EPSILON, 0.82);
+            run->y[i] = fabs(v4) < v5 * fabs(run->y[i]) ? 0.0 : v4;
         }
     }
 }
@@ -865,7 +889,7 @@ static HOT void loaded_gaps(const double *y, const double *p, double *held, doub
 }
 
 // How far the given speeds go in a unit of time.
-static HOT void displacement(const double *speeds, double *shift) {
+static HOT void displacement_2(const double *speeds, double *shift) {
     shift[0] = speeds[3];
     shift[1] = speeds[4];
     shift[2] = speeds[5];
@@ -895,7 +919,7 @@ static inline void project_on_contacts(double *y, const double *p, double *unmet
             loaded_gaps(y, p, held, extent, gaps, error);
             for (int i = 0; i < 6; i++) change[i] = 0.0;
             hold(held, gaps, gradients, responses, matrix, change, multipliers);
-            displacement(change, shift);
+            displacement_2(change, shift);
             for (int i = 0; i < 3; i++) {
                 const double v4 = y[i] + shift[i];
                 const double v5 = pow(DBL_EPSILON, 0.82);
@@ -937,7 +961,7 @@ static inline void settle(Run *run) {
         const long long gap = (long long)slip_gaps[s];
         touches[4 + s] = touches[gap];
     }
-    resolve_impacts(run, touches, run->gap_struck);
+    resolve_impacts(run, touches, run->gap_value, run->gap_struck);
     measure_slip(run->y, run->slope, run->p, run->slip_value, run->slip_slope, run->slip_size);
     for (int i = 0; i < 4; i++) {
         const double v5 = DBL_EPSILON * maximum(fabs(run->elapsed), fabs(run->t_new)) * fabs(run->slip_slope[i]);

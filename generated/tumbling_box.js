@@ -684,17 +684,24 @@ function solve_contacts(tolerance, matrix, kinetic, static_2, included, rates_2,
     return is_solved;
 }
 
+// How far the given speeds go in a unit of time.
+function displacement(speeds, shift) {
+    shift[0] = speeds[3];
+    shift[1] = speeds[4];
+    shift[2] = speeds[5];
+}
+
 const resolve_impacts_arrays = { restitution: zeros(4), kinetic: zeros(4), static_2: zeros(4),
     free_rates: zeros(6), velocities: zeros(8), offsets: zeros(8), gradients: zeros(48),
     responses: zeros(48), matrix: zeros(64), kinetic_2: zeros(4), static_3: zeros(4),
     included: zeros(8), rates_2: zeros(8), sizes: zeros(8), multipliers: zeros(8),
     results: zeros(8), is_loaded: zeros(8), bounds: zeros(8), rebounds: zeros(8),
-    plastic: zeros(4) };
+    plastic: zeros(4), change: zeros(6), shift: zeros(3) };
 // Change the velocities until no touching gap closes.
-function resolve_impacts(run, touches, struck) {
+function resolve_impacts(run, touches, gaps, struck) {
     const { restitution, kinetic, static_2, free_rates, velocities, offsets, gradients,
         responses, matrix, kinetic_2, static_3, included, rates_2, sizes, multipliers, results,
-        is_loaded, bounds, rebounds, plastic } = resolve_impacts_arrays;
+        is_loaded, bounds, rebounds, plastic, change, shift } = resolve_impacts_arrays;
     coefficients(run.p, restitution, kinetic, static_2);
     for (let c = 0; c < 4; c++) {
         if (!(restitution[c] >= 0 && kinetic[c] >= 0 && static_2[c] >= kinetic[c])) {
@@ -808,6 +815,20 @@ function resolve_impacts(run, touches, struck) {
             again = run.status >= 0;
         }
     }
+    if (rounds > 0) {
+        for (let i = 0; i < 6; i++) change[i] = 0;
+        for (let c = 0; c < 4; c++) {
+            if (struck[c] > 0) {
+                const push = gaps[c] < 0 && matrix[8 * c + c] > 0 ? -gaps[c] / matrix[8 * c + c] : 0;
+                for (let i = 0; i < 6; i++) change[i] = change[i] + push * responses[6 * c + i];
+            }
+        }
+        displacement(change, shift);
+        for (let i = 0; i < 3; i++) {
+            const v3 = run.y[i] + shift[i];
+            run.y[i] = Math.abs(v3) < 1.4590863174395355e-13 * Math.abs(run.y[i]) ? 0 : v3;
+        }
+    }
 }
 
 // Each loaded gap, and the largest as a relative error.
@@ -847,7 +868,7 @@ function loaded_gaps(y, p, held, extent, gaps, error) {
 }
 
 // How far the given speeds go in a unit of time.
-function displacement(speeds, shift) {
+function displacement_2(speeds, shift) {
     shift[0] = speeds[3];
     shift[1] = speeds[4];
     shift[2] = speeds[5];
@@ -880,7 +901,7 @@ function project_on_contacts(y, p, unmet, skid, held) {
             loaded_gaps(y, p, held, extent, gaps, error);
             for (let i = 0; i < 6; i++) change[i] = 0;
             hold(held, gaps, gradients, responses, matrix, change, multipliers);
-            displacement(change, shift);
+            displacement_2(change, shift);
             for (let i = 0; i < 3; i++) {
                 const v3 = y[i] + shift[i];
                 y[i] = Math.abs(v3) < 1.4590863174395355e-13 * Math.abs(y[i]) ? 0 : v3;
@@ -922,7 +943,7 @@ function settle(run) {
         const gap = slip_gaps[s];
         touches[4 + s] = touches[gap];
     }
-    resolve_impacts(run, touches, run.gap_struck);
+    resolve_impacts(run, touches, run.gap_value, run.gap_struck);
     measure_slip(run.y, run.slope, run.p, run.slip_value, run.slip_slope, run.slip_size);
     for (let i = 0; i < 4; i++) {
         const v5 = 2.220446049250313e-16 * Math.max(Math.abs(run.elapsed), Math.abs(run.t_new)) * Math.abs(run.slip_slope[i]);

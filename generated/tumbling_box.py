@@ -641,7 +641,14 @@ def _solve_contacts(tolerance, matrix, kinetic, static, included, rates, sizes, 
     return is_solved
 
 
-def _resolve_impacts(run, touches, struck):
+def _displacement(speeds, shift):
+    """How far the given speeds go in a unit of time."""
+    shift[0] = speeds[3]
+    shift[1] = speeds[4]
+    shift[2] = speeds[5]
+
+
+def _resolve_impacts(run, touches, gaps, struck):
     """Change the velocities until no touching gap closes."""
     restitution, kinetic, static = np.empty((3, 4))
     free_rates = np.empty(6)
@@ -651,6 +658,8 @@ def _resolve_impacts(run, touches, struck):
     kinetic_2, static_2 = np.empty((2, 4))
     included, rates, sizes, multipliers, results, is_loaded, bounds, rebounds = np.empty((8, 8))
     plastic = np.empty(4)
+    change = np.empty(6)
+    shift = np.empty(3)
     _coefficients(run.p, restitution, kinetic, static)
     for c in range(4):
         if not (restitution[c] >= 0.0 and kinetic[c] >= 0.0 and static[c] >= kinetic[c]):
@@ -744,6 +753,17 @@ def _resolve_impacts(run, touches, struck):
                 run.status = TOO_MANY_EVENTS
             rounds = rounds + 1
             again = run.status >= 0
+    if rounds > 0:
+        change[:] = 0.0
+        for c in range(4):
+            if struck[c] > 0.0:
+                push = -gaps[c] / matrix[8 * c + c] if gaps[c] < 0.0 and matrix[8 * c + c] > 0.0 else 0.0
+                for i in range(6):
+                    change[i] = change[i] + push * responses[6 * c + i]
+        _displacement(change, shift)
+        for i in range(3):
+            v3 = run.y[i] + shift[i]
+            run.y[i] = 0.0 if abs(v3) < 1.4590863174395355e-13 * abs(run.y[i]) else v3
 
 
 def _loaded_gaps(y, p, held, extent, gaps, error):
@@ -783,7 +803,7 @@ def _loaded_gaps(y, p, held, extent, gaps, error):
     error[0] = np.maximum(v21, v22)
 
 
-def _displacement(speeds, shift):
+def _displacement_2(speeds, shift):
     """How far the given speeds go in a unit of time."""
     shift[0] = speeds[3]
     shift[1] = speeds[4]
@@ -821,7 +841,7 @@ def _project_on_contacts(y, p, unmet, skid, held):
             _loaded_gaps(y, p, held, extent, gaps, error)
             change[:] = 0.0
             _hold(held, gaps, gradients, responses, matrix, change, multipliers)
-            _displacement(change, shift)
+            _displacement_2(change, shift)
             for i in range(3):
                 v3 = y[i] + shift[i]
                 y[i] = 0.0 if abs(v3) < 1.4590863174395355e-13 * abs(y[i]) else v3
@@ -860,7 +880,7 @@ def _settle(run):
     for s in range(4):
         gap = int(_slip_gaps[s])
         touches[4 + s] = touches[gap]
-    _resolve_impacts(run, touches, run.gap_struck)
+    _resolve_impacts(run, touches, run.gap_value, run.gap_struck)
     _measure_slip(run.y, run.slope, run.p, run.slip_value, run.slip_slope, run.slip_size)
     for i in range(4):
         v5 = 2.220446049250313e-16 * np.maximum(abs(run.elapsed), abs(run.t_new)) * abs(run.slip_slope[i])

@@ -32,6 +32,11 @@ def test_a_rod_dropped_flat_stays_flat(signs, angle):
     close([run["lambda_0"][-1], run["lambda_1"][-1]], 9.81 / 2)
 
 
+def test_a_gap_does_not_sink_over_many_bounces():
+    found = mc.simulate(particle(-1, 0.5, events=[mc.Impact(x)]), 2e4, t_eval=[]).events[0]
+    assert len(found.t) == 10_000 and found["x"].min() > -1e-10
+
+
 def test_a_plastic_cradle_moves_as_one_whatever_its_masses():
     q = mc.coordinates("a b c")
     impacts = [mc.Impact(q[1] - q[0] - 1, e), mc.Impact(q[2] - q[1] - 1, e)]

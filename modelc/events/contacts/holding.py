@@ -46,7 +46,8 @@ class Holding:
             f.fill(touches, lambda c: real(gaps.is_on_surface(c)), gaps.count)
             for _, k, gap in rows.slips(f):
                 f.set(touches[k], touches[gap])
-            f.call(Impacts(self._run, rows, self._problem).resolve, touches, gaps.struck)
+            resolve = Impacts(self._run, rows, self._problem).resolve
+            f.call(resolve, touches, gaps.now.value, gaps.struck)
         return touches
 
     def choose(self, f: Builder, touches: Array, on_surface: Array, changed: Node) -> Array:

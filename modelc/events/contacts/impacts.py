@@ -14,6 +14,7 @@ from modelc.ir.dynamics import varies
 from modelc.ir.graph import FALSE, Node, dependents, maximum, real, select
 from modelc.ir.program import Array, Function
 from modelc.motion.binding import Formula
+from modelc.motion.contacts.projection import displace
 from modelc.motion.contacts.rows import ContactRows, Linearised, each
 from modelc.motion.run import Run
 from modelc.motion.status import Status
@@ -58,10 +59,11 @@ class Impacts:
 
     @cached_property
     def resolve(self) -> Function:
-        """(touches, struck): the rows of the contacts that touch, and how fast each gap closed."""
+        """(touches, gaps, struck): the rows of contacts that touch, and how fast each closed."""
         run, rows, problem, held = self._run, self._rows, self._problem, self._run.modes.held
         f = Builder("resolve_impacts", "Change the velocities until no touching gap closes.")
-        touches, struck = f.input("touches", rows.count), f.output("struck", rows.first_slip)
+        touches, gaps = f.input("touches", rows.count), f.input("gaps", rows.first_slip)
+        struck = f.output("struck", rows.first_slip)
         restitution = self._checked_restitution(f, touches)
         at, loads = rows.sizes.remade(f.scratch), problem.sizes.remade(f.scratch)
         f.copy(held, touches)
@@ -80,7 +82,20 @@ class Impacts:
                 with f.when(rounds > 2 * tol.MOST_IMPACTS):
                     run.end(f, Status.TOO_MANY_EVENTS)
                 f.update({rounds: rounds + 1, again: run.status >= 0})
+        with f.when(rounds > 0):
+            self._undo_overshoot(f, at, gaps, struck)
         return f.finish()
+
+    def _undo_overshoot(self, f: Builder, at: Linearised, gaps: Array, struck: Array) -> None:
+        """An impact is located just past its zero. Left there, a gap would sink ever deeper."""
+        run, rows, change = self._run, self._rows, f.scratch("change", self._rows.n)
+        f.clear(change)
+        for c in each(f, struck, "c"):
+            mobility = at.matrix[c * rows.count + c]
+            push = f.let("push", select((gaps[c] < 0) & (mobility > 0), -gaps[c] / mobility, 0.0))
+            for i in f.range(rows.n):
+                f.set(change[i], change[i] + push * at.responses[c * rows.width + i])
+        displace(f, rows, run.now, run.y, run.context, change)
 
     def _choose(
         self,

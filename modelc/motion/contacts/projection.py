@@ -8,9 +8,9 @@ from modelc.ir.builder import Builder
 from modelc.ir.complementarity import unless_cancelled
 from modelc.ir.differentiate import along, magnitudes
 from modelc.ir.dynamics import state
-from modelc.ir.graph import ZERO, any_of, largest, select
-from modelc.ir.program import Function
-from modelc.motion.binding import Formula
+from modelc.ir.graph import ZERO, Node, any_of, largest, select
+from modelc.ir.program import Array, Function
+from modelc.motion.binding import Context, Formula
 from modelc.motion.contacts.held import hold
 from modelc.motion.contacts.rows import ContactRows
 from modelc.motion.projection import CONVERGED, MOST_CORRECTIONS, relative
@@ -39,14 +39,12 @@ def contact_projection(rows: ContactRows, onto_constraints: Function | None) -> 
             for i in f.range(rows.n):
                 f.set(y[i], unless_cancelled(y[i] + change[i], y[i], epsilon))
             if rows.contacts:
-                gaps, shift = f.scratch("gaps", rows.count), f.scratch("shift", positions)
+                gaps = f.scratch("gaps", rows.count)
                 extent = f.largest("extent", positions, lambda i: abs(y[i]))
                 f.call(_gaps(rows), t, y, *context, extent, gaps, error, hot=True)
                 f.clear(change)
                 hold(f, rows, at, held, gaps, change, unused)
-                f.call(_displacement(rows), t, y, *context, change, shift, hot=True)
-                for i in f.range(positions):
-                    f.set(y[i], unless_cancelled(y[i] + shift[i], y[i], epsilon))
+                displace(f, rows, t, y, context, change)
                 if onto_constraints:
                     f.call(onto_constraints, t, y, *context)
         if rows.contacts:
@@ -65,6 +63,14 @@ def _gaps(rows: ContactRows) -> Function:
     worst = largest(map(relative, gaps, scales))
     f.assign([*out, *error], [*gaps, *[ZERO] * (rows.count - len(gaps)), worst])
     return f.finish()
+
+
+def displace(f: Builder, rows: ContactRows, t: Node, y: Array, context: Context, by: Array) -> None:
+    """Move the positions as far as the speeds in `by` would in a unit of time."""
+    shift = f.scratch("shift", rows.motion.dynamics.positions)
+    f.call(_displacement(rows), t, y, *context, by, shift, hot=True)
+    for i in f.range(shift.size):
+        f.set(y[i], unless_cancelled(y[i] + shift[i], y[i], rows.epsilon))
 
 
 def _displacement(rows: ContactRows) -> Function:
