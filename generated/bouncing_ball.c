@@ -7,7 +7,7 @@
  * Events:     floor
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      2.4 KiB of arrays, at most 30.7 KiB in all
+ * Stack:      2.4 KiB of arrays, at most 30.8 KiB in all
  *
  *     double t = 0, y[BOUNCING_BALL_NSTATES];
  *     bouncing_ball_initial(NULL, y);
@@ -318,9 +318,11 @@ static inline void resolve_impacts(Run *run, const double *touches, const double
                 multipliers[0] = wanted >= INFINITY ? 0.0 : wanted;
                 results[0] = rates_2[0] + matrix[0] * multipliers[0];
                 const int is_solved = !(wanted >= INFINITY);
-                if (!is_solved) run->status = status_unsolved_contacts;
-                is_settled = !is_solved || tries == 0 || tries > 44;
-                low = share;
+                const int fits = is_solved;
+                is_settled = (fits && tries == 0) || tries > 44;
+                if (is_settled && !is_solved) run->status = status_unsolved_contacts;
+                low = fits ? share : low;
+                high = fits ? high : share;
                 share = tries < 44 ? 0.5 * (low + high) : low;
                 tries = tries + 1;
             }
@@ -375,6 +377,8 @@ static inline void project_on_contacts(double *y, const double *p, double *unmet
     double multipliers[1], change[2], error[1], gaps[1], shift[1];
     if (held[0] > 0.0) {
         long long count = 0;
+        double extent = 0.0;
+        extent = maximum(extent, fabs(y[0]));
         error[0] = INFINITY;
         while (error[0] > 100.0 * DBL_EPSILON && count < 12) {
             linearise_contacts(y, p, held, free_rates, velocities, offsets, gradients, responses, matrix);
@@ -387,8 +391,6 @@ static inline void project_on_contacts(double *y, const double *p, double *unmet
                 const double v2 = pow(DBL_EPSILON, 0.82);
                 y[i] = fabs(v1) < v2 * fabs(y[i]) ? 0.0 : v1;
             }
-            double extent = 0.0;
-            extent = maximum(extent, fabs(y[0]));
             loaded_gaps(y, held, extent, gaps, error);
             for (int i = 0; i < 2; i++) change[i] = 0.0;
             hold(held, gaps, gradients, responses, matrix, change, multipliers);
@@ -468,7 +470,7 @@ static inline void settle(Run *run) {
                 const int v6 = is_loaded[0] > 0.0 || (!(turn == 0) && fabs(results[0]) <= 0.5 * v5 * sizes[0]);
                 if (v6 && support > 0.0 && run->held[0] <= 0.0) {
                     const double own = fabs(remainder[0] / matrix[0]);
-                    const int is_new = (turn == 0 && own > 0.0) || (fabs(results[0]) <= 0.5 * own * v5 * sizes[0] && own > sqrt(DBL_EPSILON));
+                    const int is_new = (turn == 0 && (fabs(own) < pow(DBL_EPSILON, 0.82) ? 0.0 : own) > 0.0) || (fabs(results[0]) <= 0.5 * own * v5 * sizes[0] && own > sqrt(DBL_EPSILON));
                     run->held[0] = is_new ? 1.0 : -1.0;
                 }
             }

@@ -294,9 +294,11 @@ function resolve_impacts(run, touches, gaps, struck) {
                 multipliers[0] = wanted >= Infinity ? 0 : wanted;
                 results[0] = rates_2[0] + matrix[0] * multipliers[0];
                 const is_solved = !(wanted >= Infinity);
-                if (!is_solved) run.status = UNSOLVED_CONTACTS;
-                is_settled = !is_solved || tries === 0 || tries > 44;
-                low = share;
+                const fits = is_solved;
+                is_settled = (fits && tries === 0) || tries > 44;
+                if (is_settled && !is_solved) run.status = UNSOLVED_CONTACTS;
+                low = fits ? share : low;
+                high = fits ? high : share;
                 share = tries < 44 ? 0.5 * (low + high) : low;
                 tries = tries + 1;
             }
@@ -352,6 +354,8 @@ function project_on_contacts(y, p, unmet, held) {
         error, gaps, shift } = project_on_contacts_arrays;
     if (held[0] > 0) {
         let count = 0;
+        let extent = 0;
+        extent = Math.max(extent, Math.abs(y[0]));
         error[0] = Infinity;
         while (error[0] > 2.220446049250313e-14 && count < 12) {
             linearise_contacts(y, p, held, free_rates, velocities, offsets, gradients, responses, matrix);
@@ -363,8 +367,6 @@ function project_on_contacts(y, p, unmet, held) {
                 const v1 = y[i] + change[i];
                 y[i] = Math.abs(v1) < 1.4590863174395355e-13 * Math.abs(y[i]) ? 0 : v1;
             }
-            let extent = 0;
-            extent = Math.max(extent, Math.abs(y[0]));
             loaded_gaps(y, held, extent, gaps, error);
             for (let i = 0; i < 2; i++) change[i] = 0;
             hold(held, gaps, gradients, responses, matrix, change, multipliers);
@@ -447,7 +449,7 @@ function settle(run) {
                 if (v5 && support > 0 && run.held[0] <= 0) {
                     const own = Math.abs(remainder[0] / matrix[0]);
                     const v6 = Math.abs(results[0]) <= 1.833426431250518e-11 * own * sizes[0] && own > 1.4901161193847656e-08;
-                    const is_new = (turn === 0 && own > 0) || v6;
+                    const is_new = (turn === 0 && (Math.abs(own) < 1.4590863174395355e-13 ? 0 : own) > 0) || v6;
                     run.held[0] = is_new ? 1 : -1;
                 }
             }

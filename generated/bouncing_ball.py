@@ -283,10 +283,12 @@ def _resolve_impacts(run, touches, gaps, struck):
                 multipliers[0] = 0.0 if wanted >= math.inf else wanted
                 results[0] = rates[0] + matrix[0] * multipliers[0]
                 is_solved = not (wanted >= math.inf)
-                if not is_solved:
+                fits = is_solved
+                is_settled = (fits and tries == 0) or tries > 44
+                if is_settled and not is_solved:
                     run.status = UNSOLVED_CONTACTS
-                is_settled = not is_solved or tries == 0 or tries > 44
-                low = share
+                low = share if fits else low
+                high = high if fits else share
                 share = 0.5 * (low + high) if tries < 44 else low
                 tries = tries + 1
             if run.status >= 0:
@@ -337,6 +339,8 @@ def _project_on_contacts(y, p, unmet, held):
     error, gaps, shift = np.empty((3, 1))
     if held[0] > 0.0:
         count = 0
+        extent = 0.0
+        extent = np.maximum(extent, abs(y[0]))
         error[0] = math.inf
         while error[0] > 2.220446049250313e-14 and count < 12:
             _linearise_contacts(y, p, held, free_rates, velocities, offsets, gradients, responses, matrix)
@@ -347,8 +351,6 @@ def _project_on_contacts(y, p, unmet, held):
             for i in range(2):
                 v1 = y[i] + change[i]
                 y[i] = 0.0 if abs(v1) < 1.4590863174395355e-13 * abs(y[i]) else v1
-            extent = 0.0
-            extent = np.maximum(extent, abs(y[0]))
             _loaded_gaps(y, held, extent, gaps, error)
             change[:] = 0.0
             _hold(held, gaps, gradients, responses, matrix, change, multipliers)
@@ -431,7 +433,7 @@ def _settle(run):
                 if v5 and support > 0.0 and run.held[0] <= 0.0:
                     own = abs(remainder[0] / matrix[0])
                     v6 = abs(results[0]) <= 1.833426431250518e-11 * own * sizes[0] and own > 1.4901161193847656e-08
-                    is_new = (turn == 0 and own > 0.0) or v6
+                    is_new = (turn == 0 and (0.0 if abs(own) < 1.4590863174395355e-13 else own) > 0.0) or v6
                     run.held[0] = 1.0 if is_new else -1.0
         if included[0] > 0.0:
             v7 = abs(matrix[0]) if run.held[0] > 0.0 else 1.0

@@ -635,7 +635,7 @@ static inline int lemke(double tolerance, double *posed, double *tableau, double
 }
 
 // The multipliers with which every row keeps its law.
-static inline int solve_contacts(double tolerance, const double *matrix, const double *kinetic, const double *static_2, double *included, double *rates_2, double *sizes, double *multipliers, double *results, double *is_loaded, double *bounds) {
+static inline int solve_contacts(double tolerance, const double *matrix, const double *kinetic, const double *static_2, double *included, double *rates_2, double *sizes, double *multipliers, double *results, double *is_loaded, double *turns) {
     double posed[16] = {0}, tableau[288], z[16] = {0}, is_basic[16] = {0}, friction[4] = {0};
     for (int i = 0; i < 4; i++) friction[i] = static_2[i];
     int is_solved = 0;
@@ -655,7 +655,7 @@ static inline int solve_contacts(double tolerance, const double *matrix, const d
                 const int v3 = k >= 8;
                 const double v4 = fabs(matrix[8 * k + k]);
                 const double v5 = v4 > 0.0 ? sizes[k] / v4 : 0.0;
-                tableau[18 * u + 16] = pow(1.0 + (double)rays, 3.0 * v1) * (1.0 + v1) * (v2 ? (v3 ? 0.0 : (v3 ? minimum(v5, 1.0) : v5)) : sizes[k]);
+                tableau[18 * u + 16] = (1.0 + v1) * pow(1.0 + (double)rays, 3.0 * v1) * (v2 ? (v3 ? 0.0 : (v3 ? minimum(v5, 1.0) : v5)) : sizes[k]);
                 tableau[18 * u + 16 + 1] = v2 ? (v3 ? 1.0 : 0.0) : unknown_signs[u] * rates_2[k];
                 posed[u] = 1.0;
             }
@@ -668,11 +668,10 @@ static inline int solve_contacts(double tolerance, const double *matrix, const d
         is_solved = has_ended;
         for (int i = 0; i < 8; i++) multipliers[i] = z[i];
         for (int i = 0; i < 8; i++) is_loaded[i] = is_basic[i];
-        for (int i = 0; i < 8; i++) bounds[i] = 0.0;
+        for (int i = 0; i < 8; i++) turns[i] = 0.0;
         for (int s = 0; s < 4; s++) {
             multipliers[4 + s] = z[4 + s] - z[4 + s + 8];
             is_loaded[4 + s] = is_basic[4 + s] + is_basic[4 + s + 8] > is_basic[4 + s + 4] ? 1.0 : 0.0;
-            bounds[4 + s] = is_basic[4 + s + 4] * (is_basic[4 + s] - is_basic[4 + s + 8]) * friction[s];
         }
         for (int i = 0; i < 8; i++) results[i] = rates_2[i];
         for (int k = 0; k < 8; k++) {
@@ -685,10 +684,10 @@ static inline int solve_contacts(double tolerance, const double *matrix, const d
         // A path that ends on a ray may have missed a solution that another meets.
         again = !is_solved && rays < 8;
         rays = rays + (is_solved ? 0 : 1);
+        // What slides even under static friction has only the kinetic one.
         for (int s = 0; s < 4; s++) {
             const int v6 = fabs(results[4 + s]) <= 0.5 * pow(DBL_EPSILON, 0.6666666666666666) * sizes[4 + s];
-            const double v7 = is_solved ? (included[4 + s] > 0.0 && !v6 ? 1.0 : 0.0) : (!again ? 1.0 : 0.0);
-            if (friction[s] > kinetic[s] && v7 != 0.0) {
+            if (friction[s] > kinetic[s] && ((is_solved && included[4 + s] > 0.0 && !v6) || (!is_solved && rays > 8))) {
                 friction[s] = kinetic[s];
                 again = 1;
             }
@@ -719,7 +718,7 @@ static inline void resolve_impacts(Run *run, const double *touches, const double
     double velocities[8] = {0}, offsets[8] = {0}, gradients[48] = {0}, responses[48] = {0};
     double matrix[64] = {0}, kinetic_2[4] = {0}, static_3[4] = {0}, included[8] = {0};
     double rates_2[8] = {0}, sizes[8] = {0}, multipliers[8] = {0}, results[8] = {0};
-    double is_loaded[8] = {0}, bounds[8] = {0}, rebounds[8] = {0}, plastic[4] = {0};
+    double is_loaded[8] = {0}, turns[8] = {0}, rebounds[8] = {0}, plastic[4] = {0};
     double change[6] = {0}, shift[3] = {0};
     coefficients(run->p, restitution, kinetic, static_2);
     for (int c = 0; c < 4; c++) {
@@ -740,7 +739,7 @@ static inline void resolve_impacts(Run *run, const double *touches, const double
     for (int i = 0; i < 8; i++) multipliers[i] = 0.0;
     for (int i = 0; i < 8; i++) results[i] = 0.0;
     for (int i = 0; i < 8; i++) is_loaded[i] = 0.0;
-    for (int i = 0; i < 8; i++) bounds[i] = 0.0;
+    for (int i = 0; i < 8; i++) turns[i] = 0.0;
     int again = run->status >= 0;
     long long rounds = 0;
     while (again) {
@@ -794,21 +793,21 @@ static inline void resolve_impacts(Run *run, const double *touches, const double
                 for (int i = 0; i < 8; i++) {
                     rates_2[i] = run->direction * velocities[i] - share * rebounds[i];
                 }
-                const int is_solved = solve_contacts(32.0 * DBL_EPSILON, matrix, kinetic_2, static_3, included, rates_2, sizes, multipliers, results, is_loaded, bounds);
-                if (!is_solved) run->status = status_unsolved_contacts;
+                const int is_solved = solve_contacts(32.0 * DBL_EPSILON, matrix, kinetic_2, static_3, included, rates_2, sizes, multipliers, results, is_loaded, turns);
                 double work = 0.0;
                 double size = 0.0;
                 for (int k = 0; k < 8; k++) {
                     if (included[k] > 0.0) {
-                        const double v1 = multipliers[k] * (run->direction * velocities[k] + (results[k] + share * rebounds[k]));
+                        const double v1 = multipliers[k] * (run->direction * velocities[k] + 0.5 * (results[k] - rates_2[k]));
                         work = work + v1;
                         size = size + fabs(multipliers[k]) * sizes[k];
                     }
                 }
-                const int gains = is_passive && work > 1000.0 * DBL_EPSILON * size;
-                is_settled = !is_solved || (!gains && tries == 0) || tries > 44;
-                low = gains ? low : share;
-                high = gains ? share : high;
+                const int fits = is_solved && !(is_passive && work > 1000.0 * DBL_EPSILON * size);
+                is_settled = (fits && tries == 0) || tries > 44;
+                if (is_settled && !is_solved) run->status = status_unsolved_contacts;
+                low = fits ? share : low;
+                high = fits ? high : share;
                 share = tries < 44 ? 0.5 * (low + high) : low;
                 tries = tries + 1;
             }
@@ -902,6 +901,8 @@ static inline void project_on_contacts(double *y, const double *p, double *unmet
     const int v1 = held[0] > 0.0 || held[1] > 0.0 || held[2] > 0.0 || held[3] > 0.0 || held[4] > 0.0;
     if (v1 || held[5] > 0.0 || held[6] > 0.0 || held[7] > 0.0) {
         long long count = 0;
+        double extent = 0.0;
+        for (int i = 0; i < 3; i++) extent = maximum(extent, fabs(y[i]));
         error[0] = INFINITY;
         while (error[0] > 100.0 * DBL_EPSILON && count < 12) {
             linearise_contacts(y, p, skid, held, free_rates, velocities, offsets, gradients, responses, matrix, kinetic, static_2);
@@ -914,8 +915,6 @@ static inline void project_on_contacts(double *y, const double *p, double *unmet
                 const double v3 = pow(DBL_EPSILON, 0.82);
                 y[i] = fabs(v2) < v3 * fabs(y[i]) ? 0.0 : v2;
             }
-            double extent = 0.0;
-            for (int i = 0; i < 3; i++) extent = maximum(extent, fabs(y[i]));
             loaded_gaps(y, p, held, extent, gaps, error);
             for (int i = 0; i < 6; i++) change[i] = 0.0;
             hold(held, gaps, gradients, responses, matrix, change, multipliers);
@@ -935,7 +934,7 @@ static inline void settle(Run *run) {
     double touches[8] = {0}, free_rates[6] = {0}, velocities[8] = {0}, offsets[8] = {0};
     double gradients[48] = {0}, responses[48] = {0}, matrix[64] = {0}, kinetic[4] = {0};
     double static_2[4] = {0}, included[8] = {0}, rates_2[8] = {0}, sizes[8] = {0};
-    double multipliers[8] = {0}, results[8] = {0}, is_loaded[8] = {0}, bounds[8] = {0};
+    double multipliers[8] = {0}, results[8] = {0}, is_loaded[8] = {0}, turns[8] = {0};
     double negligible[4] = {0}, speeds[8] = {0}, remainder[64] = {0};
     derivative_2(run->y, run->p, run->skid, run->held, run->slope);
     measure_gap(run->y, run->slope, run->p, run->gap_value, run->gap_slope, run->gap_size);
@@ -982,7 +981,7 @@ static inline void settle(Run *run) {
         for (int i = 0; i < 8; i++) multipliers[i] = 0.0;
         for (int i = 0; i < 8; i++) results[i] = 0.0;
         for (int i = 0; i < 8; i++) is_loaded[i] = 0.0;
-        for (int i = 0; i < 8; i++) bounds[i] = 0.0;
+        for (int i = 0; i < 8; i++) turns[i] = 0.0;
         for (int i = 0; i < 8; i++) included[i] = touches[i];
         for (int s = 0; s < 4; s++) {
             if (!(fabs(run->slip_value[s]) <= 64.0 * run->slip_band[s])) {
@@ -1033,7 +1032,7 @@ static inline void settle(Run *run) {
             included[4 + s] = included[4 + s] * included[gap];
         }
         const double v9 = pow(DBL_EPSILON, 0.6666666666666666);
-        const int is_solved = solve_contacts(v9 / 16.0, matrix, kinetic, static_2, included, rates_2, sizes, multipliers, results, is_loaded, bounds);
+        const int is_solved = solve_contacts(v9 / 16.0, matrix, kinetic, static_2, included, rates_2, sizes, multipliers, results, is_loaded, turns);
         has_failed = !is_solved;
         if (has_failed) {
             // What the last of many bounces leaves of a slip is no reason to give up.
@@ -1059,7 +1058,7 @@ static inline void settle(Run *run) {
                     const int v10 = is_loaded[k] > 0.0 || (!(turn == 0) && fabs(results[k]) <= 0.5 * v9 * sizes[k]);
                     if (v10 && support > 0.0 && run->held[k] <= 0.0) {
                         const double own = fabs(remainder[8 * k + k] / matrix[8 * k + k]);
-                        const int is_new = (turn == 0 && own > 0.0) || (fabs(results[k]) <= 0.5 * own * v9 * sizes[k] && own > sqrt(DBL_EPSILON));
+                        const int is_new = (turn == 0 && (fabs(own) < pow(DBL_EPSILON, 0.82) ? 0.0 : own) > 0.0) || (fabs(results[k]) <= 0.5 * own * v9 * sizes[k] && own > sqrt(DBL_EPSILON));
                         run->held[k] = is_new ? 1.0 : -1.0;
                         for (int i = 0; i < 8; i++) {
                             if (is_new && i != k && remainder[8 * i + k] != 0.0) {
@@ -1090,8 +1089,9 @@ static inline void settle(Run *run) {
                 run->held[4 + s] = 0.0; run->skid[s] = 0.0;
             } else {
                 if (included[4 + s] > 0.0) {
-                    const double v12 = run->held[4 + s] == 0.0 ? sign_of(results[4 + s]) : (bounds[4 + s] == 0.0 ? 0.0 : -bounds[4 + s] / static_2[s]);
-                    run->skid[s] = run->held[4 + s] > 0.0 ? 0.0 : v12;
+                    const double v12 = static_2[s] * multipliers[gap];
+                    const double v13 = run->held[4 + s] == 0.0 ? sign_of(results[4 + s]) : (v12 > 0.0 ? minimum(maximum(-multipliers[4 + s] / v12, -1.0), 1.0) : 0.0);
+                    run->skid[s] = run->held[4 + s] > 0.0 ? 0.0 : v13;
                     if (run->held[4 + s] > 0.0) {
                         run->load_margins[4 + s] = maximum(run->load_margins[4 + s], static_2[s] * run->load_margins[gap]);
                     }

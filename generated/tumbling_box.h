@@ -21,7 +21,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define TUMBLING_BOX_STACK_BYTES 114752L
+#define TUMBLING_BOX_STACK_BYTES 114792L
 
 #ifdef __cplusplus
 extern "C" {

@@ -614,7 +614,7 @@ function lemke(tolerance, posed, tableau, z, is_basic) {
 const solve_contacts_arrays = { posed: zeros(16), tableau: zeros(288), z: zeros(16),
     is_basic: zeros(16), friction: zeros(4) };
 // The multipliers with which every row keeps its law.
-function solve_contacts(tolerance, matrix, kinetic, static_2, included, rates_2, sizes, multipliers, results, is_loaded, bounds) {
+function solve_contacts(tolerance, matrix, kinetic, static_2, included, rates_2, sizes, multipliers, results, is_loaded, turns) {
     const { posed, tableau, z, is_basic, friction } = solve_contacts_arrays;
     for (let i = 0; i < 4; i++) friction[i] = static_2[i];
     let is_solved = false;
@@ -634,7 +634,7 @@ function solve_contacts(tolerance, matrix, kinetic, static_2, included, rates_2,
                 const v3 = k >= 8;
                 const v4 = Math.abs(matrix[8 * k + k]);
                 const v5 = v4 > 0 ? sizes[k] / v4 : 0;
-                tableau[18 * u + 16] = pow(1 + rays, 3 * v1) * (1 + v1) * (v2 ? (v3 ? 0 : (v3 ? Math.min(v5, 1) : v5)) : sizes[k]);
+                tableau[18 * u + 16] = (1 + v1) * pow(1 + rays, 3 * v1) * (v2 ? (v3 ? 0 : (v3 ? Math.min(v5, 1) : v5)) : sizes[k]);
                 tableau[18 * u + 16 + 1] = v2 ? (v3 ? 1 : 0) : unknown_signs[u] * rates_2[k];
                 posed[u] = 1;
             }
@@ -647,11 +647,10 @@ function solve_contacts(tolerance, matrix, kinetic, static_2, included, rates_2,
         is_solved = has_ended;
         for (let i = 0; i < 8; i++) multipliers[i] = z[i];
         for (let i = 0; i < 8; i++) is_loaded[i] = is_basic[i];
-        for (let i = 0; i < 8; i++) bounds[i] = 0;
+        for (let i = 0; i < 8; i++) turns[i] = 0;
         for (let s = 0; s < 4; s++) {
             multipliers[4 + s] = z[4 + s] - z[4 + s + 8];
             is_loaded[4 + s] = is_basic[4 + s] + is_basic[4 + s + 8] > is_basic[4 + s + 4] ? 1 : 0;
-            bounds[4 + s] = is_basic[4 + s + 4] * (is_basic[4 + s] - is_basic[4 + s + 8]) * friction[s];
         }
         for (let i = 0; i < 8; i++) results[i] = rates_2[i];
         for (let k = 0; k < 8; k++) {
@@ -664,9 +663,10 @@ function solve_contacts(tolerance, matrix, kinetic, static_2, included, rates_2,
         // A path that ends on a ray may have missed a solution that another meets.
         again = !is_solved && rays < 8;
         rays = rays + (is_solved ? 0 : 1);
+        // What slides even under static friction has only the kinetic one.
         for (let s = 0; s < 4; s++) {
-            const v6 = included[4 + s] > 0 && !(Math.abs(results[4 + s]) <= 1.833426431250518e-11 * sizes[4 + s]);
-            if (friction[s] > kinetic[s] && (is_solved ? (v6 ? 1 : 0) : (!again ? 1 : 0)) !== 0) {
+            const v6 = is_solved && included[4 + s] > 0 && !(Math.abs(results[4 + s]) <= 1.833426431250518e-11 * sizes[4 + s]);
+            if (friction[s] > kinetic[s] && (v6 || (!is_solved && rays > 8))) {
                 friction[s] = kinetic[s];
                 again = true;
             }
@@ -695,13 +695,13 @@ const resolve_impacts_arrays = { restitution: zeros(4), kinetic: zeros(4), stati
     free_rates: zeros(6), velocities: zeros(8), offsets: zeros(8), gradients: zeros(48),
     responses: zeros(48), matrix: zeros(64), kinetic_2: zeros(4), static_3: zeros(4),
     included: zeros(8), rates_2: zeros(8), sizes: zeros(8), multipliers: zeros(8),
-    results: zeros(8), is_loaded: zeros(8), bounds: zeros(8), rebounds: zeros(8),
+    results: zeros(8), is_loaded: zeros(8), turns: zeros(8), rebounds: zeros(8),
     plastic: zeros(4), change: zeros(6), shift: zeros(3) };
 // Change the velocities until no touching gap closes.
 function resolve_impacts(run, touches, gaps, struck) {
     const { restitution, kinetic, static_2, free_rates, velocities, offsets, gradients,
         responses, matrix, kinetic_2, static_3, included, rates_2, sizes, multipliers, results,
-        is_loaded, bounds, rebounds, plastic, change, shift } = resolve_impacts_arrays;
+        is_loaded, turns, rebounds, plastic, change, shift } = resolve_impacts_arrays;
     coefficients(run.p, restitution, kinetic, static_2);
     for (let c = 0; c < 4; c++) {
         if (!(restitution[c] >= 0 && kinetic[c] >= 0 && static_2[c] >= kinetic[c])) {
@@ -721,7 +721,7 @@ function resolve_impacts(run, touches, gaps, struck) {
     for (let i = 0; i < 8; i++) multipliers[i] = 0;
     for (let i = 0; i < 8; i++) results[i] = 0;
     for (let i = 0; i < 8; i++) is_loaded[i] = 0;
-    for (let i = 0; i < 8; i++) bounds[i] = 0;
+    for (let i = 0; i < 8; i++) turns[i] = 0;
     let again = run.status >= 0;
     let rounds = 0;
     while (again) {
@@ -775,21 +775,21 @@ function resolve_impacts(run, touches, gaps, struck) {
                 for (let i = 0; i < 8; i++) {
                     rates_2[i] = run.direction * velocities[i] - share * rebounds[i];
                 }
-                const is_solved = solve_contacts(7.105427357601002e-15, matrix, kinetic_2, static_3, included, rates_2, sizes, multipliers, results, is_loaded, bounds);
-                if (!is_solved) run.status = UNSOLVED_CONTACTS;
+                const is_solved = solve_contacts(7.105427357601002e-15, matrix, kinetic_2, static_3, included, rates_2, sizes, multipliers, results, is_loaded, turns);
                 let work = 0;
                 let size = 0;
                 for (let k = 0; k < 8; k++) {
                     if (included[k] > 0) {
-                        const v1 = multipliers[k] * (run.direction * velocities[k] + (results[k] + share * rebounds[k]));
+                        const v1 = multipliers[k] * (run.direction * velocities[k] + 0.5 * (results[k] - rates_2[k]));
                         work = work + v1;
                         size = size + Math.abs(multipliers[k]) * sizes[k];
                     }
                 }
-                const gains = is_passive && work > 2.220446049250313e-13 * size;
-                is_settled = !is_solved || (!gains && tries === 0) || tries > 44;
-                low = gains ? low : share;
-                high = gains ? share : high;
+                const fits = is_solved && !(is_passive && work > 2.220446049250313e-13 * size);
+                is_settled = (fits && tries === 0) || tries > 44;
+                if (is_settled && !is_solved) run.status = UNSOLVED_CONTACTS;
+                low = fits ? share : low;
+                high = fits ? high : share;
                 share = tries < 44 ? 0.5 * (low + high) : low;
                 tries = tries + 1;
             }
@@ -885,6 +885,8 @@ function project_on_contacts(y, p, unmet, skid, held) {
     const v1 = held[0] > 0 || held[1] > 0 || held[2] > 0 || held[3] > 0 || held[4] > 0 || held[5] > 0;
     if (v1 || held[6] > 0 || held[7] > 0) {
         let count = 0;
+        let extent = 0;
+        for (let i = 0; i < 3; i++) extent = Math.max(extent, Math.abs(y[i]));
         error[0] = Infinity;
         while (error[0] > 2.220446049250313e-14 && count < 12) {
             linearise_contacts(y, p, skid, held, free_rates, velocities, offsets, gradients, responses, matrix, kinetic, static_2);
@@ -896,8 +898,6 @@ function project_on_contacts(y, p, unmet, skid, held) {
                 const v2 = y[i] + change[i];
                 y[i] = Math.abs(v2) < 1.4590863174395355e-13 * Math.abs(y[i]) ? 0 : v2;
             }
-            let extent = 0;
-            for (let i = 0; i < 3; i++) extent = Math.max(extent, Math.abs(y[i]));
             loaded_gaps(y, p, held, extent, gaps, error);
             for (let i = 0; i < 6; i++) change[i] = 0;
             hold(held, gaps, gradients, responses, matrix, change, multipliers);
@@ -915,11 +915,11 @@ const settle_arrays = { touches: zeros(8), free_rates: zeros(6), velocities: zer
     offsets: zeros(8), gradients: zeros(48), responses: zeros(48), matrix: zeros(64),
     kinetic: zeros(4), static_2: zeros(4), included: zeros(8), rates_2: zeros(8),
     sizes: zeros(8), multipliers: zeros(8), results: zeros(8), is_loaded: zeros(8),
-    bounds: zeros(8), negligible: zeros(4), speeds: zeros(8), remainder: zeros(64) };
+    turns: zeros(8), negligible: zeros(4), speeds: zeros(8), remainder: zeros(64) };
 // Resolve impacts, and choose the mode of each contact and switch.
 function settle(run) {
     const { touches, free_rates, velocities, offsets, gradients, responses, matrix, kinetic,
-        static_2, included, rates_2, sizes, multipliers, results, is_loaded, bounds, negligible,
+        static_2, included, rates_2, sizes, multipliers, results, is_loaded, turns, negligible,
         speeds, remainder } = settle_arrays;
     derivative_2(run.y, run.p, run.skid, run.held, run.slope);
     measure_gap(run.y, run.slope, run.p, run.gap_value, run.gap_slope, run.gap_size);
@@ -964,7 +964,7 @@ function settle(run) {
         for (let i = 0; i < 8; i++) multipliers[i] = 0;
         for (let i = 0; i < 8; i++) results[i] = 0;
         for (let i = 0; i < 8; i++) is_loaded[i] = 0;
-        for (let i = 0; i < 8; i++) bounds[i] = 0;
+        for (let i = 0; i < 8; i++) turns[i] = 0;
         for (let i = 0; i < 8; i++) included[i] = touches[i];
         for (let s = 0; s < 4; s++) {
             if (!(Math.abs(run.slip_value[s]) <= 64 * run.slip_band[s])) {
@@ -1012,7 +1012,7 @@ function settle(run) {
             const gap = slip_gaps[s];
             included[4 + s] = included[4 + s] * included[gap];
         }
-        const is_solved = solve_contacts(2.2917830390631475e-12, matrix, kinetic, static_2, included, rates_2, sizes, multipliers, results, is_loaded, bounds);
+        const is_solved = solve_contacts(2.2917830390631475e-12, matrix, kinetic, static_2, included, rates_2, sizes, multipliers, results, is_loaded, turns);
         has_failed = !is_solved;
         if (has_failed) {
             // What the last of many bounces leaves of a slip is no reason to give up.
@@ -1040,7 +1040,7 @@ function settle(run) {
                     if (v9 && support > 0 && run.held[k] <= 0) {
                         const own = Math.abs(remainder[8 * k + k] / matrix[8 * k + k]);
                         const v10 = Math.abs(results[k]) <= 1.833426431250518e-11 * own * sizes[k] && own > 1.4901161193847656e-08;
-                        const is_new = (turn === 0 && own > 0) || v10;
+                        const is_new = (turn === 0 && (Math.abs(own) < 1.4590863174395355e-13 ? 0 : own) > 0) || v10;
                         run.held[k] = is_new ? 1 : -1;
                         for (let i = 0; i < 8; i++) {
                             if (is_new && i !== k && remainder[8 * i + k] !== 0) {
@@ -1071,8 +1071,9 @@ function settle(run) {
                 run.held[4 + s] = 0; run.skid[s] = 0;
             } else {
                 if (included[4 + s] > 0) {
-                    const v12 = run.held[4 + s] === 0 ? Math.sign(results[4 + s]) : (bounds[4 + s] === 0 ? 0 : -bounds[4 + s] / static_2[s]);
-                    run.skid[s] = run.held[4 + s] > 0 ? 0 : v12;
+                    const v12 = static_2[s] * multipliers[gap];
+                    const v13 = run.held[4 + s] === 0 ? Math.sign(results[4 + s]) : (v12 > 0 ? Math.min(Math.max(-multipliers[4 + s] / v12, -1), 1) : 0);
+                    run.skid[s] = run.held[4 + s] > 0 ? 0 : v13;
                     if (run.held[4 + s] > 0) {
                         run.load_margins[4 + s] = Math.max(run.load_margins[4 + s], static_2[s] * run.load_margins[gap]);
                     }

@@ -580,7 +580,7 @@ def _lemke(tolerance, posed, tableau, z, is_basic):
     return artificial <= 1.4901161193847656e-08
 
 
-def _solve_contacts(tolerance, matrix, kinetic, static, included, rates, sizes, multipliers, results, is_loaded, bounds):
+def _solve_contacts(tolerance, matrix, kinetic, static, included, rates, sizes, multipliers, results, is_loaded, turns):
     """The multipliers with which every row keeps its law."""
     posed = np.empty(16)
     tableau = np.empty(288)
@@ -603,7 +603,7 @@ def _solve_contacts(tolerance, matrix, kinetic, static, included, rates, sizes, 
                 v3 = k >= 8
                 v4 = abs(matrix[8 * k + k])
                 v5 = sizes[k] / v4 if v4 > 0.0 else 0.0
-                tableau[18 * u + 16] = np.power(1.0 + float(rays), 3.0 * v1) * (1.0 + v1) * ((0.0 if v3 else (np.minimum(v5, 1.0) if v3 else v5)) if v2 else sizes[k])
+                tableau[18 * u + 16] = (1.0 + v1) * np.power(1.0 + float(rays), 3.0 * v1) * ((0.0 if v3 else (np.minimum(v5, 1.0) if v3 else v5)) if v2 else sizes[k])
                 tableau[18 * u + 16 + 1] = (1.0 if v3 else 0.0) if v2 else _unknown_signs[u] * rates[k]
                 posed[u] = 1.0
         for s in range(4):
@@ -615,11 +615,10 @@ def _solve_contacts(tolerance, matrix, kinetic, static, included, rates, sizes, 
             multipliers[i] = z[i]
         for i in range(8):
             is_loaded[i] = is_basic[i]
-        bounds[:] = 0.0
+        turns[:] = 0.0
         for s in range(4):
             multipliers[4 + s] = z[4 + s] - z[4 + s + 8]
             is_loaded[4 + s] = 1.0 if is_basic[4 + s] + is_basic[4 + s + 8] > is_basic[4 + s + 4] else 0.0
-            bounds[4 + s] = is_basic[4 + s + 4] * (is_basic[4 + s] - is_basic[4 + s + 8]) * friction[s]
         results[:] = rates
         for k in range(8):
             if included[k] > 0.0:
@@ -628,9 +627,10 @@ def _solve_contacts(tolerance, matrix, kinetic, static, included, rates, sizes, 
         # A path that ends on a ray may have missed a solution that another meets.
         again = not is_solved and rays < 8
         rays = rays + (0 if is_solved else 1)
+        # What slides even under static friction has only the kinetic one.
         for s in range(4):
-            v6 = included[4 + s] > 0.0 and not (abs(results[4 + s]) <= 1.833426431250518e-11 * sizes[4 + s])
-            if friction[s] > kinetic[s] and ((1.0 if v6 else 0.0) if is_solved else (1.0 if not again else 0.0)) != 0.0:
+            v6 = is_solved and included[4 + s] > 0.0 and not (abs(results[4 + s]) <= 1.833426431250518e-11 * sizes[4 + s])
+            if friction[s] > kinetic[s] and (v6 or (not is_solved and rays > 8)):
                 friction[s] = kinetic[s]
                 again = True
     for k in range(8):
@@ -656,7 +656,7 @@ def _resolve_impacts(run, touches, gaps, struck):
     gradients, responses = np.empty((2, 48))
     matrix = np.empty(64)
     kinetic_2, static_2 = np.empty((2, 4))
-    included, rates, sizes, multipliers, results, is_loaded, bounds, rebounds = np.empty((8, 8))
+    included, rates, sizes, multipliers, results, is_loaded, turns, rebounds = np.empty((8, 8))
     plastic = np.empty(4)
     change = np.empty(6)
     shift = np.empty(3)
@@ -676,7 +676,7 @@ def _resolve_impacts(run, touches, gaps, struck):
     multipliers[:] = 0.0
     results[:] = 0.0
     is_loaded[:] = 0.0
-    bounds[:] = 0.0
+    turns[:] = 0.0
     again = run.status >= 0
     rounds = 0
     while again:
@@ -721,20 +721,20 @@ def _resolve_impacts(run, touches, gaps, struck):
             is_settled = run.status < 0
             while not is_settled:
                 rates[:] = run.direction * velocities - share * rebounds
-                is_solved = _solve_contacts(7.105427357601002e-15, matrix, kinetic_2, static_2, included, rates, sizes, multipliers, results, is_loaded, bounds)
-                if not is_solved:
-                    run.status = UNSOLVED_CONTACTS
+                is_solved = _solve_contacts(7.105427357601002e-15, matrix, kinetic_2, static_2, included, rates, sizes, multipliers, results, is_loaded, turns)
                 work = 0.0
                 size = 0.0
                 for k in range(8):
                     if included[k] > 0.0:
-                        v1 = multipliers[k] * (run.direction * velocities[k] + (results[k] + share * rebounds[k]))
+                        v1 = multipliers[k] * (run.direction * velocities[k] + 0.5 * (results[k] - rates[k]))
                         work = work + v1
                         size = size + abs(multipliers[k]) * sizes[k]
-                gains = is_passive and work > 2.220446049250313e-13 * size
-                is_settled = not is_solved or (not gains and tries == 0) or tries > 44
-                low = low if gains else share
-                high = share if gains else high
+                fits = is_solved and not (is_passive and work > 2.220446049250313e-13 * size)
+                is_settled = (fits and tries == 0) or tries > 44
+                if is_settled and not is_solved:
+                    run.status = UNSOLVED_CONTACTS
+                low = share if fits else low
+                high = high if fits else share
                 share = 0.5 * (low + high) if tries < 44 else low
                 tries = tries + 1
             if run.status >= 0:
@@ -825,6 +825,9 @@ def _project_on_contacts(y, p, unmet, skid, held):
     v1 = held[0] > 0.0 or held[1] > 0.0 or held[2] > 0.0 or held[3] > 0.0 or held[4] > 0.0
     if v1 or held[5] > 0.0 or held[6] > 0.0 or held[7] > 0.0:
         count = 0
+        extent = 0.0
+        for i in range(3):
+            extent = np.maximum(extent, abs(y[i]))
         error[0] = math.inf
         while error[0] > 2.220446049250313e-14 and count < 12:
             _linearise_contacts(y, p, skid, held, free_rates, velocities, offsets, gradients, responses, matrix, kinetic, static)
@@ -835,9 +838,6 @@ def _project_on_contacts(y, p, unmet, skid, held):
             for i in range(6):
                 v2 = y[i] + change[i]
                 y[i] = 0.0 if abs(v2) < 1.4590863174395355e-13 * abs(y[i]) else v2
-            extent = 0.0
-            for i in range(3):
-                extent = np.maximum(extent, abs(y[i]))
             _loaded_gaps(y, p, held, extent, gaps, error)
             change[:] = 0.0
             _hold(held, gaps, gradients, responses, matrix, change, multipliers)
@@ -857,7 +857,7 @@ def _settle(run):
     gradients, responses = np.empty((2, 48))
     matrix = np.empty(64)
     kinetic, static = np.empty((2, 4))
-    included, rates, sizes, multipliers, results, is_loaded, bounds = np.empty((7, 8))
+    included, rates, sizes, multipliers, results, is_loaded, turns = np.empty((7, 8))
     negligible = np.empty(4)
     speeds = np.empty(8)
     remainder = np.empty(64)
@@ -900,7 +900,7 @@ def _settle(run):
         multipliers[:] = 0.0
         results[:] = 0.0
         is_loaded[:] = 0.0
-        bounds[:] = 0.0
+        turns[:] = 0.0
         included[:] = touches
         for s in range(4):
             if not (abs(run.slip_value[s]) <= 64.0 * run.slip_band[s]):
@@ -939,7 +939,7 @@ def _settle(run):
         for s in range(4):
             gap = int(_slip_gaps[s])
             included[4 + s] = included[4 + s] * included[gap]
-        is_solved = _solve_contacts(2.2917830390631475e-12, matrix, kinetic, static, included, rates, sizes, multipliers, results, is_loaded, bounds)
+        is_solved = _solve_contacts(2.2917830390631475e-12, matrix, kinetic, static, included, rates, sizes, multipliers, results, is_loaded, turns)
         has_failed = not is_solved
         if has_failed:
             # What the last of many bounces leaves of a slip is no reason to give up.
@@ -964,7 +964,7 @@ def _settle(run):
                     if v9 and support > 0.0 and run.held[k] <= 0.0:
                         own = abs(remainder[8 * k + k] / matrix[8 * k + k])
                         v10 = abs(results[k]) <= 1.833426431250518e-11 * own * sizes[k] and own > 1.4901161193847656e-08
-                        is_new = (turn == 0 and own > 0.0) or v10
+                        is_new = (turn == 0 and (0.0 if abs(own) < 1.4590863174395355e-13 else own) > 0.0) or v10
                         run.held[k] = 1.0 if is_new else -1.0
                         for i in range(8):
                             if is_new and i != k and remainder[8 * i + k] != 0.0:
@@ -984,8 +984,9 @@ def _settle(run):
                 run.held[4 + s], run.skid[s] = 0.0, 0.0
             else:
                 if included[4 + s] > 0.0:
-                    v12 = np.sign(results[4 + s]) if run.held[4 + s] == 0.0 else (0.0 if bounds[4 + s] == 0.0 else -bounds[4 + s] / static[s])
-                    run.skid[s] = 0.0 if run.held[4 + s] > 0.0 else v12
+                    v12 = static[s] * multipliers[gap]
+                    v13 = np.minimum(np.maximum(-multipliers[4 + s] / v12, -1.0), 1.0) if v12 > 0.0 else 0.0
+                    run.skid[s] = 0.0 if run.held[4 + s] > 0.0 else (np.sign(results[4 + s]) if run.held[4 + s] == 0.0 else v13)
                     if run.held[4 + s] > 0.0:
                         run.load_margins[4 + s] = np.maximum(run.load_margins[4 + s], static[s] * run.load_margins[gap])
     if changed and run.status >= 0:

@@ -35,7 +35,7 @@ class Modes(Bundle):
     side: Array  # of each switch: +1 or -1, or 0 on it
     slip: Array  # the same for each switch that can slide
     share: Array  # of its other side, while a solve for entangled ones goes on; else 0
-    skid: Array  # the direction in which each contact with friction slides, or 0
+    skid: Array  # each slip's direction; for an idle one, its share of the most friction
     held: Array  # whether each of the `ContactRows` is free, loaded or idle
 
 

@@ -207,6 +207,14 @@ def test_friction_adds_no_energy_to_a_bounce():
     assert gain.max() < 1e-10 and np.sum(gain > -1e-10) > 5
 
 
+def test_a_wedged_body_does_not_rebound():
+    """In a groove whose faces are within the angle of friction, no impulse opens both gaps."""
+    faces = [(y / 10 + s * x, y.diff() - s * v / 10) for s in (1, -1)]
+    events = [mc.Impact(gap, 0.9, friction=0.5, slip=slip) for gap, slip in faces]
+    run = mc.simulate(mc.newton([0, -1], [x, y], events=events, initial={y: 1}), 3)
+    close(run.final, 0)
+
+
 def test_painleves_paradox_stops_the_run_and_is_named():
     start = {y: math.sin(1.1) / 2, theta: 1.1, v: -5}
     with pytest.raises(mc.IntegrationError, match=r"interact.*Painlevé"):

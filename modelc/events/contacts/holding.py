@@ -10,8 +10,9 @@ from modelc.events.firings import Firings
 from modelc.events.guards import HeldRows
 from modelc.events.switch import Allowance, SlidingSwitches
 from modelc.ir.builder import Builder
+from modelc.ir.complementarity import unless_cancelled
 from modelc.ir.dynamics import indices_in
-from modelc.ir.graph import Node, apply, maximum, real, select
+from modelc.ir.graph import ONE, Node, apply, clamp, maximum, real, select
 from modelc.ir.program import Array
 from modelc.motion.contacts.held import until_shares_settle
 from modelc.motion.contacts.rows import FREE, IDLE, LOADED, ContactRows, Linearised, each
@@ -141,13 +142,15 @@ class Holding:
             with f.when(modes.held[gap] <= 0):
                 f.update({modes.held[k]: FREE, modes.skid[s]: 0.0})
             with f.otherwise(), f.when(loads.included[k] > 0):
-                leaning = select(loads.bounds[k].eq(0), 0.0, -loads.bounds[k] / at.static[s])
+                # An idle slip keeps the share of the most friction that it has now.
+                most = at.static[s] * loads.multipliers[gap]
+                leaning = select(most > 0, clamp(-loads.multipliers[k] / most, -1, 1), 0.0)
                 skid = select(modes.held[k].eq(FREE), apply("sign", loads.results[k]), leaning)
                 f.set(modes.skid[s], select(modes.held[k] > 0, 0.0, skid))
                 with f.when(modes.held[k] > 0):
                     f.set(margins[k], maximum(margins[k], at.static[s] * margins[gap]))
         for j in f.range(modes.slip.size, name="j"):
-            with f.when(loads.bounds[rows.first_switch + j] > 0):
+            with f.when(loads.turns[rows.first_switch + j] > 0):
                 f.set(modes.slip[j], -modes.slip[j])
 
     def _load_independent_rows(self, f: Builder, at: Linearised, loads: Loads) -> None:
@@ -168,7 +171,8 @@ class Holding:
                     own = f.let("own", abs(a[k * m + k] / at.matrix[k * m + k]))
                     # Holding a row that is nearly repeated would take forces out of all proportion.
                     is_cheap = self._problem.is_still(loads, k, own) & (own > epsilon**0.5)
-                    is_new = f.let("is_new", (is_first & (own > 0)) | is_cheap)
+                    is_needed = is_first & (unless_cancelled(own, ONE, epsilon) > 0)
+                    is_new = f.let("is_new", is_needed | is_cheap)
                     f.set(held[k], select(is_new, LOADED, IDLE))
                     for i in f.range(m):
                         with f.when(is_new & i.ne(k) & a[i * m + k].ne(0)):

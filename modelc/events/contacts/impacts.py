@@ -145,34 +145,37 @@ class Impacts:
     def _strike(
         self, f: Builder, at: Linearised, loads: Loads, rebounds: Array, is_passive: Node
     ) -> None:
-        """Newton's law can add energy, with friction or unequal restitutions. Then the rebounds
-        are lowered together, by bisection, until it adds none.
+        """With friction or unequal restitutions, Newton's law can add energy, or ask a wedged body
+        for a rebound that no impulse gives. The rebounds are then lowered together, by bisection.
         """
-        run, rows, way = self._run, self._rows, self._run.direction
+        run, way = self._run, self._run.direction
         low, high, share = f.variable("low", 0.0), f.variable("high", 1.0), f.variable("share", 1.0)
         tries, is_settled = f.variable("tries", 0), f.variable("is_settled", run.status < 0)
         with f.repeat_while(~is_settled):
             f.fill(loads.rates, lambda k: way * at.velocities[k] - share * rebounds[k])
             is_solved = self._problem.solve(f, at, loads, tol.IMPACT_ROUNDINGS * run.epsilon)
-            with f.when(~is_solved):
+            fits = f.let("fits", is_solved & ~(is_passive & self._adds_energy(f, at, loads)))
+            f.set(is_settled, (fits & tries.eq(0)) | (tries > tol.BISECTIONS))
+            with f.when(is_settled & ~is_solved):
                 run.end(f, Status.UNSOLVED_CONTACTS)
-            gains = FALSE
-            if rows.first_switch > 1:
-                work, size = f.variable("work", 0.0), f.variable("size", 0.0)
-                for k in each(f, loads.included):
-                    impulse, after = loads.multipliers[k], loads.results[k] + share * rebounds[k]
-                    mean = way * at.velocities[k] + after
-                    f.update(
-                        {work: work + impulse * mean, size: size + abs(impulse) * loads.sizes[k]}
-                    )
-                gains = f.let(
-                    "gains", is_passive & (work > tol.MANY_ROUNDINGS * run.epsilon * size)
-                )
-            f.set(is_settled, ~is_solved | (~gains & tries.eq(0)) | (tries > tol.BISECTIONS))
-            f.update({low: select(gains, low, share), high: select(gains, share, high)})
-            f.update(
-                {share: select(tries < tol.BISECTIONS, 0.5 * (low + high), low), tries: tries + 1}
-            )
+            f.update({low: select(fits, share, low), high: select(fits, high, share)})
+            f.set(share, select(tries < tol.BISECTIONS, 0.5 * (low + high), low))
+            f.set(tries, tries + 1)
+        self._apply(f, at, loads)
+
+    def _adds_energy(self, f: Builder, at: Linearised, loads: Loads) -> Node:
+        """Each impulse works with the mean of its row's velocities before and after."""
+        if self._rows.first_switch == 1:
+            return FALSE
+        work, size = f.variable("work", 0.0), f.variable("size", 0.0)
+        for k in each(f, loads.included):
+            impulse, change = loads.multipliers[k], loads.results[k] - loads.rates[k]
+            mean = self._run.direction * at.velocities[k] + 0.5 * change
+            f.update({work: work + impulse * mean, size: size + abs(impulse) * loads.sizes[k]})
+        return work > tol.MANY_ROUNDINGS * self._run.epsilon * size
+
+    def _apply(self, f: Builder, at: Linearised, loads: Loads) -> None:
+        run, rows, way = self._run, self._rows, self._run.direction
         with f.when(run.status >= 0):
             for i in f.range(rows.n):
                 new, terms = f.variable("new", run.y[i]), f.variable("terms", abs(run.y[i]))

@@ -40,8 +40,7 @@ class Loads(Bundle):
     multipliers: Array
     results: Array  # the rates with those
     is_loaded: Array
-    # The bound that a multiplier is on. For a slip, that is friction over the normal force.
-    bounds: Array
+    turns: Array  # 1 for a switch that takes its other side altogether
 
 
 class ContactProblem:
@@ -136,7 +135,7 @@ class ContactProblem:
         f.set(loads.multipliers[0], select(is_bounded, real(most < math.inf), wanted))
         f.set(loads.results[0], rate + slope * loads.multipliers[0])
         f.set(loads.is_loaded[0], real((wanted > 0) & ~is_bounded))
-        f.set(loads.bounds[0], real(is_bounded))
+        f.set(loads.turns[0], real(is_bounded))
         return f.let("is_solved", ~is_bounded | constant(most < math.inf))
 
     def is_still(self, loads: Loads, k: Node, factor: Operand = 1.0) -> Node:
@@ -166,17 +165,16 @@ class ContactProblem:
                 is_solved,
                 f.result_of("has_ended", lemke(self._size, rows.epsilon), tolerance, *problem),
             )
-            self._read(f, matrix, friction, loads, problem)
+            self._read(f, matrix, loads, problem)
             f.comment("A path that ends on a ray may have missed a solution that another meets.")
             f.update(
                 {again: ~is_solved & (rays < tol.MOST_RAYS), rays: rays + select(is_solved, 0, 1)}
             )
+            f.comment("What slides even under static friction has only the kinetic one.")
             for s, k, _ in rows.slips(f):
-                breaks_away = (loads.included[k] > 0) & ~self.is_still(loads, k)
-                with f.when(
-                    (friction[s] > kinetic[s])
-                    & select(is_solved, real(breaks_away), real(~again)).ne(0)
-                ):
+                breaks_away = is_solved & (loads.included[k] > 0) & ~self.is_still(loads, k)
+                is_last_hope = ~is_solved & (rays > tol.MOST_RAYS)
+                with f.when((friction[s] > kinetic[s]) & (breaks_away | is_last_hope)):
                     f.update({friction[s]: kinetic[s], again: True})
         for k in each(f, loads.included):
             for other in each(f, loads.included, "other"):
@@ -187,6 +185,7 @@ class ContactProblem:
     def _pose(
         self, f: Builder, matrix: Array, friction: Array, loads: Loads, problem: Problem, rays: Node
     ) -> None:
+        """An unknown's sign is that with which it adds to its multiplier, or 0 for a speed."""
         rows, size, a = self._rows, self._size, problem.tableau
         f.clear(problem.posed)
         for u in f.range(size, name="u"):
@@ -198,32 +197,27 @@ class ContactProblem:
                     f.set(a[first + v], entry + select(other.eq(k), abs(sign) - abs(its), 0.0))
                 is_switch = k >= rows.first_switch
                 spare = select(is_switch, 0.0, self._multiplier_size(matrix, loads.sizes, k))
+                # Uneven, and more so after each ray, so that the next path is another.
                 phase = apply("mod", _GOLDEN_RATIO * real((u + 1) * (rays + 1)), 1.0)
-                cover = (
-                    (1 + real(rays)) ** (3 * phase)
-                    * (1 + phase)
-                    * select(sign.eq(0), spare, loads.sizes[k])
-                )
+                uneven = (1 + phase) * (1 + real(rays)) ** (3 * phase)
+                cover = uneven * select(sign.eq(0), spare, loads.sizes[k])
                 q = select(sign.eq(0), real(is_switch), sign * loads.rates[k])
                 f.update({a[first + size]: cover, a[first + size + 1]: q, problem.posed[u]: 1.0})
         for s, row, gap in rows.slips(f):
             f.set(a[self._speed(row) * (size + 2) + gap], friction[s])
 
-    def _read(
-        self, f: Builder, matrix: Array, friction: Array, loads: Loads, problem: Problem
-    ) -> None:
+    def _read(self, f: Builder, matrix: Array, loads: Loads, problem: Problem) -> None:
         rows, z, basic, m = self._rows, problem.z, problem.is_basic, self._rows.count
         f.copy(loads.multipliers, z)
         f.copy(loads.is_loaded, basic)
-        f.clear(loads.bounds)
-        for s, k, _ in rows.slips(f):
+        f.clear(loads.turns)
+        for _, k, _ in rows.slips(f):
             up, down, slides = basic[k], basic[self._negative(k)], basic[self._speed(k)]
             f.set(loads.multipliers[k], z[k] - z[self._negative(k)])
             f.set(loads.is_loaded[k], real(up + down > slides))
-            f.set(loads.bounds[k], slides * (up - down) * friction[s])
         for k in f.range(m, start=rows.first_switch, name="k"):
             slides = basic[self._speed(k)]
-            f.update({loads.is_loaded[k]: real(basic[k] > slides), loads.bounds[k]: slides})
+            f.update({loads.is_loaded[k]: real(basic[k] > slides), loads.turns[k]: slides})
         f.copy(loads.results, loads.rates)
         for k in each(f, loads.included):
             for i in f.range(m):

@@ -29,6 +29,8 @@ def contact_projection(rows: ContactRows, onto_constraints: Function | None) -> 
         at, unused = rows.sizes.remade(f.scratch), f.scratch("multipliers", rows.count)
         change, error = f.scratch("change", rows.n), f.scratch("error", 1)
         count = f.variable("count", 0)
+        # From before the corrections, which may leave nothing but rounding of the positions.
+        extent = f.largest("extent", positions * bool(rows.contacts), lambda i: abs(y[i]))
         f.set(error[0], math.inf)
         with f.repeat_while((error[0] > CONVERGED * epsilon) & (count < MOST_CORRECTIONS)):
             f.call(rows.linearise, t, y, *context, *at, hot=True)
@@ -40,7 +42,6 @@ def contact_projection(rows: ContactRows, onto_constraints: Function | None) -> 
                 f.set(y[i], unless_cancelled(y[i] + change[i], y[i], epsilon))
             if rows.contacts:
                 gaps = f.scratch("gaps", rows.count)
-                extent = f.largest("extent", positions, lambda i: abs(y[i]))
                 f.call(_gaps(rows), t, y, *context, extent, gaps, error, hot=True)
                 f.clear(change)
                 hold(f, rows, at, held, gaps, change, unused)
