@@ -40,6 +40,8 @@ def place_of_a_jump(
     """
     found = edges(walk([value])).values()
     guards = [guard - 1 if edge.repeats else guard for edge, guard in found if edge.jumps]
+    if not guards:
+        return None
     leaves = [*(state(i) for i in range(len(declared.states))), *[TIME] * timed]
     moving = dependents(guards, set(leaves).__contains__)
     # An amplitude that is zero or open by default must not hide a jump.
