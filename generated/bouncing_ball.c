@@ -7,7 +7,7 @@
  * Events:     floor
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      2.4 KiB of arrays, at most 30.8 KiB in all
+ * Stack:      2.4 KiB of arrays, at most 30.7 KiB in all
  *
  *     double t = 0, y[BOUNCING_BALL_NSTATES];
  *     bouncing_ball_initial(NULL, y);
@@ -366,11 +366,6 @@ static HOT void loaded_gaps(const double *y, double *held, double extent, double
     error[0] = maximum(0.0, v1 == 0.0 ? 0.0 : fabs(v1) / (fabs(y_2) + extent));
 }
 
-// How far the given speeds go in a unit of time.
-static HOT void displacement_2(const double *speeds, double *shift) {
-    shift[0] = speeds[1];
-}
-
 // Close the loaded gaps, and stop each loaded row.
 static inline void project_on_contacts(double *y, const double *p, double *unmet, double *held) {
     double free_rates[2], velocities[1], offsets[1], gradients[2], responses[2], matrix[1];
@@ -394,7 +389,7 @@ static inline void project_on_contacts(double *y, const double *p, double *unmet
             loaded_gaps(y, held, extent, gaps, error);
             for (int i = 0; i < 2; i++) change[i] = 0.0;
             hold(held, gaps, gradients, responses, matrix, change, multipliers);
-            displacement_2(change, shift);
+            displacement(change, shift);
             const double v3 = y[0] + shift[0];
             const double v4 = pow(DBL_EPSILON, 0.82);
             y[0] = fabs(v3) < v4 * fabs(y[0]) ? 0.0 : v3;

@@ -340,11 +340,6 @@ function loaded_gaps(y, held, extent, gaps, error) {
     error[0] = Math.max(0, v1 === 0 ? 0 : Math.abs(v1) / (Math.abs(y_2) + extent));
 }
 
-// How far the given speeds go in a unit of time.
-function displacement_2(speeds, shift) {
-    shift[0] = speeds[1];
-}
-
 const project_on_contacts_arrays = { free_rates: zeros(2), velocities: zeros(1),
     offsets: zeros(1), gradients: zeros(2), responses: zeros(2), matrix: zeros(1),
     multipliers: zeros(1), change: zeros(2), error: zeros(1), gaps: zeros(1), shift: zeros(1) };
@@ -370,7 +365,7 @@ function project_on_contacts(y, p, unmet, held) {
             loaded_gaps(y, held, extent, gaps, error);
             for (let i = 0; i < 2; i++) change[i] = 0;
             hold(held, gaps, gradients, responses, matrix, change, multipliers);
-            displacement_2(change, shift);
+            displacement(change, shift);
             const v2 = y[0] + shift[0];
             y[0] = Math.abs(v2) < 1.4590863174395355e-13 * Math.abs(y[0]) ? 0 : v2;
         }

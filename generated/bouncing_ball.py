@@ -324,11 +324,6 @@ def _loaded_gaps(y, held, extent, gaps, error):
     error[0] = np.maximum(0.0, 0.0 if v1 == 0.0 else np.divide(abs(v1), abs(y_2) + extent))
 
 
-def _displacement_2(speeds, shift):
-    """How far the given speeds go in a unit of time."""
-    shift[0] = speeds[1]
-
-
 def _project_on_contacts(y, p, unmet, held):
     """Close the loaded gaps, and stop each loaded row."""
     free_rates = np.empty(2)
@@ -354,7 +349,7 @@ def _project_on_contacts(y, p, unmet, held):
             _loaded_gaps(y, held, extent, gaps, error)
             change[:] = 0.0
             _hold(held, gaps, gradients, responses, matrix, change, multipliers)
-            _displacement_2(change, shift)
+            _displacement(change, shift)
             v2 = y[0] + shift[0]
             y[0] = 0.0 if abs(v2) < 1.4590863174395355e-13 * abs(y[0]) else v2
         if error[0] > 1.4901161193847656e-08:

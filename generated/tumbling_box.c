@@ -9,7 +9,7 @@
  * Events:     a, b, c, d
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      37.8 KiB of arrays, at most 112.1 KiB in all
+ * Stack:      37.8 KiB of arrays, at most 112.0 KiB in all
  *
  *     double t = 0, y[TUMBLING_BOX_NSTATES];
  *     tumbling_box_initial(NULL, y);
@@ -887,13 +887,6 @@ static HOT void loaded_gaps(const double *y, const double *p, double *held, doub
     error[0] = maximum(v21, v9 == 0.0 ? 0.0 : fabs(v9) / (v20 + extent * (1.0 + fabs(-(v16 + v15)))));
 }
 
-// How far the given speeds go in a unit of time.
-static HOT void displacement_2(const double *speeds, double *shift) {
-    shift[0] = speeds[3];
-    shift[1] = speeds[4];
-    shift[2] = speeds[5];
-}
-
 // Close the loaded gaps, and stop each loaded row.
 static inline void project_on_contacts(double *y, const double *p, double *unmet, double *skid, double *held) {
     double free_rates[6], velocities[8], offsets[8], gradients[48], responses[48], matrix[64];
@@ -918,7 +911,7 @@ static inline void project_on_contacts(double *y, const double *p, double *unmet
             loaded_gaps(y, p, held, extent, gaps, error);
             for (int i = 0; i < 6; i++) change[i] = 0.0;
             hold(held, gaps, gradients, responses, matrix, change, multipliers);
-            displacement_2(change, shift);
+            displacement(change, shift);
             for (int i = 0; i < 3; i++) {
                 const double v4 = y[i] + shift[i];
                 const double v5 = pow(DBL_EPSILON, 0.82);

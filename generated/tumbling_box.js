@@ -867,13 +867,6 @@ function loaded_gaps(y, p, held, extent, gaps, error) {
     error[0] = Math.max(v21, v9 === 0 ? 0 : Math.abs(v9) / (v20 + extent * (1 + Math.abs(-(v16 + v15)))));
 }
 
-// How far the given speeds go in a unit of time.
-function displacement_2(speeds, shift) {
-    shift[0] = speeds[3];
-    shift[1] = speeds[4];
-    shift[2] = speeds[5];
-}
-
 const project_on_contacts_arrays = { free_rates: zeros(6), velocities: zeros(8),
     offsets: zeros(8), gradients: zeros(48), responses: zeros(48), matrix: zeros(64),
     kinetic: zeros(4), static_2: zeros(4), multipliers: zeros(8), change: zeros(6),
@@ -901,7 +894,7 @@ function project_on_contacts(y, p, unmet, skid, held) {
             loaded_gaps(y, p, held, extent, gaps, error);
             for (let i = 0; i < 6; i++) change[i] = 0;
             hold(held, gaps, gradients, responses, matrix, change, multipliers);
-            displacement_2(change, shift);
+            displacement(change, shift);
             for (let i = 0; i < 3; i++) {
                 const v3 = y[i] + shift[i];
                 y[i] = Math.abs(v3) < 1.4590863174395355e-13 * Math.abs(y[i]) ? 0 : v3;

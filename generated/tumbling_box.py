@@ -803,13 +803,6 @@ def _loaded_gaps(y, p, held, extent, gaps, error):
     error[0] = np.maximum(v21, v22)
 
 
-def _displacement_2(speeds, shift):
-    """How far the given speeds go in a unit of time."""
-    shift[0] = speeds[3]
-    shift[1] = speeds[4]
-    shift[2] = speeds[5]
-
-
 def _project_on_contacts(y, p, unmet, skid, held):
     """Close the loaded gaps, and stop each loaded row."""
     free_rates = np.empty(6)
@@ -841,7 +834,7 @@ def _project_on_contacts(y, p, unmet, skid, held):
             _loaded_gaps(y, p, held, extent, gaps, error)
             change[:] = 0.0
             _hold(held, gaps, gradients, responses, matrix, change, multipliers)
-            _displacement_2(change, shift)
+            _displacement(change, shift)
             for i in range(3):
                 v3 = y[i] + shift[i]
                 y[i] = 0.0 if abs(v3) < 1.4590863174395355e-13 * abs(y[i]) else v3

@@ -54,9 +54,8 @@ class Events:
         holding = self._settling.holding
         rubbing = [kind for kind in (holding.slips, holding.sliding) if kind] if holding else []
         corners = holding and holding.gaps and self._settling.switches
-        return any_of(
-            kind.any_outside for kind in rubbing
-        ), corners.any_outside if corners else FALSE
+        is_friction = any_of(kind.any_outside for kind in rubbing)
+        return is_friction, corners.any_outside if corners else FALSE
 
     def start(self, f: Builder) -> None:
         for part in (

@@ -150,6 +150,13 @@ class Contact:
     friction: Friction | None = None
 
     @property
+    def coefficients(self) -> list[Node]:
+        """Of restitution, of kinetic friction and of static friction."""
+        friction = self.friction
+        own = (friction.kinetic, friction.static) if friction else (ZERO, ZERO)
+        return [self.restitution, *own]
+
+    @property
     def graphs(self) -> list[Node]:
         friction = self.friction
         own = [*friction.slip.graphs, friction.kinetic, friction.static] if friction else []
@@ -231,6 +238,10 @@ class Dynamics:
         return [event for event in self.events if isinstance(event, Contact)]
 
     @property
+    def frictions(self) -> list[Friction]:
+        return [contact.friction for contact in self.contacts if contact.friction]
+
+    @property
     def crossings(self) -> list[Crossing]:
         return [event for event in self.events if isinstance(event, Crossing)]
 
@@ -247,7 +258,7 @@ class Dynamics:
     @property
     def rows(self) -> list[Constraint]:
         """All that has a multiplier: the constraints, the contacts' gaps, and their slips."""
-        slips = [contact.friction.slip for contact in self.contacts if contact.friction]
+        slips = [friction.slip for friction in self.frictions]
         return [*self.constraints, *(contact.gap for contact in self.contacts), *slips]
 
     @property
@@ -267,6 +278,5 @@ class Dynamics:
         """Every graph that decides the motion."""
         nodes = [*self.rates.values(), *self.mass.values(), *self.force, *self.momenta]
         nodes += [node for row in self.rows for node in row.graphs]
-        frictions = [contact.friction for contact in self.contacts if contact.friction]
-        nodes += [node for own in frictions for node in (own.kinetic, own.static)]
+        nodes += [node for own in self.frictions for node in (own.kinetic, own.static)]
         return nodes if self.pairs is None else [self.pairs.potential, *self.force]

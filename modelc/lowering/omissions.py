@@ -45,8 +45,9 @@ def _impulses(
                 "impulse, which the equations leave out. Make the jump a steep ramp, or add the "
                 "impulse as a reset of the velocity."
             )
-    for c in (c for c in dynamics.constraints if c.position is not None):
-        assert c.position is not None
+    for c in dynamics.constraints:
+        if c.position is None:
+            continue
         is_reset = not indices_in([c.position], "state").isdisjoint(resets)
         if is_reset or place_of_a_jump(c.position, declared, timed=True):
             yield (

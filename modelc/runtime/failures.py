@@ -6,7 +6,6 @@ import numpy as np
 
 from modelc.errors import IntegrationError, StiffError, listing
 from modelc.ir.dynamics import Crossing, indices_in
-from modelc.ir.graph import ZERO
 from modelc.ir.ops import evaluate
 from modelc.motion.projector import mass_at, with_definite_mass
 from modelc.motion.status import Status
@@ -141,7 +140,7 @@ def _cause(compiled: Compiled, plan: Plan, batch: Batch) -> str:
 
 
 def _unsolved(compiled: Compiled, t: float, y: Floats) -> str:
-    if any(contact.friction for contact in compiled.dynamics.contacts):
+    if compiled.dynamics.frictions:
         cause = (
             "Sliding friction can pull a body into a contact harder than any force pushes it out "
             "(Painlevé's paradox), or it may be wedged. Lower the friction"
@@ -157,9 +156,8 @@ def _unsolved(compiled: Compiled, t: float, y: Floats) -> str:
 def _bad_coefficient(compiled: Compiled, t: float, y: Floats, p: Floats) -> str:
     found = []
     for contact in compiled.dynamics.contacts:
-        own, symbols = contact.friction, {"time": [t], "state": y, "parameter": p}
-        nodes = [contact.restitution, *((own.kinetic, own.static) if own else (ZERO, ZERO))]
-        e, kinetic, static = evaluate(nodes, symbols)
+        symbols = {"time": [t], "state": y, "parameter": p}
+        e, kinetic, static = evaluate(contact.coefficients, symbols)
         if not e >= 0:
             found.append(f"The restitution of impact {contact.name!r} is {e:g}")
         elif not static >= kinetic >= 0:

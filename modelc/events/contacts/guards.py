@@ -33,10 +33,10 @@ class Gaps(ModeGuards):
 
     def watch(self, f: Builder, at: Instant, out: Reading) -> None:
         self.measure(f, at, out)
-        for c in f.range(self.count if self._unwatched_until else 0, name="c"):
-            assert self._unwatched_until
-            with f.when(self.run.is_before(at.t, self._unwatched_until[c])):
-                f.update({out.value[c]: 1.0, out.slope[c]: 0.0})
+        if self._unwatched_until:
+            for c in f.range(self.count, name="c"):
+                with f.when(self.run.is_before(at.t, self._unwatched_until[c])):
+                    f.update({out.value[c]: 1.0, out.slope[c]: 0.0})
 
     def note_opening(self, f: Builder, c: Node) -> None:
         if self._unwatched_until:

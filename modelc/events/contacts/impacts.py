@@ -33,21 +33,15 @@ class Impacts:
             f.output(name, len(self._contacts)) for name in ("restitution", "kinetic", "static")
         )
         for c, contact in enumerate(self._contacts):
-            own = contact.friction
-            values = (own.kinetic, own.static) if own else (0.0, 0.0)
-            f.assign([restitution[c], kinetic[c], static[c]], [contact.restitution, *values])
+            f.assign([restitution[c], kinetic[c], static[c]], contact.coefficients)
         return f.finish()
 
     def _checked_restitution(self, f: Builder, touches: Array) -> Array:
         run, count = self._run, len(self._contacts)
         e, kinetic, static = (f.scratch(n, count) for n in ("restitution", "kinetic", "static"))
         f.call(self._coefficients, run.now, run.y, *run.context, e, kinetic, static)
-        own = [
-            (c.restitution, *((c.friction.kinetic, c.friction.static) if c.friction else ()))
-            for c in self._contacts
-        ]
         # A coefficient that depends on the state means nothing while its gap is open.
-        always = not dependents([node for nodes in own for node in nodes], varies)
+        always = not dependents([node for c in self._contacts for node in c.coefficients], varies)
         for c in f.range(count, name="c"):
             is_valid = (e[c] >= 0) & (kinetic[c] >= 0) & (static[c] >= kinetic[c])
             with f.when(~is_valid if always else ~is_valid & (touches[c] > 0)):

@@ -6,8 +6,7 @@ import math
 
 from modelc.ir.builder import Builder
 from modelc.ir.complementarity import unless_cancelled
-from modelc.ir.differentiate import along, magnitudes
-from modelc.ir.dynamics import state
+from modelc.ir.differentiate import magnitudes
 from modelc.ir.graph import ZERO, Node, any_of, largest, select
 from modelc.ir.program import Array, Function
 from modelc.motion.binding import Context, Formula
@@ -69,15 +68,6 @@ def _gaps(rows: ContactRows) -> Function:
 def displace(f: Builder, rows: ContactRows, t: Node, y: Array, context: Context, by: Array) -> None:
     """Move the positions as far as the speeds in `by` would in a unit of time."""
     shift = f.scratch("shift", rows.motion.dynamics.positions)
-    f.call(_displacement(rows), t, y, *context, by, shift, hot=True)
+    f.call(rows.displacement, t, y, *context, by, shift, hot=True)
     for i in f.range(shift.size):
         f.set(y[i], unless_cancelled(y[i] + shift[i], y[i], rows.epsilon))
-
-
-def _displacement(rows: ContactRows) -> Function:
-    f = Formula(rows.binder, "displacement", "How far the given speeds go in a unit of time.")
-    dynamics, speeds = rows.motion.dynamics, f.input("speeds", rows.n)
-    rates = [dynamics.rates[i] for i in range(dynamics.positions)]
-    moved = along(rates, {state(i): speeds[i] for i in dynamics.solved})
-    f.assign(f.output("shift", len(rates)), moved)
-    return f.finish()

@@ -91,6 +91,16 @@ class ContactRows:
         return -modes.skid[s] * select(is_stuck, at.static[s], at.kinetic[s])
 
     @cached_property
+    def displacement(self) -> Function:
+        """(t, y, *context, speeds, shift)"""
+        f = Formula(self.binder, "displacement", "How far the given speeds go in a unit of time.")
+        dynamics, speeds = self.motion.dynamics, f.input("speeds", self.n)
+        rates = [dynamics.rates[i] for i in range(dynamics.positions)]
+        moved = along(rates, {state(i): speeds[i] for i in dynamics.solved})
+        f.assign(f.output("shift", len(rates)), moved)
+        return f.finish()
+
+    @cached_property
     def linearise(self) -> Function:
         """(t, y, *context, *linearised). A gap's response includes its sliding friction."""
         f = Builder("linearise_contacts", "How the multipliers of the loaded rows act.")
