@@ -45,13 +45,11 @@ class Actions:
         f.assign([after[i] for i in event.resets], substitute(list(event.resets.values()), shared))
         return f.finish()
 
-    def is_allowed(self, f: Builder, event: Crossing, time: Node) -> Node:
+    def is_allowed(self, f: Builder, event: Crossing, time: Node, y: Array) -> Node:
         if event.number not in self._conditions:
             return TRUE
         run, condition = self._run, self._conditions[event.number]
-        return f.result_of(
-            "is_allowed", condition, run.clock(time), self._firings.before, *run.context
-        )
+        return f.result_of("is_allowed", condition, run.clock(time), y, *run.context)
 
     def fire(self, f: Builder, event: Crossing, time: Node, after: Array, ends_step: Node) -> None:
         run, firings = self._run, self._firings

@@ -33,9 +33,13 @@ class Crossings(StateGuards):
         acts = [bool(event.resets) for event in self._events]
         self._any_resets = any(acts)
         self._may_land = table("crossing_resets", acts) if resetting[1:] and any(acts) else None
+        # For each relay: the side that it has just left without firing, or 0.
+        self._left = {n: run.record.scalar(f"left_{n}") for n in sorted(run.flow.surfaces.relays)}
+        self.relays = [event for event in self._events if event.number in self._left]
 
     def start(self, f: Builder) -> None:
         f.clear(self.band, self._side, self._heading)
+        f.update(dict.fromkeys(self._left.values(), 0.0))
 
     def arm(self, f: Builder) -> None:
         for i in f.range(self.count):
@@ -56,6 +60,15 @@ class Crossings(StateGuards):
             f.set(heading, select(is_near, kept, 0.0) if self._any_resets else 0.0)
             self.confine_to_side(f, i, side, band)
 
+    def is_thrown_back(self, f: Builder, relay: Crossing) -> Node:
+        """Whether a reset has just turned it round on its zero, into the direction that fires."""
+        i, left = self._events.index(relay), self._left[relay.number]
+        retreat = left * self.run.direction * self.now.slope[i] * abs(self.run.h)  # in one step
+        turns = self._side[i].eq(0) & (retreat > self.band[i]) & (left * relay.direction >= 0)
+        turns = f.let("is_thrown_back", turns)
+        f.set(left, 0.0)
+        return turns
+
     def fires(self, f: Builder, event: Crossing, is_allowed: Node) -> Node:
         """Move a guard to its new side, and say whether its event fires."""
         i = self._events.index(event)
@@ -66,6 +79,8 @@ class Crossings(StateGuards):
         arrives = (abs(value) <= near) & (away < 0)
         crosses = f.let("crosses", side.ne(0) & (self.is_outside(i) | arrives))
         fires = f.let("fires", crosses & (side * event.direction <= 0) & is_allowed)
+        if event.number in self._left:
+            f.set(self._left[event.number], select(crosses & ~fires, side, 0.0))
         with f.when(crosses):
             is_pole = f.variable("is_pole", False)
             with f.when(away > 0):

@@ -143,7 +143,7 @@ class Events:
         """Those whose time it is, in their declared order."""
 
         def fires(event: Crossing, may_be_due: Node = TRUE) -> Node:
-            is_allowed = self._actions.is_allowed(f, event, time)
+            is_allowed = self._actions.is_allowed(f, event, time, self.firings.before)
             if self.ticks and event.schedule:
                 return self.ticks.fires(f, event, time, may_be_due) & is_allowed
             assert self._crossings
@@ -196,4 +196,14 @@ class Events:
         self.look_again(f)
         for kind in self._kinds:
             kind.arm(f)
+        if self._crossings:
+            self._stop_relays(f, self._crossings)
         return f.finish()
+
+    def _stop_relays(self, f: Builder, crossings: Crossings) -> None:
+        """End the run where one would fire at once, to undo the reset that has just been made."""
+        run = self._run
+        for relay in crossings.relays:
+            is_allowed = self._actions.is_allowed(f, relay, run.t, run.y)
+            with f.when(crossings.is_thrown_back(f, relay) & is_allowed & run.is_running):
+                run.end(f, Status.TOO_MANY_EVENTS, relay.number)

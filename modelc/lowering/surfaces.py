@@ -30,6 +30,7 @@ from modelc.ir.ops import (
     hazards_of,
     is_whole_power,
 )
+from modelc.lowering.relays import relays_among
 
 Guards = dict[Node, Node]  # of the ops that have an edge
 
@@ -101,9 +102,11 @@ def classify(dynamics: Dynamics) -> Surfaces:
 
     guards = [*(event.guard for event in dynamics.events), *(clock.guard for clock in clocks)]
     guards += [*found.sliding, *found.switches, *found.kinks, *found.stairs]
+    crossings = [event for event in dynamics.crossings if not event.schedule]
     return replace(
         found,
-        crossings=[event for event in dynamics.crossings if not event.schedule],
+        crossings=crossings,
+        relays=relays_among(crossings, dynamics),
         ticks=[event for event in dynamics.crossings if event.schedule],
         contacts=dynamics.contacts,
         clocks=list(clocks),

@@ -208,7 +208,9 @@ def _fastest(compiled: Compiled, plan: Plan, batch: Batch) -> str:
 
 def _accumulating(compiled: Compiled, t: float, number: int) -> str:
     suspects = [compiled.dynamics.events[number - 1]] if number else compiled.dynamics.jumps
-    if any(isinstance(event, Crossing) for event in suspects):
+    if number - 1 in compiled.dynamics.surfaces.relays:
+        remedy = "Give the relay two thresholds, or write it with sign, so that it can slide"
+    elif any(isinstance(event, Crossing) for event in suspects):
         remedy = "For a body that bounces to rest use mc.Impact; otherwise make the event terminal"
     elif suspects and not compiled.dynamics.surfaces.jumps_with_state:
         remedy = "Lower the restitution, or make a contact a stiff spring"

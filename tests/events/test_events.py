@@ -282,6 +282,72 @@ def test_switching_that_accumulates_is_not_passed_through(way):
     close(error.value.trajectory.final[:2], 0, 1e-9)
 
 
+def relay(guard, above, below, gap=0):
+    """z is set to one value as the guard rises through zero, and to the other as it falls."""
+    return {
+        "off": mc.Event(guard - gap, direction=1, reset={z: above}),
+        "on": mc.Event(guard + gap, direction=-1, reset={z: below}),
+    }
+
+
+def thermostat(events, **common):
+    return mc.ode(sp.Eq(x.diff(), 3 * z - x), odes={z: 0}, initial={z: 1}, events=events, **common)
+
+
+@pytest.mark.parametrize("way", [{}, {"dt": 0.01}], ids=str)
+def test_a_relay_that_would_switch_without_end_fails(way):
+    by_condition = {
+        "off": mc.Event(x - 1, when=z > 0.5, reset={z: 0}),
+        "on": mc.Event(2 - 2 * x, when=z < 0.5, reset={z: 1}),
+    }
+    for events in (relay(x - 1, 0, 1), by_condition):
+        with pytest.raises(mc.IntegrationError, match=r"accumulate.*'on'.*sign") as error:
+            mc.simulate(thermostat(events), 5, **way)
+        close(error.value.t, math.log(1.5), 1e-7)
+
+
+def test_a_relay_fails_only_where_it_would_slide():
+    gap = sp.Symbol("gap")
+    heated = thermostat(relay(x - 1, 0, 1, gap), params={gap: 0.1})
+    result = mc.sweep(heated, 5, params={gap: [0.1, 1e-3, 0]})
+    assert list(result.status) == ["done", "done", "too_many_events"]
+    assert np.all(np.abs(result.final[:, 0] - 1) <= np.array([0.1, 1e-3, 0]) + 1e-9)
+    # Dry friction takes 2 off each half swing, and holds the block once it turns within 1.
+    block = mc.newton(z - x, x, odes={z: 0}, initial={x: 6.5, z: 1}, events=relay(v, -1, 1))
+    with pytest.raises(mc.IntegrationError, match="accumulate") as error:
+        mc.simulate(block, 20)
+    close([error.value.t, error.value.trajectory.final[0]], [3 * math.pi, -0.5], 1e-7)
+
+
+def test_a_relay_steers_through_a_constraint():
+    pair = mc.newton(
+        [0, z], [x, y], constraints=[x - y], odes={z: 0}, events=relay(v - 1, -1, 1), initial={z: 1}
+    )
+    with pytest.raises(mc.IntegrationError, match="accumulate") as error:
+        mc.simulate(pair, 5)
+    close(error.value.t, 2, 1e-9)
+
+
+def test_a_relay_that_switches_as_a_call_ends_fails_in_that_call():
+    stepper = mc.compile(first_order(z, 0, 0, events=relay(x, -1, 1)))
+    with pytest.raises(mc.IntegrationError, match="accumulate"):
+        stepper.advance(0, [-1, 0, 1], 1, 0.25)
+
+
+def test_turning_back_on_the_surface_of_another_event_is_no_relay():
+    wall = [mc.Event(x, direction=side, reset={y: -y}) for side in (1, -1)]
+    close(mc.simulate(first_order(y, 0, start=(-1, 1), events=wall), 3).final, [-2, -1])
+    flags = [
+        mc.Event(x, direction=1, reset={y: -y, z: 1}),
+        mc.Event(x, direction=-1, reset={z: 2}),
+    ]
+    close(mc.simulate(first_order(y, -z, 0, start=(-1, 1), events=flags), 3).final, [-4, -3, 1])
+    paddle = [mc.Event(x, direction=side, reset={v: -side}) for side in (1, -1)]
+    close(mc.simulate(particle(0, -1, 1, events=paddle), 3).final, [-2, -1])
+    waits = {**relay(x, 0, -5), "leave": mc.Every(9, start=2, reset={z: -1})}
+    close(mc.simulate(first_order(z, 0, 0, start=(-1, 0, 1), events=waits), 3).final, [-1, 0, -1])
+
+
 def test_an_event_stops_at_its_count_and_fires_on_its_condition():
     events = {
         "third": mc.Event(x, terminal=3),
