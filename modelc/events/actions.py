@@ -22,7 +22,7 @@ class Actions:
             for event in events
             if event.terminal > 1
         }
-        self._resets = {event.number: self._reset(event) for event in events if event.resets}
+        self._resets = {event.number: self.reset(event) for event in events if event.resets}
         self._conditions = {e.number: self._condition(e) for e in events if e.condition is not TRUE}
 
     def start(self, f: Builder) -> None:
@@ -33,7 +33,7 @@ class Actions:
             event.condition
         )
 
-    def _reset(self, event: Crossing) -> Function:
+    def reset(self, event: Crossing) -> Function:
         """A state that it resets, it sees as any earlier event of the instant has left it."""
         flow = self._run.flow
         f = Formula(flow, "reset", "The changes that an event makes to the state.")

@@ -34,8 +34,7 @@ class Crossings(StateGuards):
         self._any_resets = any(acts)
         self._may_land = table("crossing_resets", acts) if resetting[1:] and any(acts) else None
         # For each relay: the side that it has just left without firing, or 0.
-        self._left = {n: run.record.scalar(f"left_{n}") for n in sorted(run.flow.surfaces.relays)}
-        self.relays = [event for event in self._events if event.number in self._left]
+        self._left = {n: run.record.scalar(f"left_{n}") for n in run.flow.surfaces.relays}
 
     def start(self, f: Builder) -> None:
         f.clear(self.band, self._side, self._heading)
@@ -60,14 +59,16 @@ class Crossings(StateGuards):
             f.set(heading, select(is_near, kept, 0.0) if self._any_resets else 0.0)
             self.confine_to_side(f, i, side, band)
 
-    def is_thrown_back(self, f: Builder, relay: Crossing) -> Node:
-        """Whether a reset has just turned it round on its zero, into the direction that fires."""
-        i, left = self._events.index(relay), self._left[relay.number]
-        retreat = left * self.run.direction * self.now.slope[i] * abs(self.run.h)  # in one step
-        turns = self._side[i].eq(0) & (retreat > self.band[i]) & (left * relay.direction >= 0)
-        turns = f.let("is_thrown_back", turns)
+    def waiting_beyond(self, f: Builder, relay: Crossing) -> Node:
+        """The side towards which it has just crossed unfired, if coming back would fire; else 0."""
+        left, side = self._left[relay.number], self._side[self._events.index(relay)]
+        waits = side.eq(0) & (left * relay.direction >= 0)
+        onward = f.let("onward", select(waits, -left, 0.0))
         f.set(left, 0.0)
-        return turns
+        return onward
+
+    def must_leave_on(self, f: Builder, event: Crossing, side: Node) -> None:
+        f.set(self._heading[self._events.index(event)], side)
 
     def fires(self, f: Builder, event: Crossing, is_allowed: Node) -> Node:
         """Move a guard to its new side, and say whether its event fires."""

@@ -13,6 +13,7 @@ from modelc.events.crossing import Crossings
 from modelc.events.firings import Firings, Log
 from modelc.events.guards import Instant, Reading, StateGuards
 from modelc.events.locator import Locator
+from modelc.events.relays import Relays
 from modelc.events.settling import Settling
 from modelc.events.switch import Allowance
 from modelc.events.ticks import Ticks
@@ -196,14 +197,6 @@ class Events:
         self.look_again(f)
         for kind in self._kinds:
             kind.arm(f)
-        if self._crossings:
-            self._stop_relays(f, self._crossings)
+        if self._crossings and run.flow.surfaces.relays:
+            Relays(run, self._crossings, self._actions).check(f)
         return f.finish()
-
-    def _stop_relays(self, f: Builder, crossings: Crossings) -> None:
-        """End the run where one would fire at once, to undo the reset that has just been made."""
-        run = self._run
-        for relay in crossings.relays:
-            is_allowed = self._actions.is_allowed(f, relay, run.t, run.y)
-            with f.when(crossings.is_thrown_back(f, relay) & is_allowed & run.is_running):
-                run.end(f, Status.TOO_MANY_EVENTS, relay.number)

@@ -177,8 +177,8 @@ class Surfaces:
 
     crossings: Sequence[Crossing] = ()
     ticks: Sequence[Crossing] = ()  # the events that have a schedule
-    # The numbers of the crossings that can throw the motion back and forth on one surface.
-    relays: frozenset[int] = frozenset()
+    # By the number of each crossing that sets held values in turn with another: those resets.
+    relays: Mapping[int, Mapping[int, Node]] = field(default_factory=dict)
     contacts: Sequence[Contact] = ()
     clocks: Sequence[Clock] = ()
     # The guards of jumps that the motion can push into from both sides, as it does dry friction's.

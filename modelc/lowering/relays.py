@@ -2,26 +2,33 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
 from modelc.ir.dynamics import Crossing, Dynamics, indices_in
 from modelc.ir.graph import ZERO, Node
 
 
-def relays_among(crossings: Sequence[Crossing], dynamics: Dynamics) -> frozenset[int]:
-    """The numbers of those that steer their own guard by a held value which another resets too.
+def relays_among(crossings: Sequence[Crossing], dynamics: Dynamics) -> dict[int, dict[int, Node]]:
+    """By the number of each such event, the held values that it sets and another sets too.
 
-    A reset that is computed from the value it replaces is a bounce or a count, and sets nothing.
+    A reset that is computed from what its event replaces is a bounce or a count, and sets nothing.
     """
-    return frozenset(
-        event.number
+    settings = {
+        event.number: {
+            i: value
+            for i, value in event.resets.items()
+            if indices_in([value], "state").isdisjoint(event.resets) and _is_held(i, dynamics)
+        }
         for event in crossings
-        for i, value in event.resets.items()
-        if i not in indices_in([value], "state")
-        and any(i in other.resets for other in crossings if other is not event)
-        and _is_held(i, dynamics)
-        and i in indices_in(_deciding_the_rate(event.guard, dynamics), "state")
-    )
+        if event.changes_motion
+    }
+    setters = Counter(i for own in settings.values() for i in own)
+    return {
+        number: contested
+        for number, own in settings.items()
+        if (contested := {i: value for i, value in own.items() if setters[i] > 1})
+    }
 
 
 def _is_held(i: int, dynamics: Dynamics) -> bool:
@@ -34,15 +41,3 @@ def _is_held(i: int, dynamics: Dynamics) -> bool:
         return dynamics.rates[i] is ZERO
     row = dynamics.solved.index(i)
     return dynamics.force[row] is ZERO and all(j == row for k, j in dynamics.mass if k == row)
-
-
-def _deciding_the_rate(guard: Node, dynamics: Dynamics) -> list[Node]:
-    read = indices_in([guard], "state")
-    rows = {row for row, i in enumerate(dynamics.solved) if i in read}
-    # A force acts on all that the mass matrix or a constraint couples to its row.
-    couplings = [*map(set, dynamics.mass), *(set(c.row) for c in dynamics.constraints)]
-    while more := {row for coupled in couplings if coupled & rows for row in coupled} - rows:
-        rows |= more
-    rates = [dynamics.rates[i] for i in read if i in dynamics.rates]
-    masses = [entry for (row, _), entry in dynamics.mass.items() if row in rows]
-    return [*rates, *masses, *(dynamics.force[row] for row in rows)]

@@ -348,6 +348,34 @@ def test_turning_back_on_the_surface_of_another_event_is_no_relay():
     close(mc.simulate(first_order(z, 0, 0, start=(-1, 0, 1), events=waits), 3).final, [-1, 0, -1])
 
 
+def test_a_second_event_that_would_not_push_back_is_no_relay():
+    for above, below in ((-1, -1), (-1, -2), (-1, 0), (-z, -2)):
+        model = first_order(z, 0, 0, start=(0, 0, 1), events=relay(x - 1, above, below))
+        close(mc.simulate(model, 3).final, [-1, 0, -1])
+    # A ray at the angle y and the speed z, too flat to enter the faster medium beyond x = 0.
+    sine = 2 * sp.sin(y)
+    out = {y: (sp.pi - y, sp.asin(sine)), z: (1, 2)}
+    out = {k: sp.Piecewise((back, sine**2 > 1), (on, True)) for k, (back, on) in out.items()}
+    faces = [
+        mc.Event(x, direction=1, reset=out),
+        mc.Event(x, direction=-1, reset={y: sp.pi - sp.asin(sp.sin(y) / 2), z: 1}),
+    ]
+    ray = first_order(z * sp.cos(y), 0, 0, start=(-1, math.pi / 3, 1), events=faces)
+    close(mc.simulate(ray, 4).final, [-1, 2 * math.pi / 3, 1])
+
+
+def test_a_relay_loses_no_crossing_in_rounding():
+    """Fuller's switches accumulate at the origin. A full tank's pump waits for the drain."""
+    fuller = first_order(y, z, 0, start=(1, 0, -1), events=relay(x + y * abs(y) / 4, -1, 1))
+    drain = sp.Piecewise((0, t < 2), (0.5, True))
+    pump = sp.Piecewise((1, z > 0.5), (0, True))
+    tank = first_order(pump - drain, 0, 0, start=(0, 0, 1), events=relay(x - 1, 0, 1))
+    for model, time in ((fuller, 2 + 2 * math.sqrt(3)), (tank, 2)):
+        with pytest.raises(mc.IntegrationError, match="accumulate") as error:
+            mc.simulate(model, 8)
+        close(error.value.t, time, 1e-6)
+
+
 def test_an_event_stops_at_its_count_and_fires_on_its_condition():
     events = {
         "third": mc.Event(x, terminal=3),
