@@ -71,7 +71,7 @@ class Slips(ModeGuards):
 
     def __init__(self, run: Run, rows: ContactRows, held: HeldRows) -> None:
         self._rows = rows
-        frictions = [contact.friction for contact in run.flow.surfaces.contacts if contact.friction]
+        frictions = run.flow.dynamics.frictions
         super().__init__(run, "slip", [friction.slip.velocity for friction in frictions], held)
 
     def is_on_surface(self, i: Node) -> Node:
