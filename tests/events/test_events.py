@@ -282,6 +282,16 @@ def test_switching_that_accumulates_is_not_passed_through(way):
     close(error.value.trajectory.final[:2], 0, 1e-9)
 
 
+@pytest.mark.parametrize("c", [0.5, 1])
+def test_sliding_to_where_a_guard_is_flat_gives_no_kick(c):
+    """Bang-bang control: full force up to the switching curve, and along that to the origin."""
+    model = particle(-sp.sign(x + c * v * abs(v)), 1)
+    starts = np.linspace(0.1, 3, 30)
+    result = mc.sweep(model, 6, initial={x: starts}, max_steps=2_000)
+    close(result.final, 0, 1e-6)
+    assert np.all(result.t_final > np.sqrt(2 * starts * (1 + 2 * c)) - 1e-6)
+
+
 def relay(guard, above, below, gap=0):
     """z is set to one value as the guard rises through zero, and to the other as it falls."""
     return {

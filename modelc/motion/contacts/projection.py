@@ -7,7 +7,8 @@ import math
 from modelc.ir.builder import Builder
 from modelc.ir.complementarity import unless_cancelled
 from modelc.ir.differentiate import magnitudes
-from modelc.ir.graph import ZERO, Node, any_of, largest, select
+from modelc.ir.dynamics import state
+from modelc.ir.graph import ZERO, Node, any_of, largest, select, substitute
 from modelc.ir.program import Array, Function
 from modelc.motion.binding import Context, Formula
 from modelc.motion.contacts.held import hold
@@ -36,6 +37,12 @@ def contact_projection(rows: ContactRows, onto_constraints: Function | None) -> 
             f.update({error[0]: 0.0, count: count + 1})
             f.clear(change)
             hold(f, rows, at, held, at.velocities, change, unused)
+            if overshoots := _overshoots(rows):
+                f.comment("Where a guard is flat, Newton's step is unbounded. That drift stays.")
+                with f.when(f.result_of("is_worse", overshoots, t, y, *context, change)):
+                    f.update({at.velocities[k]: 0.0 for k in rows.curved_guards})
+                    f.clear(change)
+                    hold(f, rows, at, held, at.velocities, change, unused)
             # What is stopped altogether is stopped exactly, so that it starts from rest next time.
             for i in f.range(rows.n):
                 f.set(y[i], unless_cancelled(y[i] + change[i], y[i], epsilon))
@@ -51,6 +58,22 @@ def contact_projection(rows: ContactRows, onto_constraints: Function | None) -> 
             with f.when(error[0] > epsilon**0.5):
                 f.set(context.modes.unmet[0], 1.0)
     return f.finish()
+
+
+def _overshoots(rows: ContactRows) -> Function | None:
+    if not rows.curved_guards:
+        return None
+    f = Formula(rows.binder, "overshoots", "Whether a change leaves a loaded guard further off.")
+    change, guards = f.input("change", rows.n), list(rows.curved_guards.values())
+    moved = substitute(guards, {state(i): state(i) + change[i] for i in range(rows.n)})
+    sides = zip(rows.curved_guards, guards, moved, magnitudes(guards), strict=True)
+    return f.finish(
+        any_of(
+            (rows.binder.modes.held[k] > 0)
+            & ~(abs(after) <= abs(before) + CONVERGED * rows.epsilon * size)
+            for k, before, after, size in sides
+        )
+    )
 
 
 def _gaps(rows: ContactRows) -> Function:

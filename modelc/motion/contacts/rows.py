@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from modelc.ir.builder import Builder
 from modelc.ir.complementarity import unless_cancelled
 from modelc.ir.differentiate import along, jacobian
-from modelc.ir.dynamics import TIME, Surfaces, state
+from modelc.ir.dynamics import TIME, Surfaces, indices_in, state
 from modelc.ir.graph import ONE, ZERO, Node, integer, select
 from modelc.ir.program import Array, Bundle, Function, table
 from modelc.motion.binding import Binder, Context, Formula, Modes
@@ -89,6 +89,16 @@ class ContactRows:
         """The friction of a slip that is not loaded, for each unit of the normal force."""
         is_stuck = modes.held[self.first_slip + s].eq(IDLE)
         return -modes.skid[s] * select(is_stuck, at.static[s], at.kinetic[s])
+
+    @cached_property
+    def curved_guards(self) -> dict[int, Node]:
+        """By row, the switches' guards that are not linear in the state."""
+        slopes = jacobian(self._guards, [state(i) for i in range(self.n)])
+        return {
+            self.first_switch + j: guard
+            for j, guard in enumerate(self._guards)
+            if indices_in(slopes[j].values(), "state")
+        }
 
     @cached_property
     def displacement(self) -> Function:
