@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import Any
 
@@ -114,16 +114,25 @@ class Converter:
         return lookup_by_cases(x, points)
 
     def check_input_derivatives(self, roots: Sequence[Node]) -> None:
-        """Note each as `differentiated`. A table's second derivative is nothing but impulses."""
+        """Note them, but refuse a table's second derivative, which is nothing but impulses."""
+        for name, lower in self._lower_derivatives(roots):
+            if len(lower) > 1 and any(node.op == "load" for node in walk(lower[:1])):
+                raise ModelError(f"The input {name} is a table. {NO_CURVATURE}")
+        self.note_derivatives(roots)
+
+    def note_derivatives(self, roots: Sequence[Node]) -> None:
+        """Those of inputs and extra states, as `differentiated`."""
         for i in indices_in(roots, "rate").intersection(self.declared.extra_states):
             self.differentiated[state(i)] = self.declared.states[i]
+        for name, lower in self._lower_derivatives(roots):
+            self.differentiated |= {x: f"the input {name}" + "'" * k for k, x in enumerate(lower)}
+
+    def _lower_derivatives(self, roots: Sequence[Node]) -> Iterator[tuple[str, list[Node]]]:
+        """For each derivative of an input: its name, and its values at the orders below."""
         for leaf in (node for node in walk(roots) if group_of(node) == "input"):
             number, order = divmod(leaf.value[1], _HIGHEST_INPUT_ORDER)
             name = self._input_names[number]
-            lower = self.fill_inputs([self._input(name, k) for k in range(order)])
-            if order > 1 and any(node.op == "load" for node in walk(lower[:1])):
-                raise ModelError(f"The input {name} is a table. {NO_CURVATURE}")
-            self.differentiated |= {x: f"the input {name}" + "'" * k for k, x in enumerate(lower)}
+            yield name, self.fill_inputs([self._input(name, k) for k in range(order)])
 
     def total_derivative(self, roots: Sequence[Node], frozen: Sequence[Node] = ()) -> list[Node]:
         """d/dt. The derivative of a state that is not itself a state is its `rate` symbol."""

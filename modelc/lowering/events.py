@@ -10,6 +10,7 @@ from modelc.ir.differentiate import jacobian
 from modelc.ir.dynamics import TIME, Constraint, Contact, Crossing, Friction, Schedule, indices_in
 from modelc.ir.graph import ONE, ZERO, apply, walk
 from modelc.lowering.expressions import Expressions
+from modelc.lowering.jumps import jumps_onto_zero
 from modelc.lowering.surfaces import edges, schedule_of, wave_for_remainder
 from modelc.mechanics.elements import ONE_TANGENT, Action, Event, Every, Impact
 
@@ -43,6 +44,12 @@ def lower_event(
                     stacklevel=2,
                 )
             guard, direction = wave, 0
+        elif jumps_onto_zero(guard, model.declared):
+            warnings.warn(
+                f"{what} meets zero at a jump without changing sign, so it may not fire there. "
+                "Use mc.Every, or one event for each plain Mod(a, b), with any condition in when.",
+                stacklevel=2,
+            )
         schedule = None if direction else schedule_of(guard)
     terminal = int(event.terminal)
     return Crossing(name, number, guard, direction, resets, terminal, condition, schedule)

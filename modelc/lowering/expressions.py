@@ -33,7 +33,10 @@ class Expressions:
         return substitute(nodes, explicit) if indices_in(nodes, "rate") else nodes
 
     def without_rates(self, exprs: Sequence[sp.Basic], what: str) -> list[Node]:
-        nodes = self.graphs(exprs)
+        return self.in_states(self.converter.convert(exprs), what)
+
+    def in_states(self, nodes: Sequence[Node], what: str) -> list[Node]:
+        nodes = self.finished(nodes)
         if indices_in(nodes, "rate"):
             raise ModelError(f"{what} holds an acceleration. Write it in the states alone.")
         return nodes

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,14 @@ _SMALLEST_JUMP = 1e-13  # of the value's terms; below it, the difference may be 
 _OFF_ZERO = 1e-60  # the size of a guard whose terms all vanish on its surface
 
 
+class _Jump(NamedTuple):
+    """Across the state or time named `place`. The values are by side, and then by trial."""
+
+    place: str
+    near: np.ndarray
+    nearer: np.ndarray
+
+
 def warn_of_jumps(energy: Node, declared: Declaration) -> None:
     if name := place_of_a_jump(energy, declared):
         warnings.warn(
@@ -34,14 +42,27 @@ def warn_of_jumps(energy: Node, declared: Declaration) -> None:
 def place_of_a_jump(
     value: Node, declared: Declaration, *, timed: bool = False, where: Sequence[Node] = ()
 ) -> str | None:
-    """The state, or if `timed` the time, across which a value jumps while all `where` are zero.
+    """The state, or if `timed` the time, across which a value jumps while all `where` are zero."""
+    return next((jump.place for jump in _jumps(value, declared, timed, where)), None)
 
-    It probes both sides of each switching surface, at the default parameters.
-    """
+
+def jumps_onto_zero(value: Node, declared: Declaration) -> bool:
+    """Whether it meets zero at a jump, and has the same sign on both sides, as t - floor(t) has."""
+    for _, near, nearer in _jumps(value, declared, timed=True, where=()):
+        vanishes = (np.abs(nearer) < (1 - _KEPT_SHARE) * np.abs(near)).any(axis=0)
+        if np.any(vanishes & (np.sign(near).prod(axis=0) > 0)):
+            return True
+    return False
+
+
+def _jumps(
+    value: Node, declared: Declaration, timed: bool, where: Sequence[Node]
+) -> Iterator[_Jump]:
+    """It probes both sides of each switching surface, at the default parameters."""
     found = edges(walk([value])).values()
     guards = [guard - 1 if edge.repeats else guard for edge, guard in found if edge.jumps]
     if not guards:
-        return None
+        return
     leaves = [*(state(i) for i in range(len(declared.states))), *[TIME] * timed]
     moving = dependents(guards, set(leaves).__contains__)
     # An amplitude that is zero or open by default must not hide a jump.
@@ -66,13 +87,15 @@ def place_of_a_jump(
                     y = y - at(y, [surface]) * normal / (normal**2).sum(axis=0)
             reach, size, *sizes = at(y, magnitudes([guard, value, *where]))
             offset = normal / (normal**2).sum(axis=0) * np.maximum(reach, _OFF_ZERO)
-            near, nearer = (
-                abs(at(y + width * offset, [value]) - at(y - width * offset, [value]))[0]
+            sides = [
+                np.vstack([at(y + way * width * offset, [value]) for way in (1, -1)])
                 for width in (_NEAR, _NEARER)
-            )
+            ]
+            near, nearer = (abs(above - below) for above, below in sides)
             allowed = _NEAR * (np.reshape(sizes, (-1, _TRIALS)) + 1)
             is_there = (np.abs(at(y, where)) <= allowed).all(axis=0)
-        if np.any(is_there & (nearer > _KEPT_SHARE * near) & (near > _SMALLEST_JUMP * size)):
+        is_jump = is_there & (nearer > _KEPT_SHARE * near) & (near > _SMALLEST_JUMP * size)
+        if is_jump.any():
             names = [*declared.states, declared.time.name]
-            return names[int(np.nanargmax(np.abs(np.nan_to_num(normal)).sum(axis=1)))]
-    return None
+            place = names[int(np.nanargmax(np.abs(np.nan_to_num(normal)).sum(axis=1)))]
+            yield _Jump(place, *(values[:, is_jump] for values in sides))

@@ -27,7 +27,7 @@ from modelc.lowering.events import lower_event
 from modelc.lowering.expressions import Expressions
 from modelc.lowering.implied import implied
 from modelc.lowering.jumps import warn_of_jumps
-from modelc.lowering.omissions import warn_of_omissions
+from modelc.lowering.omissions import warn_of_kicks, warn_of_omissions
 from modelc.lowering.surfaces import classify
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.systems import Equations, Hamiltonian, Lagrangian, Particles
@@ -81,6 +81,9 @@ class Lowering(Expressions):
         self.initial_formulas = dict(zip(formulas, graphs, strict=True))
         self._check_inertia()
         warn_of_omissions(self.dynamics, declaration, differentiated, self.converter.missing_rates)
+        if any(event.resets for event in self.dynamics.crossings):
+            momenta = self.finished(self._momenta) if isinstance(system, Lagrangian) else []
+            warn_of_kicks(self.dynamics, momenta)
         lacking = [i for i, value in enumerate(declaration.params.values()) if value is None]
         shown = [*graphs, *(axis for point in self.points.values() for axis in point)]
         # The parameters without a value for which any will do.
@@ -99,7 +102,9 @@ class Lowering(Expressions):
         return is_lagrangian and degrees(self._momenta, set(self.speeds)) == {0}
 
     def _particles(self, system: Particles) -> Dynamics:
-        (potential,) = self.graphs([system.potential])
+        given = self.converter.convert([system.potential, *system.accelerations])
+        self.converter.note_derivatives(given)
+        (potential,) = self.finished(given[:1])
         if indices_in([potential], "state"):
             raise ModelError(
                 "The pair potential may depend only on r, m1, m2, time and parameters."
@@ -107,7 +112,7 @@ class Lowering(Expressions):
         pairs = Pairs(len(system.bodies), system.dimensions, potential)
         states, params = self.declared.states, list(self.declared.params)
         velocities = range(len(states) // 2, len(states))
-        added = self.without_rates(system.accelerations, "The added acceleration")
+        added = self.in_states(given[1:], "The added acceleration")
         for i, node in enumerate(added):
             bodies = {k % len(added) // system.dimensions for k in indices_in([node], "state")}
             if bodies - {i // system.dimensions}:
@@ -128,8 +133,9 @@ class Lowering(Expressions):
         if isinstance(system, Hamiltonian):
             slopes = self._hamilton(system)
         elif isinstance(system, Equations):
-            rates = self.converter.fill_inputs(self.converter.convert(system.rates))
-            self._rates |= dict(enumerate(rates))
+            rates = self.converter.convert(system.rates)
+            self.converter.note_derivatives(rates)
+            self._rates |= dict(enumerate(self.converter.fill_inputs(rates)))
         self._add_extra_states()
         if isinstance(system, Lagrangian):
             mass, force = self._euler_lagrange(system)
@@ -230,6 +236,7 @@ class Lowering(Expressions):
             raise ModelError(
                 "The Hamiltonian holds a velocity. Write it in coordinates and momenta."
             )
+        self.converter.note_derivatives([energy])
         warn_of_jumps(self.converter.fill_inputs([energy])[0], self.declared)
         slopes = self.converter.fill_inputs(gradient(energy, [state(i) for i in range(2 * n)]))
         self._rates = dict(enumerate(slopes[n:]))

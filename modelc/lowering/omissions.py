@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Collection, Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import islice
 
 from modelc.errors import listing
 from modelc.ir.dynamics import Dynamics, indices_in
@@ -27,6 +29,36 @@ def warn_of_omissions(
         )
     for message in messages:
         warnings.warn(message, stacklevel=2)
+
+
+def warn_of_kicks(dynamics: Dynamics, momenta: Sequence[Node]) -> None:
+    """A reset of a state whose derivative drives another is an impulse on that other."""
+    names, drives = dynamics.states, _drives(dynamics, momenta)
+    for event in (event for event in dynamics.crossings if event.changes_motion):
+        kicks = ((i, j) for i, j in drives if i in event.resets and j not in event.resets)
+        for i, j in islice(kicks, 1):
+            warnings.warn(
+                f"The event {event.name!r} resets {names[i]}, whose derivative is in the equation "
+                f"of {names[j]}. That is an impulse, which the equations leave out. Give "
+                f"{names[j]} a reset in that event too, even if to itself.",
+                stacklevel=2,
+            )
+
+
+def _drives(dynamics: Dynamics, momenta: Sequence[Node]) -> list[tuple[int, int]]:
+    """Each state that has a rate of its own, with a state whose equation holds that rate."""
+    solved, first_extra = dynamics.solved, len(dynamics.states) - dynamics.extras
+    found = [
+        (i, solved[j])
+        for j, momentum in enumerate(momenta if dynamics.extras else ())
+        for i in sorted(indices_in([momentum], "state"))
+        if i >= first_extra
+    ]
+    if not dynamics.symmetric:
+        terms = Counter(row for row, _ in dynamics.mass)
+        own = {j for row, j in dynamics.mass if row == j and terms[row] == 1}
+        found += [(solved[j], solved[row]) for row, j in dynamics.mass if j in own and row != j]
+    return found
 
 
 def _impulses(

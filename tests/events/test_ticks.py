@@ -179,6 +179,26 @@ def test_a_run_that_stops_on_a_tick_and_the_next_fire_it_once(guard):
     assert state[-1] == 20
 
 
+@pytest.mark.parametrize(
+    "guard",
+    [t - sp.floor(t), sp.Min(sp.Mod(t, 1), sp.Mod(t, 0.7)), sp.Mod(x, 1) * (x + 1)],
+    ids=str,
+)
+def test_a_sawtooth_that_is_not_counted_is_warned_of(guard):
+    with pytest.warns(UserWarning, match="meets zero at a jump.*mc.Every"):
+        counter(mc.Event(guard))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "guard",
+    [t - sp.floor(t) - 0.5, sp.floor(t) - 1, sp.Piecewise((x, x < 0), (1, True)), sp.frac(t)],
+    ids=str,
+)
+def test_a_jump_that_is_crossed_or_counted_is_not(guard):
+    counter(mc.Event(guard))
+
+
 def test_an_analysis_that_leaves_a_sampler_out_says_so():
     with pytest.warns(UserWarning, match="open loop"):
         mc.linearize(SAMPLED, [0, 0, 0])

@@ -22,6 +22,25 @@ def filtered(step, order=1, **common):
     return mc.ode(v.diff() + v + x - u - u.diff(t, order), inputs={u: step}, **common)
 
 
+def kicked(step):
+    return mc.hamiltonian(y**2 / 2 - x * u.diff(), {x: y}, inputs={u: step})
+
+
+def on_a_base(**reset):
+    """The base's speed u is sampled, and x is measured from the base."""
+    return mc.lagrangian((v + u) ** 2 / 2, x, odes={u: 0}, events=[mc.Every(1, reset=reset)])
+
+
+def following(**reset):
+    equations = [sp.Eq(v, u.diff() - x), sp.Eq(u.diff(), 0)]
+    return mc.ode(equations, events=[mc.Every(1, reset=reset)])
+
+
+def blown(step):
+    wind = {"acceleration": lambda *_: [u.diff()], "inputs": {u: step}}
+    return mc.particles([1, 1], [[0], [1]], [[0], [0]], potential=lambda r, *_: r**2, **wind)
+
+
 def static(at_rest):
     return particle(t / 10 + sp.Piecewise(at_rest, (-0.3 * sp.sign(v), True)))
 
@@ -40,6 +59,10 @@ def static(at_rest):
             "the event 0",
         ),
         (lambda: mc.newton(0, x, constraints=[x - sp.Heaviside(t - 1)]), "constraint 0 jumps"),
+        (lambda: kicked(sp.Heaviside(t - 1)), "input u, which jumps"),
+        (lambda: blown(sp.Heaviside(t - 1)), "input u, which jumps"),
+        (lambda: on_a_base(u=1), "resets u.*equation of x_dot.*impulse"),
+        (lambda: following(u=1), r"resets u.*equation of x\b.*impulse"),
         (lambda: filtered(0), "needs u_dot"),
         (lambda: mc.lagrangian(u**2 * v**2, x, inputs={u: 1}), "needs u_dot"),
         (lambda: mc.newton(0, x, constraints=[x - u], inputs={u: 0, u.diff(): 0}), "needs u_ddot"),
@@ -63,6 +86,10 @@ def test_an_omission_is_warned_of(declare, words):
         lambda: filtered(sp.Heaviside(t - 1), 0),
         lambda: mc.lagrangian((v + u.diff()) ** 2 / 2, x, inputs={u: RAMP}),
         lambda: mc.lagrangian(v**2 / 2 + u * x, x, inputs={u: 0}),
+        lambda: kicked(RAMP),
+        lambda: blown(RAMP),
+        lambda: on_a_base(u=1, x_dot=v + u - 1),
+        lambda: following(x=1),
         lambda: bead(x * sp.Abs(x)),
         lambda: mc.newton([0, -1], [x, y], constraints=[sp.Abs(y) - 1], guess={y: 1}),
         lambda: static((0, sp.Eq(v, 0))),
