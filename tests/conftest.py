@@ -1,3 +1,4 @@
+import gc
 import os
 import tempfile
 
@@ -6,6 +7,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 matplotlib.use("Agg")
+# Compiling makes many small objects, and collecting them at Python's usual pace is slow.
+gc.set_threshold(100_000)
 
 # MODELC_FUZZ=2000 makes every property test that long, with fresh examples.
 _EXAMPLES = int(os.environ.get("MODELC_FUZZ", 0))
