@@ -170,7 +170,8 @@ class Converter:
             raise ModelError(f"The input {name} is defined in terms of itself. Make it a state.")
         if leaf not in self._input_values:
             self._being_filled.add(leaf)
-            value = self.fill_inputs(self.convert([self.declared.inputs[name]]))
+            self.note_derivatives(given := self.convert([self.declared.inputs[name]]))
+            value = self.fill_inputs(given)
             for _ in range(order):
                 value = self.fill_inputs(self.total_derivative(value))
             self._being_filled.remove(leaf)

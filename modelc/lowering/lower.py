@@ -49,7 +49,7 @@ class Lowering(Expressions):
             dynamics = self._particles(system)
         else:
             dynamics = self._motion(system)
-        differentiated = self.converter.differentiated
+        differentiated = dict(self.converter.differentiated)
         filled = self.converter.fill_inputs(list(differentiated))
         differentiated = dict(zip(filled, differentiated.values(), strict=True))
         events = [lower_event(self, i, *item) for i, item in enumerate(options.events.items())]

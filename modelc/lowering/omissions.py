@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import warnings
-from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 
@@ -46,7 +45,7 @@ def warn_of_kicks(dynamics: Dynamics, momenta: Sequence[Node]) -> None:
 
 
 def _drives(dynamics: Dynamics, momenta: Sequence[Node]) -> list[tuple[int, int]]:
-    """Each state that has a rate of its own, with a state whose equation holds that rate."""
+    """Pairs of states of which the first's rate is in the second's equation, but not in turn."""
     solved, first_extra = dynamics.solved, len(dynamics.states) - dynamics.extras
     found = [
         (i, solved[j])
@@ -55,9 +54,7 @@ def _drives(dynamics: Dynamics, momenta: Sequence[Node]) -> list[tuple[int, int]
         if i >= first_extra
     ]
     if not dynamics.symmetric:
-        terms = Counter(row for row, _ in dynamics.mass)
-        own = {j for row, j in dynamics.mass if row == j and terms[row] == 1}
-        found += [(solved[j], solved[row]) for row, j in dynamics.mass if j in own and row != j]
+        found += [(solved[j], solved[i]) for i, j in dynamics.mass if (j, i) not in dynamics.mass]
     return found
 
 

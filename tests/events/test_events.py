@@ -282,14 +282,20 @@ def test_switching_that_accumulates_is_not_passed_through(way):
     close(error.value.trajectory.final[:2], 0, 1e-9)
 
 
-@pytest.mark.parametrize("c", [0.5, 1])
-def test_sliding_to_where_a_guard_is_flat_gives_no_kick(c):
+@pytest.mark.parametrize("c, factor", [(0.5, 1), (1, sp.exp(-(v**2)))], ids=str)
+def test_sliding_to_where_a_guard_is_flat_gives_no_kick(c, factor):
     """Bang-bang control: full force up to the switching curve, and along that to the origin."""
-    model = particle(-sp.sign(x + c * v * abs(v)), 1)
+    model = particle(-sp.sign((x + c * v * abs(v)) * factor), 1)
     starts = np.linspace(0.1, 3, 30)
     result = mc.sweep(model, 6, initial={x: starts}, max_steps=2_000)
     close(result.final, 0, 1e-6)
     assert np.all(result.t_final > np.sqrt(2 * starts * (1 + 2 * c)) - 1e-6)
+
+
+def test_a_fixed_step_slides_through_where_a_guard_is_flat():
+    model, times = particle(-2 * sp.sign(v**3 - sp.sin(t) ** 3)), np.linspace(3, 8, 51)
+    result = mc.sweep(model, 8, dt=0.01, initial={v: np.linspace(0.1, 3, 30)}, t_eval=times)
+    close(result["x_dot"] - np.sin(times), 0, 0.05)
 
 
 def relay(guard, above, below, gap=0):

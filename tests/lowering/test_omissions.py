@@ -61,6 +61,7 @@ def static(at_rest):
         (lambda: mc.newton(0, x, constraints=[x - sp.Heaviside(t - 1)]), "constraint 0 jumps"),
         (lambda: kicked(sp.Heaviside(t - 1)), "input u, which jumps"),
         (lambda: blown(sp.Heaviside(t - 1)), "input u, which jumps"),
+        (lambda: particle(y, inputs={y: u.diff(), u: sp.floor(t)}), "input u, which jumps"),
         (lambda: on_a_base(u=1), "resets u.*equation of x_dot.*impulse"),
         (lambda: following(u=1), r"resets u.*equation of x\b.*impulse"),
         (lambda: filtered(0), "needs u_dot"),

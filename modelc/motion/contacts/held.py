@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import moves
-from modelc.ir.graph import Node, any_of, dependents, select
+from modelc.ir.graph import Node, any_of, dependents, largest, select
 from modelc.ir.program import Array, Function
 from modelc.motion.binding import Modes
 from modelc.motion.contacts.rows import FREE, IDLE, ContactRows, Linearised, each
@@ -16,6 +16,8 @@ from modelc.motion.contacts.rows import FREE, IDLE, ContactRows, Linearised, eac
 # Of Newton's method, and the power of epsilon below which a change leaves an error of rounding.
 _NEWTON_STEPS, _SETTLED_EXPONENT = 30, 0.5
 _PASSES = 2  # the second removes the rounding error of the first, which would make a body creep
+# A share acts up to this far from a half. That is past 0 and 1, so that leaving them is smooth.
+_SHARE_REACH = 1.5
 
 
 def held_motion(rows: ContactRows) -> Function:
@@ -32,6 +34,11 @@ def held_motion(rows: ContactRows) -> Function:
             f.call(rows.linearise, t, y, *context, *at, hot=True)
             f.copy(dydt, at.free_rates)
             hold(f, rows, at, held, at.offsets, dydt, forces)
+        if rows.curved_guards:
+            f.comment("Where a guard is flat its share is unbounded, but the force is not.")
+            most = largest(abs(forces[k] - 0.5) for k in rows.curved_guards)
+            with f.when((excess := f.let("excess", most / _SHARE_REACH)) > 1):
+                f.fill(dydt, lambda i: at.free_rates[i] + (dydt[i] - at.free_rates[i]) / excess)
         for out in reactions:
             write_reactions(f, rows, at, forces, out)
         f.copy(loads, forces)

@@ -6,7 +6,7 @@ import math
 
 from modelc.ir.builder import Builder
 from modelc.ir.complementarity import unless_cancelled
-from modelc.ir.differentiate import magnitudes
+from modelc.ir.differentiate import along, magnitudes
 from modelc.ir.dynamics import state
 from modelc.ir.graph import ZERO, Node, any_of, largest, select, substitute
 from modelc.ir.program import Array, Function
@@ -15,6 +15,9 @@ from modelc.motion.contacts.held import hold
 from modelc.motion.contacts.rows import ContactRows
 from modelc.motion.projection import CONVERGED, MOST_CORRECTIONS, relative
 from modelc.motion.projector import row_length
+
+# Newton's step is trusted while a guard's slope changes by less than this share (Kantorovich).
+_MOST_BEND = 0.5
 
 
 def contact_projection(rows: ContactRows, onto_constraints: Function | None) -> Function:
@@ -39,7 +42,7 @@ def contact_projection(rows: ContactRows, onto_constraints: Function | None) -> 
             hold(f, rows, at, held, at.velocities, change, unused)
             if overshoots := _overshoots(rows):
                 f.comment("Where a guard is flat, Newton's step is unbounded. That drift stays.")
-                with f.when(f.result_of("is_worse", overshoots, t, y, *context, change)):
+                with f.when(f.result_of("is_too_far", overshoots, t, y, *context, change)):
                     f.update({at.velocities[k]: 0.0 for k in rows.curved_guards})
                     f.clear(change)
                     hold(f, rows, at, held, at.velocities, change, unused)
@@ -63,15 +66,15 @@ def contact_projection(rows: ContactRows, onto_constraints: Function | None) -> 
 def _overshoots(rows: ContactRows) -> Function | None:
     if not rows.curved_guards:
         return None
-    f = Formula(rows.binder, "overshoots", "Whether a change leaves a loaded guard further off.")
-    change, guards = f.input("change", rows.n), list(rows.curved_guards.values())
-    moved = substitute(guards, {state(i): state(i) + change[i] for i in range(rows.n)})
-    sides = zip(rows.curved_guards, guards, moved, magnitudes(guards), strict=True)
+    f = Formula(rows.binder, "overshoots", "Whether a loaded guard bends much along a change.")
+    change = f.input("change", rows.n)
+    steps = {state(i): change[i] for i in range(rows.n)}
+    slopes = along(list(rows.curved_guards.values()), steps)
+    moved = substitute(slopes, {x: x + step for x, step in steps.items()})
     return f.finish(
         any_of(
-            (rows.binder.modes.held[k] > 0)
-            & ~(abs(after) <= abs(before) + CONVERGED * rows.epsilon * size)
-            for k, before, after, size in sides
+            (rows.binder.modes.held[k] > 0) & ~(abs(after - before) <= _MOST_BEND * abs(before))
+            for k, before, after in zip(rows.curved_guards, slopes, moved, strict=True)
         )
     )
 

@@ -92,12 +92,15 @@ class ContactRows:
 
     @cached_property
     def curved_guards(self) -> dict[int, Node]:
-        """By row, the switches' guards that are not linear in the state."""
-        slopes = jacobian(self._guards, [state(i) for i in range(self.n)])
+        """By row, the switches' guards that are not linear in the states that jumps push."""
+        dynamics = self.motion.dynamics
+        pushed = {*dynamics.solved}
+        pushed |= {i for i, rate in dynamics.rates.items() if indices_in([rate], "slip")}
+        slopes = jacobian(self._guards, [state(i) for i in sorted(pushed)])
         return {
             self.first_switch + j: guard
             for j, guard in enumerate(self._guards)
-            if indices_in(slopes[j].values(), "state")
+            if pushed & indices_in(slopes[j].values(), "state")
         }
 
     @cached_property
