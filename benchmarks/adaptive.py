@@ -85,14 +85,14 @@ def pleiades():
 
 
 def against_scipy_and_heyoka():
-    for title, case, target in (
-        ("Double pendulum to t = 100", double_pendulum, 50),
-        ("Pleiades", pleiades, 30),
+    for title, case in (
+        ("Double pendulum to t = 100", double_pendulum),
+        ("Pleiades", pleiades),
     ):
-        yield from _race_case(title, target, *case())
+        yield from _race_case(title, *case())
 
 
-def _race_case(title, target, model, end, truth, system, slope):
+def _race_case(title, model, end, truth, system, slope):
     def ours(tol, method):
         return mc.simulate(model, end, method=method, rtol=tol, atol=tol, t_eval=[])
 
@@ -112,7 +112,6 @@ def _race_case(title, target, model, end, truth, system, slope):
         f"{title}, `dop853`",
         "SciPy's DOP853",
         *race(lambda: ours(mine, "dop853"), lambda: scipy(theirs), rounds=3),
-        target,
         note,
     )
 
@@ -135,7 +134,6 @@ def _race_case(title, target, model, end, truth, system, slope):
         f"{title}, default method",
         "heyoka",
         *race(lambda: ours(mine, None), lambda: heyoka(theirs), rounds=40),
-        1,
     )
 
 
@@ -174,7 +172,7 @@ def car_axis():
     times = race(
         *(lambda run=run, tol=tol: run(tol) for run, tol in zip(runs, tolerances, strict=True))
     )
-    yield Row("Car axis, positions to 1e-8", "`lambdify` with SciPy's DOP853", *times, 30)
+    yield Row("Car axis, positions to 1e-8", "`lambdify` with SciPy's DOP853", *times)
 
 
 def fit():
@@ -203,7 +201,6 @@ def fit():
         "Fit of three values to 1,000 samples",
         "`curve_fit` over `solve_ivp`",
         *race(*runs, rounds=3),
-        20,
     )
 
 

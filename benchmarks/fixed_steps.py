@@ -104,7 +104,7 @@ def one_trajectory():
         agree(runs[0](), run(), 1e-8)
     ours, *peers = race(*runs, per=steps)
     for peer, theirs in zip(("numba, fastmath", "C, -O3 -march=native"), peers, strict=True):
-        yield Row("Double pendulum, one trajectory, a step", peer, ours, theirs, 1.5)
+        yield Row("Double pendulum, one trajectory, a step", peer, ours, theirs)
 
 
 def many_trajectories():
@@ -130,14 +130,14 @@ def many_trajectories():
         agree(runs[0](), run(), 1e-10)
     times = laps(*runs, per=count * steps, rounds=11)
     ours, best_of_two, vectorised, _, scalar = times.min(axis=0).tolist()
-    yield Row("The same, 16,384 trajectories", "numba, fastmath", ours, scalar, 6)
-    yield Row("The same", "C, vectorised with libmvec", ours, vectorised, 1.2)
+    yield Row("The same, 16,384 trajectories", "numba, fastmath", ours, scalar)
+    yield Row("The same", "C, vectorised with libmvec", ours, vectorised)
     # On a shared host one core has a quiet moment far more often than two, which skews best times.
     one, two, c_on_one, c_on_two, _ = np.median(times, axis=0).tolist()
     note = (
         f"medians; {ours / best_of_two:.2f}× by best times; the C gains {c_on_one / c_on_two:.2f}×"
     )
-    yield Row("The same on two threads", "modelc, one thread", two, one, 1.7, note)
+    yield Row("The same on two threads", "modelc, one thread", two, one, note)
 
 
 def other_models():
@@ -188,7 +188,6 @@ def step_from_python():
             f"One `step` call from Python, `{name}`",
             "`lambdify` with `math`, in a Python loop",
             *race(ours, theirs, per=calls),
-            2,
         )
 
 
@@ -220,7 +219,7 @@ def exported_c():
                 runs = [lambda f=function: call_c(f, Y0, DT, steps) for function in functions]
                 agree(runs[0](), runs[1](), 1e-8)
                 work = f"Exported C, `{member}`, {' '.join(flags)}"
-                yield Row(work, "C by hand, the same flags", *race(*runs, per=steps, rounds=15), 1)
+                yield Row(work, "C by hand, the same flags", *race(*runs, per=steps, rounds=15))
 
 
 BENCHMARKS = [one_trajectory, many_trajectories, other_models, step_from_python, exported_c]

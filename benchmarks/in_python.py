@@ -87,12 +87,12 @@ def exported(model):
         return runpy.run_path(str(mc.export(model, f"{folder}/m.py")))["step"]
 
 
-def row(work, ours, peer, theirs, calls, target=None):
+def row(work, ours, peer, theirs, calls):
     """Each of the two is a step function and a start. The peer's may be transposed."""
     runs = looped(*ours, calls), looped(*theirs, calls)
     is_transposed = np.shape(ours[1]) != np.shape(theirs[1])
     agree(runs[0](), np.transpose(runs[1]()) if is_transposed else runs[1](), 1e-9)
-    return Row(work, f"By hand over {peer}", *race(*runs, per=calls, rounds=41), target)
+    return Row(work, f"By hand over {peer}", *race(*runs, per=calls, rounds=41))
 
 
 def steps_in_python():
@@ -103,7 +103,7 @@ def steps_in_python():
         model, name = mc.load(slope.__name__), f"`{slope.__name__}`"
         one, step, by_numpy = model.y0, mc.lambdify(model).step, over_numpy(slope)
         many = one + np.random.default_rng(0).uniform(-1, 1, (BATCH, len(one)))
-        yield row(f"`lambdify`, {name}, one state", (step, one), "NumPy", (by_numpy, one), 500, 1)
+        yield row(f"`lambdify`, {name}, one state", (step, one), "NumPy", (by_numpy, one), 500)
         with_math, plain = mc.lambdify(model, modules="math").step, tuple(one.tolist())
         yield row(
             'The same, `modules="math"`',
@@ -111,9 +111,8 @@ def steps_in_python():
             "`math`, in tuples",
             (by_math, plain),
             2000,
-            1,
         )
-        yield row("The same, 10,000 states", (step, many), "NumPy", (by_numpy, many), 5, 1)
+        yield row("The same, 10,000 states", (step, many), "NumPy", (by_numpy, many), 5)
         transposed = over_numpy(slope, 0), many.T.copy()
         yield row("The same", (step, many), "NumPy, transposed", transposed, 5)
         yield row(

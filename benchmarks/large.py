@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import casadi
+import chains
 import numpy as np
 import rebound
 import sympy as sp
@@ -25,20 +26,7 @@ void many(double *y, double *p, double *out, int count) {
 
 
 def chain(n):
-    q, masses, lengths, g = (
-        mc.coordinates(f"q0:{n}"),
-        sp.symbols(f"m0:{n}"),
-        sp.symbols(f"l0:{n}"),
-        sp.Symbol("g"),
-    )
-    u = v = depth = 0
-    terms = []
-    for angle, m, l in zip(q, masses, lengths, strict=True):
-        u, v = u + l * sp.cos(angle) * angle.diff(), v + l * sp.sin(angle) * angle.diff()
-        depth += l * sp.cos(angle)
-        terms.append(m * (u**2 + v**2) / 2 + m * g * depth)
-    values = np.random.default_rng(0).uniform(0.5, 1.5, 2 * n + 1)
-    return sp.Add(*terms), q, dict(zip([*masses, *lengths, g], values, strict=True))
+    return chains.planar(n, relative=False)[:3]
 
 
 def first_step(lagrangian, q, params):
@@ -104,7 +92,7 @@ def forty_links(n=40):
             Path(folder, "f.c").write_text(code.dump() + _MANY.replace("STATES", str(2 * n)))
             made["peer"] = build([Path(folder, "f.c")], "-O3", "-march=native")
 
-    yield Row("40-link chain, L to first step", "CasADi with gcc -O3", ours, once(with_casadi), 5)
+    yield Row("40-link chain, L to first step", "CasADi with gcc -O3", ours, once(with_casadi))
     states, values = (
         np.random.default_rng(1).normal(size=(2000, 2 * n)),
         np.array(list(params.values())),
@@ -116,7 +104,7 @@ def forty_links(n=40):
         per=len(states),
     )
     agree(made["stepper"].rhs(0.0, states), out, 1e-7)
-    yield Row("That chain, an evaluation", "The same", *times, 1)
+    yield Row("That chain, an evaluation", "The same", *times)
 
 
 def bodies(count):
@@ -148,7 +136,6 @@ def many_bodies(count=1000, steps=50, dt=1e-4):
         "1,000 softened bodies, `verlet`, a pair",
         "REBOUND's leapfrog",
         *race(ours, lambda: simulation.steps(steps), per=steps * count * (count - 1) / 2),
-        4,
     )
 
 

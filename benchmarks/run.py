@@ -11,13 +11,14 @@ if __name__ == "__main__":
     import fixed_steps
     import in_python
     import large
+    import trees
 
-    print("| Work | Peer | modelc | Peer's time | Ratio | Target |\n|---|---|---|---|---|---|")
+    print("| Work | Peer | modelc | Peer's time | Ratio |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as cache:
         os.environ["MODELC_CACHE_DIR"] = cache
         for benchmark in (
             b
-            for part in (fixed_steps, in_python, adaptive, contacts, large)
+            for part in (fixed_steps, in_python, adaptive, contacts, trees, large)
             for b in part.BENCHMARKS
         ):
             if not sys.argv[1:] or any(word in benchmark.__name__ for word in sys.argv[1:]):

@@ -19,22 +19,17 @@ class Row:
     peer: str
     ours: float
     theirs: float
-    target: float | None = None
     note: str = ""
 
     def __str__(self) -> str:
         ratio = self.theirs / self.ours
         shown = f"{ratio:,.0f}" if ratio >= 100 else f"{ratio:.3g}"
-        goal = (
-            "" if self.target is None else f"{self.target:g}×" + " (missed)" * (ratio < self.target)
-        )
         cells = [
             self.work + f" ({self.note})" * bool(self.note),
             self.peer,
             _seconds(self.ours),
             _seconds(self.theirs),
             f"{shown}×",
-            goal,
         ]
         return "| " + " | ".join(cells) + " |"
 

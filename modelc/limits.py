@@ -4,7 +4,7 @@ RTOL, ATOL = 1e-9, 1e-12
 SINGLE_RTOL, SINGLE_ATOL = 1e-5, 1e-7  # in exports that compute in single precision
 SAME_TIME = 1e-13  # of the run so far: samples that are nearer differ by rounding, and are one
 
-COORDINATES = 1_000
+COORDINATES = 2_000
 COUPLED_COORDINATES = 200
 BODIES = 20_000
 EXPRESSION_NODES = 200_000

@@ -224,7 +224,7 @@ def _first_order_form(model: Model) -> tuple[sp.Matrix, sp.Matrix, Derivation]:
         if (
             compiled.motion.bodies
             or (any(operands) and not is_linear)
-            or not moving.isdisjoint(dynamics.mass.values())
+            or not moving.isdisjoint(dynamics.inertia)
         ):
             raise _none("the equations are not linear")
     if (

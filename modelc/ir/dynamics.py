@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from modelc.ir.differentiate import forward
 from modelc.ir.graph import ONE, TRUE, ZERO, Node, symbol, walk
-from modelc.ir.linear import Matrix
+from modelc.ir.linear import Matrix, is_diagonal
+from modelc.ir.tree import TreeMass
 
 TIME = symbol("time")
 DISTANCE_SQUARED = symbol("pair", 0)
@@ -236,6 +237,34 @@ class Dynamics:
     surfaces: Surfaces = Surfaces()
 
     @property
+    def tree(self) -> TreeMass | None:
+        """The mass, if it is one whose entries are better left alone. These spare reading them."""
+        return self.mass if isinstance(self.mass, TreeMass) else None
+
+    @property
+    def inertia(self) -> list[Node]:
+        """The graphs that the mass is made of."""
+        return list(self.mass.values()) if self.tree is None else self.tree.form.graphs
+
+    @property
+    def has_diagonal_mass(self) -> bool:
+        return self.tree is None and is_diagonal(self.mass)
+
+    @property
+    def mass_diagonal(self) -> Mapping[int, Node]:
+        if self.tree is not None:
+            return self.tree.diagonal
+        return {i: entry for (i, j), entry in self.mass.items() if i == j}
+
+    def mass_times(self, vector: Sequence[Node]) -> list[Node]:
+        if self.tree is not None:
+            return self.tree.form.gradient(vector)
+        product = [ZERO] * len(vector)
+        for (i, j), entry in self.mass.items():
+            product[i] += entry * vector[j]
+        return product
+
+    @property
     def contacts(self) -> list[Contact]:
         return [event for event in self.events if isinstance(event, Contact)]
 
@@ -278,7 +307,7 @@ class Dynamics:
     @property
     def roots(self) -> list[Node]:
         """Every graph that decides the motion."""
-        nodes = [*self.rates.values(), *self.mass.values(), *self.force, *self.momenta]
+        nodes = [*self.rates.values(), *self.inertia, *self.force, *self.momenta]
         nodes += [node for row in self.rows for node in row.graphs]
         nodes += [node for own in self.frictions for node in (own.kinetic, own.static)]
         return nodes if self.pairs is None else [self.pairs.potential, *self.force]

@@ -334,17 +334,23 @@ def walk(roots: Iterable[Node], known: Container[Any] = ()) -> list[Node]:
     """Every node under `roots` once, operands first. It does not enter `known` nodes."""
     order: list[Node] = []
     seen: set[Node] = set()
-    stack = [(root, False) for root in reversed(list(roots))]
-    while stack:
-        node, entered = stack.pop()
-        if entered:
-            order.append(node)
-        elif node not in seen and node not in known:
-            seen.add(node)
-            stack.append((node, True))
-            for arg in reversed(node.args):
-                stack.append((arg, False))
-    return order
+    # The path to the present node, with the operands that are left at each level.
+    path: list[Node] = []
+    pending = [iter(roots)]
+    while True:
+        for node in pending[-1]:
+            if node not in seen and node not in known:
+                seen.add(node)
+                if node.args:
+                    path.append(node)
+                    pending.append(iter(node.args))
+                    break
+                order.append(node)
+        else:
+            if not path:
+                return order
+            order.append(path.pop())
+            pending.pop()
 
 
 def transform(
@@ -372,5 +378,5 @@ def dependents(roots: Iterable[Node], is_source: Callable[[Node], bool]) -> set[
     return found
 
 
-def operation_count(roots: Iterable[Node]) -> int:
-    return sum(1 for node in walk(roots) if node.args and node.op not in ("load", "neg"))
+def operation_count(roots: Iterable[Node], known: Container[Any] = ()) -> int:
+    return sum(1 for node in walk(roots, known) if node.args and node.op not in ("load", "neg"))

@@ -61,10 +61,8 @@ def _needs_no_pivot(matrix: Matrix, n: int, symmetric: bool) -> bool:
     return is_diagonal(matrix) or (symmetric and all((i, i) in matrix for i in range(n)))
 
 
-def unrolls(matrix: Matrix, n: int, symmetric: bool) -> bool:
-    """Whether elimination, with its fill-in, is short enough to write out."""
-    if not _needs_no_pivot(matrix, n, symmetric):
-        return False
+def elimination_updates(matrix: Matrix, n: int) -> int:
+    """How many products L D Lᵀ takes, with its fill-in."""
     below: list[set[int]] = [set() for _ in range(n)]
     for i, j in matrix:
         if i > j:
@@ -74,10 +72,18 @@ def unrolls(matrix: Matrix, n: int, symmetric: bool) -> bool:
         updates += len(rows) * (len(rows) + 1) // 2
         if rows:
             below[min(rows)] |= rows - {min(rows)}
-    return updates <= _MOST_UNROLLED_UPDATES + 4 * n
+    return updates
 
 
-def _orientation(pivots: Sequence[Node], sizes: Sequence[Node], tolerance: Operand) -> Node:
+def unrolls(matrix: Matrix, n: int, symmetric: bool) -> bool:
+    """Whether elimination is short enough to write out."""
+    return (
+        _needs_no_pivot(matrix, n, symmetric)
+        and elimination_updates(matrix, n) <= _MOST_UNROLLED_UPDATES + 4 * n
+    )
+
+
+def sign_of_pivots(pivots: Sequence[Node], sizes: Sequence[Node], tolerance: Operand) -> Node:
     lost = any_of(
         pivot.eq(0) if pivot is size else abs(pivot) <= tolerance * abs(size)
         for pivot, size in zip(pivots, sizes, strict=True)
@@ -100,7 +106,7 @@ class _TwoByTwo:
         return [(d * x - b * y) * inverse, (a * y - c * x) * inverse]
 
     def orientation(self, tolerance: Operand) -> Node:
-        return _orientation([self._determinant], [self._entries[0] * self._entries[3]], tolerance)
+        return sign_of_pivots([self._determinant], [self._entries[0] * self._entries[3]], tolerance)
 
 
 class UnrolledLDL:
@@ -132,7 +138,7 @@ class UnrolledLDL:
         return x
 
     def orientation(self, tolerance: Operand) -> Node:
-        return _orientation(self._pivots, self._diagonal, tolerance)
+        return sign_of_pivots(self._pivots, self._diagonal, tolerance)
 
 
 class _UnrolledLU:
@@ -174,7 +180,7 @@ class _UnrolledLU:
 
     def orientation(self, tolerance: Operand) -> Node:
         pivots = [row[j] for j, row in enumerate(self._rows)]
-        return self._sign * _orientation(pivots, self._removed, tolerance)
+        return self._sign * sign_of_pivots(pivots, self._removed, tolerance)
 
 
 def _exchanged(condition: Node, a: Node, b: Node) -> tuple[Node, Node]:
@@ -230,7 +236,7 @@ class _LoopLDL:
         return _solve_in_place(self._f, self._solve, (self._array, self._pivots), rhs)
 
     def orientation(self, tolerance: Operand) -> Node:
-        return _orientation(list(self._pivots), self._diagonal, tolerance)
+        return sign_of_pivots(list(self._pivots), self._diagonal, tolerance)
 
 
 @lru_cache(maxsize=16)

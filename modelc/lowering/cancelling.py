@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from modelc.ir.dynamics import Dynamics, indices_in, parameter
+from modelc.ir.dynamics import Dynamics, indices_in, parameter, rate
 from modelc.ir.graph import Node
 from modelc.ir.homogeneity import degrees
 
@@ -16,11 +16,10 @@ def cancelled(dynamics: Dynamics, candidates: Iterable[int], shown: Sequence[Nod
     others += [node for event in dynamics.events for node in event.graphs]
     if dynamics.pairs:
         others += dynamics.roots
-    rows = [[force] for force in dynamics.force]
-    for (i, _), entry in dynamics.mass.items():
-        rows[i].append(entry)
+    inertial = dynamics.mass_times([rate(i) for i in dynamics.solved])
+    rows = list(zip(dynamics.force, inertial, strict=False))
     # A constraint's force acts on several equations, so all of them must scale alike.
-    groups = [[node for row in rows for node in row]] if dynamics.rows else rows
+    groups = [[*dynamics.force, *inertial]] if dynamics.rows else rows
     needed = indices_in(others, "parameter") | set(
         range(dynamics.pairs.count if dynamics.pairs else 0)
     )

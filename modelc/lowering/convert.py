@@ -16,6 +16,7 @@ from modelc.ir.differentiate import along, forward
 from modelc.ir.dynamics import TIME, group_of, indices_in, rate, state
 from modelc.ir.graph import ONE, ZERO, Node, apply, constant, real, select, substitute, symbol, walk
 from modelc.lowering.functions import FUNCTIONS, lookup, lookup_by_cases
+from modelc.lowering.sums import PartialSums, flat_sum
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.elements import NO_CURVATURE, Lookup, LookupSlope, Table
 from modelc.mechanics.spelling import without_false_kinks
@@ -36,9 +37,13 @@ class Converter:
         self.missing_rates: dict[str, None] = {}  # of held inputs, which have been taken as zero
         self.differentiated: dict[Node, str] = {}  # by the user in time, with what that was
         self.in_gap = False  # A contact has to meet each corner of its surface.
+        self.sums: PartialSums | None = None  # without, terms are added in SymPy's order
 
     def convert(self, exprs: Sequence[sp.Basic]) -> list[Node]:
-        return [node for node, _ in fold(without_false_kinks(exprs), self._rule)]
+        return self._ordered([node for node, _ in fold(without_false_kinks(exprs), self._rule)])
+
+    def _ordered(self, nodes: list[Node]) -> list[Node]:
+        return self.sums.ordered(nodes) if self.sums else nodes
 
     def _rule(self, expr: sp.Basic, results: list[tuple[Any, bool]]) -> tuple[Any, bool]:
         """The node, and whether it changes during a run."""
@@ -51,7 +56,11 @@ class Converter:
         if expr.is_Add or expr.is_Mul:
             # Constant operands come first, so that their sum or product can be hoisted.
             args = [node for node, _ in sorted(results, key=operator.itemgetter(1))]
-            return (reduce(operator.add, args) if expr.is_Add else _product(args)), changes
+            if expr.is_Add:
+                return (flat_sum(args) if self.sums else reduce(operator.add, args)), changes
+            if self.sums and args[0].op == "const":
+                return args[0] * _product(args[1:]), changes
+            return _product(args), changes
         return self._function(expr, [node for node, _ in results]), changes
 
     def _leaf(self, leaf: sp.Basic) -> Node:
@@ -76,7 +85,7 @@ class Converter:
         if isinstance(expr, Lookup):
             return self._lookup(*args)[isinstance(expr, LookupSlope)]
         if isinstance(expr, sp.Derivative):
-            result = args[0]
+            (result,) = self._ordered(args[:1])
             for x in expr.variables:
                 (leaf,) = self.convert([x])
                 if leaf is TIME:

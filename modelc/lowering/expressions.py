@@ -9,7 +9,7 @@ import sympy as sp
 from modelc.errors import ModelError
 from modelc.ir.differentiate import jacobian
 from modelc.ir.dynamics import Constraint, indices_in, rate, varies
-from modelc.ir.graph import Node, dependents, substitute
+from modelc.ir.graph import ZERO, Node, dependents, substitute
 from modelc.lowering.convert import Converter
 from modelc.mechanics.declaration import Declaration
 
@@ -46,6 +46,13 @@ class Expressions:
         if dependents(nodes, varies):
             raise ModelError(f"{what} may depend on parameters only.")
         return nodes[0]
+
+    def split(self, residuals: Sequence[Node]) -> tuple[dict[tuple[int, int], Node], list[Node]]:
+        """M and f of residuals M·u' - f."""
+        accelerations = [rate(i) for i in self.solved]
+        rows = jacobian(residuals, accelerations)
+        mass = {(i, j): entry for i, row in enumerate(rows) for j, entry in row.items()}
+        return mass, [-r for r in substitute(residuals, dict.fromkeys(accelerations, ZERO))]
 
     def constraint(self, name: str, expr: sp.Expr) -> Constraint:
         (node,) = self.without_rates([expr], f"The {name}")

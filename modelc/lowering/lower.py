@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from modelc import limits
 from modelc.errors import ModelError
-from modelc.ir.differentiate import gradient, jacobian, widest_coupling
+from modelc.ir.differentiate import gradient
 from modelc.ir.dynamics import (
     TIME,
     Constraint,
@@ -20,21 +19,22 @@ from modelc.ir.dynamics import (
 )
 from modelc.ir.graph import ONE, ZERO, Node, dependents, dot, substitute
 from modelc.ir.homogeneity import degrees
+from modelc.ir.linear import Matrix
 from modelc.ir.ops import can_jump
 from modelc.ir.rewrite import cancel_terms, share_angles
+from modelc.ir.tree import TreeMass
 from modelc.lowering.cancelling import cancelled
 from modelc.lowering.events import lower_event
 from modelc.lowering.expressions import Expressions
 from modelc.lowering.implied import implied
 from modelc.lowering.jumps import warn_of_jumps
+from modelc.lowering.lagrange import lagranges_equations
 from modelc.lowering.omissions import warn_of_kicks, warn_of_omissions
 from modelc.lowering.surfaces import classify
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.systems import Equations, Hamiltonian, Lagrangian, Particles
 from modelc.textbook.derivation import Derivation
 from modelc.threads import cached_property
-
-Entries = dict[tuple[int, int], Node]
 
 _MOST_DRAWN_BODIES = 2_000
 
@@ -82,7 +82,7 @@ class Lowering(Expressions):
         self._check_inertia()
         warn_of_omissions(self.dynamics, declaration, differentiated, self.converter.missing_rates)
         if any(event.resets for event in self.dynamics.crossings):
-            momenta = self.finished(self._momenta) if isinstance(system, Lagrangian) else []
+            momenta = self.finished(self._lagrange.momenta) if isinstance(system, Lagrangian) else []
             warn_of_kicks(self.dynamics, momenta)
         lacking = [i for i, value in enumerate(declaration.params.values()) if value is None]
         shown = [*graphs, *(axis for point in self.points.values() for axis in point)]
@@ -99,7 +99,7 @@ class Lowering(Expressions):
     def leaves_speed_open(self) -> bool:
         """Whether the momenta depend only on the velocity's direction, as those of a length do."""
         is_lagrangian = isinstance(self.declared.system, Lagrangian)
-        return is_lagrangian and degrees(self._momenta, set(self.speeds)) == {0}
+        return is_lagrangian and degrees(self._lagrange.momenta, set(self.speeds)) == {0}
 
     def _particles(self, system: Particles) -> Dynamics:
         given = self.converter.convert([system.potential, *system.accelerations])
@@ -138,28 +138,35 @@ class Lowering(Expressions):
             self._rates |= dict(enumerate(self.converter.fill_inputs(rates)))
         self._add_extra_states()
         if isinstance(system, Lagrangian):
-            mass, force = self._euler_lagrange(system)
+            self._lagrange = lagranges_equations(self, system)
+            mass, force = self._lagrange.mass, self._lagrange.force
         elif isinstance(system, Hamiltonian):
             mass, force = {(i, i): ONE for i in range(len(slopes))}, [-slope for slope in slopes]
         else:
             residuals = self.converter.convert(system.residuals)
             self.converter.check_input_derivatives(residuals)
-            mass, force = self._split(self.finished(residuals))
+            mass, force = self.split(self.finished(residuals))
+        symmetric = isinstance(mass, TreeMass)
+        if not symmetric:
+            mass, force = self._tidied(mass, force)
+            kane = isinstance(system, Equations) and bool(system.rates)
+            symmetric = kane or all(mass.get((j, i)) is entry for (i, j), entry in mass.items())
+        dynamics = Dynamics(
+            declared.states, list(declared.params), self._rates, self.solved, mass, force,
+            symmetric, declared.unknowns.extras,
+        )  # fmt: skip
+        if isinstance(system, Lagrangian) and symmetric and not self._lagrange.has_added_mass:
+            return replace(dynamics, canonical=self._canonical, momenta=self._jumping_momenta())
+        return dynamics
+
+    def _tidied(self, mass: Matrix, force: Sequence[Node]) -> tuple[Matrix, list[Node]]:
         parts = share_angles(self.finished([*mass.values(), *force]))
         if indices_in(parts, "rate"):
             raise ModelError(
                 "The equations are not linear in their highest derivatives. Solve for them first."
             )
-        mass = {key: entry for key, entry in zip(mass, parts, strict=False) if entry is not ZERO}
-        kane = isinstance(system, Equations) and bool(system.rates)
-        symmetric = kane or all(mass.get((j, i)) is entry for (i, j), entry in mass.items())
-        dynamics = Dynamics(
-            declared.states, list(declared.params), self._rates, self.solved, mass,
-            parts[len(parts) - len(force) :], symmetric, declared.unknowns.extras,
-        )  # fmt: skip
-        if isinstance(system, Lagrangian) and symmetric and self._has_canonical_form:
-            return replace(dynamics, canonical=self._canonical, momenta=self._jumping_momenta())
-        return dynamics
+        entries = {key: entry for key, entry in zip(mass, parts, strict=False) if entry is not ZERO}
+        return entries, parts[len(mass) :]
 
     def _add_extra_states(self) -> None:
         """One's rate may hold the rates of others."""
@@ -176,57 +183,14 @@ class Lowering(Expressions):
                 "Write it in the states. For z' = a*x'' + f, take w = z - a*x' as the state."
             )
 
-    def _split(self, residuals: Sequence[Node]) -> tuple[Entries, list[Node]]:
-        """M and f of residuals M·u' - f."""
-        accelerations = [rate(i) for i in self.solved]
-        rows = jacobian(residuals, accelerations)
-        mass = {(i, j): entry for i, row in enumerate(rows) for j, entry in row.items()}
-        return mass, [-r for r in substitute(residuals, dict.fromkeys(accelerations, ZERO))]
-
-    def _euler_lagrange(self, system: Lagrangian) -> tuple[Entries, list[Node]]:
-        converter, speeds, n = self.converter, self.speeds, len(self.speeds)
-        given = [system.lagrangian, system.dissipation, *system.forces]
-        written, dissipation, *forces = converter.convert(given)
-        if indices_in([written], "rate"):
-            raise ModelError(
-                "The Lagrangian holds an acceleration. Write it in coordinates and velocities, or "
-                "give the equations to mc.ode."
-            )
-        if (coupled := widest_coupling(written, speeds)) > limits.COUPLED_COORDINATES:
-            raise ModelError(
-                f"The Lagrangian couples {coupled:,} velocities in one term, and the limit is "
-                f"{limits.COUPLED_COORDINATES}. Cartesian coordinates with constraints keep the "
-                "mass matrix sparse."
-            )
-        converter.check_input_derivatives([written, dissipation, *forces])
-        warn_of_jumps(self.finished([written])[0], self.declared)
-        (self._lagrangian,) = cancel_terms([written], speeds, varies)
-        slopes = gradient(self._lagrangian, [state(i) for i in range(2 * n)])
-        self._pulls, self._momenta = slopes[:n], slopes[n:]
-        rows = jacobian(self._momenta, speeds)
-        lower = {(i, j): entry for i, row in enumerate(rows) for j, entry in row.items() if j <= i}
-        mass = dict(zip(lower, cancel_terms(list(lower.values()), (), varies), strict=True))
-        mass |= {(j, i): entry for (i, j), entry in mass.items()}
-        changes = converter.total_derivative(self._momenta, frozen=speeds)
-        inertial = [pull - change for pull, change in zip(self._pulls, changes, strict=True)]
-        drags = gradient(dissipation, speeds)
-        self._applied = self.finished([q - drag for q, drag in zip(forces, drags, strict=True)])
-        inertial = self.finished(cancel_terms(inertial, speeds, varies))
-        force = [own + applied for own, applied in zip(inertial, self._applied, strict=True)]
-        self._has_canonical_form = not indices_in(force, "rate")
-        if not self._has_canonical_form:
-            added, force = self._split([-entry for entry in force])
-            mass = {key: mass.get(key, ZERO) + added.get(key, ZERO) for key in mass | added}
-        return mass, force
-
     def _jumping_momenta(self) -> list[Node]:
-        momenta = self.finished(self._momenta)
+        momenta = self.finished(self._lagrange.momenta)
         timed = dependents(momenta, lambda node: node is TIME)
         return momenta if any(map(can_jump, timed)) else []
 
     def _canonical(self) -> tuple[list[Node], list[Node]]:
-        pairs = zip(self.finished(self._pulls), self._applied, strict=True)
-        return self.finished(self._momenta), [pull + applied for pull, applied in pairs]
+        pairs = zip(self.finished(self._lagrange.pulls), self._lagrange.applied, strict=True)
+        return self.finished(self._lagrange.momenta), [pull + applied for pull, applied in pairs]
 
     def _hamilton(self, system: Hamiltonian) -> list[Node]:
         """Sets the coordinates' rates, and returns the derivatives by the coordinates."""
@@ -244,6 +208,8 @@ class Lowering(Expressions):
 
     def _check_inertia(self) -> None:
         dynamics = self.dynamics
+        if dynamics.tree is not None:  # which has a pivot for each coordinate
+            return
         moved = {j for _, j in dynamics.mass} | {j for c in dynamics.constraints for j in c.row}
         for j, index in enumerate(self.solved):
             if j not in moved:
@@ -268,7 +234,7 @@ class Lowering(Expressions):
         """None for particles too, whose motion sums it over the pairs."""
         system = self.declared.system
         if isinstance(system, Lagrangian):
-            energy = dot(self.speeds, self._momenta) - self._lagrangian
+            energy = dot(self.speeds, self._lagrange.momenta) - self._lagrange.lagrangian
             return self.finished(cancel_terms([energy], self.speeds, varies))[0]
         if isinstance(system, Particles):
             return None

@@ -26,7 +26,7 @@ def warn_of_omissions(
             f"The model needs {listing(missing_rates)}, the rate of a control input, which counts "
             f"as 0. Give it in inputs, as {{{next(iter(missing_rates))!r}: 0}}."
         )
-    for message in messages:
+    for message in dict.fromkeys(messages):
         warnings.warn(message, stacklevel=2)
 
 

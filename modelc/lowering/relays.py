@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from modelc.ir.dynamics import Crossing, Dynamics, indices_in
+from modelc.ir.dynamics import Crossing, Dynamics, indices_in, rate
 from modelc.ir.graph import ZERO, Node
 
 
@@ -34,10 +34,11 @@ def relays_among(crossings: Sequence[Crossing], dynamics: Dynamics) -> dict[int,
 def _is_held(i: int, dynamics: Dynamics) -> bool:
     # A free body's velocity or momentum is constant too, but a wall that resets it makes a bounce.
     first_extra = len(dynamics.states) - dynamics.extras
-    moving = [rate for j, rate in dynamics.rates.items() if j < first_extra]
+    moving = [node for j, node in dynamics.rates.items() if j < first_extra]
     if dynamics.pairs or (i < first_extra and i in indices_in(moving, "state")):
         return False
     if i in dynamics.rates:
         return dynamics.rates[i] is ZERO
     row = dynamics.solved.index(i)
-    return dynamics.force[row] is ZERO and all(j == row for k, j in dynamics.mass if k == row)
+    inertial = dynamics.mass_times([rate(j) for j in dynamics.solved])[row]
+    return dynamics.force[row] is ZERO and indices_in([inertial], "rate") <= {i}

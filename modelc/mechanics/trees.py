@@ -7,7 +7,7 @@ nested rotations.
 from __future__ import annotations
 
 import numbers
-from collections.abc import Callable, ItemsView, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, ItemsView, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -50,37 +50,48 @@ def operands(expr: sp.Basic) -> tuple[sp.Basic, ...]:
     return () if is_leaf(expr) else tuple(expr.args)
 
 
+def _identity(expr: sp.Basic) -> Hashable:
+    """A product goes by its factors: SymPy copies one that holds a number into each longer sum."""
+    return tuple(map(id, expr.args)) if expr.is_Mul else id(expr)
+
+
 def postorder(roots: Iterable[sp.Basic]) -> list[sp.Basic]:
     """Each distinct object under `roots` once, operands first."""
     order: list[sp.Basic] = []
-    seen: set[int] = set()
-    stack = [(root, False) for root in reversed(list(roots))]
-    while stack:
-        expr, entered = stack.pop()
-        if entered:
-            order.append(expr)
-        elif id(expr) not in seen:
-            seen.add(id(expr))
-            stack.append((expr, True))
-            stack.extend((arg, False) for arg in reversed(operands(expr)))
-            if len(seen) > limits.EXPRESSION_NODES:
-                raise ModelError(
-                    f"The expressions have more than {limits.EXPRESSION_NODES:,} distinct parts. "
-                    "Leave them unexpanded, and build repeated parts once."
-                )
-    return order
+    seen: set[Hashable] = set()
+    # The path to the present object, with the operands that are left at each level.
+    path: list[sp.Basic] = []
+    pending = [iter(list(roots))]
+    while True:
+        for expr in pending[-1]:
+            if (key := _identity(expr)) not in seen:
+                seen.add(key)
+                path.append(expr)
+                pending.append(iter(operands(expr)))
+                break
+        else:
+            if not path:
+                return order
+            order.append(path.pop())
+            pending.pop()
+        if len(seen) > limits.EXPRESSION_NODES:
+            raise ModelError(
+                f"The expressions have more than {limits.EXPRESSION_NODES:,} distinct parts. "
+                "Leave them unexpanded, and build repeated parts once."
+            )
 
 
 def fold(roots: Sequence[sp.Basic], rule: Callable[[sp.Basic, list[Any]], Any]) -> list[Any]:
     """`rule(expr, results for its operands)`, from the leaves up."""
-    results: dict[int, Any] = {}
+    results: dict[Hashable, Any] = {}
     for expr in postorder(roots):
-        results[id(expr)] = rule(expr, [results[id(arg)] for arg in operands(expr)])
-    return [results[id(root)] for root in roots]
+        results[_identity(expr)] = rule(expr, [results[_identity(arg)] for arg in operands(expr)])
+    return [results[_identity(root)] for root in roots]
 
 
 def rebuilt(expr: sp.Basic, args: Sequence[sp.Basic]) -> sp.Basic:
-    unchanged = all(new is old for new, old in zip(args, operands(expr), strict=True))
+    pairs = zip(args, operands(expr), strict=True)
+    unchanged = all(new is old or _identity(new) == _identity(old) for new, old in pairs)
     return expr if unchanged else expr.func(*args)
 
 

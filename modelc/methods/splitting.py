@@ -33,7 +33,7 @@ def obstacle(motion: Motion) -> str | None:
             return f"its extra state {dynamics.states[i]} has a rate, and is not only held"
     if count % 2 or list(dynamics.solved) != list(range(count // 2, count)):
         return "its states are not coordinates and their velocities"
-    fast = indices_in([*dynamics.force, *dynamics.mass.values()], "state") & set(dynamics.solved)
+    fast = indices_in([*dynamics.force, *dynamics.inertia], "state") & set(dynamics.solved)
     if fast:
         return f"its accelerations depend on the velocity {dynamics.states[min(fast)]}"
     rates = list(dynamics.rates.values())

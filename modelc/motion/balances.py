@@ -24,11 +24,13 @@ def balances(dynamics: Dynamics, multipliers: Sequence[Node] = ()) -> list[Balan
     for constraint, multiplier in zip(dynamics.rows, multipliers, strict=False):
         for j, entry in constraint.row.items():
             forces[j] += entry * multiplier
-    rows: list[dict[int, Node]] = [{} for _ in solved]
-    for (i, j), entry in dynamics.mass.items():
-        rows[i][solved[j]] = entry
-    for i, force, row in zip(solved, forces, rows, strict=True):
-        found.append(Balance(force - _times_rates(row), {i: row[i]} if i in row else row))
+    inertial, diagonal = dynamics.mass_times([rate(i) for i in solved]), dynamics.mass_diagonal
+    for k, i in enumerate(solved):
+        if k in diagonal:
+            weights = {i: diagonal[k]}
+        else:
+            weights = {solved[j]: entry for (row, j), entry in dynamics.mass.items() if row == k}
+        found.append(Balance(forces[k] - inertial[k], weights))
     for constraint in dynamics.rows:
         row = {solved[j]: entry for j, entry in constraint.row.items()}
         residual = select(constraint.active, constraint.bias + _times_rates(row), ZERO)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import Dynamics, state, varies
 from modelc.ir.graph import ONE, Node, Operand, dependents, substitute
-from modelc.ir.linear import Factors, factor, is_diagonal
+from modelc.ir.linear import Factors, factor
 from modelc.ir.program import Array
 from modelc.ir.rewrite import cancel_factors
 from modelc.motion.binding import Formula
@@ -31,9 +31,9 @@ class DenseMotion:
         self.is_second_order = dynamics.positions == half and all(
             rates.get(i) is state(half + i) for i in range(half)
         )
-        self._is_diagonal = is_diagonal(dynamics.mass)
+        self._is_diagonal = dynamics.has_diagonal_mass
         self.can_degenerate = not self._is_diagonal or bool(
-            dependents(dynamics.mass.values(), varies)
+            dependents(dynamics.inertia, varies)
         )
 
     @cached_property
@@ -75,6 +75,14 @@ class DenseMotion:
 
     def written_out(self) -> Dynamics:
         return self.dynamics
+
+
+class TreeMotion(DenseMotion):
+    """For a mass that was kept as a tree."""
+
+    def factor(self, f: Builder) -> Factors:
+        assert self.dynamics.tree is not None
+        return self.dynamics.tree.factors
 
 
 def constrained_rates(

@@ -13,7 +13,7 @@ from modelc.motion.binding import Binder, Context, Formula, Modes, Observation, 
 from modelc.motion.contacts.held import held_motion
 from modelc.motion.contacts.projection import contact_projection
 from modelc.motion.contacts.rows import ContactRows
-from modelc.motion.dense import DenseMotion
+from modelc.motion.dense import DenseMotion, TreeMotion
 from modelc.motion.freezing import frozen
 from modelc.motion.pairs import PairMotion
 from modelc.motion.projection import projection
@@ -27,7 +27,9 @@ _UNSEEN = 2.0  # the mass matrix's sign before its first evaluation
 
 def motion_of(dynamics: Dynamics, epsilon: Operand = Target.epsilon) -> Motion:
     """The form that suits the model's structure."""
-    return PairMotion(dynamics) if dynamics.pairs else DenseMotion(dynamics, epsilon)
+    if dynamics.pairs:
+        return PairMotion(dynamics)
+    return (DenseMotion if dynamics.tree is None else TreeMotion)(dynamics, epsilon)
 
 
 def is_zero(mass: Node) -> Node:
@@ -103,7 +105,7 @@ class Flow(Binder):
 
     @cached_property
     def _lacks_inertia(self) -> Function | None:
-        masses = [m for m in self.dynamics.mass.values() if m.op != "const"]
+        masses = [m for m in self.dynamics.inertia if m.op != "const"]
         if self.motion.can_degenerate or not masses:
             return None
         f = Formula(self, "lacks_inertia", "Whether a mass is zero.")

@@ -39,10 +39,13 @@ def frozen(dynamics: Dynamics, surfaces: Surfaces) -> Dynamics:
 
 
 def _with_graphs(dynamics: Dynamics, surfaces: Surfaces, new: Mapping[Node, Node]) -> Dynamics:
+    mass = dynamics.mass
+    if dynamics.tree is None:  # A tree holds no switch.
+        mass = {place: new[entry] for place, entry in mass.items()}
     return replace(
         dynamics,
         rates={i: new[rate] for i, rate in dynamics.rates.items()},
-        mass={place: new[entry] for place, entry in dynamics.mass.items()},
+        mass=mass,
         force=[new[force] for force in dynamics.force],
         constraints=[constraint.with_graphs(new) for constraint in dynamics.constraints],
         events=list(_contacts(surfaces, new)),

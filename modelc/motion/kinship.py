@@ -8,7 +8,6 @@ from operator import and_, or_
 
 from modelc.ir.dynamics import TIME, Dynamics, group_of, moves
 from modelc.ir.graph import ONE, Kind, Node, dependents, walk
-from modelc.ir.linear import is_diagonal
 from modelc.ir.ops import OPS
 
 _MOST_PASSES = 8  # a disturbance that takes more to spread runs along a chain, where none regrows
@@ -60,7 +59,7 @@ def may_regrow(dynamics: Dynamics) -> set[int]:
 
     Such a one stays at zero, with some others, whatever the time or a state in its rate does.
     """
-    if dynamics.pairs or dynamics.rows or not is_diagonal(dynamics.mass):
+    if dynamics.pairs or dynamics.rows or not dynamics.has_diagonal_mass:
         return set()
     n, rates = len(dynamics.states), dict(dynamics.rates)
     rates |= dict(zip(dynamics.solved, dynamics.force, strict=True))

@@ -26,7 +26,7 @@ def _is_linear(node: Node, sources: Container[Node]) -> bool:
 
 def are_entangled(frozen: Dynamics) -> bool:
     """Whether the jumps of the switches that can stick, and of the contacts, fail to add up."""
-    inertia = [*frozen.mass.values(), *(x for row in frozen.rows for x in row.row.values())]
+    inertia = [*frozen.inertia, *(x for row in frozen.rows for x in row.row.values())]
     if (
         indices_in(inertia, "slip")
         and len(indices_in(frozen.roots, "slip")) + len(frozen.contacts) > 1

@@ -14,9 +14,9 @@ import numpy as np
 
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import Constraint, Dynamics, varies
-from modelc.ir.graph import ONE, ZERO, Node, Operand, dependents, real, select, total
+from modelc.ir.graph import ONE, ZERO, Node, Operand, dependents, real, select, symbol, total
 from modelc.ir.linear import Factors, UnrolledLDL, factor
-from modelc.ir.ops import evaluate
+from modelc.ir.ops import evaluate, evaluate_samples
 from modelc.ir.ranges import Range, greater, lesser
 from modelc.motion.kinship import alike_states
 
@@ -40,9 +40,9 @@ def row_length(constraint: Constraint) -> Node:
 def mass_ratio(dynamics: Dynamics) -> Node:
     """The widest between two constant masses of coordinates that have the same unit."""
     kin, masses = alike_states(dynamics), defaultdict[int, dict[Node, None]](dict)
-    varying = dependents(dynamics.mass.values(), varies)
-    for (i, j), mass in dynamics.mass.items():
-        if i == j and mass not in varying:
+    varying = dependents(dynamics.mass_diagonal.values(), varies)
+    for i, mass in dynamics.mass_diagonal.items():
+        if mass not in varying:
             masses[kin[dynamics.solved[i]]][mass] = None
     ratio = ONE
     for first, *others in masses.values():
@@ -123,7 +123,7 @@ def constrained_inverse(mass: Any, rows: Any) -> tuple[Any, Any]:
 
 def with_definite_mass(dynamics: Dynamics) -> Dynamics:
     """Give massless coordinates the inertia ρ·JᵀJ, which changes no constrained motion."""
-    is_definite = not dynamics.constraints or _is_regular(dynamics)
+    is_definite = not dynamics.constraints or dynamics.tree is not None or _is_regular(dynamics)
     return dynamics if is_definite else with_added_inertia(dynamics)
 
 
@@ -142,8 +142,11 @@ def with_added_inertia(dynamics: Dynamics) -> Dynamics:
 
 def mass_at(dynamics: Dynamics, t: float, y: Any, p: Any) -> Any:
     """M as a NumPy matrix."""
-    matrix = np.zeros((len(dynamics.solved),) * 2)
-    values = evaluate(list(dynamics.mass.values()), {"time": [t], "state": y, "parameter": p})
+    n, symbols = len(dynamics.solved), {"time": [t], "state": y, "parameter": p}
+    if dynamics.tree is not None:
+        columns = dynamics.mass_times([symbol("unit", j) for j in range(n)])
+        return evaluate_samples(columns, symbols | {"unit": np.eye(n)}, n)
+    matrix, values = np.zeros((n, n)), evaluate(list(dynamics.mass.values()), symbols)
     for place, value in zip(dynamics.mass, values, strict=True):
         matrix[place] = value
     return matrix

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from modelc.errors import IntegrationError, StiffError, listing
-from modelc.ir.dynamics import Crossing, indices_in
+from modelc.ir.dynamics import Crossing, indices_in, rate
 from modelc.ir.ops import evaluate
 from modelc.motion.projector import mass_at, with_definite_mass
 from modelc.motion.status import Status
@@ -47,7 +47,7 @@ def of_state(compiled: Compiled, status: int, t: float, y: Floats, p: Floats) ->
     directions = np.linalg.svd(np.nan_to_num(mass_at(dynamics, t, y, p)))[2]
     weakest = int(np.argmax(np.abs(directions[-1])))
     name = declared.unknowns.names[declared.slots[dynamics.solved[weakest]][0]]
-    row = [entry for (i, _), entry in dynamics.mass.items() if i == weakest]
+    row = [dynamics.mass_times([rate(i) for i in dynamics.solved])[weakest]]
     states, params = sorted(indices_in(row, "state")), sorted(indices_in(row, "parameter"))
     if states:
         cause = f" when {_state(compiled, y, states)}"
