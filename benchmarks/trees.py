@@ -55,11 +55,17 @@ def _against_pinocchio(work, chain):
 
 
 def planar_links():
-    yield _against_pinocchio("100 planar links in relative angles", chains.planar(100, relative=True))[0]
+    yield _against_pinocchio(
+        "100 planar links in relative angles", chains.planar(100, relative=True)
+    )[0]
 
 
 def spatial_arm():
-    for style in (chains.in_body_frames, chains.in_the_world_frame, chains.by_differentiating_positions):
+    for style in (
+        chains.in_body_frames,
+        chains.in_the_world_frame,
+        chains.by_differentiating_positions,
+    ):
         work = f"7 spatial links, {style.__name__.replace('_', ' ')}"
         yield _against_pinocchio(work, chains.spatial(7, style))[0]
 

@@ -192,7 +192,9 @@ class ErrorControl:
             if self._is_proposed:
                 size = abs(run.h) * growth
             else:
-                size = abs(run.h) * select(scheme.is_retry, minimum(factor, 1.0), factor)
+                size = abs(run.h) * select(
+                    scheme.is_retry, minimum(factor, 1.0), scheme.steadied(factor)
+                )
             f.set(proposal, select(was_cut_short, maximum(size, proposal), size))
         with f.otherwise():
             shrinking = select(doubtful, _DOUBT_SHRINKING, _MOST_SHRINKING)

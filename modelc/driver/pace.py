@@ -37,7 +37,7 @@ class Pace:
         rates = operation_count(flow.dynamics.roots) + _PAIR_OPERATIONS * flow.motion.bodies**2 / 2
         rates *= flow.n / len(flow.dynamics.states)
         cost = _OVERHEAD + _EVALUATIONS * (rates + flow.n)
-        cost += 0 if scheme.is_explicit else flow.n * rates + (3 * flow.n) ** 3 / 3
+        cost += scheme.operations(rates)
         self._lap = max(int(_LAP_OPERATIONS / cost), _FEWEST_LAP_STEPS)
 
     def start(self, f: Builder) -> None:

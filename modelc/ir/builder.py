@@ -102,9 +102,11 @@ class Builder:
     def copy(self, target: Array, source: Array) -> None:
         self.fill(target, source.__getitem__, min(target.size, source.size))
 
-    def sum(self, name: str, size: int, term: Callable[[Node], Node]) -> Variable:
+    def sum(
+        self, name: str, size: int, term: Callable[[Node], Node], *, parallel: bool = False
+    ) -> Variable:
         result = self.variable(name, 0.0)
-        for i in self.range(size):
+        for i in self.range(size, parallel=parallel):
             self.set(result, result + term(i))
         return result
 

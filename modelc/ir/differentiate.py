@@ -44,7 +44,7 @@ def along(roots: Sequence[Node], direction: Mapping[Node, Node]) -> list[Node]:
     return forward(roots, lambda leaf: direction.get(leaf, ZERO))
 
 
-def _inputs_under(order: Sequence[Node], inputs: Sequence[Node]) -> dict[Node, int]:
+def inputs_under(order: Sequence[Node], inputs: Sequence[Node]) -> dict[Node, int]:
     """For each node, the inputs that its derivative can depend on, as a set of bits."""
     bits = {leaf: 1 << i for i, leaf in enumerate(inputs)}
     for node in order:
@@ -55,7 +55,7 @@ def _inputs_under(order: Sequence[Node], inputs: Sequence[Node]) -> dict[Node, i
 
 def widest_coupling(root: Node, inputs: Sequence[Node]) -> int:
     """The most inputs that meet in one nonlinear operation: a dense block of the Hessian."""
-    bits = _inputs_under(walk([root]), inputs)
+    bits = inputs_under(walk([root]), inputs)
     nonlinear = [
         node
         for node in bits
@@ -67,7 +67,7 @@ def widest_coupling(root: Node, inputs: Sequence[Node]) -> int:
 
 def _check_size(order: Sequence[Node], inputs: Sequence[Node]) -> None:
     """Count a Jacobian's operations first, which is far quicker than making them."""
-    bits = _inputs_under(order, inputs)
+    bits = inputs_under(order, inputs)
     work = sum(
         bits[node].bit_count()
         for node in order

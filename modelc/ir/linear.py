@@ -16,12 +16,12 @@ from modelc.ir.graph import (
     Node,
     Operand,
     any_of,
-    integer,
     make,
     select,
     total,
 )
 from modelc.ir.program import Array, Function
+from modelc.ir.systems import dense_system
 
 Matrix = Mapping[tuple[int, int], Node]  # the nonzero entries, by row and column
 
@@ -281,8 +281,9 @@ class _LU:
     def __init__(self, f: Builder, matrix: Matrix, n: int) -> None:
         self._f, self._n = f, n
         self._array, self._swaps = _store(f, matrix, n, n), f.scratch("swaps", n)
-        factor_function, self._solve = lu_functions(n)
-        f.call(factor_function, self._array, self._swaps)
+        system = dense_system(n)
+        self._solve = system.solve(1)
+        f.call(system.factor(1), self._array, self._swaps)
 
     def solve(self, rhs: Sequence[Node]) -> list[Node]:
         return _solve_in_place(self._f, self._solve, (self._array, self._swaps), rhs)
@@ -298,40 +299,3 @@ class _LU:
             flipped = select(a[j * n + j] < 0, -sign, sign)
             f.set(sign, flipped * select(self._swaps[j].eq(j), 1.0, -1.0))
         return select(lost, ZERO, sign)
-
-
-@lru_cache(maxsize=16)
-def lu_functions(n: int) -> tuple[Function, Function]:
-    """`factor(a, swaps)` and `solve(a, swaps, x)` for a row-major matrix, with partial pivoting."""
-    f = Builder("lu_factor", "Overwrite a matrix with its LU factors, noting the row swaps.")
-    a, swaps = f.output("a", n * n), f.output("swaps", n)
-    for j in f.range(n, name="j"):
-        best, largest = f.variable("best", j), f.variable("largest", abs(a[j * n + j]))
-        for i in f.range(n, start=j + 1):
-            larger = f.let("larger", abs(a[i * n + j]) > largest)
-            f.set(best, select(larger, i, best))
-            f.set(largest, select(larger, abs(a[i * n + j]), largest))
-        f.set(swaps[j], best)
-        with f.when(best.ne(j)):
-            for k in f.range(n, name="k"):
-                f.assign([a[j * n + k], a[best * n + k]], [a[best * n + k], a[j * n + k]])
-        for i in f.range(n, start=j + 1):
-            multiplier = f.let("multiplier", a[i * n + j] / a[j * n + j])
-            f.set(a[i * n + j], multiplier)
-            for k in f.range(n, start=j + 1, name="k", parallel=True):
-                f.set(a[i * n + k], a[i * n + k] - multiplier * a[j * n + k])
-    factor_function = f.finish()
-
-    f = Builder("lu_solve", "Overwrite x with the solution, given the factors.")
-    a, swaps, x = f.input("a", n * n), f.input("swaps", n), f.output("x", n)
-    for j in f.range(n, name="j"):
-        other = f.let("other", integer(swaps[j]))
-        f.assign([x[j], x[other]], [x[other], x[j]])
-        for k in f.range(j, name="k"):
-            f.set(x[j], x[j] - a[j * n + k] * x[k])
-    for done in f.range(n, name="done"):
-        j = n - 1 - done
-        for k in f.range(n, start=j + 1, name="k"):
-            f.set(x[j], x[j] - a[j * n + k] * x[k])
-        f.set(x[j], x[j] / a[j * n + j])
-    return factor_function, f.finish()

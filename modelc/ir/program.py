@@ -37,6 +37,7 @@ class Array:
     values: tuple[float, ...] | None = None
     in_record: bool = False
     uniform: bool = False  # one copy serves every SIMD lane
+    holds_indices: bool = False  # a table that a target may store as integers
 
     def __getitem__(self, index: Operand) -> Node:
         return make("load", (constant(index),), Kind.REAL, self)
@@ -52,6 +53,11 @@ B = TypeVar("B", bound="Bundle")
 def table(name: str, values: Iterable[float]) -> Array:
     numbers = tuple(float(value) for value in values)
     return Array(name, len(numbers), writable=False, values=numbers, uniform=True)
+
+
+def index_table(name: str, values: Iterable[int]) -> Array:
+    """It is read element by element, and never passed to a function."""
+    return replace(table(name, values), holds_indices=True)
 
 
 class Bundle:

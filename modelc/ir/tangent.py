@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from modelc.ir.builder import Builder
 from modelc.ir.differentiate import forward
-from modelc.ir.graph import ZERO, Kind, Node, constant
+from modelc.ir.graph import ZERO, Kind, Node, constant, real
 from modelc.ir.program import (
     Array,
     Assign,
@@ -24,6 +24,7 @@ from modelc.ir.program import (
     While,
     storage,
 )
+from modelc.ir.systems import System
 
 Place = Variable | Array
 
@@ -45,19 +46,25 @@ class Tangents:
         return self._made[function, active]
 
     def fill_matrix(
-        self, f: Builder, function: Function, args: Sequence[Node | Array], by: str, matrix: Array
+        self,
+        f: Builder,
+        function: Function,
+        args: Sequence[Node | Array],
+        by: str,
+        system: System,
+        matrix: Array,
     ) -> None:
-        """With the square derivative of a function's last argument by the one named, row-major."""
+        """With the square derivative of a function's last argument by the one named."""
         out = function.params[-1]
         assert isinstance(out, Array)
         value, seed, column = (f.scratch(name, out.size) for name in ("value", "seed", "column"))
-        f.clear(seed)
-        for j in f.range(out.size, name="j"):
-            f.set(seed[j], 1.0)
+        f.clear(matrix)
+        for colour in f.range(system.colours, name="colour"):
+            for j in f.range(out.size, name="j"):
+                f.set(seed[j], real(system.has_colour(j, colour)))
             f.call(self.of(function, [by, out.name]), *args, value, seed, column)
-            f.set(seed[j], 0.0)
-            for i in f.range(out.size):
-                f.set(matrix[i * out.size + j], column[i])
+            for place, i in system.coloured(f, colour):
+                f.set(matrix[place], column[i])
 
 
 def _shadow(place: Place) -> Place:

@@ -17,7 +17,9 @@ from modelc.threads import cached_property
 class TreeMass(Mapping[tuple[int, int], Node]):
     """The Hessian of a form. Reading it as a mapping multiplies it out, which takes far longer."""
 
-    def __init__(self, form: QuadraticForm, stages: Sequence[Stage], varies: Callable[[Node], bool]) -> None:
+    def __init__(
+        self, form: QuadraticForm, stages: Sequence[Stage], varies: Callable[[Node], bool]
+    ) -> None:
         self.form, self.stages, self._varies = form, stages, varies
 
     @cached_property

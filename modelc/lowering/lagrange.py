@@ -105,7 +105,9 @@ def _with_applied(expressions: Expressions, inertial: Sequence[Node], own: Lagra
     return [a + b for a, b in zip(expressions.finished(inertial), own.applied, strict=True)]
 
 
-def _as_dense(expressions: Expressions, written: Node, dissipation: Node, *forces: Node) -> Lagrange:
+def _as_dense(
+    expressions: Expressions, written: Node, dissipation: Node, *forces: Node
+) -> Lagrange:
     speeds = expressions.speeds
     own = _derived(expressions, cancel_terms([written], speeds, varies)[0], dissipation, forces)
     rows = jacobian(own.momenta, speeds)

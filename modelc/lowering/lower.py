@@ -82,7 +82,9 @@ class Lowering(Expressions):
         self._check_inertia()
         warn_of_omissions(self.dynamics, declaration, differentiated, self.converter.missing_rates)
         if any(event.resets for event in self.dynamics.crossings):
-            momenta = self.finished(self._lagrange.momenta) if isinstance(system, Lagrangian) else []
+            momenta = (
+                self.finished(self._lagrange.momenta) if isinstance(system, Lagrangian) else []
+            )
             warn_of_kicks(self.dynamics, momenta)
         lacking = [i for i, value in enumerate(declaration.params.values()) if value is None]
         shown = [*graphs, *(axis for point in self.points.values() for axis in point)]

@@ -10,7 +10,8 @@ from modelc import limits
 from modelc.errors import ModelError, unknown_name
 from modelc.methods import splitting, tableaus, taylor
 from modelc.methods.explicit import Embedded, Explicit
-from modelc.methods.implicit import Gauss, Radau
+from modelc.methods.gauss import Gauss
+from modelc.methods.radau import Radau
 from modelc.methods.scheme import Scheme
 from modelc.motion.flow import Flow
 from modelc.motion.protocol import Motion
@@ -44,10 +45,11 @@ def _has_constraints(motion: Motion) -> str | None:
 
 
 def _is_too_large(motion: Motion) -> str | None:
-    count = len(motion.dynamics.states)
-    if count <= limits.IMPLICIT_STATES:
+    """Every body acts on every other, so the matrices have no sparsity."""
+    count, most = len(motion.dynamics.states), limits.IMPLICIT_STATES_OF_BODIES
+    if count <= most or not motion.bodies:
         return None
-    return f"it has {count:,} states, and implicit methods take up to {limits.IMPLICIT_STATES:,}"
+    return f"its bodies have {count:,} states, and implicit methods take up to {most:,}"
 
 
 def _splitting(title: str, order: int, shares: tuple[float, ...]) -> Method:

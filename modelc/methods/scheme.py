@@ -39,6 +39,10 @@ class Scheme(ABC):
     def step(self, f: Builder, step: Step) -> Node | int:
         """Write the new state. Returns how often it evaluates the right-hand side."""
 
+    def operations(self, rates: float) -> float:
+        """That a step takes beside evaluating the equations, which takes `rates`."""
+        return 0
+
     def take(self, f: Builder, step: Step) -> Node | int:
         """A step of a run. An export counts no evaluations."""
         if self.shared is None:
@@ -100,6 +104,10 @@ class AdaptiveScheme(Scheme):
     def duration(self, h: Node, i: Node) -> Node:
         """For how much of a step an error in a state's rate adds up."""
         return h
+
+    def steadied(self, growth: Node) -> Node:
+        """The factor from this step's size to the next, given the one that its error allows."""
+        return growth
 
     def commit(self, f: Builder) -> None:
         """Called once the run has moved to the new state."""

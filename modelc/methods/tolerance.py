@@ -61,7 +61,7 @@ class Tolerance:
     ) -> Node:
         """The root mean square of the first n values, by default in tolerances of the step."""
         n, scale = self._run.flow.n, scale or (lambda i: self.scale(i, self._run.y_new))
-        return sqrt(f.sum(name, n, lambda i: (values[i] / scale(i)) ** 2) / n)
+        return sqrt(f.sum(name, n, lambda i: (values[i] / scale(i)) ** 2, parallel=True) / n)
 
     def start(self, f: Builder) -> None:
         y, least = self._run.y, f.variable("least", 1.0)

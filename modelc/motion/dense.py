@@ -32,9 +32,7 @@ class DenseMotion:
             rates.get(i) is state(half + i) for i in range(half)
         )
         self._is_diagonal = dynamics.has_diagonal_mass
-        self.can_degenerate = not self._is_diagonal or bool(
-            dependents(dynamics.inertia, varies)
-        )
+        self.can_degenerate = not self._is_diagonal or bool(dependents(dynamics.inertia, varies))
 
     @cached_property
     def accelerations(self) -> list[Node] | None:

@@ -8,11 +8,13 @@ from modelc.ir.builder import Builder
 from modelc.ir.dynamics import Dynamics, Surfaces, indices_in, rates_of_change
 from modelc.ir.graph import Node, Operand, any_of, constant, select
 from modelc.ir.program import Array, Function
+from modelc.ir.sparsity import Pattern
 from modelc.ir.tangent import Tangents
 from modelc.motion.binding import Binder, Context, Formula, Modes, Observation, Target
 from modelc.motion.contacts.held import held_motion
 from modelc.motion.contacts.projection import contact_projection
 from modelc.motion.contacts.rows import ContactRows
+from modelc.motion.coupling import coupling
 from modelc.motion.dense import DenseMotion, TreeMotion
 from modelc.motion.freezing import frozen
 from modelc.motion.pairs import PairMotion
@@ -182,10 +184,6 @@ class Flow(Binder):
         return self.project_on_all if self.surfaces.contacts else self.project_on_constraints
 
     @cached_property
-    def state_jacobian(self) -> Function:
-        """(t, y, *context, matrix)"""
-        f = Builder("state_jacobian", "The derivative of dy/dt by the state, row-major.")
-        t, y, context = f.scalar("t"), f.input("y", self.n), self.accept_context(f)
-        matrix = f.output("matrix", self.n**2)
-        self.tangents.fill_matrix(f, self.derivative, [t, y, *context], "y", matrix)
-        return f.finish(constant_slope=True)
+    def coupling(self) -> Pattern | None:
+        """The sparsity of dy/dt's derivative by the state."""
+        return coupling(self.motion.dynamics, self.surfaces.sliding)

@@ -9,6 +9,7 @@ from modelc.ir.builder import Builder
 from modelc.ir.dynamics import Dynamics, Surfaces, indices_in
 from modelc.ir.graph import select
 from modelc.ir.program import Function, table
+from modelc.ir.sparsity import Pattern
 from modelc.motion.binding import Target
 from modelc.motion.flow import Flow
 from modelc.threads import cached_property
@@ -58,6 +59,12 @@ class Sensitivities(Flow):
     @cached_property
     def derivative(self) -> Function:
         return self._extended(self._base.derivative, in_place=False)
+
+    @cached_property
+    def coupling(self) -> Pattern | None:
+        """A derivative's rate depends on the same of its own kind, and on those states."""
+        own, firsts = self._base.coupling, range(0, self.n, self._base.n)
+        return own and [bits | bits << first for first in firsts for bits in own]
 
     @cached_property
     def project(self) -> Function | None:

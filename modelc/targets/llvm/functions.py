@@ -149,6 +149,8 @@ class FunctionWriter(Values):
             return self._read_variable(
                 node, 1 if node.uniform else self.widths.get(node, self.lanes)
             )
+        if node.value.holds_indices:
+            return self._read_index(node)
         address, width = self._element(node)
         v = vector("double", width)
         if address.width == 1:
@@ -158,6 +160,14 @@ class FunctionWriter(Values):
         gather = self.module.intrinsic(name, v, address.type, "i32", mask.type, v)
         operands = f"{address}, i32 8, {mask}, {v} zeroinitializer"
         return self.emit("double", width, f"call {v} {gather}({operands})")
+
+    def _read_index(self, node: Node) -> Value:
+        """LLVM drops the conversion to a real and back."""
+        index = self.known[node.args[0]]
+        assert index.width == 1 and not self.spread
+        address = self.emit("ptr", 1, f"getelementptr i32, ptr {self.pointer(node.value)}, {index}")
+        entry = self.emit("i32", 1, f"load i32, {address}")
+        return self.emit("double", 1, f"sitofp {entry} to double")
 
     def _read_variable(self, variable: Variable, width: int) -> Value:
         is_word = variable.kind is Kind.BOOL and variable.in_record

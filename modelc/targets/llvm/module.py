@@ -19,9 +19,10 @@ def module_text(program: Program, lanes: int, host: Host) -> tuple[str, int]:
     parts = [FunctionWriter(module, function).write() for function in program.functions]
     parts += [_entry(module, name, function) for name, function in program.entries.items()]
     for array in program.tables:
-        numbers = ", ".join(f"double {literal(value)}" for value in array.values or ())
+        scalar, spell = ("i32", int) if array.holds_indices else ("double", literal)
+        numbers = ", ".join(f"{scalar} {spell(value)}" for value in array.values or ())
         parts.append(
-            f"{module.names[array]} = private constant [{array.size} x double] [{numbers}]"
+            f"{module.names[array]} = private constant [{array.size} x {scalar}] [{numbers}]"
         )
     bits = 64 * host.vector_width
     attributes = f'nounwind "prefer-vector-width"="{bits}" "min-legal-vector-width"="{bits}"'
