@@ -21,6 +21,8 @@ class Kind(Enum):
     INT = "int"
     BOOL = "bool"
 
+    __hash__ = object.__hash__  # Every node hashes its kind, and an enum does that in Python.
+
 
 class Node:
     """One operation. A `stable` node reads nothing that a program can overwrite."""
@@ -107,6 +109,7 @@ class Node:
 Operand: TypeAlias = Node | float
 
 _interned: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
+_is_stable = operator.attrgetter("stable")
 
 
 def make(op: str, args: tuple[Node, ...], kind: Kind, value: Any = None) -> Node:
@@ -116,7 +119,7 @@ def make(op: str, args: tuple[Node, ...], kind: Kind, value: Any = None) -> Node
     key = (op, args, kind, value.hex() if isinstance(value, float) else value, type(value))
     node = _interned.get(key)
     if node is None:
-        stable = all(arg.stable for arg in args) and (op != "load" or not value.writable)
+        stable = all(map(_is_stable, args)) and (op != "load" or not value.writable)
         with INTERNING:
             node = _interned.setdefault(key, Node(op, args, value, kind, stable))
     return node

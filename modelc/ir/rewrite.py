@@ -6,6 +6,7 @@ factor, because multiplying out (x - x0)² would lose the digits that the subtra
 
 from __future__ import annotations
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from itertools import groupby, pairwise
@@ -67,13 +68,18 @@ class _Ring:
     """Polynomials whose atoms are the nodes that are not multiplied out."""
 
     def __init__(
-        self, roots: Sequence[Node], velocities: Collection[Node], varies: Callable[[Node], bool]
+        self,
+        roots: Sequence[Node],
+        velocities: Collection[Node],
+        varies: Callable[[Node], bool],
+        most_work: float = math.inf,
     ) -> None:
         order = walk(roots)
         self.moving = dependents(roots, set(velocities).__contains__)
         self.varying = dependents(roots, varies)
         self.readers = Counter([*roots, *(arg for node in order for arg in node.args)])
-        self.work_left = 10_000 + _WORK_PER_NODE * len(order)
+        self.work_left = min(10_000 + _WORK_PER_NODE * len(order), most_work)
+        self._foresee(order)
         self.atoms: list[Node] = []
         self.roles: list[int] = []
         self.numbers: dict[Node, int] = {}
@@ -95,8 +101,21 @@ class _Ring:
         if self.work_left < 0:
             raise _TooLarge
 
+    def _foresee(self, order: Sequence[Node]) -> None:
+        """Spend the work of multiplying out beforehand, since counting terms is far quicker."""
+        terms: dict[Node, int] = {}
+        for node in order:
+            counts = [terms[arg] for arg in node.args]
+            if node.op in ("add", "sub") and node in self.moving:
+                terms[node] = sum(counts)
+                self._spend(counts[1])
+            elif node.op == "mul" or (node.op == "pow" and node.args[1] is real(2)):
+                terms[node] = counts[0] * counts[node.op == "mul"]
+                self._spend(terms[node])
+            else:
+                terms[node] = counts[0] if node.op in ("neg", "div") else 1
+
     def _times(self, a: Polynomial, b: Polynomial) -> Polynomial:
-        self._spend(len(a) * len(b))
         product: Polynomial = {}
         for left, factor in a.items():
             _accumulate(product, {tuple(sorted(left + right)): c for right, c in b.items()}, factor)
@@ -111,7 +130,6 @@ class _Ring:
         if node.op in ("add", "sub") and node in self.moving:
             # Reusing the terms of an operand with no other reader keeps long sums linear in time.
             left = operands[0] if self.readers[node.args[0]] == 1 else dict(operands[0])
-            self._spend(len(operands[1]))
             return _accumulate(left, operands[1], 1.0 if node.op == "add" else -1.0)
         if node.op == "mul" and all(len(m) < 32 for terms in operands for m in terms):
             return self._times(*operands)
@@ -206,11 +224,14 @@ class _Ring:
 
 
 def cancel_terms(
-    roots: Sequence[Node], velocities: Collection[Node], varies: Callable[[Node], bool]
+    roots: Sequence[Node],
+    velocities: Collection[Node],
+    varies: Callable[[Node], bool],
+    most_work: float = math.inf,
 ) -> list[Node]:
     """Collect like terms and use sin² + cos² = 1, where that makes the graph no larger."""
     try:
-        ring = _Ring(roots, velocities, varies)
+        ring = _Ring(roots, velocities, varies, most_work)
         reduced = [ring.node(ring.apply_pythagoras(ring.terms(root))) for root in roots]
     except _TooLarge:
         return list(roots)

@@ -40,7 +40,10 @@ class Converter:
         self.sums: PartialSums | None = None  # without, terms are added in SymPy's order
 
     def convert(self, exprs: Sequence[sp.Basic]) -> list[Node]:
-        return self._ordered([node for node, _ in fold(without_false_kinks(exprs), self._rule)])
+        return self.as_spelt(without_false_kinks(exprs))
+
+    def as_spelt(self, exprs: Sequence[sp.Basic]) -> list[Node]:
+        return self._ordered([node for node, _ in fold(exprs, self._rule)])
 
     def _ordered(self, nodes: list[Node]) -> list[Node]:
         return self.sums.ordered(nodes) if self.sums else nodes

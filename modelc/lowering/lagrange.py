@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -21,9 +23,12 @@ from modelc.ir.tree import TreeMass
 from modelc.lowering.expressions import Expressions
 from modelc.lowering.jumps import warn_of_jumps
 from modelc.lowering.sums import PartialSums
+from modelc.mechanics.spelling import without_false_kinks
 from modelc.mechanics.systems import Lagrangian
 
 _FEWEST_IN_A_TREE = 3  # coupled velocities; two are solved for by one division
+# For each operation of a tree. Terms that are far more than those do not cancel down to fewer.
+_MOST_TERMS = 5
 _SOUND_PIVOT = 1e-10  # of its size: far above the rounding at which a run calls M singular
 
 
@@ -43,9 +48,9 @@ class Lagrange:
 def lagranges_equations(expressions: Expressions, system: Lagrangian) -> Lagrange:
     """If it chooses the tree, later expressions share their partial sums with that."""
     converter, speeds = expressions.converter, expressions.speeds
-    given = [system.lagrangian, system.dissipation, *system.forces]
+    given = without_false_kinks([system.lagrangian, system.dissipation, *system.forces])
     converter.sums = sums = PartialSums() if len(speeds) >= _FEWEST_IN_A_TREE else None
-    nodes = converter.convert(given)
+    nodes = converter.as_spelt(given)
     if indices_in(nodes[:1], "rate"):
         raise ModelError(
             "The Lagrangian holds an acceleration. Write it in coordinates and velocities, or "
@@ -56,8 +61,11 @@ def lagranges_equations(expressions: Expressions, system: Lagrangian) -> Lagrang
     coupled = widest_coupling(nodes[0], speeds)
     tree = _as_tree(expressions, *nodes) if coupled >= _FEWEST_IN_A_TREE else None
     # No cancelling spares a dense form the factors of its largest block, and a solve with them.
-    is_too_wide = coupled > limits.COUPLED_COORDINATES
-    if tree and (is_too_wide or _operations(tree) < coupled**3 / 3 + 2 * coupled**2):
+    is_too_wide, to_beat = (
+        coupled > limits.COUPLED_COORDINATES,
+        _operations(tree) if tree else math.inf,
+    )
+    if tree and (is_too_wide or to_beat < coupled**3 / 3 + 2 * coupled**2):
         return tree
     if is_too_wide:
         raise ModelError(
@@ -67,8 +75,10 @@ def lagranges_equations(expressions: Expressions, system: Lagrangian) -> Lagrang
             "Cartesian coordinates with constraints, which keep the mass matrix sparse."
         )
     converter.sums = None
-    dense = _as_dense(expressions, *(converter.convert(given) if sums else nodes))
-    if tree and _operations(tree) < _operations(dense):
+    dense = _as_dense(
+        expressions, _MOST_TERMS * to_beat, *(converter.as_spelt(given) if sums else nodes)
+    )
+    if tree and to_beat < _operations(dense):
         converter.sums = sums
         return tree
     return dense
@@ -106,15 +116,15 @@ def _with_applied(expressions: Expressions, inertial: Sequence[Node], own: Lagra
 
 
 def _as_dense(
-    expressions: Expressions, written: Node, dissipation: Node, *forces: Node
+    expressions: Expressions, most_terms: float, written: Node, dissipation: Node, *forces: Node
 ) -> Lagrange:
-    speeds = expressions.speeds
-    own = _derived(expressions, cancel_terms([written], speeds, varies)[0], dissipation, forces)
+    speeds, cancel = expressions.speeds, partial(cancel_terms, varies=varies, most_work=most_terms)
+    own = _derived(expressions, cancel([written], speeds)[0], dissipation, forces)
     rows = jacobian(own.momenta, speeds)
     lower = {(i, j): entry for i, row in enumerate(rows) for j, entry in row.items() if j <= i}
-    mass = dict(zip(lower, cancel_terms(list(lower.values()), (), varies), strict=True))
+    mass = dict(zip(lower, cancel(list(lower.values()), ()), strict=True))
     mass |= {(j, i): entry for (i, j), entry in mass.items()}
-    force = _with_applied(expressions, cancel_terms(own.force, speeds, varies), own)
+    force = _with_applied(expressions, cancel(own.force, speeds), own)
     if not indices_in(force, "rate"):
         return replace(own, mass=mass, force=force)
     added, force = expressions.split([-entry for entry in force])

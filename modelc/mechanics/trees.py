@@ -9,6 +9,7 @@ from __future__ import annotations
 import numbers
 from collections.abc import Callable, Hashable, ItemsView, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from operator import eq, is_
 from typing import Any
 
 import numpy as np
@@ -55,43 +56,51 @@ def _identity(expr: sp.Basic) -> Hashable:
     return tuple(map(id, expr.args)) if expr.is_Mul else id(expr)
 
 
-def postorder(roots: Iterable[sp.Basic]) -> list[sp.Basic]:
-    """Each distinct object under `roots` once, operands first."""
+def _distinct(roots: Iterable[sp.Basic]) -> tuple[list[sp.Basic], dict[int, int]]:
+    """The postorder, and by the id of each object under the roots, its place in that."""
     order: list[sp.Basic] = []
-    seen: set[Hashable] = set()
+    places: dict[int, int] = {}
+    originals: dict[Hashable, int] = {}
     # The path to the present object, with the operands that are left at each level.
     path: list[sp.Basic] = []
-    pending = [iter(list(roots))]
+    pending = [iter(roots := list(roots))]
     while True:
         for expr in pending[-1]:
-            if (key := _identity(expr)) not in seen:
-                seen.add(key)
-                path.append(expr)
-                pending.append(iter(operands(expr)))
-                break
+            if id(expr) not in places:
+                if (key := _identity(expr)) not in originals:
+                    path.append(expr)
+                    pending.append(iter(operands(expr)))
+                    break
+                places[id(expr)] = originals[key]
         else:
             if not path:
-                return order
+                return order, places
+            places[id(path[-1])] = originals[_identity(path[-1])] = len(order)
             order.append(path.pop())
             pending.pop()
-        if len(seen) > limits.EXPRESSION_NODES:
+        if len(order) > limits.EXPRESSION_NODES:
             raise ModelError(
                 f"The expressions have more than {limits.EXPRESSION_NODES:,} distinct parts. "
                 "Leave them unexpanded, and build repeated parts once."
             )
 
 
+def postorder(roots: Iterable[sp.Basic]) -> list[sp.Basic]:
+    """Each distinct object under `roots` once, operands first."""
+    return _distinct(roots)[0]
+
+
 def fold(roots: Sequence[sp.Basic], rule: Callable[[sp.Basic, list[Any]], Any]) -> list[Any]:
     """`rule(expr, results for its operands)`, from the leaves up."""
-    results: dict[Hashable, Any] = {}
-    for expr in postorder(roots):
-        results[_identity(expr)] = rule(expr, [results[_identity(arg)] for arg in operands(expr)])
-    return [results[_identity(root)] for root in roots]
+    (order, places), results = _distinct(roots), list[Any]()
+    for expr in order:
+        results.append(rule(expr, [results[places[id(arg)]] for arg in operands(expr)]))
+    return [results[places[id(root)]] for root in roots]
 
 
 def rebuilt(expr: sp.Basic, args: Sequence[sp.Basic]) -> sp.Basic:
-    pairs = zip(args, operands(expr), strict=True)
-    unchanged = all(new is old or _identity(new) == _identity(old) for new, old in pairs)
+    old = operands(expr)
+    unchanged = all(map(is_, args, old)) or all(map(eq, map(_identity, args), map(_identity, old)))
     return expr if unchanged else expr.func(*args)
 
 

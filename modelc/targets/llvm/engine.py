@@ -15,6 +15,7 @@ from modelc.ir.ops import OPS
 from modelc.targets.llvm.host import Host
 from modelc.targets.llvm.maths import LIBM_PREFIX
 from modelc.targets.llvm.module import ENTRY_PREFIX
+from modelc.targets.llvm.outlining import AS_IT_IS
 
 
 def toolchain(host: Host) -> str:
@@ -51,7 +52,11 @@ def object_code(text: str, host: Host) -> bytes:
             passes = builder.getModulePassManager()
             passes.run(module, builder)
             _free(passes)
-        return bytes(machine.emit_object(module))
+        if AS_IT_IS not in text:
+            return bytes(machine.emit_object(module))
+        # The code generator would take the mark as a call for haste, and keep nothing in registers.
+        with llvm.parse_assembly(str(module).replace(f" {AS_IT_IS} ", " "), context) as unmarked:
+            return bytes(machine.emit_object(unmarked))
 
 
 @cache

@@ -26,6 +26,7 @@ from modelc.ir.program import (
 )
 from modelc.targets.llvm.layout import Module
 from modelc.targets.llvm.maths import literal, suffix, vector
+from modelc.targets.llvm.outlining import outlined
 from modelc.targets.llvm.values import SCALARS, Value, Values
 
 Place = Variable | Array
@@ -33,7 +34,6 @@ Place = Variable | Array
 _LARGEST_STACK_ARRAY = 1024  # in doubles
 _LONGEST_UNROLLED_LOOP = 12
 _LARGEST_INLINED_FUNCTION = 300  # in nodes
-_LARGEST_UNSPLIT_FUNCTION = 1500
 
 
 def result_type(function: Function, lanes: int) -> str:
@@ -68,11 +68,10 @@ class FunctionWriter(Values):
     def __init__(self, module: Module, function: Function) -> None:
         super().__init__(module)
         self.function, self.lanes = function, module.lanes
-        if len(function.nodes) > _LARGEST_UNSPLIT_FUNCTION:
-            self.block_end = 0
         self.prologue: list[str] = []
         self.pointers: dict[Place, str] = {}
         self.widths: dict[Variable, int] = {}
+        self.reloads: dict[str, list[str]] = {}  # the lines that read each constant element
         self.everyone = Value("splat (i1 true)", "i1", self.lanes)
         self.mask = Value("%mask", "i1", self.lanes)
         self.depth = 0
@@ -107,7 +106,12 @@ class FunctionWriter(Values):
         result = self.widen(returned[0], lanes) if returned else "void"
         signature = f"{self.module.names[function]}({', '.join(params)})"
         head = f"define internal {result_type(function, lanes)} {signature} #0 {{"
-        return "\n".join([head, *self.prologue, *self.lines, f"ret {result}", "}"])
+        arguments = {name: kind for kind, name in (param.rsplit(" ", 1) for param in params)}
+        arguments |= {line.split()[0]: "ptr" for line in self.prologue}
+        lines = outlined(
+            self.module, [*self.lines, f"ret {result}"], self.types, arguments, self.reloads
+        )
+        return "\n".join([head, *self.prologue, *lines, "}"])
 
     # Memory
 
@@ -154,7 +158,10 @@ class FunctionWriter(Values):
         address, width = self._element(node)
         v = vector("double", width)
         if address.width == 1:
-            return self.emit("double", width, f"load {v}, {address}, align 8")
+            value = self.emit("double", width, f"load {v}, {address}, align 8")
+            if node.stable and node.args[0].op == "const":
+                self.reloads[value.text] = self.lines[-2:]
+            return value
         name = f"masked.gather.{suffix('double', width)}.v{width}p0"
         mask = self.mask if self.lanes > 1 else Value("splat (i1 true)", "i1", width)
         gather = self.module.intrinsic(name, v, address.type, "i32", mask.type, v)
@@ -232,16 +239,18 @@ class FunctionWriter(Values):
             )
         values = [] if is_sequential else self.evaluate(s.values)
         for i, target in enumerate(s.targets):
-            value = self.evaluate([s.values[i]])[0] if is_sequential else values[i]
-            if s.declares and target.stable:
-                is_shared = isinstance(target, Variable) and target.uniform and value.width > 1
-                self.remember(target, self._least(value) if is_shared else value)
-                continue
-            if s.declares and isinstance(target, Variable):
-                self.pointers.pop(target, None)
-                self.widths[target] = self.spread[1] if self.spread else self.lanes
-                self.homes[target] = (self.depth, self.everyone)
-            self._store(target, value)
+            self._give(s, target, self.evaluate([s.values[i]])[0] if is_sequential else values[i])
+
+    def _give(self, s: Assign, target: Node, value: Value) -> None:
+        if s.declares and target.stable:
+            is_shared = isinstance(target, Variable) and target.uniform and value.width > 1
+            self.remember(target, self._least(value) if is_shared else value)
+            return
+        if s.declares and isinstance(target, Variable):
+            self.pointers.pop(target, None)
+            self.widths[target] = self.spread[1] if self.spread else self.lanes
+            self.homes[target] = (self.depth, self.everyone)
+        self._store(target, value)
 
     def _least(self, value: Value) -> Value:
         active = f"select {self.mask}, {value}, {value.type} splat (i64 {2**63 - 1})"

@@ -16,7 +16,6 @@ SCALARS = {Kind.REAL: "double", Kind.INT: "i64", Kind.BOOL: "i1"}
 _ARITHMETIC = ("add", "sub", "mul", "div")
 _INTRINSICS = {"sqrt": "sqrt", "abs": "fabs", "floor": "floor"}
 _MOST_INLINED_SINES = 4
-_LONGEST_BLOCK = 200  # lines
 
 
 class Value(NamedTuple):
@@ -50,7 +49,7 @@ class Values(ABC):
     def __init__(self, module: Module) -> None:
         self.module = module
         self.lines: list[str] = []
-        self.block_end = float("inf")  # the line after which the present block is split
+        self.types: dict[str, str] = {}  # of the values that the lines define
         self._inlinable_sines = _MOST_INLINED_SINES
         self.known: dict[Node, Value] = {}
         self._in_block: list[Node] = []
@@ -63,6 +62,7 @@ class Values(ABC):
     def emit(self, scalar: str, width: int, instruction: str) -> Value:
         name = f"%v{len(self.lines)}"
         self.lines.append(f"{name} = {instruction}")
+        self.types[name] = vector(scalar, width)
         return Value(name, scalar, width)
 
     def remember(self, node: Node, value: Value) -> None:
@@ -103,18 +103,7 @@ class Values(ABC):
         for node in pending:
             if node not in self.known:
                 self.remember(node, self._instruction(node))
-                if len(self.lines) > self.block_end:
-                    self._split_block()
         return [self.known[root] for root in roots]
-
-    def _split_block(self) -> None:
-        """LLVM's schedulers are cubic in a block's length, so end it on a branch never taken."""
-        self.module.definitions["never"] = "@never = private constant i1 false"
-        never = self.emit("i1", 1, "load volatile i1, ptr @never")
-        label, trap = f"split{len(self.lines)}", self.module.intrinsic("trap", "void")
-        self.lines += [f"br {never}, label %{label}.no, label %{label}", f"{label}.no:"]
-        self.lines += [f"call void {trap}()", "unreachable", f"{label}:"]
-        self.block_end = len(self.lines) + _LONGEST_BLOCK
 
     def _waves(self, waves: Sequence[Node]) -> None:
         angles = list(dict.fromkeys(node.args[0] for node in waves))
