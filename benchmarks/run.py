@@ -11,6 +11,7 @@ if __name__ == "__main__":
     import fixed_steps
     import in_python
     import large
+    import rods
     import stiff
     import trees
 
@@ -19,7 +20,7 @@ if __name__ == "__main__":
         os.environ["MODELC_CACHE_DIR"] = cache
         for benchmark in (
             b
-            for part in (fixed_steps, in_python, adaptive, contacts, stiff, trees, large)
+            for part in (fixed_steps, in_python, adaptive, contacts, stiff, trees, rods, large)
             for b in part.BENCHMARKS
         ):
             if not sys.argv[1:] or any(word in benchmark.__name__ for word in sys.argv[1:]):

@@ -41,7 +41,7 @@ def stepper_program(flow: Flow, method: Method | None, names: Sequence[str]) -> 
     """Some of the `EntryPoints`, with `prepare`, which completes `p` for them."""
     points = EntryPoints(flow, method)
     entries = {name: getattr(points, name) for name in names}
-    return finalise(Program({**entries, "prepare": flow.preparation()}))
+    return finalise(Program({**entries, "prepare": flow.preparation()}), rolls=True)
 
 
 def run_program(flow: Flow, method: Method) -> Program:
@@ -54,7 +54,7 @@ def run_program(flow: Flow, method: Method) -> Program:
     driver.run.p.size = flow.p.size
     f.call(flow.preparation(), driver.run.p)
     f.call(start, *buffers)
-    return finalise(Program({"start": f.finish(), "resume": resume}, driver.run.record))
+    return finalise(Program({"start": f.finish(), "resume": resume}, driver.run.record), rolls=True)
 
 
 def export_program(
@@ -101,4 +101,4 @@ def observer_program(dynamics: Dynamics) -> Program:
     count = len(dynamics.rows)
     f.copy(f.output("dydt", flow.n), seen.dydt)
     f.assign(f.output("multipliers", count), [*seen.multipliers, *seen.forces][:count])
-    return finalise(Program({"observe": f.finish()}, run.record))
+    return finalise(Program({"observe": f.finish()}, run.record), rolls=True)

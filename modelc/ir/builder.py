@@ -6,7 +6,19 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 
-from modelc.ir.graph import FALSE, TRUE, Kind, Node, Operand, constant, is_finite, maximum, real
+from modelc.ir.graph import (
+    FALSE,
+    TRUE,
+    Kind,
+    Node,
+    Operand,
+    any_of,
+    constant,
+    is_finite,
+    largest,
+    maximum,
+    real,
+)
 from modelc.ir.program import (
     Array,
     Assign,
@@ -19,6 +31,8 @@ from modelc.ir.program import (
     When,
     While,
 )
+
+_MOST_CHAINED = 16
 
 
 def _as_kind(value: Operand, kind: Kind) -> Node:
@@ -110,14 +124,36 @@ class Builder:
             self.set(result, result + term(i))
         return result
 
-    def largest(self, name: str, size: int, term: Callable[[Node], Node]) -> Variable:
+    def largest(
+        self, name: str, size: int, term: Callable[[Node], Node], *, parallel: bool = False
+    ) -> Variable:
         """Of terms that are not negative."""
         result = self.variable(name, 0.0)
-        for i in self.range(size):
+        for i in self.range(size, parallel=parallel):
             self.set(result, maximum(result, term(i)))
         return result
 
+    def largest_of(self, name: str, terms: Sequence[Node]) -> Node:
+        """Of terms that are not negative. Many are compared in a loop."""
+        if len(terms) <= _MOST_CHAINED:
+            return largest(terms)
+        self.assign(stored := self.scratch(name, len(terms)), terms)
+        return self.largest(f"largest_of_{name}", stored.size, stored.__getitem__, parallel=True)
+
+    def any_holds(self, name: str, conditions: Sequence[Node]) -> Node:
+        """Many are counted in a loop, where one chain of them would be long and slow."""
+        if len(conditions) <= _MOST_CHAINED:
+            return any_of(conditions)
+        flags = self.scratch(name, len(conditions))
+        self.assign(flags, conditions)
+        return self.sum(f"{name}_count", flags.size, flags.__getitem__, parallel=True) > 0
+
     def all_finite(self, array: Array) -> Variable:
+        if array.size > _MOST_CHAINED:
+            count = self.sum(
+                "finite", array.size, lambda i: real(is_finite(array[i])), parallel=True
+            )
+            return self.let("finite", count.eq(array.size))
         finite = self.variable("finite", True)
         for i in self.range(array.size):
             self.set(finite, finite & is_finite(array[i]))

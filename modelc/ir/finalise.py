@@ -22,12 +22,15 @@ from modelc.ir.program import (
     map_expressions,
     storage,
 )
+from modelc.ir.rolling import rolled
 
 
-def finalise(program: Program) -> Program:
+def finalise(program: Program, *, rolls: bool = False) -> Program:
+    """A program that nobody reads `rolls` what it repeats up into loops."""
     finished: dict[Function, Function] = {}
     for function in program.functions:
-        finished[function] = drop_unread(_expand(function, finished))
+        own = drop_unread(_expand(function, finished))
+        finished[function] = rolled(own) if rolls else own
     return Program({name: finished[f] for name, f in program.entries.items()}, program.record)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Protocol
@@ -127,6 +128,19 @@ class UnrolledLDL:
                 for k, entry in column.items():
                     if k <= i:
                         columns[k][i] = columns[k].get(i, ZERO) - multiplier * entry
+        self._inverses = [1 / pivot for pivot in self._pivots]
+
+    @property
+    def values(self) -> list[Node]:
+        """All that a solve needs: the inverses of the pivots, then L."""
+        return [*self._inverses, *(m for column in self._lower for m in column.values())]
+
+    def with_values(self, values: Sequence[Node]) -> UnrolledLDL:
+        """To solve with those as they have been stored."""
+        other, given = copy.copy(self), iter(values)
+        other._inverses = [next(given) for _ in self._inverses]
+        other._lower = [{i: next(given) for i in column} for column in self._lower]
+        return other
 
     def solve(self, rhs: Sequence[Node]) -> list[Node]:
         x = list(rhs)
@@ -134,7 +148,8 @@ class UnrolledLDL:
             for i, multiplier in column.items():
                 x[i] = x[i] - multiplier * x[j]
         for j, column in reversed(list(enumerate(self._lower))):
-            x[j] = x[j] * (1 / self._pivots[j]) - total(m * x[i] for i, m in column.items())
+            if column or x[j] is not ZERO:
+                x[j] = x[j] * self._inverses[j] - total(m * x[i] for i, m in column.items())
         return x
 
     def orientation(self, tolerance: Operand) -> Node:

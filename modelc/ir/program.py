@@ -13,6 +13,8 @@ from typing import TypeVar
 from modelc.ir.graph import Kind, Node, Operand, constant, make, walk
 from modelc.threads import cached_property
 
+LONGEST_STRIDE = 3  # as between the x of one point in space and that of the next
+
 
 class Variable(Node):
     """A named scalar. A `uniform` one holds the same value in every SIMD lane."""
@@ -102,8 +104,9 @@ class While:
 class For:
     """A counted loop, whose bounds are the same in every lane.
 
-    In a `parallel` one the passes are independent, but for sums into variables, and the
-    counter appears only in indices of the form `offset + counter`.
+    In a `parallel` one the passes are independent, but for sums or maxima in variables, and the
+    counter appears only in indices of the form `offset + counter`, or with a factor of up to
+    `LONGEST_STRIDE` on the counter.
     """
 
     counter: Variable

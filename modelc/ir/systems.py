@@ -122,12 +122,17 @@ class System(ABC):
         """(*factors, x)"""
 
 
+def most_sparse_updates(n: int) -> float:
+    """That take no longer than dense factors."""
+    return n**3 / 3 / _SPARSE_COST
+
+
 def system_for(n: int, pattern: Pattern | None, blocks: int = 1) -> System:
     """Sparse or dense, whichever is less work, for `blocks` × `blocks` copies of the pattern."""
     if pattern is not None:
         pattern = [bits | 1 << i for i, bits in enumerate(pattern)]
         is_sparse = _SPARSE_COST * sum(bits.bit_count() for bits in pattern) < n**2
-        if is_sparse and (elimination := elimination_of(pattern, n**3 / 3 / _SPARSE_COST)):
+        if is_sparse and (elimination := elimination_of(pattern, most_sparse_updates(n))):
             return Sparse(pattern, elimination, blocks)
     return dense_system(n * blocks)
 
@@ -215,6 +220,7 @@ class Sparse(System):
         starts = list(accumulate(map(len, rows), initial=0))
         self.n, self.size = len(order), starts[-1]
         turns = sorted(range(self.n), key=order.__getitem__)
+        self._rows = dict(zip(order, zip(starts, rows, strict=False), strict=True))
         self._order = index_table("pivot_order", order)
         self._columns = index_table("columns", chain.from_iterable(rows))
         self._firsts = index_table("row_starts", (starts[k] for k in turns))
@@ -237,6 +243,10 @@ class Sparse(System):
 
     def diagonal(self, i: Node) -> Node:
         return integer(self._pivots[i])
+
+    def place(self, i: int, j: int) -> int:
+        start, columns = self._rows[i]
+        return start + columns.index(j)
 
     def _between(self, f: Builder, start: Node, stop: Node) -> Iterator[tuple[Node, Node]]:
         for place in f.range(f.let("stop", stop), start=start, name="place"):

@@ -29,8 +29,8 @@ class Expressions:
     def finished(self, nodes: Sequence[Node]) -> list[Node]:
         """With inputs, and the derivatives that are known explicitly, filled in."""
         nodes = self.converter.fill_inputs(nodes)
-        explicit = {rate(i): node for i, node in self._rates.items()}
-        return substitute(nodes, explicit) if indices_in(nodes, "rate") else nodes
+        explicit = {rate(i): self._rates[i] for i in indices_in(nodes, "rate") if i in self._rates}
+        return substitute(nodes, explicit) if explicit else nodes
 
     def without_rates(self, exprs: Sequence[sp.Basic], what: str) -> list[Node]:
         return self.in_states(self.converter.convert(exprs), what)

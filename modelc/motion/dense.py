@@ -9,6 +9,7 @@ from modelc.ir.linear import Factors, factor
 from modelc.ir.program import Array
 from modelc.ir.rewrite import cancel_factors
 from modelc.motion.binding import Formula
+from modelc.motion.many_rows import SharedProjector, projector_for
 from modelc.motion.projector import Projector, damping, row_times
 from modelc.motion.protocol import Byproducts
 from modelc.threads import cached_property
@@ -50,7 +51,7 @@ class DenseMotion:
         slopes = list(dynamics.rates.values())
         if self.rows:
             damped = damping(self._epsilon, dynamics)
-            projector = Projector(f, mass, len(dynamics.solved), self.rows, damped)
+            projector = projector_for(f, mass, len(dynamics.solved), self.rows, damped)
             slopes, found = constrained_rates(dynamics, mass, projector)
         elif self.accelerations is not None:
             slopes += self.accelerations
@@ -84,7 +85,7 @@ class TreeMotion(DenseMotion):
 
 
 def constrained_rates(
-    dynamics: Dynamics, mass: Factors, projector: Projector
+    dynamics: Dynamics, mass: Factors, projector: Projector | SharedProjector
 ) -> tuple[list[Node], Byproducts]:
     """Forces are evaluated at the projected velocity, which singular positions need."""
     rows = dynamics.constraints

@@ -8,10 +8,11 @@ from dataclasses import replace
 from modelc.ir.builder import Builder
 from modelc.ir.differentiate import jacobian, magnitudes
 from modelc.ir.dynamics import state
-from modelc.ir.graph import ZERO, Node, Operand, largest, maximum, select, total
+from modelc.ir.graph import ZERO, Kind, Node, Operand, maximum, select, total
 from modelc.ir.program import Function
 from modelc.motion.binding import Binder, Formula
-from modelc.motion.projector import Projector, damping, row_length, row_times
+from modelc.motion.many_rows import projector_for
+from modelc.motion.projector import damping, row_length, row_times
 from modelc.motion.protocol import Motion
 
 _FEWEST_CORRECTIONS = 2  # each reports the error from before it, so the first is always checked
@@ -26,11 +27,23 @@ def projection(binder: Binder, motion: Motion) -> Function:
     positions, epsilon = motion.dynamics.positions, binder.target.epsilon
     change, error = f.scratch("change", binder.n), f.scratch("error", 1)
     if any(c.position is not None for c in motion.rows):
-        size, count = f.largest("size", positions, lambda i: abs(y[i])), f.variable("count", 0)
+        size, count = (
+            f.largest("size", positions, lambda i: abs(y[i]), parallel=True),
+            f.variable("count", 0),
+        )
         f.set(error[0], math.inf)
         unfinished = (count < _FEWEST_CORRECTIONS) | (error[0] > CONVERGED * epsilon)
         with f.repeat_while(unfinished & (count < MOST_CORRECTIONS)):
-            f.call(_position_correction(binder, motion), t, y, *context, size, change, error)
+            f.call(
+                _position_correction(binder, motion),
+                t,
+                y,
+                *context,
+                size,
+                count.eq(0),
+                change,
+                error,
+            )
             f.fill(y, lambda i: y[i] + change[i], positions)
             f.set(count, count + 1)
         with f.when(error[0] > epsilon**0.5):
@@ -55,6 +68,7 @@ def relative(miss: Node, size: Node) -> Node:
 def _position_correction(binder: Binder, motion: Motion) -> Function:
     f = Formula(binder, "correct_positions", "A Newton step, and the relative error before it.")
     count, size = motion.dynamics.positions, f.scalar("size")
+    is_first = f.scalar("is_first", Kind.BOOL)
     change, error = f.output("change", count), f.output("error", 1)
     rows = [c for c in motion.rows if c.position is not None]
     misses = [c.position for c in rows if c.position is not None]
@@ -62,11 +76,21 @@ def _position_correction(binder: Binder, motion: Motion) -> Function:
         # M and J then go with other speeds than the positions' rates.
         normals = jacobian(misses, [state(i) for i in range(count)])
         rows = [replace(c, row=normal) for c, normal in zip(rows, normals, strict=True)]
-    mass = motion.factor(f) if motion.is_second_order else None
-    steps, _ = Projector(f, mass, count, rows, _damping(binder, motion)).correction(misses)
-    parts = zip(misses, magnitudes(misses), rows, strict=True)
-    worst = largest(relative(miss, own + size * row_length(c)) for miss, own, c in parts)
-    f.assign([*change, *error], [*steps, worst])
+    sizes = magnitudes(misses)
+    parts = zip(misses, sizes, rows, strict=True)
+    errors = [relative(miss, own + size * row_length(c)) for miss, own, c in parts]
+    f.set(error[0], f.largest_of("errors", errors))
+    # The first step is always taken, since its derivative is what projects a tangent.
+    shown = [
+        abs(miss) > binder.target.epsilon * own for miss, own in zip(misses, sizes, strict=True)
+    ]
+    shows = f.any_holds("shows", shown)
+    with f.when(is_first | shows):
+        mass = motion.factor(f) if motion.is_second_order else None
+        projector = projector_for(f, mass, count, rows, _damping(binder, motion))
+        f.assign(change, projector.correction(misses)[0])
+    with f.otherwise():
+        f.clear(change)
     return f.finish()
 
 
@@ -74,7 +98,7 @@ def _velocity_correction(binder: Binder, motion: Motion) -> Function:
     f = Formula(binder, "correct_velocities", "Their change, and the relative error after it.")
     solved, rows = motion.dynamics.solved, motion.rows
     change, error = f.output("change", len(solved)), f.output("error", 1)
-    projector = Projector(f, motion.factor(f), len(solved), rows, _damping(binder, motion))
+    projector = projector_for(f, motion.factor(f), len(solved), rows, _damping(binder, motion))
     steps, _ = projector.correction([c.velocity for c in rows])
     speed = total(abs(state(i)) for i in solved)
     worst = ZERO

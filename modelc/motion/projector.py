@@ -15,12 +15,12 @@ import numpy as np
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import Constraint, Dynamics, varies
 from modelc.ir.graph import ONE, ZERO, Node, Operand, dependents, real, select, symbol, total
-from modelc.ir.linear import Factors, UnrolledLDL, factor
+from modelc.ir.linear import Factors, factor
 from modelc.ir.ops import evaluate, evaluate_samples
 from modelc.ir.ranges import Range, greater, lesser
 from modelc.motion.kinship import alike_states
 
-_PASSES = 3
+PASSES = 3
 _DAMPING_EXPONENT = 0.64  # of machine epsilon, which gives 1e-10 in double precision
 # Each pass leaves of the error about the damping times the mass ratio. The damping is lowered to
 # keep that under this power of epsilon, but to no fewer than some roundings.
@@ -60,6 +60,31 @@ def damping(epsilon: Operand, dynamics: Dynamics | None = None) -> Operand:
     return greater(lowered, real(_LEAST_DAMPING * epsilon))
 
 
+def responses_to(
+    rows: Sequence[Mapping[int, Node]], mass: Factors | None, n: int
+) -> list[dict[int, Node]]:
+    """M⁻¹ times each row."""
+    if mass is None:
+        return [dict(sorted(row.items())) for row in rows]
+    solved = (mass.solve([row.get(j, ZERO) for j in range(n)]) for row in rows)
+    return [{j: x for j, x in enumerate(response) if x is not ZERO} for response in solved]
+
+
+def schur_complement(
+    rows: Sequence[Mapping[int, Node]], responses: Sequence[Mapping[int, Node]], damping: Operand
+) -> dict[tuple[int, int], Node]:
+    """The lower triangle of J M⁻¹ Jᵀ, with a damped diagonal."""
+    lower: dict[tuple[int, int], Node] = {}
+    movers = defaultdict[int, list[int]](list)  # the rows so far whose responses hold a column
+    for k, (row, response) in enumerate(zip(rows, responses, strict=True)):
+        for j in response:
+            movers[j].append(k)
+        for other in sorted({k}.union(*(movers[j] for j in row))):
+            lower[k, other] = total(x * responses[other].get(j, ZERO) for j, x in row.items())
+        lower[k, k] = select(lower[k, k].eq(0), 1.0, lower[k, k] * (1 + damping))
+    return lower
+
+
 class Projector:
     """Factors S = J M⁻¹ Jᵀ, damped so that redundant rows and singular positions do no harm.
 
@@ -75,19 +100,11 @@ class Projector:
         rows: Sequence[Constraint],
         damping: Operand,
     ) -> None:
-        mass = mass or UnrolledLDL({(j, j): ONE for j in range(n)}, n)
         self._n = n
-        self._passes = 1 if real(damping) is ZERO else _PASSES
+        self._passes = 1 if real(damping) is ZERO else PASSES
         self._rows = [c.row for c in rows]
-        responses = [mass.solve([row.get(j, ZERO) for j in range(n)]) for row in self._rows]
-        self._responses = [{j: x for j, x in enumerate(r) if x is not ZERO} for r in responses]
-        schur = {}
-        for k, row in enumerate(self._rows):
-            for other in range(k):
-                if not row.keys().isdisjoint(self._responses[other]):
-                    schur[k, other] = row_times(row, responses[other])
-            own = row_times(row, responses[k])
-            schur[k, k] = select(own.eq(0), 1.0, own * (1 + damping))
+        self._responses = responses_to(self._rows, mass, n)
+        schur = schur_complement(self._rows, self._responses, damping)
         self._schur = factor(f, schur, len(rows), symmetric=True)
 
     def correction(self, residuals: Sequence[Node]) -> tuple[list[Node], list[Node]]:

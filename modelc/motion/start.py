@@ -14,7 +14,8 @@ from modelc.ir.program import Array, Bundle, Function, table
 from modelc.ir.ranges import lesser
 from modelc.motion.binding import Context, Formula
 from modelc.motion.flow import Flow
-from modelc.motion.projector import Projector, damping, row_length
+from modelc.motion.many_rows import projector_for
+from modelc.motion.projector import damping, row_length
 
 _ATTEMPTS = 10
 # An iteration may only halve the miss: onto a singular position, or from a guess in other units.
@@ -110,7 +111,7 @@ class _Level:
         movable = [
             replace(c, row={j: x * free[unknowns[j]] for j, x in c.row.items()}) for c in rows
         ]
-        projector = Projector(f, None, len(unknowns), movable, damping(flow.target.epsilon))
+        projector = projector_for(f, None, len(unknowns), movable, damping(flow.target.epsilon))
         steps = dict(zip(unknowns, projector.correction(residuals)[0], strict=True))
         results = {change[i]: steps.get(i, ZERO) for i in range(flow.n)}
         extent = largest(abs(state(i)) for i in sorted(involved))

@@ -22,7 +22,8 @@ from modelc.ir.dynamics import TIME, Surfaces, indices_in, state
 from modelc.ir.graph import ONE, ZERO, Node, integer, select
 from modelc.ir.program import Array, Bundle, Function, table
 from modelc.motion.binding import Binder, Context, Formula, Modes
-from modelc.motion.projector import Projector, damping, row_times
+from modelc.motion.many_rows import projector_for
+from modelc.motion.projector import damping, row_times
 from modelc.motion.protocol import Motion
 from modelc.threads import cached_property
 
@@ -197,7 +198,7 @@ class ContactRows:
         dynamics, modes, rows = self.motion.dynamics, self.binder.modes, self.motion.rows
         mass = self.motion.factor(f)
         damped, count = damping(self.epsilon, dynamics), len(dynamics.solved)
-        projector = Projector(f, mass, count, rows, damped) if rows else None
+        projector = projector_for(f, mass, count, rows, damped) if rows else None
         for k in f.range(self.first_switch, name="k"):
             with f.when(modes.held[k] > 0):
                 place = {j: dynamics.solved[j] for j in sorted(pushed)}

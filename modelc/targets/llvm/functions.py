@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from modelc.ir.graph import Kind, Node, walk
+from modelc.ir.graph import ONE, Kind, Node, walk
 from modelc.ir.program import (
     Array,
     Assign,
@@ -157,6 +157,8 @@ class FunctionWriter(Values):
             return self._read_index(node)
         address, width = self._element(node)
         v = vector("double", width)
+        if (stride := self._stride(node)) > 1:
+            return self.shuffled([self._span(address, width, stride)], range(0, width * stride, stride))
         if address.width == 1:
             value = self.emit("double", width, f"load {v}, {address}, align 8")
             if node.stable and node.args[0].op == "const":
@@ -167,6 +169,17 @@ class FunctionWriter(Values):
         gather = self.module.intrinsic(name, v, address.type, "i32", mask.type, v)
         operands = f"{address}, i32 8, {mask}, {v} zeroinitializer"
         return self.emit("double", width, f"call {v} {gather}({operands})")
+
+    def _stride(self, element: Node) -> int:
+        """Between the elements that share a vector."""
+        products = (node for node in walk(element.args) if node.op == "mul") if self.spread else ()
+        factors = (node.args[0] for node in products if self.spread and node.args[1] is self.spread[0])
+        return int(next(factors, ONE).value)
+
+    def _span(self, address: Value, width: int, stride: int) -> Value:
+        """All from the first of such elements to the last."""
+        length = (width - 1) * stride + 1
+        return self.emit("double", length, f"load {vector('double', length)}, {address}, align 8")
 
     def _read_index(self, node: Node) -> Value:
         """LLVM drops the conversion to a real and back."""
@@ -207,6 +220,10 @@ class FunctionWriter(Values):
             )
             self.lines.append(f"call void {scatter}({value}, {address}, i32 8, {self.mask})")
             return
+        if (stride := self._stride(target)) > 1:
+            old = self._span(address, width, stride)
+            apart = self.shuffled([value], [k // stride for k in range(old.width)])
+            value = self.shuffled([old, apart], [k + old.width * (k % stride == 0) for k in range(old.width)])
         alignment = "" if isinstance(place, Variable) and not place.in_record else ", align 8"
         if self.lanes > 1 and mask is not self.everyone:
             old = self.emit(value.scalar, width, f"load {value.type}, {address}{alignment}")
@@ -357,24 +374,24 @@ class FunctionWriter(Values):
     def _vector_passes(self, s: For, counter: str, stop: Value, width: int) -> None:
         stores = [inner for inner in flatten(s.body) if isinstance(inner, Assign)]
         own = {target for store in stores if store.declares for target in store.targets}
-        sums = dict.fromkeys(
-            t for store in stores for t in store.targets if isinstance(t, Variable) and t not in own
-        )
-        outer = {total: self.pointers.pop(total) for total in sums}
-        for total in sums:
+        # Each variable that the passes add to, or else keep their largest term in.
+        totals = {
+            target: value.op == "max"
+            for store in stores
+            for target, value in zip(store.targets, store.values, strict=True)
+            if isinstance(target, Variable) and target not in own
+        }
+        outer = {total: self.pointers.pop(total) for total in totals}
+        for total in totals:
             self.widths[total] = width
             self._store(total, Value(literal(0.0), "double"))
         self.spread = (s.counter, width)
         self._passes(s, counter, stop, width)
         self.spread = None
-        for total in sums:
+        for total, is_largest in totals.items():
             parts = self.read(total)
             self.pointers[total], self.widths[total] = outer[total], 1
-            add = self.module.intrinsic(
-                f"vector.reduce.fadd.v{width}f64", "double", "double", parts.type
-            )
-            reduction = f"call reassoc double {add}({self.read(total)}, {parts})"
-            self._store(total, self.emit("double", 1, reduction))
+            self._store(total, self.reduced(self.read(total), parts, is_largest=is_largest))
 
     def _call(self, s: Call) -> None:
         lanes, callee = self.lanes, s.function

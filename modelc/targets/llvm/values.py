@@ -176,6 +176,22 @@ class Values(ABC):
             text = f"call {a.type} {self.module.libm(op, a.width)}({', '.join(map(str, operands))})"
         return self.emit(scalar, a.width, text)
 
+    def shuffled(self, sources: Sequence[Value], picks: Sequence[int]) -> Value:
+        """A vector of parts of one or two others, which are numbered through."""
+        operands = f"{sources[0]}, {sources[1] if sources[1:] else f'{sources[0].type} poison'}"
+        mask = f"<{len(picks)} x i32> <{', '.join(f'i32 {pick}' for pick in picks)}>"
+        return self.emit(sources[0].scalar, len(picks), f"shufflevector {operands}, {mask}")
+
+    def reduced(self, first: Value, parts: Value, *, is_largest: bool) -> Value:
+        """The sum of a number and a vector's parts, in any order; or else the largest of them."""
+        name = f"vector.reduce.{'fmaximum' if is_largest else 'fadd'}.v{parts.width}f64"
+        operands = [parts] if is_largest else [first, parts]
+        callee = self.module.intrinsic(name, "double", *(x.type for x in operands))
+        result = self.emit(
+            "double", 1, f"call reassoc double {callee}({', '.join(map(str, operands))})"
+        )
+        return self._intrinsic("maximum", [first, result]) if is_largest else result
+
     def negation(self, a: Value) -> Value:
         return self.emit("i1", a.width, f"xor {a}, {self.widen(Value('true', 'i1'), a.width).text}")
 
