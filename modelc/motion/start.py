@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from modelc.ir.builder import Builder
 from modelc.ir.differentiate import jacobian, magnitudes
 from modelc.ir.dynamics import Dynamics, indices_in, state
-from modelc.ir.graph import ONE, ZERO, Node, is_finite, largest, select, total
+from modelc.ir.graph import ONE, ZERO, Node, is_finite, select, total
 from modelc.ir.program import Array, Bundle, Function, table
 from modelc.ir.ranges import lesser
 from modelc.motion.binding import Context, Formula
@@ -114,7 +114,7 @@ class _Level:
         projector = projector_for(f, None, len(unknowns), movable, damping(flow.target.epsilon))
         steps = dict(zip(unknowns, projector.correction(residuals)[0], strict=True))
         results = {change[i]: steps.get(i, ZERO) for i in range(flow.n)}
-        extent = largest(abs(state(i)) for i in sorted(involved))
+        extent = f.largest_of("sizes", [abs(state(i)) for i in sorted(involved)])
         for k, (length, size) in enumerate(
             zip(map(row_length, rows), magnitudes(residuals), strict=True)
         ):

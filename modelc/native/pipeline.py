@@ -16,7 +16,7 @@ from modelc.motion.flow import Flow, motion_of
 from modelc.motion.projector import mass_ratio
 from modelc.motion.sensitivity import Sensitivities
 from modelc.native.kernel import Kernel
-from modelc.threads import COMPILING, cached_property
+from modelc.threads import cached_property, compiling
 
 
 class Compiled:
@@ -32,7 +32,7 @@ class Compiled:
 
     def _kernel(self, key: Hashable, build: Callable[[], Program], lanes: int = 1) -> Kernel:
         if key not in self._kernels:
-            with COMPILING:
+            with compiling():
                 self._kernels[key] = self._kernels.get(key) or Kernel(build(), lanes)
         return self._kernels[key]
 

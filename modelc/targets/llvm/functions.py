@@ -33,6 +33,7 @@ Place = Variable | Array
 
 _LARGEST_STACK_ARRAY = 1024  # in doubles
 _LONGEST_UNROLLED_LOOP = 12
+_FEW_LEFT_OVER = 8  # after so many vectors, the other passes are not worth narrower ones
 _LARGEST_INLINED_FUNCTION = 300  # in nodes
 
 
@@ -158,7 +159,9 @@ class FunctionWriter(Values):
         address, width = self._element(node)
         v = vector("double", width)
         if (stride := self._stride(node)) > 1:
-            return self.shuffled([self._span(address, width, stride)], range(0, width * stride, stride))
+            return self.shuffled(
+                [self._span(address, width, stride)], range(0, width * stride, stride)
+            )
         if address.width == 1:
             value = self.emit("double", width, f"load {v}, {address}, align 8")
             if node.stable and node.args[0].op == "const":
@@ -173,7 +176,9 @@ class FunctionWriter(Values):
     def _stride(self, element: Node) -> int:
         """Between the elements that share a vector."""
         products = (node for node in walk(element.args) if node.op == "mul") if self.spread else ()
-        factors = (node.args[0] for node in products if self.spread and node.args[1] is self.spread[0])
+        factors = (
+            node.args[0] for node in products if self.spread and node.args[1] is self.spread[0]
+        )
         return int(next(factors, ONE).value)
 
     def _span(self, address: Value, width: int, stride: int) -> Value:
@@ -223,7 +228,9 @@ class FunctionWriter(Values):
         if (stride := self._stride(target)) > 1:
             old = self._span(address, width, stride)
             apart = self.shuffled([value], [k // stride for k in range(old.width)])
-            value = self.shuffled([old, apart], [k + old.width * (k % stride == 0) for k in range(old.width)])
+            value = self.shuffled(
+                [old, apart], [k + old.width * (k % stride == 0) for k in range(old.width)]
+            )
         alignment = "" if isinstance(place, Variable) and not place.in_record else ", align 8"
         if self.lanes > 1 and mask is not self.everyone:
             old = self.emit(value.scalar, width, f"load {value.type}, {address}{alignment}")
@@ -348,6 +355,8 @@ class FunctionWriter(Values):
         if passes is None:
             return [native]
         widest = native * (4 if any(isinstance(inner, For) for inner in s.body) else 1)
+        if passes >= _FEW_LEFT_OVER * widest:
+            return [widest]
         smaller = [width for width in (16, 8, 4, 2) if width < widest and passes & width]
         return [widest] * (passes >= widest) + smaller
 
