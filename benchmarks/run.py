@@ -7,6 +7,7 @@ import tempfile
 if __name__ == "__main__":
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     import adaptive
+    import calls
     import contacts
     import fixed_steps
     import in_python
@@ -20,7 +21,7 @@ if __name__ == "__main__":
         os.environ["MODELC_CACHE_DIR"] = cache
         for benchmark in (
             b
-            for part in (fixed_steps, in_python, adaptive, contacts, stiff, trees, rods, large)
+            for part in (fixed_steps, in_python, calls, adaptive, contacts, stiff, trees, rods, large)
             for b in part.BENCHMARKS
         ):
             if not sys.argv[1:] or any(word in benchmark.__name__ for word in sys.argv[1:]):

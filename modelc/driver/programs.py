@@ -49,11 +49,12 @@ def run_program(flow: Flow, method: Method) -> Program:
     driver = Driver(method.scheme(flow), records=True)
     resume, start = driver.resume, driver.start
     assert driver.recorder
-    f = Builder("begin", "Prepare the constants, and start.")
+    f = Builder("begin", "Prepare the constants, start, and go on for the first budget.")
     buffers = driver.recorder.accept_buffers(f)
     driver.run.p.size = flow.p.size
     f.call(flow.preparation(), driver.run.p)
     f.call(start, *buffers)
+    f.call(resume, *buffers)
     return finalise(Program({"start": f.finish(), "resume": resume}, driver.run.record), rolls=True)
 
 

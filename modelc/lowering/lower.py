@@ -13,11 +13,10 @@ from modelc.ir.dynamics import (
     Dynamics,
     Pairs,
     indices_in,
-    rate,
     state,
     varies,
 )
-from modelc.ir.graph import ONE, ZERO, Node, dependents, dot, substitute
+from modelc.ir.graph import ONE, ZERO, Node, dependents, dot
 from modelc.ir.homogeneity import degrees
 from modelc.ir.linear import Matrix
 from modelc.ir.ops import can_jump
@@ -90,6 +89,8 @@ class Lowering(Expressions):
         shown = [*graphs, *(axis for point in self.points.values() for axis in point)]
         # The parameters without a value for which any will do.
         self.cancelled = cancelled(self.dynamics, lacking, shown) if lacking else []
+        self.default_values = list(self.defaults.values())
+        self.lacks_defaults = None in self.default_values
 
     @property
     def defaults(self) -> dict[str, float | None]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ from modelc.mechanics.systems import (
     split_derivative,
 )
 from modelc.mechanics.trees import is_symbol, leaves, postorder
+from modelc.threads import cached_property
 
 _HIGHEST_GIVEN_RATE = 4  # of an input
 
@@ -299,27 +301,40 @@ class Declaration:
         symbol = self.assumed.get(name)
         if symbol is None:
             return
-        value = np.ravel(values)
-        value = value[np.isfinite(value)]
-        facts = {
-            "positive": value > 0,
-            "negative": value < 0,
-            "nonnegative": value >= 0,
-            "nonpositive": value <= 0,
-            "nonzero": value != 0,
-            "zero": value == 0,
-            "integer": value % 1 == 0,
-            "even": value % 2 == 0,
-            "odd": value % 2 == 1,
-        }
-        for fact, holds in facts.items():
-            assumed = symbol.assumptions0.get(fact)
-            if assumed is not None and (holds != assumed).any():
+        for fact, assumed in _facts_about(symbol):
+            if type(values) is float and _FACTS[fact](values) == assumed:
+                continue
+            value = np.ravel(values)
+            value = value[np.isfinite(value)]
+            if (is_broken := _FACTS[fact](value) != assumed).any():
                 raise ModelError(
-                    f"The parameter {name} = {value[holds != assumed][0]:g} breaks the assumption "
+                    f"The parameter {name} = {value[is_broken][0]:g} breaks the assumption "
                     f"{fact}={assumed} of its symbol, which SymPy may have simplified with. "
                     "Change the value, or drop the assumption."
                 )
+
+    @cached_property
+    def parameter_names(self) -> dict[sp.Expr, str]:
+        return {self.parameter_symbol(name): name for name in self.params}
+
+
+_FACTS: dict[str, Callable[[Any], Any]] = {
+    "positive": lambda x: x > 0,
+    "negative": lambda x: x < 0,
+    "nonnegative": lambda x: x >= 0,
+    "nonpositive": lambda x: x <= 0,
+    "nonzero": lambda x: x != 0,
+    "zero": lambda x: x == 0,
+    "integer": lambda x: x % 1 == 0,
+    "even": lambda x: x % 2 == 0,
+    "odd": lambda x: x % 2 == 1,
+}
+
+
+@lru_cache(maxsize=1024)
+def _facts_about(symbol: sp.Expr) -> list[tuple[str, bool]]:
+    assumed = symbol.assumptions0
+    return [(fact, assumed[fact]) for fact in _FACTS if assumed.get(fact) is not None]
 
 
 def _restore(_parts: object, system: System, options: Options) -> Declaration:

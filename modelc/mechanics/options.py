@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+import sys
 import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import sympy as sp
 
 from modelc.errors import ModelError, listing, unknown_name
@@ -24,9 +26,19 @@ from modelc.mechanics.trees import (
     unit_advice,
 )
 
+PLAIN_NUMBERS = frozenset([float, int, np.float64])  # that need no converting
+_LARGEST = sys.float_info.max
+
+
+def is_plain(value: Any) -> bool:
+    """Whether it is such a number, and a finite double holds it."""
+    return type(value) in PLAIN_NUMBERS and -_LARGEST <= value <= _LARGEST
+
 
 def as_number(value: Any, what: str) -> float:
     """A finite real number."""
+    if is_plain(value):
+        return float(value)
     try:
         if isinstance(value, str | bytes | complex) or getattr(value, "ndim", 0) > 0:
             raise TypeError

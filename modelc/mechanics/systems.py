@@ -38,6 +38,8 @@ def names_in(exprs: Sequence[sp.Expr]) -> set[str]:
 
 def name_of(key: object) -> str:
     """The name of a state or parameter given as a string or a SymPy object."""
+    if type(key) is str:
+        return key
     base, order = split_derivative(key)
     if isinstance(base, sp.Basic) and is_leaf(base):
         return derivative_name(base.name, order)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 import time
 from collections.abc import Mapping
 from typing import Any
@@ -16,49 +17,77 @@ _SLICE_SECONDS = 0.02  # so that Ctrl-C and progress bars get their turn
 # A budget counts steps. The first is safe even if every state is coupled with every other; each
 # later one comes from the time that the last took, within these bounds.
 _FIRST_OPERATIONS, _MOST_GROWTH, _MOST_STATE_UPDATES = 2**17, 16, 2**20
+_HEAVY = (
+    2**19
+)  # numbers that a run works in; with more, as in a dense matrix, one step can take long
 
 
 class Batch:
     """Members are grouped by the kernel's lanes, and the last group is padded with copies.
 
-    `settings` are fields of the record, and `times` those of the samples, as `Recorder` has them.
+    It has room for so many requested `times`, `rows` of samples, and `log_rows` for each event.
+    Binding those costs more than a short run, so it can `begin` again and again.
     """
 
     def __init__(
-        self,
-        kernel: Kernel,
-        settings: Mapping[str, Any],
-        times: Floats,
-        p: Floats,
-        y: Floats,
-        *,
-        rows: int,
-        log_rows: int,
+        self, kernel: Kernel, members: int, *, times: int, rows: int, log_rows: int
     ) -> None:
-        self.kernel, self.members, self.width = kernel, len(y), y.shape[1] + 1
-        self.groups = -(-len(y) // kernel.lanes)
+        states = kernel.slots["y"]
+        self.kernel, self.members, self.width = kernel, members, states.stop - states.start + 1
+        self.groups = -(-members // kernel.lanes)
         self.records = aligned_zeros(self.groups, kernel.record_size, kernel.lanes)
         self._integers = self.records.view(np.int64)
-        self._times = times
+        self._times = np.empty((1, times + 1))
         self.samples = self._buffer(rows)
         self.log_rows = log_rows
         self.log = self._buffer(log_rows * self.field("logged").shape[1])
-        for name, value in {**settings, "log_rows": log_rows}.items():
-            self.field(name)[:] = value
+        self._first_budget = max(
+            1, _FIRST_OPERATIONS // (self.groups * kernel.lanes * self.width**2)
+        )
+        self._is_heavy = kernel.record_size + kernel.workspace_size > _HEAVY
+        self._bind()
+        # Python reads and writes one number far quicker through these than through NumPy.
+        reals, integers = (array.reshape(-1).data for array in (self.records, self._integers))
+        self._firsts = {
+            name: (integers if name in kernel.integer_fields else reals, slots.start * kernel.lanes)
+            for name, slots in kernel.slots.items()
+        }
+
+    def begin(
+        self, settings: Mapping[str, Any], times: Floats | float, p: Floats, y: Floats
+    ) -> None:
+        """Start, and work for a first slice of time.
+
+        `settings` are fields of the record, and `times` those of the samples, as `Recorder` has them.
+        """
+        self.records.fill(0.0)
+        self.members = len(y)
+        self._times[0, : np.size(times)], self._budget = times, self._first_budget
+        for name, value in {**settings, "log_rows": self.log_rows, "budget": self._budget}.items():
+            self.field(name)[:] = np.reshape(value, (-1, 1))
         self.write("y", y)
         self.write("p", p)
-        self._budget = max(1, _FIRST_OPERATIONS // (self.groups * kernel.lanes * self.width**2))
-        self._invocation = self._bind("start")
-        self._invocation()
-        self._invocation.entry = kernel.entries["resume"]
+        self._work(self._start)
 
     def _buffer(self, rows: int) -> Floats:
         return np.empty((self.groups, rows, self.width, self.kernel.lanes))
 
-    def _bind(self, name: str) -> Invocation:
-        return Invocation(
-            self.kernel, name, self.groups, [self._times, self.samples, self.log], self.records
+    def _bind(self) -> None:
+        buffers = [self._times, self.samples, self.log]
+        self._start, self._resume = (
+            Invocation(self.kernel, name, self.groups, buffers, self.records)
+            for name in ("start", "resume")
         )
+
+    def _work(self, invocation: Invocation) -> None:
+        if not self._is_heavy:
+            invocation.entry(invocation.address)
+            return
+        # Python acts on Ctrl-C only between native calls, or while it waits for a thread.
+        worker = threading.Thread(target=invocation)
+        worker.start()
+        while worker.is_alive():
+            worker.join(_SLICE_SECONDS)
 
     def _holder(self, name: str) -> NDArray[Any]:
         return self._integers if name in self.kernel.integer_fields else self.records
@@ -79,7 +108,8 @@ class Batch:
 
     def first(self, name: str) -> Any:
         """A scalar of the first member."""
-        return self._holder(name).item(self.kernel.slots[name].start * self.kernel.lanes)
+        view, place = self._firsts[name]
+        return view[place]
 
     def write(self, name: str, values: NDArray[Any]) -> None:
         padding = self.groups * self.kernel.lanes - self.members
@@ -93,7 +123,7 @@ class Batch:
         """Go on in a new buffer for the steps."""
         self.samples = self._buffer(rows)
         self.field("rows")[:], self.field("step_rows")[:] = 0, rows
-        self._invocation = self._bind("resume")
+        self._bind()
 
     @property
     def is_running(self) -> bool:
@@ -103,7 +133,7 @@ class Batch:
         """Work for about one slice of time."""
         self.field("budget")[:] = min(self._budget, most)
         began = time.perf_counter()
-        self._invocation()
+        self._work(self._resume)
         ratio = _SLICE_SECONDS / max(time.perf_counter() - began, 1e-7)
         # A call may have ended early, on a full buffer, so its time can understate a budget's.
         ceiling = _MOST_STATE_UPDATES // self.width + 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 
 from modelc.driver.programs import observer_program, run_program, stepper_program
@@ -16,6 +17,7 @@ from modelc.motion.flow import Flow, motion_of
 from modelc.motion.projector import mass_ratio
 from modelc.motion.sensitivity import Sensitivities
 from modelc.native.kernel import Kernel
+from modelc.native.solo import Solo
 from modelc.threads import cached_property, compiling
 
 
@@ -26,9 +28,11 @@ class Compiled:
         self.declared = declaration
         self.lowering = Lowering(declaration)
         self.dynamics = self.lowering.dynamics
+        self.logs, self.cuts_steps = self.dynamics.logs, self.dynamics.cuts_steps
         self.motion = motion_of(self.dynamics)
         self.methods = SuitableMethods(self.motion)
         self._kernels: dict[Hashable, Kernel] = {}
+        self.idle_runs: dict[Kernel, list[Solo]] = defaultdict(list)  # that short runs take in turn
 
     def _kernel(self, key: Hashable, build: Callable[[], Program], lanes: int = 1) -> Kernel:
         if key not in self._kernels:
@@ -44,6 +48,9 @@ class Compiled:
     def run(self, method: str, lanes: int, directions: tuple[int, ...] = ()) -> Kernel:
         """The time loop, for the state and for its sensitivities in any `directions`."""
 
+        if kernel := self._kernels.get(key := ("run", method, lanes, directions)):
+            return kernel
+
         def build() -> Program:
             chosen = self.methods.named(method)
             surfaces = self.dynamics.surfaces.located(adaptive=chosen.adaptive)
@@ -51,7 +58,7 @@ class Compiled:
                 return run_program(Sensitivities(self.dynamics, surfaces, directions), chosen)
             return run_program(Flow(self.dynamics, Target(hoists=True), surfaces), chosen)
 
-        return self._kernel(("run", method, lanes, directions), build, lanes)
+        return self._kernel(key, build, lanes)
 
     def entry_points(self, *names: str, method: str | None = None, hoists: bool = False) -> Kernel:
         """Functions that stand alone, such as `rhs` and `step`."""

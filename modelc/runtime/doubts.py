@@ -32,7 +32,7 @@ def warn_of_mass_ratio(compiled: Compiled, params: Any, dtype: str = "float64") 
 
 def warn_of_faint_motion(plan: Plan, batch: Batch, y0: Floats) -> None:
     """A start at zero gives no size to go by, so the default tolerance has a floor."""
-    if not (plan.is_adaptive and plan.follows_size) or y0.any():
+    if not (plan.is_adaptive and plan.follows_size) or np.count_nonzero(y0):
         return
     least, at_end = batch.first("least_atol"), limits.ATOL * np.abs(batch.read("y")).max()
     if 0 < at_end <= least and batch.read("atol_by_peak").max() <= least:

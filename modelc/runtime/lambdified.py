@@ -20,12 +20,12 @@ from modelc.mechanics.trees import as_mapping, refusing_too_deep
 from modelc.methods.catalogue import METHODS
 from modelc.runtime.model import Model
 from modelc.runtime.stepper import Arguments, BaseStepper
-from modelc.runtime.values import Broadcast, parameter_values
+from modelc.runtime.values import Broadcast, parameter_values, plain_parameters
 from modelc.textbook.derivation import Derivation
 from modelc.unrolled.branches import for_differentiation
 from modelc.unrolled.convert import initial_graphs, output_graphs
 from modelc.unrolled.equations import Unrolled
-from modelc.unrolled.functions import PLAIN_NUMBERS, Code, whole_step
+from modelc.unrolled.functions import Code, whole_step
 from modelc.unrolled.libraries import LIBRARIES
 from modelc.unrolled.pairs import MOST_WRITTEN_OUT, PairSums
 
@@ -56,8 +56,6 @@ class Lambdified(BaseStepper):
         self._library, self._tableau = LIBRARIES[self._spelling](), self._method.tableau
         declared = self._compiled.declared
         self._defaults = list(self._compiled.lowering.defaults.values())
-        unchecked = {n: i for n, i in declared.param_index.items() if n not in declared.assumed}
-        self._places = unchecked | {declared.parameter_symbol(n): i for n, i in unchecked.items()}
         self._formulas: dict[float, Unrolled] = {}
         self._evaluators: dict[tuple[str, float], Evaluate] = {}
         self._batches: dict[str, Callable[[Broadcast], list[Any]]] = {}
@@ -108,17 +106,7 @@ class Lambdified(BaseStepper):
         return Code(roots + [model.is_singular] * self._is_numpy, spelling, n, len(self._defaults))
 
     def _numbers(self, params: Any) -> Sequence[float]:
-        """The parameters of one state; quickly, if there is nothing to check."""
-        values: list[Any] = list(self._defaults)
-        if type(params) is dict:
-            for name, value in params.items():
-                if name not in self._places or type(value) not in PLAIN_NUMBERS or value - value:
-                    break
-                values[self._places[name]] = float(value)
-            else:
-                if None not in values:
-                    return values
-        return [float(value) for value in parameter_values(self._compiled, params)]
+        return plain_parameters(self._compiled, params) or parameter_values(self._compiled, params)
 
     def _evaluator(self, name: str, epsilon: float = _DOUBLE) -> Evaluate:
         if self._has_pair_sums and name in ("rhs", "step"):

@@ -63,11 +63,16 @@ class Occurrences:
         return pictures.plot_dots([(y, self[y]) for y in ys], (x, along), title, ax)
 
 
+_NO_EVENTS: Mapping[Any, Occurrences] = Named({}, "event")
+
+
 def by_event(
     model: Model, params: Sequence[Number], logs: Iterable[Occurrences]
 ) -> Mapping[Any, Occurrences]:
     """From those of each event, which those of each contact's lift-offs may follow."""
     dynamics, logs = compiled_of(model).dynamics, list(logs)
+    if not logs:
+        return _NO_EVENTS
     lift_offs = {
         contact.name: replace(log, _source=_Source(model, params, f"{contact.name}, released"))
         for contact, log in zip(dynamics.contacts, logs[len(dynamics.events) :], strict=False)

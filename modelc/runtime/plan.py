@@ -10,7 +10,7 @@ import numpy as np
 from modelc import limits
 from modelc.driver.control import GRID_SLACK, STEP_ROUNDINGS
 from modelc.errors import ModelError
-from modelc.mechanics.options import as_number
+from modelc.mechanics.options import PLAIN_NUMBERS, as_number
 from modelc.mechanics.trees import brief
 from modelc.native.kernel import Floats
 from modelc.native.pipeline import Compiled
@@ -43,6 +43,8 @@ def round_down(value: float) -> float:
 
 
 def time_span(t: Any) -> tuple[float, float]:
+    if type(t) in PLAIN_NUMBERS:
+        return 0.0, as_number(t, "The end time")
     ends = list(t) if isinstance(t, tuple | list) or getattr(t, "ndim", 0) > 0 else [0.0, t]
     if len(ends) != 2:
         raise ModelError(
@@ -120,6 +122,8 @@ class Plan:
         return max(1, math.ceil(steps))
 
     def _output_times(self, t_eval: Any) -> Floats:
+        if type(t_eval) in (list, tuple) and not t_eval:
+            return np.empty(0)
         times = real_array(t_eval, "t_eval").copy()
         if times.shape == (0,):
             return times
@@ -142,24 +146,37 @@ class Plan:
     @property
     def settings(self) -> dict[str, Any]:
         """As fields of the run's record."""
-        fields = {"t": self.t0, "t_end": self.t1, "dt": self.dt, "max_steps": self.max_steps}
-        tolerances = {"rtol": self.rtol, "atol": self.atol[:, None], "max_dt": self.max_dt}
-        tolerances["follows_size"] = self.follows_size
-        return {**fields, **(tolerances if self.is_adaptive else {})}
+        fields: dict[str, Any] = {
+            "t": self.t0,
+            "t_end": self.t1,
+            "dt": self.dt,
+            "max_steps": self.max_steps,
+        }
+        if self.is_adaptive:
+            fields |= {
+                "rtol": self.rtol,
+                "atol": self.atol,
+                "max_dt": self.max_dt,
+                "follows_size": self.follows_size,
+            }
+        return fields
 
-    def native_times(self) -> Floats:
+    def native_times(self) -> Floats | float:
         """The output times, moved inside the run by any rounding, then one never reached."""
         never = self.direction * math.inf
         if self.t_eval is None or not self.t_eval.size:
-            return np.array([[never]])
+            return never
         low, high = sorted((self.t0, self.t1))
-        return np.append(np.clip(self.t_eval, low, high), never)[None]
+        return np.append(np.clip(self.t_eval, low, high), never)
 
 
 def _tolerances(rtol: Any, atol: Any, n: int) -> tuple[float, Floats]:
-    relative, absolute = as_number(rtol, "rtol"), real_array(atol, "atol")
-    each = absolute.ravel().tolist()
-    if absolute.shape not in ((), (n,)) or not all(map(math.isfinite, each)):
+    relative, absolute = (
+        as_number(rtol, "rtol"),
+        atol if type(atol) is float else real_array(atol, "atol"),
+    )
+    each = [absolute] if type(absolute) is float else absolute.ravel().tolist()
+    if getattr(absolute, "shape", ()) not in ((), (n,)) or not all(map(math.isfinite, each)):
         raise ModelError(f"atol must be one finite number, or one for each of the {n} states.")
     if min(relative, *each) < 0 or relative == min(each) == 0:
         raise ModelError("rtol and atol must not be negative, and not both zero.")
@@ -167,4 +184,4 @@ def _tolerances(rtol: Any, atol: Any, n: int) -> tuple[float, Floats]:
         raise ModelError(
             f"rtol = {relative:g} is below what double precision can hold. Use 1e-16 or more."
         )
-    return max(relative, _EPSILON), np.full(n, absolute)
+    return max(relative, _EPSILON), np.array(each * (n // len(each)))

@@ -13,8 +13,8 @@ import numpy as np
 from modelc import limits
 from modelc.errors import IntegrationError, ModelError, StiffError
 from modelc.motion.status import Status
-from modelc.native.batch import Batch
 from modelc.native.kernel import Floats, Kernel
+from modelc.native.solo import Solo
 from modelc.runtime import doubts, failures
 from modelc.runtime.memory import allocating
 from modelc.runtime.model import Model, compiled_of
@@ -26,6 +26,7 @@ from modelc.runtime.values import Start
 Progress = Callable[[float], object]
 
 _STEPS_BEFORE_STIFFNESS_CHECK = 200_000
+_RUNNING, _STOPPED = int(Status.RUNNING), int(Status.EVENT)  # quicker to compare
 _SPARE_BYTES = 2**14  # in a buffer, for steps and events beyond those that are certain
 _COPIES = 3  # of what is kept: itself, the next buffer, and the array that they are joined into
 _KEEP_FEWER = "Keep fewer samples with t_eval, or none with t_eval=[]."
@@ -61,6 +62,16 @@ def simulate(
     return SingleRun(model, plan, p, y, unset=start.unset).finish(progress)
 
 
+def _spare_rows(states: int) -> int:
+    return max(2, _SPARE_BYTES // (8 * (states + 1)))
+
+
+def short_run(kernel: Kernel, states: int) -> Solo:
+    """With room for any run that keeps little, so that it can serve one after another."""
+    spare = _spare_rows(states)
+    return Solo(kernel, times=spare, rows=2 * spare, log_rows=spare)
+
+
 class SingleRun:
     def __init__(
         self,
@@ -70,40 +81,64 @@ class SingleRun:
         y: Floats,
         kernel: Kernel | None = None,
         unset: Sequence[int] = (),
+        begun: Solo | None = None,
     ) -> None:
+        """A run that has `begun` in a `short_run` is taken over."""
         self.model, self.plan, self.p, self.y0 = model, plan, p, y
-        self.compiled, self.unset = compiled_of(model), list(unset)
-        self.row_bytes = 8 * (len(y) + 1)
-        self.spare_rows = max(2, _SPARE_BYTES // self.row_bytes)
-        rows = plan.fewest_steps + 1 if plan.t_eval is None else len(plan.t_eval)
-        kernel = kernel or self.compiled.run(plan.method, 1)
-        with allocating(rows * self.row_bytes, f"Keeping {rows:,} samples", _KEEP_FEWER):
-            rows += self.spare_rows
-            own = {"drains_log": True, "step_rows": rows if plan.t_eval is None else 0}
-            start = (plan.settings | own, plan.native_times(), p[None], y[None])
-            self.batch = Batch(kernel, *start, rows=rows, log_rows=self.spare_rows)
+        self.compiled, self.unset = compiled_of(model), unset
+        self.row_bytes, self.spare_rows = 8 * (len(y) + 1), _spare_rows(len(y))
         self.chunks: list[Floats] = []
-        self.occurrences: list[list[Floats]] = [[] for _ in range(self.compiled.dynamics.logs)]
+        self.occurrences: list[list[Floats]] = [[] for _ in range(self.compiled.logs)]
         self.kept_rows = 0
+        self._idle: list[Solo] | None = None  # where the buffers go back to, if they are lent
+        self.batch = begun or self._begin(kernel or self.compiled.run(plan.method, 1))
+
+    def _begin(self, kernel: Kernel) -> Solo:
+        plan, spare = self.plan, self.spare_rows
+        times = 0 if plan.t_eval is None else len(plan.t_eval)
+        rows = plan.fewest_steps + 1 if plan.t_eval is None else times
+        if rows > spare:
+            with allocating(rows * self.row_bytes, f"Keeping {rows:,} samples", _KEEP_FEWER):
+                batch = Solo(kernel, times=times, rows=rows + spare, log_rows=spare)
+        else:
+            self._idle = self.compiled.idle_runs[kernel]
+            try:
+                batch = self._idle.pop()
+            except IndexError:
+                batch = short_run(kernel, len(self.y0))
+        settings = plan.settings
+        settings["step_rows"] = len(batch.rows) if plan.t_eval is None else 0
+        batch.set_up(settings, plan.native_times(), self.p)
+        batch.start(plan.t0, self.y0.tolist(), plan.t1, plan.dt)
+        return batch
 
     def finish(self, progress: Progress | None = None) -> Trajectory:
         plan, batch = self.plan, self.batch
         check_at = _STEPS_BEFORE_STIFFNESS_CHECK if plan.is_adaptive else 2**62
-        while batch.first("status") == Status.RUNNING:
+        while True:
+            status, steps = batch.first("status"), batch.first("steps")
+            if status == _RUNNING and steps >= check_at:
+                check_at = self._check_stiffness(self._share_done)
+            if progress and steps:
+                progress(self._share_done)
+            if status != _RUNNING:
+                break
             self._make_room()
-            batch.resume(most=check_at - batch.first("steps"))
-            done = (batch.first("t") - plan.t0) / (plan.t1 - plan.t0)
-            if batch.first("steps") >= check_at:
-                check_at = self._check_stiffness(done)
-            if progress:
-                progress(done)
-        is_refused = batch.first("status") in (Status.BAD_COEFFICIENT, Status.BAD_PERIOD)
-        if is_refused and not batch.first("steps"):
-            raise ModelError(failures.explain(self.compiled, plan, batch, self.y0)[0])
-        if batch.first("status") < 0:
-            raise self._failure(*failures.explain(self.compiled, plan, batch, self.y0))
+            batch.resume(most=check_at - steps)
+        if status < 0:
+            message, kind = failures.explain(self.compiled, plan, batch, self.y0)
+            if status in (Status.BAD_COEFFICIENT, Status.BAD_PERIOD) and not steps:
+                raise ModelError(message)
+            raise self._failure(message, kind)
         doubts.warn_of_faint_motion(plan, batch, self.y0)
-        return self._trajectory()
+        trajectory = self._trajectory()
+        if self._idle is not None and not self.chunks:
+            self._idle.append(batch)
+        return trajectory
+
+    @property
+    def _share_done(self) -> float:
+        return float((self.batch.first("t") - self.plan.t0) / (self.plan.t1 - self.plan.t0))
 
     def _check_stiffness(self, done: float) -> int:
         """Stop a stiff run that cannot finish, or warn of it. Returns when to look again."""
@@ -133,7 +168,7 @@ class SingleRun:
         try:
             with allocating(_COPIES * held, *what, held=held):
                 if is_full:
-                    full, more = batch.samples[0, :, :, 0], (self.kept_rows + rows) // 2
+                    full, more = batch.rows, (self.kept_rows + rows) // 2
                     # On a fixed grid only events add rows, so a few more will do.
                     more = more if self.plan.is_adaptive else 8 * self.spare_rows
                     batch.renew_samples(max(self.spare_rows, more))
@@ -150,50 +185,50 @@ class SingleRun:
                 batch.field("logged")[0, number, 0] = 0
                 self.kept_rows += count
 
-    def _without_repeats(self, rows: Floats) -> Floats:
+    def _without_repeats(self, rows: Floats, is_terminal: bool) -> Floats:
         """An event within rounding of a step's end makes one sample, of the state after it."""
         times = rows[:, 0]
-        is_repeat = times[1:] == times[:-1]
-        if self.compiled.dynamics.cuts_steps or self.batch.first("status") == Status.EVENT:
+        if is_terminal or self.compiled.cuts_steps:
             rounding = limits.SAME_TIME * np.abs(times[1:] - times[:1]) + np.spacing(
                 np.abs(times[1:])
             )
             is_repeat = np.abs(np.diff(times)) <= rounding
-        if not is_repeat.any():
+        else:
+            is_repeat = times[1:] == times[:-1]
+        if not np.count_nonzero(is_repeat):
             return rows
         first, rows = times[0], np.delete(rows, np.flatnonzero(is_repeat), axis=0)
         rows[0, 0] = first
         return rows
 
     def _trajectory(self) -> Trajectory:
-        batch, plan = self.batch, self.plan
-        self._drain_log()
-        rows = batch.samples[0, : batch.first("rows"), :, 0]
-        rows = np.concatenate([*self.chunks, rows]) if self.chunks else rows
-        final, t_final = batch.read("y")[0].copy(), batch.first("t")
-        is_terminal = batch.first("status") == Status.EVENT
+        batch, plan, first = self.batch, self.plan, self.batch.first
+        rows, final, t_final = batch.rows[: first("rows")], batch.y.copy(), first("t")
+        if self.chunks:
+            rows = np.concatenate([*self.chunks, rows])
+        elif self._idle is not None:
+            rows = rows.copy()
+        is_terminal = first("status") == _STOPPED
         if plan.t_eval is None:
-            rows = self._without_repeats(rows)
-        else:
+            rows = self._without_repeats(rows, is_terminal)
+        elif plan.t_eval.size:
             rows[:, 0] = plan.t_eval[: len(rows)]
-            if is_terminal and plan.t_eval.size:
+            if is_terminal:
                 rows = np.vstack([rows[rows[:, 0] != t_final], [t_final, *final]])
-        empty = np.empty((0, batch.width))
-        tables = (np.concatenate(found) if found else empty for found in self.occurrences)
-        events = [Occurrences(table[:, 0], table[:, 1:]) for table in tables]
-        rejected = batch.first("rejected") if plan.is_adaptive else 0
-        stats = Stats(batch.first("steps"), rejected, batch.first("evaluations"), plan.method)
-        ending = (
-            self.compiled.dynamics.events[batch.first("event") - 1].name if is_terminal else None
-        )
-        can_resample = plan.is_adaptive and plan.t_eval is None
-        resample = (
-            partial(_resample, self.model, plan, self.p, self.y0, unset=self.unset)
-            if can_resample
-            else None
-        )
-        t, y, p = rows[:, 0], rows[:, 1:], self.p.copy()
-        p[self.unset] = np.nan
+        self._drain_log()
+        events = []
+        for found in self.occurrences:
+            table = np.concatenate(found) if found else np.empty((0, batch.width))
+            events.append(Occurrences(table[:, 0], table[:, 1:]))
+        rejected = first("rejected") if plan.is_adaptive else 0
+        stats = Stats(first("steps"), rejected, first("evaluations"), plan.method)
+        ending = self.compiled.dynamics.events[first("event") - 1].name if is_terminal else None
+        resample, p = None, self.p.copy()
+        if plan.is_adaptive and plan.t_eval is None:
+            resample = partial(_resample, self.model, plan, self.p, self.y0, unset=self.unset)
+        for i in self.unset:
+            p[i] = np.nan
+        t, y = rows[:, 0], rows[:, 1:]
         return Trajectory(self.model, p, t, y, final, t_final, events, stats, ending, resample)
 
 

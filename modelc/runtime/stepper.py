@@ -4,29 +4,56 @@ from __future__ import annotations
 
 import math
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from modelc.errors import IntegrationError, unknown_name
+from modelc.mechanics.options import PLAIN_NUMBERS
 from modelc.mechanics.systems import name_of
 from modelc.mechanics.trees import as_list
 from modelc.motion.status import Status
 from modelc.native.kernel import Floats, Invocation, Kernel
+from modelc.native.pipeline import Compiled
 from modelc.runtime import failures
+from modelc.runtime.advance import Advance
 from modelc.runtime.model import Model, Named, compiled_of
-from modelc.runtime.plan import Plan
 from modelc.runtime.quantities import Quantities
-from modelc.runtime.simulate import SingleRun
-from modelc.runtime.values import (
-    Broadcast,
-    Start,
-    columns,
-    parameter_values,
-    state_array,
-)
-from modelc.unrolled.functions import PLAIN_NUMBERS
+from modelc.runtime.values import Broadcast, Start, columns, plain_parameters, plain_state
+
+Quick = Callable[[Any, Any, Any, Any], Floats | None]  # of t, y, dt and params
+
+_MOST_BOUND_JACOBIANS = 16  # choices of `wrt` that keep their buffers
+
+
+@dataclass(frozen=True)
+class Columns:
+    """A kernel computes a range of columns. Those wanted are the `picks` of that, or else all."""
+
+    first: int
+    count: int
+    picks: NDArray[np.int64] | None = None
+
+    @staticmethod
+    def of(compiled: Compiled, wrt: Any) -> Columns:
+        declared, n = compiled.declared, len(compiled.declared.states)
+        if wrt is None:
+            return Columns(0, n)
+        places = declared.state_index | {key: n + i for key, i in declared.param_index.items()}
+        wanted = [name_of(key) for key in as_list(wrt)]
+        for key in wanted:
+            if key not in places:
+                raise unknown_name("state or parameter in wrt:", key, places)
+        chosen = np.array([places[key] for key in wanted], dtype=np.int64)
+        first, count = (int(chosen.min()), int(np.ptp(chosen)) + 1) if wanted else (0, 0)
+        return Columns(first, count, chosen - first)
+
+    @property
+    def arguments(self) -> list[NDArray[Any]]:
+        return [np.array([self.first]), np.array([self.count])]
 
 
 class Arguments:
@@ -67,21 +94,12 @@ class Arguments:
 
     def jacobian(self, wrt: Any = None, method: str | None = None) -> Floats:
         """Of the rates, or else of a step of the method."""
-        declared, n = self.compiled.declared, self.y.shape[1]
-        places = declared.state_index | {key: n + i for key, i in declared.param_index.items()}
-        wanted = list(declared.states) if wrt is None else [name_of(key) for key in as_list(wrt)]
-        for key in wanted:
-            if key not in places:
-                raise unknown_name("state or parameter in wrt:", key, places)
-        chosen = np.array([places[key] for key in wanted], dtype=np.int64)
-        first, count = (int(chosen.min()), int(np.ptp(chosen)) + 1) if wanted else (0, 0)
-        matrix = np.empty((self.count, n, count))
+        columns = Columns.of(self.compiled, wrt)
+        matrix = np.empty((self.count, self.y.shape[1], columns.count))
         name, dt = ("step_jacobian", [self.dt]) if method else ("jacobian", [])
         kernel = self.compiled.entry_points(name, method=method)
-        self.call(
-            kernel, name, [self.t, self.y, *dt], [np.array([first]), np.array([count]), matrix]
-        )
-        return self.shaped(matrix[..., chosen - first])
+        self.call(kernel, name, [self.t, self.y, *dt], [*columns.arguments, matrix])
+        return self.shaped(matrix if columns.picks is None else matrix[..., columns.picks])
 
 
 class BaseStepper:
@@ -108,25 +126,68 @@ class BaseStepper:
 
 
 class _Workbench:
-    """Buffers bound once to `rhs` and `step`, since taking addresses costs more than a step."""
+    """Buffers bound once to an entry point, since taking addresses costs more than a step."""
 
-    def __init__(self, kernel: Kernel, n: int) -> None:
-        self.buffer = bytearray(8 * (2 * n + 2))
-        t, dt, y, dydt = np.split(np.frombuffer(self.buffer)[None], [1, 2, n + 2], axis=1)
-        self.y: Floats = y[0]
-        self.dydt: Floats = dydt[0]
+    def __init__(self, kernel: Kernel, name: str, n: int, columns: Columns | None) -> None:
+        self.buffer = bytearray(8 * (n + 2))
+        t, dt, y = np.split(np.frombuffer(self.buffer)[None], [1, 2], axis=1)
         self.p = np.zeros(kernel.constants_size)
         self.prepare = Invocation(kernel, "prepare", 1, [self.p[None]])
-        self.rhs = Invocation(kernel, "rhs", 1, [t, y, self.p[None], dydt])
-        self.step = Invocation(kernel, "step", 1, [t, y, dt, self.p[None]])
-        self.rhs_status, self.step_status = (
-            memoryview(call.results[0].data) for call in (self.rhs, self.step)
+        out = (
+            y if name == "step" else np.empty((1, n) if columns is None else (1, n, columns.count))
         )
-        self.values: Sequence[Any] | None = None
+        self.out: Floats = out[0]
+        after = [] if name == "step" else [*(columns.arguments if columns else ()), out]
+        call = Invocation(
+            kernel, name, 1, [t, y, *[dt] * name.startswith("step"), self.p[None], *after]
+        )
+        self.call, self.entry, self.address = call, call.entry, call.address
+        self.status = call.results[0].data
+        self.values: Sequence[float] | None = None
 
-    def load(self, values: Sequence[Any]) -> None:
-        self.p[: len(values)] = self.values = values
-        self.prepare()
+
+def _for_one_state(
+    compiled: Compiled, kernel: Kernel, name: str, columns: Columns | None = None
+) -> Quick:
+    """An entry point for plain numbers. Its result is None if those need checks, or if it fails."""
+    n, idle = len(compiled.declared.states), list[_Workbench]()
+    pack, defaults = struct.Struct(f"{n + 2}d").pack_into, plain_parameters(compiled, None)
+    picks = columns.picks if columns else None
+
+    def call(t: Any, y: Any, dt: Any, params: Any) -> Floats | None:
+        state = y.tolist() if type(y) is np.ndarray and y.ndim == 1 else plain_state(y)
+        values = defaults if params is None else plain_parameters(compiled, params)
+        if (
+            state is None
+            or values is None
+            or type(t) not in PLAIN_NUMBERS
+            or type(dt) not in PLAIN_NUMBERS
+            or t - t != dt - dt
+        ):
+            return None
+        try:
+            bench = idle.pop()
+        except IndexError:
+            bench = _Workbench(kernel, name, n, columns)
+        try:
+            pack(bench.buffer, 0, t, dt, *state)
+        except struct.error:
+            return None
+        if values is not bench.values and values != bench.values:
+            bench.p[: len(values)] = bench.values = values
+            bench.prepare()
+        bench.entry(bench.address)
+        result = (
+            None
+            if bench.status[0]
+            else bench.out.copy()
+            if picks is None
+            else bench.out.take(picks, 1)
+        )
+        idle.append(bench)
+        return result
+
+    return call
 
 
 class Stepper(BaseStepper):
@@ -138,82 +199,63 @@ class Stepper(BaseStepper):
     def __init__(self, model: Model, method: str) -> None:
         super().__init__(model, method)
         self._kernel = self._compiled.entry_points("rhs", "step", method=method, hoists=True)
-        self._defaults = list(self._compiled.lowering.defaults.values())
-        self._lacks_defaults = None in self._defaults
-        self._pack = struct.Struct(f"{len(model.states) + 2}d").pack_into
-        self._idle: list[_Workbench] = []
+        self._rhs, self._step = (
+            _for_one_state(self._compiled, self._kernel, name) for name in ("rhs", "step")
+        )
+        self._advance = Advance(model, method)
+        self._jacobians: dict[Any, Quick] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Stepper, (self.model, self.method)
 
-    def _workbench(self, t: Any, y: Any, dt: Any, params: Any) -> _Workbench | None:
-        """Loaded with one state, or None if the arguments need the general path."""
-        values: Sequence[Any] = self._defaults
-        if params is not None or self._lacks_defaults:
-            values = parameter_values(self._compiled, params, arrays=True)
-            if any(type(value) is not float for value in values):
-                return None
-        try:
-            bench = self._idle.pop()
-        except IndexError:
-            bench = _Workbench(self._kernel, len(self.model.states))
-        try:
-            if type(y) is np.ndarray:
-                y = y.tolist() if y.ndim == 1 else None
-            elif type(y) not in (list, tuple) or not PLAIN_NUMBERS.issuperset(map(type, y)):
-                y = None
-            if type(t) in PLAIN_NUMBERS and type(dt) in PLAIN_NUMBERS and t - t == dt - dt:
-                self._pack(bench.buffer, 0, t, dt, *y)
-                if values is not bench.values:
-                    bench.load(values)
-                return bench
-        except (TypeError, struct.error):
-            pass
-        self._idle.append(bench)
-        return None
-
     def rhs(self, t: Any, y: Any, params: Any = None) -> Floats:
         """dy/dt. It fits `scipy.integrate.solve_ivp` as it is."""
-        if bench := self._workbench(t, y, 0.0, params):
-            bench.rhs.entry(bench.rhs.address)
-            result, failed = bench.dydt.copy(), bench.rhs_status[0]
-            self._idle.append(bench)
-            if not failed:
-                return result
+        if (result := self._rhs(t, y, 0.0, params)) is not None:
+            return result
         return Arguments(self.model, t, y, 0.0, params).rates(self._kernel)
 
     def step(self, t: Any, y: Any, dt: Any, params: Any = None) -> Floats:
         """The state after one step, projected onto any constraints. Events are not looked for."""
-        if bench := self._workbench(t, y, dt, params):
-            bench.step.entry(bench.step.address)
-            result, failed = bench.y.copy(), bench.step_status[0]
-            self._idle.append(bench)
-            if not failed:
-                return result
+        if (result := self._step(t, y, dt, params)) is not None:
+            return result
         given = Arguments(self.model, t, y, dt, params)
         after = given.y.copy()
         given.call(self._kernel, "step", [given.t, after, given.dt], [])
         return given.shaped(after)
 
     def advance(
-        self, t: float, y: Any, t1: float, dt: float | None, params: Any = None
-    ) -> tuple[float, Floats, str | int | None]:
-        """`(t, y, event)` at `t1`, with events handled, or at an earlier terminal `event`."""
-        dt = None if self._method.adaptive and dt == 0 else dt
-        plan = Plan(self._compiled, (t, t1), dt, self.method, t_eval=())
-        whole = state_array(self._compiled.declared, y, "y")
-        by_name = dict(zip(self.model.states, whole.T, strict=True))
-        (p,), (state,) = Start(self._compiled, by_name, params).as_given(slice(0, 1))
-        run = SingleRun(self.model, plan, p, state).finish()
-        return run.t_final, run.final, run.event
+        self, t: Any, y: Any, t1: Any, dt: Any, params: Any = None
+    ) -> tuple[Any, Floats, Any]:
+        """`(t, y, event)` at `t1`, with events handled, or at an earlier terminal `event`.
+
+        A batch runs in SIMD lanes, and gives an array of each, with an entry for each member.
+        """
+        return self._advance(t, y, t1, dt, params)
+
+    def _derivative(
+        self, method: str | None, t: Any, y: Any, dt: Any, params: Any, wrt: Any
+    ) -> Floats:
+        key = method if wrt is None else (method, *map(name_of, as_list(wrt)))
+        if (quick := self._jacobians.get(key)) is None:
+            columns, name = (
+                Columns.of(self._compiled, wrt),
+                "step_jacobian" if method else "jacobian",
+            )
+            kernel = self._compiled.entry_points(name, method=method)
+            if len(self._jacobians) >= _MOST_BOUND_JACOBIANS:
+                self._jacobians.clear()
+            quick = self._jacobians[key] = _for_one_state(self._compiled, kernel, name, columns)
+        if (result := quick(t, y, dt, params)) is not None:
+            return result
+        return Arguments(self.model, t, y, dt, params).jacobian(wrt, method)
 
     def jacobian(self, t: Any, y: Any, params: Any = None, wrt: Any = None) -> Floats:
         """The exact derivative of `rhs` by the states, or by states and parameters in `wrt`."""
-        return Arguments(self.model, t, y, 0.0, params).jacobian(wrt)
+        return self._derivative(None, t, y, 0.0, params, wrt)
 
     def step_jacobian(self, t: Any, y: Any, dt: Any, params: Any = None, wrt: Any = None) -> Floats:
         """The exact derivative of `step` by the states, or by states and parameters in `wrt`."""
-        return Arguments(self.model, t, y, dt, params).jacobian(wrt, self.method)
+        return self._derivative(self.method, t, y, dt, params, wrt)
 
 
 def compile(model: Model, method: str = "rk4") -> Stepper:

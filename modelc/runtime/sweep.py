@@ -134,8 +134,9 @@ class Job:
     ) -> Outcomes:
         # A NaN state ends a member at its start.
         is_void = is_broken[:, None] | ~np.isfinite(p).all(axis=1, keepdims=True)
-        start = (self.plan.settings, self.plan.native_times(), p, np.where(is_void, np.nan, y))
-        batch = Batch(kernel, *start, rows=self.samples, log_rows=self.max_events)
+        room = {"times": self.samples, "rows": self.samples, "log_rows": self.max_events}
+        batch = Batch(kernel, len(y), **room)
+        batch.begin(self.plan.settings, self.plan.native_times(), p, np.where(is_void, np.nan, y))
         while batch.is_running and go_on(batch):
             batch.resume()
         codes = np.where(is_broken, Status.CONTRADICTION, batch.read("status")[:, 0])

@@ -12,7 +12,14 @@ import numpy as np
 from modelc.errors import ModelError, listing, unknown_name
 from modelc.ir.ops import evaluate
 from modelc.mechanics.declaration import Declaration
-from modelc.mechanics.options import as_number, by_state, check_times, warn_of_guessed_order
+from modelc.mechanics.options import (
+    PLAIN_NUMBERS,
+    as_number,
+    by_state,
+    check_times,
+    is_plain,
+    warn_of_guessed_order,
+)
 from modelc.mechanics.systems import name_of
 from modelc.mechanics.trees import as_mapping, brief, unit_advice, without_unit
 from modelc.native.kernel import Floats, Invocation
@@ -53,6 +60,13 @@ def state_array(declared: Declaration, value: Any, what: str) -> Floats:
     return array
 
 
+def plain_state(y: Any) -> Sequence[float] | None:
+    """Quickly, or None if it needs `state_array`. Its length is not checked."""
+    if type(y) is np.ndarray:
+        return y.tolist() if y.ndim == 1 else None
+    return y if type(y) in (list, tuple) and PLAIN_NUMBERS.issuperset(map(type, y)) else None
+
+
 def _overrides(given: Any, what: str, *, arrays: bool) -> dict[str, Any]:
     given = {} if given is None else as_mapping(given)
     if not isinstance(given, Mapping):
@@ -78,6 +92,24 @@ def _is_nan(value: Any) -> bool:
     return isinstance(value, float) and math.isnan(value)
 
 
+def plain_parameters(compiled: Compiled, params: Any) -> list[float] | None:
+    """Quickly, or None if they are not all finite numbers under the names of parameters."""
+    declared, lowering = compiled.declared, compiled.lowering
+    values: list[Any] = lowering.default_values.copy()
+    if params is not None:
+        if type(params) is not dict:
+            return None
+        for key, value in params.items():
+            name = key if type(key) is str else declared.parameter_names.get(key)
+            place = declared.param_index.get(name)
+            if place is None or not is_plain(value) or (key is not name and name in params):
+                return None
+            values[place] = value = float(value)
+            if name in declared.assumed:
+                declared.check_assumptions(name, value)
+    return None if lowering.lacks_defaults and None in values else values
+
+
 def parameter_values(
     compiled: Compiled,
     params: Any,
@@ -85,8 +117,10 @@ def parameter_values(
     arrays: bool = False,
     needs_all: bool = True,
     unchecked: Container[str] = (),
-) -> list[Number]:
+) -> list[Any]:
     declared = compiled.declared
+    if needs_all and (plain := plain_parameters(compiled, params)) is not None:
+        return plain
     values: dict[str, Any] = compiled.lowering.defaults if needs_all else dict(declared.params)
     for name, given in _overrides(params, "params", arrays=arrays).items():
         if name in declared.state_index:
@@ -129,11 +163,13 @@ def _finite(value: Any, name: str) -> Any:
 class Broadcast:
     """A stepper call's arguments, checked, and the `shape` of the states that they make."""
 
-    def __init__(self, compiled: Compiled, t: Any, y: Any, dt: Any, params: Any) -> None:
+    def __init__(
+        self, compiled: Compiled, t: Any, y: Any, dt: Any, params: Any, t1: Any = 0.0
+    ) -> None:
         self.y = state_array(compiled.declared, y, "y")
         self.params = parameter_values(compiled, params, arrays=True)
-        self.t, self.dt = _finite(t, "t"), _finite(dt, "dt")
-        times = {"t": self.t, "dt": self.dt}
+        self.t, self.t1, self.dt = _finite(t, "t"), _finite(t1, "t1"), _finite(dt, "dt")
+        times = {"t": self.t, "t1": self.t1, "dt": self.dt}
         named = zip(compiled.declared.params, self.params, strict=True)
         self.varied = {name: value for name, value in named if isinstance(value, np.ndarray)}
         shapes = {name: value.shape for name, value in (times | self.varied).items() if value.ndim}
@@ -191,27 +227,40 @@ class Start:
     ) -> None:
         self._compiled = compiled
         declared = compiled.declared
-        params, initial = as_mapping(params), as_mapping(initial)
+        params = params if params is None or type(params) is dict else as_mapping(params)
         self.params = parameter_values(compiled, params, arrays=arrays, needs_all=needs_all)
-        named = {name_of(key) for key, value in (params or {}).items() if not _is_nan(value)}
         # The parameters that have no value, and run with a stand-in because they cancel.
-        self.unset = [
-            i for i in compiled.lowering.cancelled if list(declared.params)[i] not in named
-        ]
+        self.unset = compiled.lowering.cancelled
+        if self.unset and params:
+            named = {name_of(key) for key, value in params.items() if not _is_nan(value)}
+            self.unset = [i for i in self.unset if list(declared.params)[i] not in named]
         self.given: dict[int, Number] = {}
         self._formulas = dict(compiled.lowering.initial_formulas)
-        warn_of_guessed_order(declared.system, initial, stacklevel=4)
         self._times: Mapping[Any, Any] = {}
+        self._held = set(declared.initial)
+        if initial is not None:
+            self._take(as_mapping(initial), arrays=arrays)
+        self.varied: dict[str, Floats] = {}
+        self.shape: tuple[int, ...] = ()
+        if arrays:
+            values = [*zip(declared.params, self.params, strict=True)]
+            values += [(declared.states[i], value) for i, value in self.given.items()]
+            self.varied = {name: value for name, value in values if isinstance(value, np.ndarray)}
+            self.shape = common_shape({name: value.shape for name, value in self.varied.items()})
+
+    def _take(self, initial: Any, *, arrays: bool) -> None:
+        declared = self._compiled.declared
+        warn_of_guessed_order(declared.system, initial, stacklevel=5)
         if isinstance(initial, Mapping) or _is_column(declared, initial):
             initial, self._times = by_state(initial, "initial", declared.states)
-        elif initial is not None:
+        else:
             whole = state_array(declared, initial, "initial")
             if whole.ndim > 1 and not arrays:
                 raise ModelError(
                     f"initial has shape {whole.shape}, but one run takes one state. Use mc.sweep."
                 )
-            initial = {name: whole[..., i] for i, name in enumerate(declared.states)}
-        self._held = set(declared.initial)
+            parts = np.moveaxis(whole, -1, 0) if whole.ndim > 1 else whole.tolist()
+            initial = dict(zip(declared.states, parts, strict=True))
         for name, value in _overrides(initial, "initial", arrays=arrays).items():
             index, what = declared.state_number(name, "initial"), f"The initial value of {name}"
             self._held.add(index)
@@ -219,11 +268,7 @@ class Start:
             if getattr(value, "is_number", True):
                 self.given[index] = _number(value, what, arrays=arrays)
             else:
-                self._formulas[index] = compiled.lowering.in_parameters(value, what)
-        values = [*zip(declared.params, self.params, strict=True)]
-        values += [(declared.states[i], value) for i, value in self.given.items()]
-        self.varied = {name: value for name, value in values if isinstance(value, np.ndarray)}
-        self.shape = common_shape({name: value.shape for name, value in self.varied.items()})
+                self._formulas[index] = self._compiled.lowering.in_parameters(value, what)
 
     def check_time(self, t: float) -> None:
         """Values written as x(0) hold at that time and no other."""
@@ -254,6 +299,12 @@ class Start:
     def single(self, t: float = 0.0) -> tuple[Floats, Floats]:
         """The parameters and the initial state of one run."""
         self.check_time(t)
+        dynamics = self._compiled.dynamics
+        if not (self._formulas or dynamics.constraints or dynamics.surfaces.contacts):
+            numbers: list[Any] = self._compiled.lowering.initial_numbers.copy()
+            for i, value in self.given.items():
+                numbers[i] = value
+            return np.array(self.params), np.array(numbers)
         (p,), (y,), missed = self.members(slice(0, 1), t)
         declared = self._compiled.declared
         if np.isnan(p).any() and not np.isfinite(np.hstack([y[None], *missed])).all():

@@ -12,6 +12,7 @@ import numpy as np
 from modelc.ir.dynamics import TIME, group_of, parameter, state, varies
 from modelc.ir.graph import ONE, Kind, Node, dependents, substitute, symbol, total, transform, walk
 from modelc.ir.ops import OPS, expand_power, is_whole_power
+from modelc.mechanics.options import PLAIN_NUMBERS
 from modelc.methods.tableaus import Row, Tableau
 from modelc.targets.formulas import Formulas, spelt_out
 from modelc.targets.spellings import SPELLINGS
@@ -19,7 +20,6 @@ from modelc.unrolled.libraries import FOR_FLOATS
 
 STEP = symbol("step")
 NEWTON_STEPS = 4  # of a projection: each squares a step's drift
-PLAIN_NUMBERS = frozenset([float, int, np.float64])
 
 # What Python's floats raise where NumPy's give NaN or infinity, and what a wrong argument raises.
 _NEEDS_NUMPY = (ArithmeticError, ValueError, TypeError, struct.error)
