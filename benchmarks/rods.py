@@ -1,10 +1,8 @@
 """A hanging chain in Cartesian coordinates, with a constraint for each rod."""
 
-import io
 import os
 import subprocess
 import sys
-import tarfile
 import tempfile
 from itertools import pairwise
 from pathlib import Path
@@ -48,7 +46,7 @@ def rods_first_step():
     root = Path(__file__).parent.parent
     archive = subprocess.check_output(["git", "archive", _RELEASE, "modelc"], cwd=root)
     with tempfile.TemporaryDirectory() as release:
-        tarfile.open(fileobj=io.BytesIO(archive)).extractall(release, filter="data")
+        subprocess.run(["tar", "-x", "-C", release], input=archive, check=True)
         times = _in_a_new_process(root), _in_a_new_process(release)
     yield Row(f"{_RODS} rods as constraints, L to first step", f"modelc at {_RELEASE}", *times)
 

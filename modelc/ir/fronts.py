@@ -65,7 +65,7 @@ def _outermost_first(form: QuadraticForm) -> list[int]:
     for z, row in reversed(list(enumerate(form.rows))):
         for x in row:
             sums[x] = max(sums[x], sums[z] + (len(row) > 1))
-    return sorted(reversed(range(form.size)), key=sums.__getitem__)
+    return sorted(range(form.size), key=lambda i: (sums[i], -i))
 
 
 def _above(tops: Collection[int], rows: Sequence[Row], ends: Callable[[int], bool]) -> set[int]:

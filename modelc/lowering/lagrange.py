@@ -1,4 +1,4 @@
-"""Lagrange's equations, with the mass matrix multiplied out or as a tree: whichever is less work."""
+"""Lagrange's equations, with M multiplied out or kept as a tree, whichever is less work."""
 
 from __future__ import annotations
 

@@ -104,7 +104,7 @@ class Radau(Collocation, AdaptiveScheme):
         return evaluations
 
     def prepare(self, f: Builder) -> None:
-        """The Jacobian is renewed once the iterations that it has wasted would have paid for that."""
+        """The Jacobian is renewed once the iterations that it wasted would have paid for that."""
         super().prepare(f)
         rates = operation_count(self.flow.dynamics.roots) + self.flow.motion.bodies**2
         price = self.operations(rates) / (3 * rates + 5 * self._system.size)

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from modelc.motion.status import Status
 from modelc.native.kernel import Floats, Invocation, Kernel, aligned_zeros
 
 _SLICE_SECONDS = 0.02  # so that Ctrl-C and progress bars get their turn
@@ -58,13 +57,13 @@ class Batch:
     ) -> None:
         """Start, and work for a first slice of time.
 
-        `settings` are fields of the record, and `times` those of the samples, as `Recorder` has them.
+        `settings` are fields of the record. `times` are as `Recorder` has them.
         """
         self.records.fill(0.0)
         self.members = len(y)
         self._times[0, : np.size(times)], self._budget = times, self._first_budget
         for name, value in {**settings, "log_rows": self.log_rows, "budget": self._budget}.items():
-            self.field(name)[:] = np.reshape(value, (-1, 1))
+            self.field(name)[:] = value[:, None] if isinstance(value, np.ndarray) else value
         self.write("y", y)
         self.write("p", p)
         self._work(self._start)
@@ -101,7 +100,7 @@ class Batch:
         if self.kernel.lanes == 1:
             return array[..., 0]
         shape = (self.groups * self.kernel.lanes, *array.shape[1:-1])
-        return np.moveaxis(array, -1, 1).reshape(shape)[: self.members]
+        return array.transpose(0, -1, *range(1, array.ndim - 1)).reshape(shape)[: self.members]
 
     def read(self, name: str) -> NDArray[Any]:
         return self.by_member(self.field(name))
@@ -127,7 +126,7 @@ class Batch:
 
     @property
     def is_running(self) -> bool:
-        return bool((self.field("status") == Status.RUNNING).any())
+        return not self.field("status").all()  # Only `Status.RUNNING` is zero.
 
     def resume(self, most: int = 2**40) -> None:
         """Work for about one slice of time."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable
+from typing import Any
 
 from modelc.driver.programs import observer_program, run_program, stepper_program
 from modelc.ir.dynamics import Surfaces
@@ -32,7 +33,9 @@ class Compiled:
         self.motion = motion_of(self.dynamics)
         self.methods = SuitableMethods(self.motion)
         self._kernels: dict[Hashable, Kernel] = {}
-        self.idle_runs: dict[Kernel, list[Solo]] = defaultdict(list)  # that short runs take in turn
+        # What short runs hand on to each other.
+        self.last_plan: Any = None
+        self.idle_runs: dict[Kernel, list[Solo]] = defaultdict(list)
 
     def _kernel(self, key: Hashable, build: Callable[[], Program], lanes: int = 1) -> Kernel:
         if key not in self._kernels:

@@ -6,6 +6,8 @@ import struct
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from modelc.native.batch import Batch
 from modelc.native.kernel import Floats, Kernel
 
@@ -13,7 +15,7 @@ from modelc.native.kernel import Floats, Kernel
 class Solo(Batch):
     """A batch of one member, in one lane. `y` is its state, and `rows` are its samples."""
 
-    def __init__(self, kernel: Kernel, *, times: int, rows: int, log_rows: int) -> None:
+    def __init__(self, kernel: Kernel, params: int, *, times: int, rows: int, log_rows: int) -> None:
         super().__init__(kernel, 1, times=times, rows=rows, log_rows=log_rows)
         record = self.records.reshape(-1)
         self._arrays = {name: record[slots] for name, slots in kernel.slots.items()}
@@ -23,34 +25,28 @@ class Solo(Batch):
             self.field(name)[:] = value
         self._bytes = record.data.cast("B")
         self._blank = self._ready = self._bytes.tobytes()
-        # In the record, y follows t, and dt follows t_end.
-        self._pack_state = struct.Struct(f"{self.width}d").pack_into
-        self._pack_span = struct.Struct("2d").pack_into
-        self._span_offset = 8 * kernel.slots["t_end"].start
+        # The record begins with t, y, p and what is hoisted from that, t_end and dt.
+        hoisted = self._arrays["p"].size - params
+        self._pack = struct.Struct(f"{self.width + params}d{8 * hoisted}x2d").pack_into
+        self.purpose: object = None  # what its user has set it up for
 
     def _bind(self) -> None:
         super()._bind()
         self.rows: Floats = self.samples[0, :, :, 0]
 
-    def set_up(self, settings: Mapping[str, Any], times: Floats | float, p: Any) -> None:
+    def set_up(self, settings: Mapping[str, Any], times: Floats | float) -> None:
         """As for `begin`, but for every `start` from now on."""
-        self._bytes[:] = self._blank
-        if isinstance(times, float):
-            self._times[0, 0] = times
-        else:
-            self._times[0, : len(times)] = times
+        self._bytes[:], self._times[0, : np.size(times)] = self._blank, times
         for name, value in settings.items():
             if name == "atol":
                 self._arrays[name][:] = value
             else:
                 view, place = self._firsts[name]
                 view[place] = value
-        self._arrays["p"][: len(p)] = p
         self._ready = self._bytes.tobytes()
 
-    def start(self, t: float, y: Sequence[float], t_end: float, dt: float) -> None:
+    def start(self, t: float, y: Sequence[float], p: Sequence[float], t_end: float, dt: float) -> None:
         """And work for a first slice of time."""
         self._bytes[:], self._budget = self._ready, self._first_budget
-        self._pack_state(self._bytes, 0, t, *y)
-        self._pack_span(self._bytes, self._span_offset, t_end, dt)
+        self._pack(self._bytes, 0, t, *y, *p, t_end, dt)
         self._work(self._start)

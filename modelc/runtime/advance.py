@@ -34,8 +34,7 @@ class Advance:
         self._is_adaptive = self._compiled.methods.named(method).adaptive
         names = [None, *(event.name for event in self._compiled.dynamics.events)]
         self._endings = np.array(names, dtype=object)  # by the record's `event`
-        self._settings = self._plan(0.0, 1.0, 1.0).settings  # Each start replaces those times.
-        self._idle_runs: list[tuple[Solo, Sequence[float]]] = []  # each with its last parameters
+        self._idle_runs: list[Solo] = []
         self._idle_batches: list[Batch] = []
 
     def __call__(self, t: Any, y: Any, t1: Any, dt: Any, params: Any) -> tuple[Any, Floats, Any]:
@@ -60,22 +59,19 @@ class Advance:
         self, t: float, y: Sequence[float], t1: float, dt: float, p: Sequence[float]
     ) -> tuple[float, Floats, Any]:
         try:
-            run, last = self._idle_runs.pop()
+            run = self._idle_runs.pop()
         except IndexError:
-            run, last = (
-                short_run(self._compiled.run(self._method, 1), len(self._model.states)),
-                None,
-            )
-        if p != last:
-            run.set_up(self._settings, math.nan, p)  # No sample is ever due at that time.
-        run.start(t, y, t1, dt)
+            run = short_run(self._compiled.run(self._method, 1), len(self._model.states), len(p))
+            # Each start replaces these times, and no sample is ever due at NaN.
+            run.set_up(self._plan(0.0, 1.0, 1.0).settings, math.nan)
+        run.start(t, y, p, t1, dt)
         # A start at zero gives an adaptive run no size to go by, which may call for a warning.
         if run.first("status") == _DONE and (not self._is_adaptive or any(y)):
             result = run.first("t"), run.y.copy(), None
         else:
             whole = self._finished(t, y, t1, dt, p, run)
             result = whole.t_final, whole.final, whole.event
-        self._idle_runs.append((run, p))
+        self._idle_runs.append(run)
         return result
 
     def _finished(

@@ -70,9 +70,9 @@ def by_event(
     model: Model, params: Sequence[Number], logs: Iterable[Occurrences]
 ) -> Mapping[Any, Occurrences]:
     """From those of each event, which those of each contact's lift-offs may follow."""
-    dynamics, logs = compiled_of(model).dynamics, list(logs)
-    if not logs:
+    if not (logs := list(logs)):
         return _NO_EVENTS
+    dynamics = compiled_of(model).dynamics
     lift_offs = {
         contact.name: replace(log, _source=_Source(model, params, f"{contact.name}, released"))
         for contact, log in zip(dynamics.contacts, logs[len(dynamics.events) :], strict=False)

@@ -17,6 +17,7 @@ from modelc.native.pipeline import Compiled
 from modelc.runtime.values import real_array
 
 _EPSILON = float(np.finfo(float).eps)
+_IMMUTABLE = PLAIN_NUMBERS | {str, type(None)}
 _TIME_SLACK = 1e-12  # of the run: output times made by adding up steps may overshoot it by this
 
 
@@ -168,6 +169,16 @@ class Plan:
             return never
         low, high = sorted((self.t0, self.t1))
         return np.append(np.clip(self.t_eval, low, high), never)
+
+
+def plan_for(compiled: Compiled, *arguments: Any) -> Plan:
+    """Runs that differ only in their parameters and their start share one."""
+    if not _IMMUTABLE.issuperset(map(type, arguments)):
+        return Plan(compiled, *arguments)
+    last: tuple[Any, Plan] | None = compiled.last_plan
+    if last is None or last[0] != arguments:
+        last = compiled.last_plan = arguments, Plan(compiled, *arguments)
+    return last[1]
 
 
 def _tolerances(rtol: Any, atol: Any, n: int) -> tuple[float, Floats]:

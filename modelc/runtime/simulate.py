@@ -19,7 +19,7 @@ from modelc.runtime import doubts, failures
 from modelc.runtime.memory import allocating
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.occurrences import Occurrences
-from modelc.runtime.plan import Plan
+from modelc.runtime.plan import Plan, plan_for
 from modelc.runtime.trajectory import Stats, Trajectory
 from modelc.runtime.values import Start
 
@@ -55,7 +55,7 @@ def simulate(
     with the share that is done.
     """
     compiled = compiled_of(model)
-    plan = Plan(compiled, t, dt, method, rtol, atol, t_eval, max_dt, max_steps)
+    plan = plan_for(compiled, t, dt, method, rtol, atol, t_eval, max_dt, max_steps)
     start = Start(compiled, initial, params)
     p, y = start.single(plan.t0)
     doubts.warn_of_mass_ratio(compiled, p)
@@ -66,10 +66,10 @@ def _spare_rows(states: int) -> int:
     return max(2, _SPARE_BYTES // (8 * (states + 1)))
 
 
-def short_run(kernel: Kernel, states: int) -> Solo:
+def short_run(kernel: Kernel, states: int, params: int) -> Solo:
     """With room for any run that keeps little, so that it can serve one after another."""
     spare = _spare_rows(states)
-    return Solo(kernel, times=spare, rows=2 * spare, log_rows=spare)
+    return Solo(kernel, params, times=spare, rows=2 * spare, log_rows=spare)
 
 
 class SingleRun:
@@ -99,17 +99,18 @@ class SingleRun:
         rows = plan.fewest_steps + 1 if plan.t_eval is None else times
         if rows > spare:
             with allocating(rows * self.row_bytes, f"Keeping {rows:,} samples", _KEEP_FEWER):
-                batch = Solo(kernel, times=times, rows=rows + spare, log_rows=spare)
+                batch = Solo(kernel, len(self.p), times=times, rows=rows + spare, log_rows=spare)
         else:
             self._idle = self.compiled.idle_runs[kernel]
             try:
                 batch = self._idle.pop()
             except IndexError:
-                batch = short_run(kernel, len(self.y0))
-        settings = plan.settings
-        settings["step_rows"] = len(batch.rows) if plan.t_eval is None else 0
-        batch.set_up(settings, plan.native_times(), self.p)
-        batch.start(plan.t0, self.y0.tolist(), plan.t1, plan.dt)
+                batch = short_run(kernel, len(self.y0), len(self.p))
+        if batch.purpose is not plan:
+            step_rows = len(batch.rows) if plan.t_eval is None else 0
+            batch.set_up(plan.settings | {"step_rows": step_rows}, plan.native_times())
+            batch.purpose = plan
+        batch.start(plan.t0, self.y0.tolist(), self.p.tolist(), plan.t1, plan.dt)
         return batch
 
     def finish(self, progress: Progress | None = None) -> Trajectory:
@@ -210,7 +211,8 @@ class SingleRun:
             rows = rows.copy()
         is_terminal = first("status") == _STOPPED
         if plan.t_eval is None:
-            rows = self._without_repeats(rows, is_terminal)
+            if is_terminal or self.compiled.cuts_steps or plan.t0:  # A late clock is coarse.
+                rows = self._without_repeats(rows, is_terminal)
         elif plan.t_eval.size:
             rows[:, 0] = plan.t_eval[: len(rows)]
             if is_terminal:
