@@ -27,24 +27,28 @@ def pendulum_slope(y, sin, cos):
     return [u, v, (first - c * second) / (1 + s * s), (2 * second - c * first) / (1 + s * s)]
 
 
+def _precisely(system, start, end):
+    start = start.astype(np.longdouble)
+    precise = hy.taylor_adaptive(system, start, fp_type=np.longdouble, compact_mode=True)
+    precise.propagate_until(np.longdouble(end))
+    return precise.state.astype(float)
+
+
+def pendulum():
+    angle, speed = hy.make_vars("angle", "speed")
+    model, system = mc.load("pendulum"), [(angle, speed), (speed, -9.81 * hy.sin(angle))]
+    return model, 1000, _precisely(system, model.y0, 1000), system, None
+
+
 def double_pendulum():
     y = hy.make_vars("a", "b", "u", "v")
-    system, model = (
-        list(zip(y, pendulum_slope(y, hy.sin, hy.cos), strict=True)),
-        mc.load("double_pendulum"),
-    )
-    model = model.replace(initial={"theta1": 1, "theta2": 0.5})
-    precise = hy.taylor_adaptive(
-        system, model.y0.astype(np.longdouble), fp_type=np.longdouble, compact_mode=True
-    )
-    precise.propagate_until(np.longdouble(100))
-    return (
-        model,
-        100,
-        precise.state.astype(float),
-        system,
-        lambda _, y: pendulum_slope(y.tolist(), math.sin, math.cos),
-    )
+    system = list(zip(y, pendulum_slope(y, hy.sin, hy.cos), strict=True))
+    model = mc.load("double_pendulum").replace(initial={"theta1": 1, "theta2": 0.5})
+
+    def slope(_, y):
+        return pendulum_slope(y.tolist(), math.sin, math.cos)
+
+    return model, 100, _precisely(system, model.y0, 100), system, slope
 
 
 def pleiades():
@@ -86,6 +90,7 @@ def pleiades():
 
 def against_scipy_and_heyoka():
     for title, case in (
+        ("Pendulum to t = 1,000", pendulum),
         ("Double pendulum to t = 100", double_pendulum),
         ("Pleiades", pleiades),
     ):
@@ -101,19 +106,20 @@ def _race_case(title, model, end, truth, system, slope):
             slope, (0, end), model.y0, "DOP853", rtol=max(tol, 3e-14), atol=tol, t_eval=[end]
         )
 
-    mine, theirs = (
-        loosest(lambda tol: ours(tol, "dop853").final, truth, 1e-9),
-        loosest(lambda tol: scipy(tol).y[:, 0], truth, 1e-9),
-    )
-    note = (
-        f"{ours(mine, 'dop853').stats.evaluations / scipy(theirs).nfev:.2f} times its evaluations"
-    )
-    yield Row(
-        f"{title}, `dop853`",
-        "SciPy's DOP853",
-        *race(lambda: ours(mine, "dop853"), lambda: scipy(theirs), rounds=3),
-        note,
-    )
+    if slope:
+        mine, theirs = (
+            loosest(lambda tol: ours(tol, "dop853").final, truth, 1e-9),
+            loosest(lambda tol: scipy(tol).y[:, 0], truth, 1e-9),
+        )
+        note = (
+            f"{ours(mine, 'dop853').stats.evaluations / scipy(theirs).nfev:.2f} times its evaluations"
+        )
+        yield Row(
+            f"{title}, `dop853`",
+            "SciPy's DOP853",
+            *race(lambda: ours(mine, "dop853"), lambda: scipy(theirs), rounds=3),
+            note,
+        )
 
     integrators, start = {}, model.y0
 

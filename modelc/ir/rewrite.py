@@ -13,9 +13,11 @@ from itertools import groupby, pairwise
 
 from modelc.ir.graph import (
     ONE,
+    Kind,
     Node,
     apply,
     dependents,
+    make,
     operation_count,
     real,
     total,
@@ -271,9 +273,26 @@ def share_angles(roots: Sequence[Node]) -> list[Node]:
         angle = node.args[0] if node.op in ("sin", "cos") else node
         if angle is node or angle.op not in ("add", "sub") or not angles.issuperset(angle.args):
             return node
-        sin_a, sin_b = (apply("sin", part) for part in angle.args)
-        cos_a, cos_b = (apply("cos", part) for part in angle.args)
-        sin_b = sin_b if angle.op == "add" else -sin_b
-        return sin_a * cos_b + cos_a * sin_b if node.op == "sin" else cos_a * cos_b - sin_a * sin_b
+        return _by_parts(node)
 
     return transform(roots, rule)
+
+
+def _by_parts(wave: Node) -> Node:
+    (angle,) = wave.args
+    sin_a, sin_b = (apply("sin", part) for part in angle.args)
+    cos_a, cos_b = (apply("cos", part) for part in angle.args)
+    sin_b = sin_b if angle.op == "add" else -sin_b
+    return sin_a * cos_b + cos_a * sin_b if wave.op == "sin" else cos_a * cos_b - sin_a * sin_b
+
+
+def unshared(node: Node) -> Node:
+    """The sine or cosine that `share_angles` has written as this node, if there is one."""
+    is_two_products = node.op in ("add", "sub") and all(arg.op == "mul" for arg in node.args)
+    factors = node.args[0].args if is_two_products else ()
+    if not factors or any(factor.op not in ("sin", "cos") for factor in factors):
+        return node
+    a, b = (factor.args[0] for factor in factors)
+    angles = (make(op, (a, b), Kind.REAL) for op in ("add", "sub"))
+    waves = (apply(op, angle) for angle in angles for op in ("sin", "cos"))
+    return next((wave for wave in waves if _by_parts(wave) is node), node)

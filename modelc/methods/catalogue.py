@@ -8,11 +8,12 @@ from functools import partial
 
 from modelc import limits
 from modelc.errors import ModelError, unknown_name
-from modelc.methods import splitting, tableaus, taylor
+from modelc.methods import splitting, tableaus
 from modelc.methods.explicit import Embedded, Explicit
 from modelc.methods.gauss import Gauss
 from modelc.methods.radau import Radau
 from modelc.methods.scheme import Scheme
+from modelc.methods.taylor import scheme as taylor
 from modelc.motion.flow import Flow
 from modelc.motion.protocol import Motion
 from modelc.threads import cached_property
@@ -30,6 +31,7 @@ class Method:
     adaptive: bool = False
     objections: tuple[Objection, ...] = ()
     tableau: tableaus.Tableau | None = None  # of an explicit method
+    vectors: int = 2  # of members that a sweep keeps in flight, to hide the latency of each
 
 
 def _explicit(title: str, tableau: tableaus.Tableau) -> Method:
@@ -73,7 +75,8 @@ METHODS = {
     "dopri5": _explicit("Dormand-Prince 5(4)", tableaus.DOPRI5),
     "dop853": _explicit("Dormand-Prince 8(5,3)", tableaus.DOP853),
     "radau": Method("Radau IIA", 5, Radau, adaptive=True, objections=(_is_too_large,)),
-    "taylor": Method("a Taylor series", taylor.STEP_ORDER, taylor.Taylor, True, (taylor.obstacle,)),
+    # Its many sums hide each other's latency, and take all the registers.
+    "taylor": Method("a Taylor series", taylor.STEP_ORDER, taylor.Taylor, True, (taylor.obstacle,), vectors=1),
 }
 _FOR_SCIPYS = {"RK45": "dopri5", "RK23": "dopri5", "BDF": "radau", "LSODA": "radau"}
 

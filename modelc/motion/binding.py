@@ -18,6 +18,7 @@ class Target:
 
     hoists: bool = False  # work on parameters alone is done once, which hides it from tangents
     is_export: bool = False
+    lanes: int = 1  # trajectories that share each instruction
     epsilon: Operand = 2.0**-52
     tiny: Operand = 2.0**-1022  # the smallest positive number at full precision
 

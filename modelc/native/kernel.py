@@ -40,11 +40,6 @@ def _engine_for(text: str) -> Engine:
     return _engines[key]
 
 
-def sweep_lanes() -> int:
-    """Two vectors in flight hide the latency of each."""
-    return 2 * host().vector_width
-
-
 def aligned_zeros(*shape: int) -> Floats:
     """On a cache line, so that no vector straddles two."""
     size = math.prod(shape)

@@ -19,6 +19,7 @@ from modelc.motion.projector import mass_ratio
 from modelc.motion.sensitivity import Sensitivities
 from modelc.native.kernel import Kernel
 from modelc.native.solo import Solo
+from modelc.targets.llvm.host import host
 from modelc.threads import cached_property, compiling
 
 
@@ -59,9 +60,12 @@ class Compiled:
             surfaces = self.dynamics.surfaces.located(adaptive=chosen.adaptive)
             if directions:
                 return run_program(Sensitivities(self.dynamics, surfaces, directions), chosen)
-            return run_program(Flow(self.dynamics, Target(hoists=True), surfaces), chosen)
+            return run_program(Flow(self.dynamics, Target(hoists=True, lanes=lanes), surfaces), chosen)
 
         return self._kernel(key, build, lanes)
+
+    def run_in_lanes(self, method: str) -> Kernel:
+        return self.run(method, self.methods.named(method).vectors * host().vector_width)
 
     def entry_points(self, *names: str, method: str | None = None, hoists: bool = False) -> Kernel:
         """Functions that stand alone, such as `rhs` and `step`."""

@@ -13,7 +13,7 @@ from modelc.errors import IntegrationError, ModelError
 from modelc.mechanics.options import as_number, is_plain
 from modelc.motion.status import Status
 from modelc.native.batch import Batch
-from modelc.native.kernel import Floats, sweep_lanes
+from modelc.native.kernel import Floats
 from modelc.native.solo import Solo
 from modelc.runtime.ensemble import Ensemble, Outcomes
 from modelc.runtime.model import Model, compiled_of
@@ -111,7 +111,7 @@ class Advance:
 
     def _batches(self, members: range | Any) -> Iterator[tuple[Any, Batch]]:
         """The members chunk by chunk, each with a batch that has room for it."""
-        kernel = self._compiled.run(self._method, sweep_lanes())
+        kernel = self._compiled.run_in_lanes(self._method)
         most = kernel.lanes * max(1, _CHUNK_BYTES // (8 * kernel.lanes * kernel.record_size))
         chunks = -(-len(members) // most)
         size = kernel.lanes * -(-len(members) // (chunks * kernel.lanes))

@@ -21,7 +21,7 @@ from modelc.errors import IntegrationError, ModelError
 from modelc.mechanics.trees import brief
 from modelc.motion.status import Status
 from modelc.native.batch import Batch
-from modelc.native.kernel import Floats, Kernel, sweep_lanes
+from modelc.native.kernel import Floats, Kernel
 from modelc.runtime import doubts
 from modelc.runtime.ensemble import Ensemble, Outcomes
 from modelc.runtime.memory import allocating
@@ -78,7 +78,7 @@ def sweep(
     with allocating(count * job.member_bytes, f"The results of {count:,} members", remedy):
         scheduler = _Scheduler(model, job, start, progress)
         if count and executor is None:
-            scheduler.run_here(compiled.run(plan.method, sweep_lanes()), threads)
+            scheduler.run_here(compiled.run_in_lanes(plan.method), threads)
         elif count:
             scheduler.run_on(_as_executor(executor))
         if count and (scheduler.outcomes.codes == Status.CONTRADICTION).all():
@@ -179,7 +179,7 @@ class _Stop(threading.Event):
 
 def _run_remotely(model: bytes, job: Job, stop: _Stop, *members: Any) -> tuple[Outcomes, float]:
     """On a worker, which compiles for its own processor. Also gives the seconds of work."""
-    kernel = compiled_of(_unpickled(model)).run(job.plan.method, sweep_lanes())
+    kernel = compiled_of(_unpickled(model)).run_in_lanes(job.plan.method)
     began, outcomes = perf_counter(), job.allocate(len(members[0]))
     for part in _parts(0, len(members[0]), job.chunk_size(kernel)):
         p, y, is_broken = (array[part] for array in members)

@@ -1,0 +1,1 @@
+"""The Taylor-series method: its recurrences, the sums that those need, and its steps."""
