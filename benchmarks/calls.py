@@ -64,7 +64,9 @@ def batched_advance(members=4096, steps=4):
 
     def one_by_one():
         pairs = zip(y, params["F"].tolist(), strict=True)
-        return [stepper.advance(0.0, own, steps * _DT, _DT, {"F": force})[1] for own, force in pairs]
+        return [
+            stepper.advance(0.0, own, steps * _DT, _DT, {"F": force})[1] for own, force in pairs
+        ]
 
     agree(ours(), one_by_one(), 1e-13)
     work = f"`advance` by {steps} steps, {members:,} cart-poles with a force each, a member"

@@ -22,7 +22,18 @@ if __name__ == "__main__":
         os.environ["MODELC_CACHE_DIR"] = cache
         for benchmark in (
             b
-            for part in (fixed_steps, in_python, calls, adaptive, sweeps, contacts, stiff, trees, rods, large)
+            for part in (
+                fixed_steps,
+                in_python,
+                calls,
+                adaptive,
+                sweeps,
+                contacts,
+                stiff,
+                trees,
+                rods,
+                large,
+            )
             for b in part.BENCHMARKS
         ):
             if not sys.argv[1:] or any(word in benchmark.__name__ for word in sys.argv[1:]):

@@ -99,6 +99,11 @@ class Locator:
                 for kind, last in zip(self._kinds, ends, strict=True):
                     for kept, new in zip(kind.now, last, strict=True):
                         f.copy(kept, new)
+                with f.when((bracket < math.inf) & ~found):
+                    f.comment("Near a crossing, Newton's method converges faster than the secant.")
+                    near = self._time_to_a_bound(f)
+                    short = near * (1 - tol.NEWTON_CAUTION * near / bracket) - 0.5 * finest
+                    f.set(aim, select(near < tol.NEWTON_SHARE * length, short, math.inf))
             with f.otherwise():
                 with f.when(crosses):
                     f.comment("Aim just short of the crossing, and shorter each time this fails.")
@@ -118,6 +123,18 @@ class Locator:
             f.comment("No piece of a guard that is all rounding is clear, so force longer ones.")
             f.set(self._least_piece, minimum(tol.PACE_GROWTH * pace, self._coarsest))
         return f.finish(found)
+
+    def _time_to_a_bound(self, f: Builder) -> Node:
+        """The shortest that any guard takes, at its present slope."""
+        soonest = f.variable("soonest", math.inf)
+        for guards in self._kinds:
+            for i in f.range(guards.count):
+                slope = self._run.direction * guards.now.slope[i]
+                wait = (
+                    select(slope < 0, guards.low[i], guards.high[i]) - guards.now.value[i]
+                ) / slope
+                f.set(soonest, select((wait >= 0) & (wait < soonest), wait, soonest))
+        return soonest
 
     def _judge(
         self,

@@ -21,6 +21,9 @@ PIECES_PER_SCAN = 500  # then it returns, so that the driver can answer Ctrl-C
 # A piece aims short of a crossing's estimate by this share, so that it is usually clear. Each
 # miss multiplies the share, up to bisection.
 FIRST_CAUTION, CAUTION_GROWTH, MOST_CAUTION = 1e-3, 8, 0.5
+# Newton's method aims where the way left is below this share of the last piece. Its error is about
+# the way's share of the bracket, and it aims short by the second number times that.
+NEWTON_SHARE, NEWTON_CAUTION = 0.2, 1
 SHORTEST_AIM = 1e-6  # of a piece, since a guard that starts on its bound gives an estimate of 0
 # A guard leaves its bound tangentially if its distance and slope at the start of a piece are below
 # this share of its change, and is then allowed to lag that change by the second share.

@@ -76,7 +76,9 @@ METHODS = {
     "dop853": _explicit("Dormand-Prince 8(5,3)", tableaus.DOP853),
     "radau": Method("Radau IIA", 5, Radau, adaptive=True, objections=(_is_too_large,)),
     # Its many sums hide each other's latency, and take all the registers.
-    "taylor": Method("a Taylor series", taylor.STEP_ORDER, taylor.Taylor, True, (taylor.obstacle,), vectors=1),
+    "taylor": Method(
+        "a Taylor series", taylor.STEP_ORDER, taylor.Taylor, True, (taylor.obstacle,), vectors=1
+    ),
 }
 _FOR_SCIPYS = {"RK45": "dopri5", "RK23": "dopri5", "BDF": "radau", "LSODA": "radau"}
 

@@ -60,7 +60,9 @@ class Compiled:
             surfaces = self.dynamics.surfaces.located(adaptive=chosen.adaptive)
             if directions:
                 return run_program(Sensitivities(self.dynamics, surfaces, directions), chosen)
-            return run_program(Flow(self.dynamics, Target(hoists=True, lanes=lanes), surfaces), chosen)
+            return run_program(
+                Flow(self.dynamics, Target(hoists=True, lanes=lanes), surfaces), chosen
+            )
 
         return self._kernel(key, build, lanes)
 

@@ -15,7 +15,9 @@ from modelc.native.kernel import Floats, Kernel
 class Solo(Batch):
     """A batch of one member, in one lane. `y` is its state, and `rows` are its samples."""
 
-    def __init__(self, kernel: Kernel, params: int, *, times: int, rows: int, log_rows: int) -> None:
+    def __init__(
+        self, kernel: Kernel, params: int, *, times: int, rows: int, log_rows: int
+    ) -> None:
         super().__init__(kernel, 1, times=times, rows=rows, log_rows=log_rows)
         record = self.records.reshape(-1)
         self._arrays = {name: record[slots] for name, slots in kernel.slots.items()}
@@ -45,7 +47,9 @@ class Solo(Batch):
                 view[place] = value
         self._ready = self._bytes.tobytes()
 
-    def start(self, t: float, y: Sequence[float], p: Sequence[float], t_end: float, dt: float) -> None:
+    def start(
+        self, t: float, y: Sequence[float], p: Sequence[float], t_end: float, dt: float
+    ) -> None:
         """And work for a first slice of time."""
         self._bytes[:], self._budget = self._ready, self._first_budget
         self._pack(self._bytes, 0, t, *y, *p, t_end, dt)

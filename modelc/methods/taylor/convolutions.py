@@ -51,17 +51,27 @@ class _SideBySide:
             own = [f.variable("total", 0.0) for _ in pairs]
             with f.when(inner < half):
                 # A square has each product twice, so it is summed by halves.
-                f.assign(own, [(0.5 if a == b else 1) * self._at(half, a) * self._at(half, b) for a, b in pairs])
+                f.assign(
+                    own,
+                    [
+                        (0.5 if a == b else 1) * self._at(half, a) * self._at(half, b)
+                        for a, b in pairs
+                    ],
+                )
             f.comment("The newest coefficients come last, so the loop need not wait for them.")
             for done in f.range(inner, name="done"):
                 low = f.let("low", inner - done)
                 high = f.let("high", k - low)
                 both = [
-                    total + self._at(low, a) * self._at(high, b) + (ZERO if a == b else self._at(high, a) * self._at(low, b))
+                    total
+                    + self._at(low, a) * self._at(high, b)
+                    + (ZERO if a == b else self._at(high, a) * self._at(low, b))
                     for total, (a, b) in zip(own, pairs, strict=True)
                 ]
                 f.assign(own, both)
-            totals += [f.let("sum", (1 + (a == b)) * x) for x, (a, b) in zip(own, pairs, strict=True)]
+            totals += [
+                f.let("sum", (1 + (a == b)) * x) for x, (a, b) in zip(own, pairs, strict=True)
+            ]
         return totals
 
     def store(self, k: Node, coefficients: Sequence[Node]) -> dict[Node, Node]:
@@ -74,7 +84,9 @@ class _InVectors:
     def __init__(self, f: Builder, pairs: Sequence[Pair], orders: int) -> None:
         self._pairs, self._width = pairs, -(-len(pairs) // _BLOCK) * _BLOCK
         self._sums = f.scratch("sums", self._width)
-        self._sides: list[Array] = [f.scratch(name, orders * self._width) for name in ("left", "right")]
+        self._sides: list[Array] = [
+            f.scratch(name, orders * self._width) for name in ("left", "right")
+        ]
 
     def sums(self, f: Builder, k: Node) -> Sequence[Node]:
         (left, right), width = self._sides, self._width
@@ -93,5 +105,7 @@ class _InVectors:
         return {
             array[k * self._width + m]: value
             for side, array in enumerate(self._sides)
-            for m, value in enumerate([*(coefficients[pair[side]] for pair in self._pairs), *padding])
+            for m, value in enumerate(
+                [*(coefficients[pair[side]] for pair in self._pairs), *padding]
+            )
         }

@@ -11,7 +11,19 @@ from collections.abc import Sequence
 
 from modelc.ir.differentiate import chain
 from modelc.ir.dynamics import TIME, group_of, rate, varies
-from modelc.ir.graph import ONE, ZERO, Kind, Node, apply, real, select, substitute, symbol, transform, walk
+from modelc.ir.graph import (
+    ONE,
+    ZERO,
+    Kind,
+    Node,
+    apply,
+    real,
+    select,
+    substitute,
+    symbol,
+    transform,
+    walk,
+)
 from modelc.ir.ops import OPS, is_whole_power, may_overflow, whole_power
 from modelc.ir.program import Array, Function
 from modelc.ir.rewrite import unshared
@@ -48,14 +60,20 @@ def expansion(flow: Flow) -> tuple[Function, int]:
     later, factors = recurrences.of(rates), recurrences.factors()
     known = dict(zip(accelerations, first, strict=True))
     starts = [node for node in recurrences.starts if node.args]
-    known |= {node: f.let("start", x) for node, x in zip(starts, substitute(starts, known), strict=True)}
-    convolutions = convolutions_for(f, list(recurrences.pairs), len(factors), HIGHEST_ORDER, flow.target.lanes)
+    known |= {
+        node: f.let("start", x) for node, x in zip(starts, substitute(starts, known), strict=True)
+    }
+    convolutions = convolutions_for(
+        f, list(recurrences.pairs), len(factors), HIGHEST_ORDER, flow.target.lanes
+    )
     with f.count(k, 1, order):
         known |= {symbol("sum", m): x for m, x in enumerate(convolutions.sums(f, k))}
         solved = mass.solve(substitute(misses, known | dict.fromkeys(unknowns, ZERO)))
         known |= dict(zip(unknowns, solved, strict=True))
         ahead, slopes = unit * (1 / real(k + 1)), [*substitute(later, known), *solved]
-        own = {series[(k + 1) * n + i]: ahead * slope for i, slope in zip(places, slopes, strict=True)}
+        own = {
+            series[(k + 1) * n + i]: ahead * slope for i, slope in zip(places, slopes, strict=True)
+        }
         f.update(own | convolutions.store(k, substitute(factors, known)))
     return f.finish(), len(recurrences.pairs)
 
@@ -97,7 +115,9 @@ class _Recurrences:
     def __init__(self, series: Array, n: int, k: Node, unit: Node) -> None:
         self._series, self._n, self._k, self._per_k = series, n, k, 1 / real(k)
         self.coefficients: dict[Node, Node] = {TIME: select(k.eq(1), unit, ZERO)}
-        self._factors: dict[tuple[Node, bool], int] = {}  # a node, and whether its terms are times j
+        self._factors: dict[
+            tuple[Node, bool], int
+        ] = {}  # a node, and whether its terms are times j
         self.pairs: dict[Pair, int] = {}  # of those factors: the convolutions
         self.starts: dict[Node, None] = {}  # the nodes whose value at order 0 is used
 
@@ -107,6 +127,8 @@ class _Recurrences:
         return [self.coefficients[root] for root in roots]
 
     def convolution(self, a: Node, b: Node, weighted: bool = False) -> Node:
+        if b.op == "neg":  # as the slope of a cosine is, whose sine has a series already
+            return -self.convolution(a, b.args[0], weighted)
         keys = (a, weighted), (b, False)
         low, high = sorted(self._factors.setdefault(key, len(self._factors)) for key in keys)
         return symbol("sum", self.pairs.setdefault((low, high), len(self.pairs)))

@@ -5,7 +5,23 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from modelc.ir.builder import Builder
-from modelc.ir.graph import ONE, Kind, Node, Operand, apply, clamp, constant, integer, is_finite, maximum, minimum, operation_count, real, select
+from modelc.ir.graph import (
+    ONE,
+    Kind,
+    Node,
+    Operand,
+    apply,
+    clamp,
+    constant,
+    integer,
+    is_finite,
+    maximum,
+    minimum,
+    operation_count,
+    real,
+    select,
+    sqrt,
+)
 from modelc.ir.program import Array
 from modelc.methods.scheme import AdaptiveScheme
 from modelc.methods.taylor.recurrences import HIGHEST_ORDER, expansion
@@ -22,6 +38,7 @@ _ORDER_SLOPES, _ORDER_OFFSET, _FEW_CONVOLUTIONS = (0.76, 0.6), 3, 8
 _MOST_BODIES, _MOST_BODIES_BY_DEFAULT = 24, 10
 _MOST_OPERATIONS, _MOST_OPERATIONS_BY_DEFAULT = 20_000, 1_000
 _MOST_SIDE_BY_SIDE = 8  # polynomials in one loop, which hides the latency of each
+_PADE_REACH = 3.0  # of a base; up to this, the approximant is within 4% at the lowest order
 _SAFETY = 0.9  # of the step that the last terms allow, so that few are rejected
 # A series that ends, or starts late, allows any step. One that is this share of the run at most,
 # the golden section, has its defect tested at no round time, where that might vanish by design.
@@ -52,6 +69,19 @@ def is_preferred(motion: Motion) -> bool:
     return not (surfaces.has_branch_point or surfaces.has_exponential)
 
 
+def _rough_power(f: Builder, x: Node, small: Node) -> Node:
+    """To a few per cent, by Padé's approximant of the eighth root's power where that is near 1.
+
+    The C library's would take a sweep a fifth of its time, one member after the other.
+    """
+    root, exponent = f.let("root", sqrt(sqrt(sqrt(x)))), f.let("exponent", 8 * small)
+    mean, change = root + 1, exponent * (root - 1)
+    power = f.variable("power", (mean + change) / (mean - change))
+    with f.when(~((root < _PADE_REACH) & (root > 1 / _PADE_REACH))):
+        f.set(power, x**small)
+    return power
+
+
 class Taylor(AdaptiveScheme):
     """Time is measured in a `unit` near the step size, so that no coefficient overflows."""
 
@@ -79,7 +109,9 @@ class Taylor(AdaptiveScheme):
             values = [f.variable("value", series[order * n + i]) for i in states]
             slopes = [f.variable("slope", 0.0) for _ in states]
             for done in f.range(order, name="done"):
-                terms = zip(values, (series[(order - 1 - done) * n + i] for i in states), strict=True)
+                terms = zip(
+                    values, (series[(order - 1 - done) * n + i] for i in states), strict=True
+                )
                 later = [slope * s + value for slope, value in zip(slopes, values, strict=True)]
                 f.assign([*values, *slopes], [*(value * s + term for value, term in terms), *later])
             f.assign([array[i] for array in (y, dyds) for i in states], [*values, *slopes])
@@ -125,7 +157,7 @@ class Taylor(AdaptiveScheme):
                 f.assign(sizes, [old + (term * per_tolerance) ** 2 for old, term in pairs])
             # Of the two terms' roots, the more cautious one is taken of the larger term.
             size = f.let("larger", maximum(*sizes))
-            growth = f.let("growth", _SAFETY * size ** (-0.5 / (real(self.order) - real(size > 1))))
+            growth = _SAFETY * _rough_power(f, size, -0.5 / (real(self.order) - real(size > 1)))
             f.set(self.radius, minimum(growth * self.unit, _LONGEST_SHARE * run.span))
             with f.when(~(self.radius > 0)):
                 shorter = self.unit * run.epsilon**_RESCALING_EXPONENT
