@@ -1,4 +1,4 @@
-"""Long chains and many bodies. Times to the first step start from L, with the cache cold."""
+"""Long chains. Times to the first step start from L, with the cache cold."""
 
 import multiprocessing
 import tempfile
@@ -7,7 +7,6 @@ from pathlib import Path
 import casadi
 import chains
 import numpy as np
-import rebound
 import sympy as sp
 from timing import Row, agree, build, once, race
 
@@ -107,36 +106,4 @@ def forty_links(n=40):
     yield Row("That chain, an evaluation", "The same", *times)
 
 
-def bodies(count):
-    places, speeds = np.random.default_rng(count).normal(size=(2, count, 3))
-    return mc.particles(
-        np.full(count, 1 / count),
-        places,
-        0.3 * speeds,
-        potential=lambda r, a, b: -a * b / sp.sqrt(r**2 + 0.01),
-    )
-
-
-def many_bodies(count=1000, steps=50, dt=1e-4):
-    few, many = (
-        once(lambda n=n: mc.simulate(bodies(n), dt, dt=dt, method="verlet")) for n in (3, count)
-    )
-    yield Row("1,000 bodies, declaration to first step", "modelc, 3 bodies", many, few)
-    model, simulation = bodies(count), rebound.Simulation()
-    simulation.integrator, simulation.softening, simulation.dt = "leapfrog", 0.1, dt
-    for (x, y, z), (vx, vy, vz) in zip(*model.y0.reshape(2, count, 3), strict=True):
-        simulation.add(m=1 / count, x=x, y=y, z=z, vx=vx, vy=vy, vz=vz)
-
-    def ours():
-        return mc.simulate(model, steps * dt, dt=dt, method="verlet", t_eval=[]).final
-
-    simulation.steps(steps)
-    agree(ours()[3 * count :].reshape(-1, 3), [body.vxyz for body in simulation.particles], 1e-8)
-    yield Row(
-        "1,000 softened bodies, `verlet`, a pair",
-        "REBOUND's leapfrog",
-        *race(ours, lambda: simulation.steps(steps), per=steps * count * (count - 1) / 2),
-    )
-
-
-BENCHMARKS = [twenty_links, forty_links, many_bodies]
+BENCHMARKS = [twenty_links, forty_links]

@@ -9,7 +9,7 @@ from itertools import chain
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import TIME, rate, state
 from modelc.ir.enclosure import CHECKPOINT, Enclosed, Enclosure, at_checkpoint
-from modelc.ir.graph import FALSE, Node, any_of, clamp, maximum, real, substitute
+from modelc.ir.graph import FALSE, TRUE, Node, any_of, clamp, maximum, real, substitute
 from modelc.ir.program import Array, Function
 from modelc.methods.scheme import AdaptiveScheme
 from modelc.motion.balances import Ledger, balances
@@ -127,14 +127,21 @@ class Lookout:
 
         bounding = enclosure.bounding("bound_pair", motion.accelerations)
         found = f.variable("found", False)
+        skips = motion.skips_massless(f.target)
+        follows_massless = f.variable("follows_massless", False)
         for i in f.range(count):
             coarse = f.variable("coarse", 0.0)
-            for j in f.range(count, start=i + 1, name="j", parallel=True):
-                f.set(
-                    coarse, coarse + real(enclosure.is_coarse(h, *of_pair(i, j)(enclosure.probes)))
-                )
+            # The bodies after it, and any without mass before it, which have had no turn.
+            spans = {(i + 1, count): f.p[i].ne(0) if skips else TRUE}
+            spans[0, i] = f.p[i].ne(0) & follows_massless if skips else FALSE
+            for (start, stop), is_needed in spans.items():
+                with f.when(is_needed):
+                    for j in f.range(stop, start=start, name="j", parallel=True):
+                        probes = of_pair(i, j)(enclosure.probes)
+                        f.set(coarse, coarse + real(enclosure.is_coarse(h, *probes)))
+            f.set(follows_massless, follows_massless | f.p[i].eq(0) if skips else False)
             with f.when((coarse > 0) & ~found):
-                for j in f.range(count, start=i + 1, name="j"):
+                for j in motion.partners(f, i):
                     own = of_pair(i, j), motion.velocities_of(i, j)
                     self._look_closely(f, enclosure, bounding, h, *own, found)
         return f.finish(found)

@@ -132,7 +132,7 @@ class Formula(Builder):
 
     def __init__(self, binder: Binder, name: str, summary: str, *, modeless: bool = False) -> None:
         super().__init__(name, summary)
-        self._binder, modes = binder, binder.modes
+        self._binder, self.target, modes = binder, binder.target, binder.modes
         self.t: Node = self.scalar("t")
         self.y = self.input("y", binder.n, binder.dynamics.states)
         self.p = self.accept(binder.p) if modeless else binder.accept_context(self).p

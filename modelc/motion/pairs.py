@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -19,11 +19,11 @@ from modelc.ir.dynamics import (
     rate,
     state,
 )
-from modelc.ir.graph import ONE, ZERO, Node, dot, substitute, walk
+from modelc.ir.graph import FALSE, ONE, TRUE, ZERO, Node, dot, select, substitute, walk
 from modelc.ir.linear import Factors, UnrolledLDL
 from modelc.ir.program import Array
 from modelc.ir.rewrite import cancel_factors
-from modelc.motion.binding import Formula
+from modelc.motion.binding import Formula, Target
 from modelc.motion.fields import fields_of
 from modelc.motion.protocol import Byproducts
 from modelc.threads import cached_property
@@ -53,6 +53,30 @@ class PairMotion:
         self._pulls_are_forces = any(n.op == "div" and n.args[1] in masses for n in walk(pulls))
         self._pulls = [tension, tension] if self._pulls_are_forces else pulls
 
+    def skips_massless(self, target: Target) -> bool:
+        """Whether pairs of bodies without mass are left out. A derivative by a mass needs them."""
+        sources = zip(self._pulls, (SECOND_MASS, FIRST_MASS), strict=True)
+        vanish = all(substitute([pull], {mass: ZERO})[0] is ZERO for pull, mass in sources)
+        return target.hoists and vanish and not self._pulls_are_forces
+
+    def _pulls_between(
+        self, f: Formula, places: Mapping[str, Array], here: Mapping[str, Node], i: Node, j: Node
+    ) -> tuple[dict[str, Node], Node, Node]:
+        """The separation by axis, and the two bodies' pulls."""
+        apart = {axis: f.let(f"d{axis}", places[axis][j] - here[axis]) for axis in places}
+        first, second = _for_pair(self._pulls, list(apart.values()), f.p[i], f.p[j])
+        return apart, first, second
+
+    def partners(self, f: Formula, i: Node) -> Iterator[Node]:
+        """A loop over the bodies that make a pair with one, so that no pair comes twice."""
+        if not self.skips_massless(f.target):
+            yield from f.range(self.bodies, start=i + 1, name="j")
+            return
+        with f.when(f.p[i].ne(0)):
+            for j in f.range(self.bodies, name="j"):
+                with f.when((j > i) | f.p[j].eq(0)):
+                    yield j
+
     def _apart(self, y: Array, i: Node, j: Node) -> list[Node]:
         d = self.dimensions
         return [y[j * d + k] - y[i * d + k] for k in range(d)]
@@ -62,22 +86,35 @@ class PairMotion:
         # One array an axis, so that the inner loop reads and writes consecutive elements.
         places = {axis: f.scratch(f"{axis}s", count) for axis in "xyz"[:d]}
         sums = {axis: f.scratch(f"a{axis}s", count) for axis in places}
-        for i in f.range(count):
+        for i in f.range(count, parallel=True):
             f.assign([a[i] for a in places.values()], [y[i * d + k] for k in range(d)])
             f.update({a[i]: 0.0 for a in sums.values()})
+        skips = self.skips_massless(f.target)
+        follows_massless = f.variable("follows_massless", False)
         for i in f.range(count):
-            own = {axis: f.variable(f"a{axis}", 0.0) for axis in places}
-            here = {axis: f.let(f"{axis}i", places[axis][i]) for axis in places}
-            for j in f.range(count, start=i + 1, name="j", parallel=True):
-                apart = {axis: f.let(f"d{axis}", places[axis][j] - here[axis]) for axis in places}
-                first, second = _for_pair(self._pulls, list(apart.values()), p[i], p[j])
-                f.update(
-                    {own[axis]: own[axis] + first * apart[axis] for axis in places}
-                    | {sums[axis][j]: sums[axis][j] - second * apart[axis] for axis in places}
-                )
+            with f.when(p[i].ne(0) if skips else TRUE):
+                own = {axis: f.variable(f"a{axis}", 0.0) for axis in places}
+                here = {axis: f.let(f"{axis}i", places[axis][i]) for axis in places}
+                for j in f.range(count, start=i + 1, name="j", parallel=True):
+                    apart, first, second = self._pulls_between(f, places, here, i, j)
+                    f.update(
+                        {own[axis]: own[axis] + first * apart[axis] for axis in places}
+                        | {sums[axis][j]: sums[axis][j] - second * apart[axis] for axis in places}
+                    )
+                f.update({sums[axis][i]: sums[axis][i] + own[axis] for axis in places})
+                with f.when(follows_massless if skips else FALSE):
+                    f.comment("Earlier bodies without mass have had no turn of their own.")
+                    for j in f.range(i, name="j", parallel=True):
+                        apart, _, second = self._pulls_between(f, places, here, i, j)
+                        pull = select(p[j].eq(0), second, 0.0)
+                        f.update(
+                            {sums[axis][j]: sums[axis][j] - pull * apart[axis] for axis in places}
+                        )
+            f.set(follows_massless, follows_massless | p[i].eq(0) if skips else False)
+        for i in f.range(count, parallel=True):
             mass = p[i] if self._pulls_are_forces else ONE
-            totals = enumerate(sums[axis][i] + own[axis] for axis in places)
-            f.update({dydt[(count + i) * d + k]: pull / mass for k, pull in totals})
+            totals = enumerate(sums.values())
+            f.update({dydt[self._half + k + i * d]: pull[i] / mass for k, pull in totals})
         f.fill(dydt, lambda i: y[self._half + i], self._half)
         for field in self.fields:
             for states in field.each_body(f):

@@ -113,7 +113,7 @@ def _sum_over_pairs(f: Formula, motion: PairMotion, kept: Node, drift: Array, si
     d, count = motion.dimensions, motion.bodies
     f.fill(sizes, lambda i: abs(f.y[count * d + i]) + drift[count * d + i], count * d)
     for i in f.range(count):
-        for j in f.range(count, start=i + 1, name="j"):
+        for j in motion.partners(f, i):
             apart, given = [], {}
             for k in range(d):
                 a, b = i * d + k, j * d + k

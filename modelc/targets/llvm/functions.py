@@ -394,9 +394,9 @@ class FunctionWriter(Values):
         for total in totals:
             self.widths[total] = width
             self._store(total, Value(literal(0.0), "double"))
-        self.spread = (s.counter, width)
+        self.spread, self.estimates_roots = (s.counter, width), self.module.host.has("avx512f")
         self._passes(s, counter, stop, width)
-        self.spread = None
+        self.spread, self.estimates_roots = None, False
         for total, is_largest in totals.items():
             parts = self.read(total)
             self.pointers[total], self.widths[total] = outer[total], 1

@@ -57,6 +57,13 @@ class Module:
     def any_lane(self, width: int) -> str:
         return self.intrinsic(f"vector.reduce.or.v{width}i1", "i1", maths.vector("i1", width))
 
+    def inverse_root(self) -> str:
+        v = maths.vector("double", maths.ESTIMATE_WIDTH)
+        self.definitions["inverse_root"] = maths.inverse_root()
+        self.intrinsic(f"fma.v{maths.ESTIMATE_WIDTH}f64", v, v, v, v)
+        self.intrinsic("x86.avx512.rsqrt14.pd.512", v, v, v, "i8")
+        return "@inverse_root"
+
     def sincos(self, width: int) -> str:
         if f"sincos.{width}" not in self.definitions:
             v = maths.vector("double", width)

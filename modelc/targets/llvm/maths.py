@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 import struct
+from functools import partial
 
 LIBM_PREFIX = "modelc_"  # LLVM adds calls of its own under the plain names
 
@@ -35,6 +36,7 @@ _HALF_PI = (
 )
 _ROUNDER = 1.5 * 2**52  # adding it leaves the nearest integer in the low bits
 _LARGEST_ANGLE = 1e9
+ESTIMATE_WIDTH = 8  # of AVX-512's vectors
 
 
 def vector(scalar: str, width: int) -> str:
@@ -70,17 +72,48 @@ def lane_by_lane(name: str, arity: int, width: int) -> str:
     return "\n".join([*lines, f"ret {v} %r{width - 1}", "}"])
 
 
+def _splat(value: float) -> str:
+    return f"splat (double {literal(value)})"
+
+
+def _fma(width: int, result: str, *operands: str | float) -> str:
+    v = vector("double", width)
+    texts = ", ".join(f"{v} {x if isinstance(x, str) else _splat(x)}" for x in operands)
+    return f"%{result} = call {v} @llvm.fma.v{width}f64({texts})"
+
+
+def inverse_root() -> str:
+    """1/√x to a rounding, from AVX-512's estimate y, which is good to 14 bits.
+
+    With e = 1 - x·y², it is y/√(1 - e), whose series needs no term past e³.
+    """
+    v, fma = vector("double", ESTIMATE_WIDTH), partial(_fma, ESTIMATE_WIDTH)
+    return "\n".join(
+        [
+            f"define internal {v} @inverse_root({v} %x) alwaysinline #0 {{",
+            f"%y = call {v} @llvm.x86.avx512.rsqrt14.pd.512({v} %x, {v} zeroinitializer, i8 -1)",
+            f"%root = fmul {v} %x, %y",
+            f"%minus = fneg {v} %root",
+            fma("e", "%minus", "%y", 1.0),
+            fma("high", "%e", 5 / 16, 3 / 8),
+            fma("series", "%e", "%high", 1 / 2),
+            f"%ye = fmul {v} %y, %e",
+            fma("refined", "%ye", "%series", "%y"),
+            # At zero and at infinity the estimate is exact, and e is NaN.
+            f"%is_number = fcmp ord {v} %e, zeroinitializer",
+            f"%result = select {vector('i1', ESTIMATE_WIDTH)} %is_number, {v} %refined, {v} %y",
+            f"ret {v} %result",
+            "}",
+        ]
+    )
+
+
 def sincos(width: int) -> str:
     """`sincos.width`. Its argument reduction needs a fused multiply-add."""
     v, ints, bits = (vector(scalar, width) for scalar in ("double", "i64", "i1"))
     pair = f"{{{v}, {v}}}"
 
-    def number(value: float) -> str:
-        return f"splat (double {literal(value)})"
-
-    def fma(result: str, *operands: str | float) -> str:
-        texts = ", ".join(f"{v} {x if isinstance(x, str) else number(x)}" for x in operands)
-        return f"%{result} = call {v} @llvm.fma.v{width}f64({texts})"
+    fma, number = partial(_fma, width), _splat
 
     def in_pairs(name: str, c: tuple[float, ...]) -> list[str]:
         return [

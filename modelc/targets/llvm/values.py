@@ -7,15 +7,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from modelc.ir.graph import Kind, Node, apply, walk
-from modelc.ir.ops import OPS
+from modelc.ir.graph import ONE, Kind, Node, apply, walk
+from modelc.ir.ops import OPS, whole_power
+from modelc.ir.program import Variable
 from modelc.targets.llvm.layout import Module
-from modelc.targets.llvm.maths import literal, suffix, vector
+from modelc.targets.llvm.maths import ESTIMATE_WIDTH, literal, suffix, vector
 
 SCALARS = {Kind.REAL: "double", Kind.INT: "i64", Kind.BOOL: "i1"}
 _ARITHMETIC = ("add", "sub", "mul", "div")
 _INTRINSICS = {"sqrt": "sqrt", "abs": "fabs", "floor": "floor"}
 _MOST_INLINED_SINES = 4
+_MOST_ESTIMATED_POWER = 3  # of x beside its root; each multiplies the rounding of the inverse
 
 
 class Value(NamedTuple):
@@ -50,6 +52,7 @@ class Values(ABC):
         self.module = module
         self.lines: list[str] = []
         self.types: dict[str, str] = {}  # of the values that the lines define
+        self.estimates_roots = False  # in a vector of passes, where the processor can
         self._inlinable_sines = _MOST_INLINED_SINES
         self.known: dict[Node, Value] = {}
         self._in_block: list[Node] = []
@@ -151,6 +154,8 @@ class Values(ABC):
             return self.evaluate([definition(*node.args)])[0]
         if op in ("add", "sub") and node.kind is Kind.REAL and (fused := self._fuse(node)):
             return fused
+        if op == "div" and self.estimates_roots and (quotient := self._by_inverse_root(node)):
+            return quotient
         a, *rest = operands = self._operands(node.args)
         is_real = a.scalar == "double"
         if op in _ARITHMETIC:
@@ -203,6 +208,27 @@ class Values(ABC):
         return self.emit(
             "double", a.width, f"call {a.type} {callee}({', '.join(map(str, operands))})"
         )
+
+    def _by_inverse_root(self, quotient: Node) -> Value | None:
+        """1/(xⁿ·√x) without the root and the division, which are most of a pair's work."""
+        top, divisor = quotient.args
+        root = divisor.args[1] if divisor.op == "mul" else divisor
+        if top is not ONE or root.op != "sqrt" or self.known[divisor].width != ESTIMATE_WIDTH:
+            return None
+        (x,) = root.args
+        n = next(
+            (n for n in range(_MOST_ESTIMATED_POWER) if whole_power(x, n) * root is divisor), None
+        )
+        if n is None:
+            return None
+        inverse, (given,) = Variable("inverse", Kind.REAL), self.evaluate([x])
+        self.remember(
+            inverse,
+            self.emit(
+                "double", given.width, f"call {given.type} {self.module.inverse_root()}({given})"
+            ),
+        )
+        return self.evaluate([whole_power(inverse, 2 * n + 1)])[0]
 
     def _fuse(self, node: Node) -> Value | None:
         """Fuse here, not in LLVM, so that the bits do not depend on inlining or on the lanes."""
