@@ -111,7 +111,8 @@ def _race_case(title, model, end, truth, system, slope):
             loosest(lambda tol: ours(tol, "dop853").final, truth, 1e-9),
             loosest(lambda tol: scipy(tol).y[:, 0], truth, 1e-9),
         )
-        note = f"{ours(mine, 'dop853').stats.evaluations / scipy(theirs).nfev:.2f} times its evaluations"
+        share = ours(mine, "dop853").stats.evaluations / scipy(theirs).nfev
+        note = f"{share:.2f} times its evaluations"
         yield Row(
             f"{title}, `dop853`",
             "SciPy's DOP853",

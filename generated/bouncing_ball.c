@@ -7,7 +7,7 @@
  * Events:     floor
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      2.4 KiB of arrays, at most 30.7 KiB in all
+ * Stack:      2.4 KiB of arrays, at most 30.9 KiB in all
  *
  *     double t = 0, y[BOUNCING_BALL_NSTATES];
  *     bouncing_ball_initial(NULL, y);
@@ -683,6 +683,14 @@ static inline int scan_events(Run *run, double until) {
             run->gap_value[0] = end_value[0];
             run->gap_slope[0] = end_slope[0];
             run->gap_size[0] = end_size[0];
+            if (bracket < INFINITY && !found) {
+                // Near a crossing, Newton's method converges faster than the secant.
+                double soonest = INFINITY;
+                const double v20 = run->direction * run->gap_slope[0];
+                const double v21 = ((v20 < 0.0 ? run->gap_low[0] : run->gap_high[0]) - run->gap_value[0]) / v20;
+                soonest = v21 >= 0.0 && soonest > v21 ? v21 : soonest;
+                aim = soonest < 0.2 * length ? soonest * (1.0 - soonest / bracket) - 0.5 * finest : INFINITY;
+            }
         } else {
             if (crosses) {
                 // Aim just short of the crossing, and shorter each time this fails.
@@ -698,8 +706,8 @@ static inline int scan_events(Run *run, double until) {
             }
         }
     }
-    const int v20 = pieces == 500 && fabs(run->events_time - began) / 500.0 < 1e-07 * fabs(run->h);
-    run->events_slow_scans = v20 ? run->events_slow_scans + 1 : 0;
+    const int v22 = pieces == 500 && fabs(run->events_time - began) / 500.0 < 1e-07 * fabs(run->h);
+    run->events_slow_scans = v22 ? run->events_slow_scans + 1 : 0;
     if (run->events_slow_scans > 50) {
         // No piece of a guard that is all rounding is clear, so force longer ones.
         run->events_least_piece = minimum(4.0 * (fabs(run->events_time - began) / 500.0), 1e-07 * fabs(run->h));

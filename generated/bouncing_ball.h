@@ -7,7 +7,7 @@
  * Events:     floor
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      2.4 KiB of arrays, at most 30.7 KiB in all
+ * Stack:      2.4 KiB of arrays, at most 30.9 KiB in all
  *
  *     double t = 0, y[BOUNCING_BALL_NSTATES];
  *     bouncing_ball_initial(NULL, y);
@@ -19,7 +19,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define BOUNCING_BALL_STACK_BYTES 31448L
+#define BOUNCING_BALL_STACK_BYTES 31616L
 
 #ifdef __cplusplus
 extern "C" {

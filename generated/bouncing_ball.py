@@ -634,14 +634,21 @@ def _scan_events(run, until):
             run.gap_value[0] = end_value[0]
             run.gap_slope[0] = end_slope[0]
             run.gap_size[0] = end_size[0]
+            if bracket < math.inf and not found:
+                # Near a crossing, Newton's method converges faster than the secant.
+                soonest = math.inf
+                v20 = run.direction * run.gap_slope[0]
+                v21 = ((run.gap_low[0] if v20 < 0.0 else run.gap_high[0]) - run.gap_value[0]) / v20
+                soonest = v21 if v21 >= 0.0 and soonest > v21 else soonest
+                aim = soonest * (1.0 - np.divide(soonest, bracket)) - 0.5 * finest if soonest < 0.2 * length else math.inf
         else:
             if crosses:
                 # Aim just short of the crossing, and shorter each time this fails.
                 # If such aims leave most of the bracket, aim ever further past it.
                 creeps = aim == math.inf and length > 0.5 * bracket
                 boost = 2.0 * boost if creeps else 1.0
-                v20 = np.maximum(share * (1.0 - caution), np.minimum(boost * share, 0.5) if creeps else 0.0)
-                aim = length * v20
+                v22 = np.maximum(share * (1.0 - caution), np.minimum(boost * share, 0.5) if creeps else 0.0)
+                aim = length * v22
                 stop = end
                 bracket = length
                 caution = caution if creeps else np.minimum(8.0 * caution, 0.5)

@@ -9,7 +9,7 @@
  * Events:     strike, fall
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       8 operations in the right-hand side
- * Stack:      2.0 KiB of arrays, at most 18.5 KiB in all
+ * Stack:      2.0 KiB of arrays, at most 18.7 KiB in all
  *
  *     double t = 0, y[COMPASS_WALKER_NSTATES];
  *     compass_walker_initial(NULL, y);
@@ -516,6 +516,17 @@ static inline int scan_events(Run *run, double until) {
             for (int i = 0; i < 2; i++) run->crossing_value[i] = end_value[i];
             for (int i = 0; i < 2; i++) run->crossing_slope[i] = end_slope[i];
             for (int i = 0; i < 2; i++) run->crossing_size[i] = end_size[i];
+            if (bracket < INFINITY && !found) {
+                // Near a crossing, Newton's method converges faster than the secant.
+                double soonest = INFINITY;
+                for (int i = 0; i < 2; i++) {
+                    const double v34 = run->direction * run->crossing_slope[i];
+                    const double v35 = (v34 < 0.0 ? run->crossing_low[i] : run->crossing_high[i]) - run->crossing_value[i];
+                    const double v36 = v35 / v34;
+                    soonest = v36 >= 0.0 && soonest > v36 ? v36 : soonest;
+                }
+                aim = soonest < 0.2 * length ? soonest * (1.0 - soonest / bracket) - 0.5 * finest : INFINITY;
+            }
         } else {
             if (crosses) {
                 // Aim just short of the crossing, and shorter each time this fails.
@@ -531,8 +542,8 @@ static inline int scan_events(Run *run, double until) {
             }
         }
     }
-    const int v34 = pieces == 500 && fabs(run->events_time - began) / 500.0 < 1e-07 * fabs(run->h);
-    run->events_slow_scans = v34 ? run->events_slow_scans + 1 : 0;
+    const int v37 = pieces == 500 && fabs(run->events_time - began) / 500.0 < 1e-07 * fabs(run->h);
+    run->events_slow_scans = v37 ? run->events_slow_scans + 1 : 0;
     if (run->events_slow_scans > 50) {
         // No piece of a guard that is all rounding is clear, so force longer ones.
         run->events_least_piece = minimum(4.0 * (fabs(run->events_time - began) / 500.0), 1e-07 * fabs(run->h));

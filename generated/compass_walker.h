@@ -9,7 +9,7 @@
  * Events:     strike, fall
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       8 operations in the right-hand side
- * Stack:      2.0 KiB of arrays, at most 18.5 KiB in all
+ * Stack:      2.0 KiB of arrays, at most 18.7 KiB in all
  *
  *     double t = 0, y[COMPASS_WALKER_NSTATES];
  *     compass_walker_initial(NULL, y);
@@ -21,7 +21,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define COMPASS_WALKER_STACK_BYTES 18936L
+#define COMPASS_WALKER_STACK_BYTES 19144L
 
 #ifdef __cplusplus
 extern "C" {

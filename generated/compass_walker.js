@@ -491,6 +491,17 @@ function scan_events(run, until) {
             for (let i = 0; i < 2; i++) run.crossing_value[i] = end_value[i];
             for (let i = 0; i < 2; i++) run.crossing_slope[i] = end_slope[i];
             for (let i = 0; i < 2; i++) run.crossing_size[i] = end_size[i];
+            if (bracket < Infinity && !found) {
+                // Near a crossing, Newton's method converges faster than the secant.
+                let soonest = Infinity;
+                for (let i = 0; i < 2; i++) {
+                    const v33 = run.direction * run.crossing_slope[i];
+                    const v34 = (v33 < 0 ? run.crossing_low[i] : run.crossing_high[i]) - run.crossing_value[i];
+                    const v35 = v34 / v33;
+                    soonest = v35 >= 0 && soonest > v35 ? v35 : soonest;
+                }
+                aim = soonest < 0.2 * length ? soonest * (1 - soonest / bracket) - 0.5 * finest : Infinity;
+            }
         } else {
             if (crosses) {
                 // Aim just short of the crossing, and shorter each time this fails.
@@ -506,8 +517,8 @@ function scan_events(run, until) {
             }
         }
     }
-    const v33 = pieces === 500 && Math.abs(run.events_time - began) / 500 < 1e-07 * Math.abs(run.h);
-    run.events_slow_scans = v33 ? run.events_slow_scans + 1 : 0;
+    const v36 = pieces === 500 && Math.abs(run.events_time - began) / 500 < 1e-07 * Math.abs(run.h);
+    run.events_slow_scans = v36 ? run.events_slow_scans + 1 : 0;
     if (run.events_slow_scans > 50) {
         // No piece of a guard that is all rounding is clear, so force longer ones.
         run.events_least_piece = Math.min(4 * (Math.abs(run.events_time - began) / 500), 1e-07 * Math.abs(run.h));

@@ -476,14 +476,23 @@ def _scan_events(run, until):
             run.crossing_value[:] = end_value
             run.crossing_slope[:] = end_slope
             run.crossing_size[:] = end_size
+            if bracket < math.inf and not found:
+                # Near a crossing, Newton's method converges faster than the secant.
+                soonest = math.inf
+                for i in range(2):
+                    v35 = run.direction * run.crossing_slope[i]
+                    v36 = (run.crossing_low[i] if v35 < 0.0 else run.crossing_high[i]) - run.crossing_value[i]
+                    v37 = v36 / v35
+                    soonest = v37 if v37 >= 0.0 and soonest > v37 else soonest
+                aim = soonest * (1.0 - np.divide(soonest, bracket)) - 0.5 * finest if soonest < 0.2 * length else math.inf
         else:
             if crosses:
                 # Aim just short of the crossing, and shorter each time this fails.
                 # If such aims leave most of the bracket, aim ever further past it.
                 creeps = aim == math.inf and length > 0.5 * bracket
                 boost = 2.0 * boost if creeps else 1.0
-                v35 = np.maximum(share * (1.0 - caution), np.minimum(boost * share, 0.5) if creeps else 0.0)
-                aim = length * v35
+                v38 = np.maximum(share * (1.0 - caution), np.minimum(boost * share, 0.5) if creeps else 0.0)
+                aim = length * v38
                 stop = end
                 bracket = length
                 caution = caution if creeps else np.minimum(8.0 * caution, 0.5)

@@ -15,7 +15,7 @@
  * Parameters: m_b0 = 1, m_b1 = 1, m_b2 = 1, G = 1
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       29 operations in the right-hand side, some of them in loops
- * Stack:      2.1 KiB of arrays, at most 12.0 KiB in all
+ * Stack:      2.1 KiB of arrays, at most 12.3 KiB in all
  *
  *     double t = 0, y[FIGURE_EIGHT_NSTATES];
  *     figure_eight_initial(NULL, y);
@@ -73,8 +73,12 @@ static HOT void derivative(const double *y, const double *p, double *dydt) {
             axs[j] = axs[j] - v3 * dx;
             ays[j] = ays[j] - v3 * dy;
         }
-        dydt[2 * (3 + i)] = axs[i] + ax;
-        dydt[2 * (3 + i) + 1] = ays[i] + ay;
+        axs[i] = axs[i] + ax;
+        ays[i] = ays[i] + ay;
+    }
+    for (int i = 0; i < 3; i++) {
+        dydt[6 + 2 * i] = axs[i];
+        dydt[7 + 2 * i] = ays[i];
     }
     for (int i = 0; i < 6; i++) dydt[i] = y[6 + i];
 }

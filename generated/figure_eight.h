@@ -15,7 +15,7 @@
  * Parameters: m_b0 = 1, m_b1 = 1, m_b2 = 1, G = 1
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       29 operations in the right-hand side, some of them in loops
- * Stack:      2.1 KiB of arrays, at most 12.0 KiB in all
+ * Stack:      2.1 KiB of arrays, at most 12.3 KiB in all
  *
  *     double t = 0, y[FIGURE_EIGHT_NSTATES];
  *     figure_eight_initial(NULL, y);
@@ -27,7 +27,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define FIGURE_EIGHT_STACK_BYTES 12312L
+#define FIGURE_EIGHT_STACK_BYTES 12600L
 
 #ifdef __cplusplus
 extern "C" {

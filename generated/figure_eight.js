@@ -59,8 +59,12 @@ function derivative(y, p, dydt) {
             axs[j] = axs[j] - v3 * dx;
             ays[j] = ays[j] - v3 * dy;
         }
-        dydt[2 * (3 + i)] = axs[i] + ax;
-        dydt[2 * (3 + i) + 1] = ays[i] + ay;
+        axs[i] = axs[i] + ax;
+        ays[i] = ays[i] + ay;
+    }
+    for (let i = 0; i < 3; i++) {
+        dydt[6 + 2 * i] = axs[i];
+        dydt[7 + 2 * i] = ays[i];
     }
     for (let i = 0; i < 6; i++) dydt[i] = y[6 + i];
 }

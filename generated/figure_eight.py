@@ -72,8 +72,11 @@ def _derivative(y, p, dydt):
             ay = ay + v2 * dy
             axs[j] = axs[j] - v3 * dx
             ays[j] = ays[j] - v3 * dy
-        dydt[2 * (3 + i)] = axs[i] + ax
-        dydt[2 * (3 + i) + 1] = ays[i] + ay
+        axs[i] = axs[i] + ax
+        ays[i] = ays[i] + ay
+    for i in range(3):
+        dydt[6 + 2 * i] = axs[i]
+        dydt[7 + 2 * i] = ays[i]
     for i in range(6):
         dydt[i] = y[6 + i]
 

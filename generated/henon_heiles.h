@@ -10,7 +10,7 @@
  * Events:     section
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       7 operations in the right-hand side
- * Stack:      1.0 KiB of arrays, at most 12.7 KiB in all
+ * Stack:      1.0 KiB of arrays, at most 12.8 KiB in all
  *
  *     double t = 0, y[HENON_HEILES_NSTATES];
  *     henon_heiles_initial(NULL, y);
@@ -22,7 +22,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define HENON_HEILES_STACK_BYTES 12976L
+#define HENON_HEILES_STACK_BYTES 13144L
 
 #ifdef __cplusplus
 extern "C" {

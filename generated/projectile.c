@@ -8,7 +8,7 @@
  * Events:     landing
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      1.0 KiB of arrays, at most 12.2 KiB in all
+ * Stack:      1.0 KiB of arrays, at most 12.4 KiB in all
  *
  *     double t = 0, y[PROJECTILE_NSTATES];
  *     projectile_initial(NULL, y);
@@ -275,6 +275,15 @@ static inline int scan_events(Run *run, double until) {
             run->crossing_value[0] = end_value[0];
             run->crossing_slope[0] = end_slope[0];
             run->crossing_size[0] = end_size[0];
+            if (bracket < INFINITY && !found) {
+                // Near a crossing, Newton's method converges faster than the secant.
+                double soonest = INFINITY;
+                const double v21 = run->direction * run->crossing_slope[0];
+                const double v22 = (v21 < 0.0 ? run->crossing_low[0] : run->crossing_high[0]) - run->crossing_value[0];
+                const double v23 = v22 / v21;
+                soonest = v23 >= 0.0 && soonest > v23 ? v23 : soonest;
+                aim = soonest < 0.2 * length ? soonest * (1.0 - soonest / bracket) - 0.5 * finest : INFINITY;
+            }
         } else {
             if (crosses) {
                 // Aim just short of the crossing, and shorter each time this fails.
@@ -290,8 +299,8 @@ static inline int scan_events(Run *run, double until) {
             }
         }
     }
-    const int v21 = pieces == 500 && fabs(run->events_time - began) / 500.0 < 1e-07 * fabs(run->h);
-    run->events_slow_scans = v21 ? run->events_slow_scans + 1 : 0;
+    const int v24 = pieces == 500 && fabs(run->events_time - began) / 500.0 < 1e-07 * fabs(run->h);
+    run->events_slow_scans = v24 ? run->events_slow_scans + 1 : 0;
     if (run->events_slow_scans > 50) {
         // No piece of a guard that is all rounding is clear, so force longer ones.
         run->events_least_piece = minimum(4.0 * (fabs(run->events_time - began) / 500.0), 1e-07 * fabs(run->h));

@@ -8,7 +8,7 @@
  * Events:     landing
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      1.0 KiB of arrays, at most 12.2 KiB in all
+ * Stack:      1.0 KiB of arrays, at most 12.4 KiB in all
  *
  *     double t = 0, y[PROJECTILE_NSTATES];
  *     projectile_initial(NULL, y);
@@ -20,7 +20,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define PROJECTILE_STACK_BYTES 12512L
+#define PROJECTILE_STACK_BYTES 12680L
 
 #ifdef __cplusplus
 extern "C" {

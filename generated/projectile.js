@@ -243,6 +243,15 @@ function scan_events(run, until) {
             run.crossing_value[0] = end_value[0];
             run.crossing_slope[0] = end_slope[0];
             run.crossing_size[0] = end_size[0];
+            if (bracket < Infinity && !found) {
+                // Near a crossing, Newton's method converges faster than the secant.
+                let soonest = Infinity;
+                const v20 = run.direction * run.crossing_slope[0];
+                const v21 = (v20 < 0 ? run.crossing_low[0] : run.crossing_high[0]) - run.crossing_value[0];
+                const v22 = v21 / v20;
+                soonest = v22 >= 0 && soonest > v22 ? v22 : soonest;
+                aim = soonest < 0.2 * length ? soonest * (1 - soonest / bracket) - 0.5 * finest : Infinity;
+            }
         } else {
             if (crosses) {
                 // Aim just short of the crossing, and shorter each time this fails.
@@ -258,8 +267,8 @@ function scan_events(run, until) {
             }
         }
     }
-    const v20 = pieces === 500 && Math.abs(run.events_time - began) / 500 < 1e-07 * Math.abs(run.h);
-    run.events_slow_scans = v20 ? run.events_slow_scans + 1 : 0;
+    const v23 = pieces === 500 && Math.abs(run.events_time - began) / 500 < 1e-07 * Math.abs(run.h);
+    run.events_slow_scans = v23 ? run.events_slow_scans + 1 : 0;
     if (run.events_slow_scans > 50) {
         // No piece of a guard that is all rounding is clear, so force longer ones.
         run.events_least_piece = Math.min(4 * (Math.abs(run.events_time - began) / 500), 1e-07 * Math.abs(run.h));

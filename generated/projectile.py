@@ -241,14 +241,22 @@ def _scan_events(run, until):
             run.crossing_value[0] = end_value[0]
             run.crossing_slope[0] = end_slope[0]
             run.crossing_size[0] = end_size[0]
+            if bracket < math.inf and not found:
+                # Near a crossing, Newton's method converges faster than the secant.
+                soonest = math.inf
+                v22 = run.direction * run.crossing_slope[0]
+                v23 = (run.crossing_low[0] if v22 < 0.0 else run.crossing_high[0]) - run.crossing_value[0]
+                v24 = v23 / v22
+                soonest = v24 if v24 >= 0.0 and soonest > v24 else soonest
+                aim = soonest * (1.0 - np.divide(soonest, bracket)) - 0.5 * finest if soonest < 0.2 * length else math.inf
         else:
             if crosses:
                 # Aim just short of the crossing, and shorter each time this fails.
                 # If such aims leave most of the bracket, aim ever further past it.
                 creeps = aim == math.inf and length > 0.5 * bracket
                 boost = 2.0 * boost if creeps else 1.0
-                v22 = np.maximum(share * (1.0 - caution), np.minimum(boost * share, 0.5) if creeps else 0.0)
-                aim = length * v22
+                v25 = np.maximum(share * (1.0 - caution), np.minimum(boost * share, 0.5) if creeps else 0.0)
+                aim = length * v25
                 stop = end
                 bracket = length
                 caution = caution if creeps else np.minimum(8.0 * caution, 0.5)

@@ -9,7 +9,7 @@
  * Events:     landing
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       12 operations in the right-hand side
- * Stack:      1.0 KiB of arrays, at most 13.1 KiB in all
+ * Stack:      1.0 KiB of arrays, at most 13.3 KiB in all
  *
  *     double t = 0, y[PROJECTILE_DRAG_NSTATES];
  *     projectile_drag_initial(NULL, y);
@@ -21,7 +21,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define PROJECTILE_DRAG_STACK_BYTES 13416L
+#define PROJECTILE_DRAG_STACK_BYTES 13584L
 
 #ifdef __cplusplus
 extern "C" {

@@ -125,42 +125,47 @@ static HOT void method_step(double *y, double dt, const double *p) {
 }
 
 // A Newton step, and the relative error before it.
-static inline void correct_positions(const double *y, const double *p, double size, double *change, double *error) {
+static inline void correct_positions(const double *y, const double *p, double size, int is_first, double *change, double *error) {
     const double theta = y[0], x = y[1], J = p[0], m = p[1], r = p[2], l = p[3];
-    const double sin_theta = sin(theta);
     const double cos_theta = cos(theta);
     const double r_cos_theta = r * cos_theta;
     const double x_minus_r_cos_theta = x - r_cos_theta;
-    const double v1 = 2.0 * x_minus_r_cos_theta;
-    const double r_squared = r * r;
-    const double v2 = 2.0 * sin_theta;
-    const double v3 = r * sin_theta * v1 + r_squared * (cos_theta * v2);
-    const double v4 = v3 * (1.0 / J);
     const double x_minus_r_cos_theta_squared = x_minus_r_cos_theta * x_minus_r_cos_theta;
     const double l_squared = l * l;
+    const double r_squared = r * r;
+    const double sin_theta = sin(theta);
     const double sin_theta_squared = sin_theta * sin_theta;
     const double r_squared_sin_theta_squared = r_squared * sin_theta_squared;
-    const double v5 = x_minus_r_cos_theta_squared - l_squared + r_squared_sin_theta_squared;
-    const double v6 = v1 * (1.0 / m);
-    const double v7 = v3 * v4 + v1 * v6;
-    const double v8 = 1.0 / (v7 == 0.0 ? 1.0 : v7 * (1.0 + pow(DBL_EPSILON, 0.64)));
-    const double v9 = v5 * v8;
-    const double v10 = v4 * v9;
-    const double v11 = v6 * v9;
-    const double v12 = (v5 - (v3 * v10 + v1 * v11)) * v8;
-    const double v13 = v10 + v4 * v12;
-    const double v14 = v11 + v6 * v12;
-    const double v15 = (v5 - (v3 * v13 + v1 * v14)) * v8;
+    const double v1 = x_minus_r_cos_theta_squared - l_squared + r_squared_sin_theta_squared;
+    const double v2 = fabs(v1);
     const double abs_r = fabs(r);
     const double abs_theta = fabs(theta);
-    const double v16 = fabs(abs_r * cos_theta) + fabs(r * (fabs(cos_theta) + fabs(-abs_theta * sin_theta)));
-    const double v17 = fabs(x_minus_r_cos_theta_squared) + fabs((fabs(x) + (fabs(r_cos_theta) + v16)) * v1);
-    const double v18 = fabs(sin_theta_squared) + fabs((fabs(sin_theta) + fabs(abs_theta * cos_theta)) * v2);
-    const double v19 = fabs((fabs(r_squared) + fabs(abs_r * (2.0 * r))) * sin_theta_squared) + fabs(r_squared * v18);
-    const double v20 = v17 + (fabs(l_squared) + fabs(fabs(l) * (2.0 * l))) + (fabs(r_squared_sin_theta_squared) + v19);
-    change[0] = -(v13 + v4 * v15);
-    change[1] = -(v14 + v6 * v15);
-    error[0] = maximum(0.0, v5 == 0.0 ? 0.0 : fabs(v5) / (v20 + size * (fabs(v3) + fabs(v1))));
+    const double v3 = fabs(abs_r * cos_theta) + fabs(r * (fabs(cos_theta) + fabs(-abs_theta * sin_theta)));
+    const double v4 = 2.0 * x_minus_r_cos_theta;
+    const double v5 = fabs(x_minus_r_cos_theta_squared) + fabs((fabs(x) + (fabs(r_cos_theta) + v3)) * v4);
+    const double v6 = 2.0 * sin_theta;
+    const double v7 = fabs(sin_theta_squared) + fabs((fabs(sin_theta) + fabs(abs_theta * cos_theta)) * v6);
+    const double v8 = fabs((fabs(r_squared) + fabs(abs_r * (2.0 * r))) * sin_theta_squared) + fabs(r_squared * v7);
+    const double v9 = v5 + (fabs(l_squared) + fabs(fabs(l) * (2.0 * l))) + (fabs(r_squared_sin_theta_squared) + v8);
+    const double v10 = r * sin_theta * v4 + r_squared * (cos_theta * v6);
+    error[0] = maximum(0.0, v1 == 0.0 ? 0.0 : v2 / (v9 + size * (fabs(v10) + fabs(v4))));
+    if (is_first || v2 > DBL_EPSILON * v9) {
+        const double v11 = v10 * (1.0 / J);
+        const double v12 = v4 * (1.0 / m);
+        const double v13 = v10 * v11 + v4 * v12;
+        const double v14 = 1.0 / (v13 == 0.0 ? 1.0 : v13 * (1.0 + pow(DBL_EPSILON, 0.64)));
+        const double v15 = v1 * v14;
+        const double v16 = v11 * v15;
+        const double v17 = v12 * v15;
+        const double v18 = (v1 - (v10 * v16 + v4 * v17)) * v14;
+        const double v19 = v16 + v11 * v18;
+        const double v20 = v17 + v12 * v18;
+        const double v21 = (v1 - (v10 * v19 + v4 * v20)) * v14;
+        change[0] = -(v19 + v11 * v21);
+        change[1] = -(v20 + v12 * v21);
+    } else {
+        for (int i = 0; i < 2; i++) change[i] = 0.0;
+    }
 }
 
 // Their change, and the relative error after it.
@@ -198,7 +203,7 @@ static inline void project(double *y, const double *p, double *unmet) {
     long long count = 0;
     error[0] = INFINITY;
     while ((count < 2 || error[0] > 100.0 * DBL_EPSILON) && count < 12) {
-        correct_positions(y, p, size, change, error);
+        correct_positions(y, p, size, count == 0, change, error);
         for (int i = 0; i < 2; i++) y[i] = y[i] + change[i];
         count = count + 1;
     }

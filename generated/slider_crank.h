@@ -20,7 +20,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define SLIDER_CRANK_STACK_BYTES 18192L
+#define SLIDER_CRANK_STACK_BYTES 18248L
 
 #ifdef __cplusplus
 extern "C" {

@@ -116,42 +116,47 @@ function method_step(y, dt, p) {
 }
 
 // A Newton step, and the relative error before it.
-function correct_positions(y, p, size, change, error) {
+function correct_positions(y, p, size, is_first, change, error) {
     const theta = y[0], x = y[1], J = p[0], m = p[1], r = p[2], l = p[3];
-    const sin_theta = Math.sin(theta);
     const cos_theta = Math.cos(theta);
     const r_cos_theta = r * cos_theta;
     const x_minus_r_cos_theta = x - r_cos_theta;
-    const v1 = 2 * x_minus_r_cos_theta;
-    const r_squared = r * r;
-    const v2 = 2 * sin_theta;
-    const v3 = r * sin_theta * v1 + r_squared * (cos_theta * v2);
-    const v4 = v3 * (1 / J);
     const x_minus_r_cos_theta_squared = x_minus_r_cos_theta * x_minus_r_cos_theta;
     const l_squared = l * l;
+    const r_squared = r * r;
+    const sin_theta = Math.sin(theta);
     const sin_theta_squared = sin_theta * sin_theta;
     const r_squared_sin_theta_squared = r_squared * sin_theta_squared;
-    const v5 = x_minus_r_cos_theta_squared - l_squared + r_squared_sin_theta_squared;
-    const v6 = v1 * (1 / m);
-    const v7 = v3 * v4 + v1 * v6;
-    const v8 = 1 / (v7 === 0 ? 1 : 1.0000000000958786 * v7);
-    const v9 = v5 * v8;
-    const v10 = v4 * v9;
-    const v11 = v6 * v9;
-    const v12 = (v5 - (v3 * v10 + v1 * v11)) * v8;
-    const v13 = v10 + v4 * v12;
-    const v14 = v11 + v6 * v12;
-    const v15 = (v5 - (v3 * v13 + v1 * v14)) * v8;
+    const v1 = x_minus_r_cos_theta_squared - l_squared + r_squared_sin_theta_squared;
+    const v2 = Math.abs(v1);
     const abs_r = Math.abs(r);
     const abs_theta = Math.abs(theta);
-    const v16 = Math.abs(abs_r * cos_theta) + Math.abs(r * (Math.abs(cos_theta) + Math.abs(-abs_theta * sin_theta)));
-    const v17 = Math.abs(x_minus_r_cos_theta_squared) + Math.abs((Math.abs(x) + (Math.abs(r_cos_theta) + v16)) * v1);
-    const v18 = Math.abs((Math.abs(r_squared) + Math.abs(abs_r * (2 * r))) * sin_theta_squared);
-    const v19 = Math.abs(sin_theta_squared) + Math.abs((Math.abs(sin_theta) + Math.abs(abs_theta * cos_theta)) * v2);
-    const v20 = v17 + (Math.abs(l_squared) + Math.abs(Math.abs(l) * (2 * l))) + (Math.abs(r_squared_sin_theta_squared) + (v18 + Math.abs(r_squared * v19)));
-    change[0] = -(v13 + v4 * v15);
-    change[1] = -(v14 + v6 * v15);
-    error[0] = Math.max(0, v5 === 0 ? 0 : Math.abs(v5) / (v20 + size * (Math.abs(v3) + Math.abs(v1))));
+    const v3 = Math.abs(abs_r * cos_theta) + Math.abs(r * (Math.abs(cos_theta) + Math.abs(-abs_theta * sin_theta)));
+    const v4 = 2 * x_minus_r_cos_theta;
+    const v5 = Math.abs(x_minus_r_cos_theta_squared) + Math.abs((Math.abs(x) + (Math.abs(r_cos_theta) + v3)) * v4);
+    const v6 = Math.abs((Math.abs(r_squared) + Math.abs(abs_r * (2 * r))) * sin_theta_squared);
+    const v7 = 2 * sin_theta;
+    const v8 = Math.abs(sin_theta_squared) + Math.abs((Math.abs(sin_theta) + Math.abs(abs_theta * cos_theta)) * v7);
+    const v9 = v5 + (Math.abs(l_squared) + Math.abs(Math.abs(l) * (2 * l))) + (Math.abs(r_squared_sin_theta_squared) + (v6 + Math.abs(r_squared * v8)));
+    const v10 = r * sin_theta * v4 + r_squared * (cos_theta * v7);
+    error[0] = Math.max(0, v1 === 0 ? 0 : v2 / (v9 + size * (Math.abs(v10) + Math.abs(v4))));
+    if (is_first || v2 > 2.220446049250313e-16 * v9) {
+        const v11 = v10 * (1 / J);
+        const v12 = v4 * (1 / m);
+        const v13 = v10 * v11 + v4 * v12;
+        const v14 = 1 / (v13 === 0 ? 1 : 1.0000000000958786 * v13);
+        const v15 = v1 * v14;
+        const v16 = v11 * v15;
+        const v17 = v12 * v15;
+        const v18 = (v1 - (v10 * v16 + v4 * v17)) * v14;
+        const v19 = v16 + v11 * v18;
+        const v20 = v17 + v12 * v18;
+        const v21 = (v1 - (v10 * v19 + v4 * v20)) * v14;
+        change[0] = -(v19 + v11 * v21);
+        change[1] = -(v20 + v12 * v21);
+    } else {
+        for (let i = 0; i < 2; i++) change[i] = 0;
+    }
 }
 
 // Their change, and the relative error after it.
@@ -189,7 +194,7 @@ function project(y, p, unmet) {
     let count = 0;
     error[0] = Infinity;
     while ((count < 2 || error[0] > 2.220446049250313e-14) && count < 12) {
-        correct_positions(y, p, size, change, error);
+        correct_positions(y, p, size, count === 0, change, error);
         for (let i = 0; i < 2; i++) y[i] = y[i] + change[i];
         count = count + 1;
     }

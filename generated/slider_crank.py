@@ -117,44 +117,48 @@ def _method_step(y, dt, p):
     y[:] = y + dt / 6.0 * (k1 + 2.0 * k2 + 2.0 * k3 + k4)
 
 
-def _correct_positions(y, p, size, change, error):
+def _correct_positions(y, p, size, is_first, change, error):
     """A Newton step, and the relative error before it."""
     theta, x, J, m = y[0], y[1], p[0], p[1]
     r, l = p[2], p[3]
-    sin_theta = np.sin(theta)
     cos_theta = np.cos(theta)
     r_cos_theta = r * cos_theta
     x_minus_r_cos_theta = x - r_cos_theta
-    v1 = 2.0 * x_minus_r_cos_theta
-    r_squared = r * r
-    v2 = 2.0 * sin_theta
-    v3 = r * sin_theta * v1 + r_squared * (cos_theta * v2)
-    v4 = v3 * (1.0 / J)
     x_minus_r_cos_theta_squared = x_minus_r_cos_theta * x_minus_r_cos_theta
     l_squared = l * l
+    r_squared = r * r
+    sin_theta = np.sin(theta)
     sin_theta_squared = sin_theta * sin_theta
     r_squared_sin_theta_squared = r_squared * sin_theta_squared
-    v5 = x_minus_r_cos_theta_squared - l_squared + r_squared_sin_theta_squared
-    v6 = v1 * (1.0 / m)
-    v7 = v3 * v4 + v1 * v6
-    v8 = np.divide(1.0, 1.0 if v7 == 0.0 else 1.0000000000958786 * v7)
-    v9 = v5 * v8
-    v10 = v4 * v9
-    v11 = v6 * v9
-    v12 = (v5 - (v3 * v10 + v1 * v11)) * v8
-    v13 = v10 + v4 * v12
-    v14 = v11 + v6 * v12
-    v15 = (v5 - (v3 * v13 + v1 * v14)) * v8
+    v1 = x_minus_r_cos_theta_squared - l_squared + r_squared_sin_theta_squared
+    v2 = abs(v1)
     abs_r = abs(r)
     abs_theta = abs(theta)
-    v16 = abs(abs_r * cos_theta) + abs(r * (abs(cos_theta) + abs(-abs_theta * sin_theta)))
-    v17 = abs(x_minus_r_cos_theta_squared) + abs((abs(x) + (abs(r_cos_theta) + v16)) * v1)
-    v18 = abs(sin_theta_squared) + abs((abs(sin_theta) + abs(abs_theta * cos_theta)) * v2)
-    v19 = abs((abs(r_squared) + abs(abs_r * (2.0 * r))) * sin_theta_squared) + abs(r_squared * v18)
-    v20 = v17 + (abs(l_squared) + abs(abs(l) * (2.0 * l))) + (abs(r_squared_sin_theta_squared) + v19)
-    change[0] = -(v13 + v4 * v15)
-    change[1] = -(v14 + v6 * v15)
-    error[0] = np.maximum(0.0, 0.0 if v5 == 0.0 else np.divide(abs(v5), v20 + size * (abs(v3) + abs(v1))))
+    v3 = abs(abs_r * cos_theta) + abs(r * (abs(cos_theta) + abs(-abs_theta * sin_theta)))
+    v4 = 2.0 * x_minus_r_cos_theta
+    v5 = abs(x_minus_r_cos_theta_squared) + abs((abs(x) + (abs(r_cos_theta) + v3)) * v4)
+    v6 = 2.0 * sin_theta
+    v7 = abs(sin_theta_squared) + abs((abs(sin_theta) + abs(abs_theta * cos_theta)) * v6)
+    v8 = abs((abs(r_squared) + abs(abs_r * (2.0 * r))) * sin_theta_squared) + abs(r_squared * v7)
+    v9 = v5 + (abs(l_squared) + abs(abs(l) * (2.0 * l))) + (abs(r_squared_sin_theta_squared) + v8)
+    v10 = r * sin_theta * v4 + r_squared * (cos_theta * v6)
+    error[0] = np.maximum(0.0, 0.0 if v1 == 0.0 else np.divide(v2, v9 + size * (abs(v10) + abs(v4))))
+    if is_first or v2 > 2.220446049250313e-16 * v9:
+        v11 = v10 * (1.0 / J)
+        v12 = v4 * (1.0 / m)
+        v13 = v10 * v11 + v4 * v12
+        v14 = np.divide(1.0, 1.0 if v13 == 0.0 else 1.0000000000958786 * v13)
+        v15 = v1 * v14
+        v16 = v11 * v15
+        v17 = v12 * v15
+        v18 = (v1 - (v10 * v16 + v4 * v17)) * v14
+        v19 = v16 + v11 * v18
+        v20 = v17 + v12 * v18
+        v21 = (v1 - (v10 * v19 + v4 * v20)) * v14
+        change[0] = -(v19 + v11 * v21)
+        change[1] = -(v20 + v12 * v21)
+    else:
+        change[:] = 0.0
 
 
 def _correct_velocities(y, p, change, error):
@@ -194,7 +198,7 @@ def _project(y, p, unmet):
     count = 0
     error[0] = math.inf
     while (count < 2 or error[0] > 2.220446049250313e-14) and count < 12:
-        _correct_positions(y, p, size, change, error)
+        _correct_positions(y, p, size, count == 0, change, error)
         for i in range(2):
             y[i] = y[i] + change[i]
         count = count + 1

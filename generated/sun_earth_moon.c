@@ -20,7 +20,7 @@
  *             0.000295912208286
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       39 operations in the right-hand side, some of them in loops
- * Stack:      3.1 KiB of arrays, at most 14.3 KiB in all
+ * Stack:      3.1 KiB of arrays, at most 14.8 KiB in all
  *
  *     double t = 0, y[SUN_EARTH_MOON_NSTATES];
  *     sun_earth_moon_initial(NULL, y);
@@ -84,9 +84,14 @@ static HOT void derivative(const double *y, const double *p, double *dydt) {
             ays[j] = ays[j] - v4 * dy;
             azs[j] = azs[j] - v4 * dz;
         }
-        dydt[3 * (3 + i)] = axs[i] + ax;
-        dydt[3 * (3 + i) + 1] = ays[i] + ay;
-        dydt[3 * (3 + i) + 2] = azs[i] + az;
+        axs[i] = axs[i] + ax;
+        ays[i] = ays[i] + ay;
+        azs[i] = azs[i] + az;
+    }
+    for (int i = 0; i < 3; i++) {
+        dydt[9 + 3 * i] = axs[i];
+        dydt[10 + 3 * i] = ays[i];
+        dydt[11 + 3 * i] = azs[i];
     }
     for (int i = 0; i < 9; i++) dydt[i] = y[9 + i];
 }
@@ -155,9 +160,10 @@ static inline void start(Run *run) {
     } else {
         run->status = status_bad_argument;
     }
-    int finite = 1;
-    for (int i = 0; i < 18; i++) finite = finite && fabs(run->y[i]) < INFINITY;
-    if (!finite) run->status = status_nonfinite;
+    double finite = 0.0;
+    for (int i = 0; i < 18; i++) finite = finite + (fabs(run->y[i]) < INFINITY ? 1.0 : 0.0);
+    const int finite_2 = finite == 18.0;
+    if (!finite_2) run->status = status_nonfinite;
     if (run->status == status_ok) run->status = run->t == run->t_end ? status_done : status_ok;
 }
 
@@ -170,9 +176,10 @@ static inline void proceed(Run *run) {
     run->h = rounding >= fabs(span - whole) ? whole : span;
     for (int i = 0; i < 18; i++) run->y_new[i] = run->y[i];
     method_step(run->y_new, run->h, run->p);
-    int finite = 1;
-    for (int i = 0; i < 18; i++) finite = finite && fabs(run->y_new[i]) < INFINITY;
-    run->status = finite ? status_ok : status_nonfinite;
+    double finite = 0.0;
+    for (int i = 0; i < 18; i++) finite = finite + (fabs(run->y_new[i]) < INFINITY ? 1.0 : 0.0);
+    const int finite_2 = finite == 18.0;
+    run->status = finite_2 ? status_ok : status_nonfinite;
     if (run->status == status_ok) {
         for (int i = 0; i < 18; i++) run->y[i] = run->y_new[i];
         run->t = run->t_new;

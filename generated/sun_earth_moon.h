@@ -20,7 +20,7 @@
  *             0.000295912208286
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       39 operations in the right-hand side, some of them in loops
- * Stack:      3.1 KiB of arrays, at most 14.3 KiB in all
+ * Stack:      3.1 KiB of arrays, at most 14.8 KiB in all
  *
  *     double t = 0, y[SUN_EARTH_MOON_NSTATES];
  *     sun_earth_moon_initial(NULL, y);
@@ -32,7 +32,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define SUN_EARTH_MOON_STACK_BYTES 14616L
+#define SUN_EARTH_MOON_STACK_BYTES 15120L
 
 #ifdef __cplusplus
 extern "C" {

@@ -71,9 +71,14 @@ function derivative(y, p, dydt) {
             ays[j] = ays[j] - v4 * dy;
             azs[j] = azs[j] - v4 * dz;
         }
-        dydt[3 * (3 + i)] = axs[i] + ax;
-        dydt[3 * (3 + i) + 1] = ays[i] + ay;
-        dydt[3 * (3 + i) + 2] = azs[i] + az;
+        axs[i] = axs[i] + ax;
+        ays[i] = ays[i] + ay;
+        azs[i] = azs[i] + az;
+    }
+    for (let i = 0; i < 3; i++) {
+        dydt[9 + 3 * i] = axs[i];
+        dydt[10 + 3 * i] = ays[i];
+        dydt[11 + 3 * i] = azs[i];
     }
     for (let i = 0; i < 9; i++) dydt[i] = y[9 + i];
 }
@@ -138,9 +143,10 @@ function start(run) {
     } else {
         run.status = BAD_ARGUMENT;
     }
-    let finite = true;
-    for (let i = 0; i < 18; i++) finite = finite && Math.abs(run.y[i]) < Infinity;
-    if (!finite) run.status = NONFINITE;
+    let finite = 0;
+    for (let i = 0; i < 18; i++) finite = finite + (Math.abs(run.y[i]) < Infinity ? 1 : 0);
+    const finite_2 = finite === 18;
+    if (!finite_2) run.status = NONFINITE;
     if (run.status === OK) run.status = run.t === run.t_end ? DONE : OK;
 }
 
@@ -153,9 +159,10 @@ function proceed(run) {
     run.h = rounding >= Math.abs(span - whole) ? whole : span;
     for (let i = 0; i < 18; i++) run.y_new[i] = run.y[i];
     method_step(run.y_new, run.h, run.p);
-    let finite = true;
-    for (let i = 0; i < 18; i++) finite = finite && Math.abs(run.y_new[i]) < Infinity;
-    run.status = finite ? OK : NONFINITE;
+    let finite = 0;
+    for (let i = 0; i < 18; i++) finite = finite + (Math.abs(run.y_new[i]) < Infinity ? 1 : 0);
+    const finite_2 = finite === 18;
+    run.status = finite_2 ? OK : NONFINITE;
     if (run.status === OK) {
         for (let i = 0; i < 18; i++) run.y[i] = run.y_new[i];
         run.t = run.t_new;

@@ -94,9 +94,13 @@ def _derivative(y, p, dydt):
             axs[j] = axs[j] - v4 * dx
             ays[j] = ays[j] - v4 * dy
             azs[j] = azs[j] - v4 * dz
-        dydt[3 * (3 + i)] = axs[i] + ax
-        dydt[3 * (3 + i) + 1] = ays[i] + ay
-        dydt[3 * (3 + i) + 2] = azs[i] + az
+        axs[i] = axs[i] + ax
+        ays[i] = ays[i] + ay
+        azs[i] = azs[i] + az
+    for i in range(3):
+        dydt[9 + 3 * i] = axs[i]
+        dydt[10 + 3 * i] = ays[i]
+        dydt[11 + 3 * i] = azs[i]
     for i in range(9):
         dydt[i] = y[9 + i]
 
@@ -159,10 +163,11 @@ def _start(run):
         run.grid_count = int(-np.floor(-steps))
     else:
         run.status = BAD_ARGUMENT
-    finite = True
+    finite = 0.0
     for i in range(18):
-        finite = finite and abs(run.y[i]) < math.inf
-    if not finite:
+        finite = finite + (1.0 if abs(run.y[i]) < math.inf else 0.0)
+    finite_2 = finite == 18.0
+    if not finite_2:
         run.status = NONFINITE
     if run.status == OK:
         run.status = DONE if run.t == run.t_end else OK
@@ -177,10 +182,11 @@ def _proceed(run):
     run.h = whole if rounding >= abs(span - whole) else span
     run.y_new[:] = run.y
     _method_step(run.y_new, run.h, run.p)
-    finite = True
+    finite = 0.0
     for i in range(18):
-        finite = finite and abs(run.y_new[i]) < math.inf
-    run.status = OK if finite else NONFINITE
+        finite = finite + (1.0 if abs(run.y_new[i]) < math.inf else 0.0)
+    finite_2 = finite == 18.0
+    run.status = OK if finite_2 else NONFINITE
     if run.status == OK:
         run.y[:] = run.y_new
         run.t = run.t_new

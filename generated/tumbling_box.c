@@ -9,7 +9,7 @@
  * Events:     a, b, c, d
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      37.8 KiB of arrays, at most 112.0 KiB in all
+ * Stack:      37.8 KiB of arrays, at most 112.3 KiB in all
  *
  *     double t = 0, y[TUMBLING_BOX_NSTATES];
  *     tumbling_box_initial(NULL, y);
@@ -1856,6 +1856,21 @@ static inline int scan_events(Run *run, double until) {
             for (int i = 0; i < 4; i++) run->slip_value[i] = end_value_2[i];
             for (int i = 0; i < 4; i++) run->slip_slope[i] = end_slope_2[i];
             for (int i = 0; i < 4; i++) run->slip_size[i] = end_size_2[i];
+            if (bracket < INFINITY && !found) {
+                // Near a crossing, Newton's method converges faster than the secant.
+                double soonest = INFINITY;
+                for (int i = 0; i < 4; i++) {
+                    const double v64 = run->direction * run->gap_slope[i];
+                    const double v65 = ((v64 < 0.0 ? run->gap_low[i] : run->gap_high[i]) - run->gap_value[i]) / v64;
+                    soonest = v65 >= 0.0 && soonest > v65 ? v65 : soonest;
+                }
+                for (int i = 0; i < 4; i++) {
+                    const double v66 = run->direction * run->slip_slope[i];
+                    const double v67 = ((v66 < 0.0 ? run->slip_low[i] : run->slip_high[i]) - run->slip_value[i]) / v66;
+                    soonest = v67 >= 0.0 && soonest > v67 ? v67 : soonest;
+                }
+                aim = soonest < 0.2 * length ? soonest * (1.0 - soonest / bracket) - 0.5 * finest : INFINITY;
+            }
         } else {
             if (crosses) {
                 // Aim just short of the crossing, and shorter each time this fails.
@@ -1871,8 +1886,8 @@ static inline int scan_events(Run *run, double until) {
             }
         }
     }
-    const int v64 = pieces == 500 && fabs(run->events_time - began) / 500.0 < 1e-07 * fabs(run->h);
-    run->events_slow_scans = v64 ? run->events_slow_scans + 1 : 0;
+    const int v68 = pieces == 500 && fabs(run->events_time - began) / 500.0 < 1e-07 * fabs(run->h);
+    run->events_slow_scans = v68 ? run->events_slow_scans + 1 : 0;
     if (run->events_slow_scans > 50) {
         // No piece of a guard that is all rounding is clear, so force longer ones.
         run->events_least_piece = minimum(4.0 * (fabs(run->events_time - began) / 500.0), 1e-07 * fabs(run->h));

@@ -1844,6 +1844,21 @@ function scan_events(run, until) {
             for (let i = 0; i < 4; i++) run.slip_value[i] = end_value_2[i];
             for (let i = 0; i < 4; i++) run.slip_slope[i] = end_slope_2[i];
             for (let i = 0; i < 4; i++) run.slip_size[i] = end_size_2[i];
+            if (bracket < Infinity && !found) {
+                // Near a crossing, Newton's method converges faster than the secant.
+                let soonest = Infinity;
+                for (let i = 0; i < 4; i++) {
+                    const v64 = run.direction * run.gap_slope[i];
+                    const v65 = ((v64 < 0 ? run.gap_low[i] : run.gap_high[i]) - run.gap_value[i]) / v64;
+                    soonest = v65 >= 0 && soonest > v65 ? v65 : soonest;
+                }
+                for (let i = 0; i < 4; i++) {
+                    const v66 = run.direction * run.slip_slope[i];
+                    const v67 = ((v66 < 0 ? run.slip_low[i] : run.slip_high[i]) - run.slip_value[i]) / v66;
+                    soonest = v67 >= 0 && soonest > v67 ? v67 : soonest;
+                }
+                aim = soonest < 0.2 * length ? soonest * (1 - soonest / bracket) - 0.5 * finest : Infinity;
+            }
         } else {
             if (crosses) {
                 // Aim just short of the crossing, and shorter each time this fails.
@@ -1859,8 +1874,8 @@ function scan_events(run, until) {
             }
         }
     }
-    const v64 = pieces === 500 && Math.abs(run.events_time - began) / 500 < 1e-07 * Math.abs(run.h);
-    run.events_slow_scans = v64 ? run.events_slow_scans + 1 : 0;
+    const v68 = pieces === 500 && Math.abs(run.events_time - began) / 500 < 1e-07 * Math.abs(run.h);
+    run.events_slow_scans = v68 ? run.events_slow_scans + 1 : 0;
     if (run.events_slow_scans > 50) {
         // No piece of a guard that is all rounding is clear, so force longer ones.
         run.events_least_piece = Math.min(4 * (Math.abs(run.events_time - began) / 500), 1e-07 * Math.abs(run.h));

@@ -1707,14 +1707,26 @@ def _scan_events(run, until):
             run.slip_value[:] = end_value_2
             run.slip_slope[:] = end_slope_2
             run.slip_size[:] = end_size_2
+            if bracket < math.inf and not found:
+                # Near a crossing, Newton's method converges faster than the secant.
+                soonest = math.inf
+                for i in range(4):
+                    v65 = run.direction * run.gap_slope[i]
+                    v66 = ((run.gap_low[i] if v65 < 0.0 else run.gap_high[i]) - run.gap_value[i]) / v65
+                    soonest = v66 if v66 >= 0.0 and soonest > v66 else soonest
+                for i in range(4):
+                    v67 = run.direction * run.slip_slope[i]
+                    v68 = ((run.slip_low[i] if v67 < 0.0 else run.slip_high[i]) - run.slip_value[i]) / v67
+                    soonest = v68 if v68 >= 0.0 and soonest > v68 else soonest
+                aim = soonest * (1.0 - np.divide(soonest, bracket)) - 0.5 * finest if soonest < 0.2 * length else math.inf
         else:
             if crosses:
                 # Aim just short of the crossing, and shorter each time this fails.
                 # If such aims leave most of the bracket, aim ever further past it.
                 creeps = aim == math.inf and length > 0.5 * bracket
                 boost = 2.0 * boost if creeps else 1.0
-                v65 = np.maximum(share * (1.0 - caution), np.minimum(boost * share, 0.5) if creeps else 0.0)
-                aim = length * v65
+                v69 = np.maximum(share * (1.0 - caution), np.minimum(boost * share, 0.5) if creeps else 0.0)
+                aim = length * v69
                 stop = end
                 bracket = length
                 caution = caution if creeps else np.minimum(8.0 * caution, 0.5)

@@ -68,6 +68,11 @@ def chain(n, **common):
     return mc.lagrangian(lagrangian, angles, **common)
 
 
+def stiff_row(count):
+    q = mc.coordinates(f"q0:{count}")
+    return mc.newton([a - b for a, b in zip([0, *q], q, strict=False)], q, initial={q[0]: 1})
+
+
 def need(program):
     """The path of a program. CI must have it; elsewhere the test is skipped."""
     path = shutil.which(program)

@@ -18,6 +18,7 @@ from tests.support import (
     need,
     particle,
     run,
+    stiff_row,
     x,
 )
 
@@ -98,11 +99,6 @@ def test_it_runs_on_an_avr_whose_double_is_single(tmp_path, method, dtype):
     assert "right" in run("sh", "-c", command, timeout=120)
 
 
-def stiff_row(count):
-    q = mc.coordinates(f"q0:{count}")
-    return mc.newton([a - b for a, b in zip([0, *q], q, strict=False)], q, initial={q[0]: 1})
-
-
 STACK_MAIN = """
     #include <pthread.h>
     #include <stdio.h>
@@ -153,7 +149,7 @@ def test_the_stated_stack_suffices(tmp_path, model, method, dtype, level):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("suffix, words", [(".cu", "local memory"), (".c", "larger stack")])
 def test_a_stack_beyond_what_a_thread_has_is_not_silent(tmp_path, suffix, words):
-    model = stiff_row(160)
+    model = mc.particles([1] * 160, [*range(160)], [0] * 160, potential=lambda r, a, b: r**2)
     mc.export(model, tmp_path / f"m{suffix}")
-    with pytest.warns(UserWarning, match=rf"about [89]\.\d MiB.*{words}"):
+    with pytest.warns(UserWarning, match=rf"about 7\.\d MiB.*{words}"):
         mc.export(model, tmp_path / f"m{suffix}", method="radau")

@@ -6,6 +6,7 @@ import pytest
 from modelc.ir.builder import Builder
 from modelc.ir.graph import apply, real
 from modelc.ir.linear import factor
+from modelc.ir.systems import Dense
 from modelc.ir.tangent import Tangents
 from tests.ir.running import call
 from tests.support import close
@@ -71,6 +72,6 @@ def test_a_whole_matrix_of_slopes():
     r, angle = g.input("y", 2)
     g.assign(g.output("out", 2), [r * apply("cos", angle), r * apply("sin", angle)])
     f = Builder("matrix", "")
-    Tangents().fill_matrix(f, g.finish(), [f.input("y", 2)], "y", f.output("matrix", 4))
+    Tangents().fill_matrix(f, g.finish(), [f.input("y", 2)], "y", Dense(2), f.output("matrix", 4))
     c, s = math.cos(1), math.sin(1)
     close(call(f.finish(), [2, 1], [0] * 4)[1], [c, -2 * s, s, 2 * c])
