@@ -162,8 +162,7 @@ static inline void start(Run *run) {
     }
     double finite = 0.0;
     for (int i = 0; i < 18; i++) finite = finite + (fabs(run->y[i]) < INFINITY ? 1.0 : 0.0);
-    const int finite_2 = finite == 18.0;
-    if (!finite_2) run->status = status_nonfinite;
+    if (!(finite == 18.0)) run->status = status_nonfinite;
     if (run->status == status_ok) run->status = run->t == run->t_end ? status_done : status_ok;
 }
 
@@ -178,8 +177,7 @@ static inline void proceed(Run *run) {
     method_step(run->y_new, run->h, run->p);
     double finite = 0.0;
     for (int i = 0; i < 18; i++) finite = finite + (fabs(run->y_new[i]) < INFINITY ? 1.0 : 0.0);
-    const int finite_2 = finite == 18.0;
-    run->status = finite_2 ? status_ok : status_nonfinite;
+    run->status = finite == 18.0 ? status_ok : status_nonfinite;
     if (run->status == status_ok) {
         for (int i = 0; i < 18; i++) run->y[i] = run->y_new[i];
         run->t = run->t_new;

@@ -32,7 +32,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define SUN_EARTH_MOON_STACK_BYTES 15120L
+#define SUN_EARTH_MOON_STACK_BYTES 15104L
 
 #ifdef __cplusplus
 extern "C" {

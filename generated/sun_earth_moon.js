@@ -145,8 +145,7 @@ function start(run) {
     }
     let finite = 0;
     for (let i = 0; i < 18; i++) finite = finite + (Math.abs(run.y[i]) < Infinity ? 1 : 0);
-    const finite_2 = finite === 18;
-    if (!finite_2) run.status = NONFINITE;
+    if (!(finite === 18)) run.status = NONFINITE;
     if (run.status === OK) run.status = run.t === run.t_end ? DONE : OK;
 }
 
@@ -161,8 +160,7 @@ function proceed(run) {
     method_step(run.y_new, run.h, run.p);
     let finite = 0;
     for (let i = 0; i < 18; i++) finite = finite + (Math.abs(run.y_new[i]) < Infinity ? 1 : 0);
-    const finite_2 = finite === 18;
-    run.status = finite_2 ? OK : NONFINITE;
+    run.status = finite === 18 ? OK : NONFINITE;
     if (run.status === OK) {
         for (let i = 0; i < 18; i++) run.y[i] = run.y_new[i];
         run.t = run.t_new;

@@ -166,8 +166,7 @@ def _start(run):
     finite = 0.0
     for i in range(18):
         finite = finite + (1.0 if abs(run.y[i]) < math.inf else 0.0)
-    finite_2 = finite == 18.0
-    if not finite_2:
+    if not (finite == 18.0):
         run.status = NONFINITE
     if run.status == OK:
         run.status = DONE if run.t == run.t_end else OK
@@ -185,8 +184,7 @@ def _proceed(run):
     finite = 0.0
     for i in range(18):
         finite = finite + (1.0 if abs(run.y_new[i]) < math.inf else 0.0)
-    finite_2 = finite == 18.0
-    run.status = OK if finite_2 else NONFINITE
+    run.status = OK if finite == 18.0 else NONFINITE
     if run.status == OK:
         run.y[:] = run.y_new
         run.t = run.t_new

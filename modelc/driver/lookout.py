@@ -9,7 +9,7 @@ from itertools import chain
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import TIME, rate, state
 from modelc.ir.enclosure import CHECKPOINT, Enclosed, Enclosure, at_checkpoint
-from modelc.ir.graph import FALSE, TRUE, Node, any_of, clamp, maximum, real, substitute
+from modelc.ir.graph import FALSE, TRUE, Node, Operand, any_of, clamp, maximum, real, substitute
 from modelc.ir.program import Array, Function
 from modelc.methods.scheme import AdaptiveScheme
 from modelc.motion.balances import Ledger, balances
@@ -132,9 +132,11 @@ class Lookout:
         for i in f.range(count):
             coarse = f.variable("coarse", 0.0)
             # The bodies after it, and any without mass before it, which have had no turn.
-            spans = {(i + 1, count): f.p[i].ne(0) if skips else TRUE}
-            spans[0, i] = f.p[i].ne(0) & follows_massless if skips else FALSE
-            for (start, stop), is_needed in spans.items():
+            spans: list[tuple[Operand, Operand, Node]] = [
+                (i + 1, count, f.p[i].ne(0) if skips else TRUE)
+            ]
+            spans += [(0, i, f.p[i].ne(0) & follows_massless)] * skips
+            for start, stop, is_needed in spans:
                 with f.when(is_needed):
                     for j in f.range(stop, start=start, name="j", parallel=True):
                         probes = of_pair(i, j)(enclosure.probes)

@@ -148,12 +148,12 @@ class Builder:
         self.assign(flags, conditions)
         return self.sum(f"{name}_count", flags.size, flags.__getitem__, parallel=True) > 0
 
-    def all_finite(self, array: Array) -> Variable:
+    def all_finite(self, array: Array) -> Node:
         if array.size > _MOST_CHAINED:
             count = self.sum(
                 "finite", array.size, lambda i: real(is_finite(array[i])), parallel=True
             )
-            return self.let("finite", count.eq(array.size))
+            return count.eq(array.size)
         finite = self.variable("finite", True)
         for i in self.range(array.size):
             self.set(finite, finite & is_finite(array[i]))

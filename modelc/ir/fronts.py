@@ -10,6 +10,7 @@ from __future__ import annotations
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from modelc.ir.quadratic import QuadraticForm, Row
@@ -42,10 +43,13 @@ def stages_of(form: QuadraticForm) -> list[Stage] | None:
         products[first := min(turn[x] for x in factors)].append(k)
         held[first].update(factors)
 
+    def is_still(now: int, x: int) -> bool:
+        return turn[x] > now or x < form.size
+
     stages = []
     for now, unknown in enumerate(order):
         variables = held.pop(now, set()) - {unknown}
-        moved = _above(variables, form.rows, lambda x, now=now: turn[x] > now or x < form.size)
+        moved = _above(variables, form.rows, partial(is_still, now))
         tops = variables.union(*(form.rows[x] for x in moved)) - moved - {unknown}
         front = _minimum_cut(sorted(tops), _nearby(tops, form.rows, turn))
         if front is None:

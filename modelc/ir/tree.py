@@ -109,7 +109,7 @@ class _Inertia:
         """
         held, composed = set(self._terms), dict[int, Row]()
         for z in reversed(list(rows)):
-            composed[z] = row = {}
+            composed[z] = row = dict[int, Node]()
             for x, c in rows[z].items():
                 inner = composed[x] if x in composed and x not in held else {x: ONE}
                 row |= {y: self._plus(row.get(y, ZERO), c, d) for y, d in inner.items()}

@@ -132,11 +132,11 @@ class _Looped:
 def _functions_for(rows: _Key, responses: _Key, n: int, slots: int) -> _Functions | None:
     """None if J M⁻¹ Jᵀ is dense."""
     entries = Array("entries", max(slots, 1), writable=False)
-    matrices = [
+    plain, moves = [
         [{j: _in_array(x, entries) for j, x in row} for row in matrix]
         for matrix in (rows, responses)
     ]
-    lower, count = schur_complement(*matrices, symbol("damping")), len(rows)
+    lower, count = schur_complement(plain, moves, symbol("damping")), len(rows)
     pattern = [0] * count
     for i, j in lower:
         pattern[i] |= 1 << j
@@ -145,8 +145,8 @@ def _functions_for(rows: _Key, responses: _Key, n: int, slots: int) -> _Function
         return None
     turns = sorted(range(count), key=elimination.order.__getitem__)
     if unrolls(_reordered(lower, turns), count, symmetric=True):
-        return _Functions(entries, *matrices, n, _Unrolled(lower, turns))
-    return _Functions(entries, *matrices, n, _Looped(Sparse(pattern, elimination, 1)))
+        return _Functions(entries, plain, moves, n, _Unrolled(lower, turns))
+    return _Functions(entries, plain, moves, n, _Looped(Sparse(pattern, elimination, 1)))
 
 
 def _in_array(entry: Node, entries: Array) -> Node:

@@ -61,7 +61,7 @@ class PairMotion:
 
     def _pulls_between(
         self, f: Formula, places: Mapping[str, Array], here: Mapping[str, Node], i: Node, j: Node
-    ) -> tuple[dict[str, Node], Node, Node]:
+    ) -> tuple[Mapping[str, Node], Node, Node]:
         """The separation by axis, and the two bodies' pulls."""
         apart = {axis: f.let(f"d{axis}", places[axis][j] - here[axis]) for axis in places}
         first, second = _for_pair(self._pulls, list(apart.values()), f.p[i], f.p[j])

@@ -65,6 +65,7 @@ class Advance:
             # Each start replaces these times, and no sample is ever due at NaN.
             run.set_up(self._plan(0.0, 1.0, 1.0).settings, math.nan)
         run.start(t, y, p, t1, dt)
+        result: tuple[float, Floats, Any]
         # A start at zero gives an adaptive run no size to go by, which may call for a warning.
         if run.first("status") == _DONE and (not self._is_adaptive or any(y)):
             result = run.first("t"), run.y.copy(), None

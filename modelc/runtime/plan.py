@@ -182,12 +182,9 @@ def plan_for(compiled: Compiled, *arguments: Any) -> Plan:
 
 
 def _tolerances(rtol: Any, atol: Any, n: int) -> tuple[float, Floats]:
-    relative, absolute = (
-        as_number(rtol, "rtol"),
-        atol if type(atol) is float else real_array(atol, "atol"),
-    )
-    each = [absolute] if type(absolute) is float else absolute.ravel().tolist()
-    if getattr(absolute, "shape", ()) not in ((), (n,)) or not all(map(math.isfinite, each)):
+    relative, absolute = as_number(rtol, "rtol"), real_array(atol, "atol")
+    each = absolute.ravel().tolist()
+    if absolute.shape not in ((), (n,)) or not all(map(math.isfinite, each)):
         raise ModelError(f"atol must be one finite number, or one for each of the {n} states.")
     if min(relative, *each) < 0 or relative == min(each) == 0:
         raise ModelError("rtol and atol must not be negative, and not both zero.")

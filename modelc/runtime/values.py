@@ -100,7 +100,7 @@ def plain_parameters(compiled: Compiled, params: Any) -> list[float] | None:
         if type(params) is not dict:
             return None
         for key, value in params.items():
-            name = key if type(key) is str else declared.parameter_names.get(key)
+            name = key if type(key) is str else declared.parameter_names.get(key, "")
             place = declared.param_index.get(name)
             if place is None or not is_plain(value) or (key is not name and name in params):
                 return None

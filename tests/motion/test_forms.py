@@ -78,3 +78,44 @@ def test_a_singular_mass_and_an_unmet_constraint_have_their_own_messages():
     assert mc.sweep(torn, 2, dt=0.3).status == "singular"
     exported = CExport(torn)
     assert exported.advance(0, torn.y0, 2, 0.3)[2] == -2
+
+
+def gravity(r, first, second):
+    return -first * second / r
+
+
+@pytest.mark.parametrize("lanes", [False, True])
+def test_bodies_without_mass_anywhere_among_the_others(lanes):
+    random = np.random.default_rng(0)
+    places, masses = (
+        random.normal(size=(41, 3)),
+        random.uniform(1, 2, 41) * (np.arange(41) % 7 == 3),
+    )
+    places[1] = places[0]  # Two of them may be in one place.
+    apart = places - places[:, None]
+    distances = np.linalg.norm(apart, axis=2, keepdims=True)
+    expected = (masses[:, None] * apart / np.where(distances, distances, 1) ** 3).sum(axis=1)
+    model = mc.particles(masses, places, 0 * places, potential=gravity)
+    if lanes:
+        options = {"dt": 1, "method": "euler", "params": {"m_b20": [0, 1]}}
+        found, other = mc.sweep(model, 1, **options).final[:, 123:]
+        close((other - found)[:3], apart[0, 20] / distances[0, 20] ** 3)
+    else:
+        found = mc.compile(model).rhs(0, model.y0)[123:]
+    close(found, expected.ravel())
+
+
+def test_the_derivative_by_a_mass_that_is_zero():
+    model = mc.particles([1, 0, 0], [0, 1, 3], [0, 0, 0], potential=gravity)
+    close(mc.compile(model).jacobian(0, model.y0, wrt="m_b2")[3:, 0], [1 / 9, 1 / 4, 0])
+
+
+def test_a_body_without_mass_passes_over_no_other():
+    """It flies straight, but for the narrow well of a body that comes after it."""
+
+    def well(r, first, second):
+        return -first * second * sp.exp(-1e4 * r**2)
+
+    model = mc.particles([0, 1], [[-50, 0.005], [0, 0]], [[100, 0], [0, 0]], potential=well)
+    kick = -2 * 0.005 * math.sqrt(1e4 * math.pi) * math.exp(-0.25) / 100
+    close(mc.simulate(model, 1).final[5], kick, 1e-5)
