@@ -26,7 +26,7 @@ def _planar(random, q, parents, base, *, relative):
     for k, parent in enumerate(parents):
         angle, start = joints[parent]
         length, slides = random.choice([1, 2, random.uniform(0.5, 1)]), random.random() < 0.2
-        angle = angle if slides else relative * angle + q[k]
+        angle = angle if slides else int(relative) * angle + q[k]
         rod = sp.Matrix([sp.sin(angle), -sp.cos(angle)]) * (length + q[k] if slides else length)
         joints[k], centre = (angle, start + rod), start + rod / 2
         speed, spin = centre.diff(t), sp.diff(angle, t)
