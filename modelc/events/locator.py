@@ -99,7 +99,8 @@ class Locator:
                 for kind, last in zip(self._kinds, ends, strict=True):
                     for kept, new in zip(kind.now, last, strict=True):
                         f.copy(kept, new)
-                with f.when((bracket < math.inf) & ~found):
+                # After a finest piece it would creep, along a guard that rounding has made flat.
+                with f.when((bracket < math.inf) & (length > finest)):
                     f.comment("Near a crossing, Newton's method converges faster than the secant.")
                     near = self._time_to_a_bound(f)
                     short = near * (1 - tol.NEWTON_CAUTION * near / bracket) - 0.5 * finest

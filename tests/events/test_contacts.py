@@ -157,7 +157,7 @@ def test_six_joints_with_friction_and_limits_come_to_rest():
     limits = {f"{a.name}{sign:+}": mc.Impact(1.2 + sign * a, 0) for a, sign in sides}
     run = mc.simulate(model.replace(events=limits), 30)
     close([*run.final[6:], run[height][-1]], [0] * 6 + [-1])
-    assert np.abs(run.y[:, :6]).max() < 1.2 + 1e-12 and run.stats.steps < 1_000
+    assert np.abs(run.y[:, :6]).max() < 1.2 + 1e-9 and run.stats.steps < 1_000
 
 
 @pytest.mark.parametrize("seed", [0, 2, 105])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from modelc.ir.builder import Builder
-from modelc.ir.graph import ZERO, Node, integer, real, select
+from modelc.ir.graph import ZERO, Node, apply, integer, real, select
 from modelc.ir.program import Array
 
 Pair = tuple[int, int]  # the numbers of two series
@@ -42,7 +42,7 @@ class _SideBySide:
         return self._history[order * self._count + series]
 
     def sums(self, f: Builder, k: Node) -> Sequence[Node]:
-        half = f.let("half", integer(0.5 * real(k)))
+        half = f.let("half", integer(apply("floor", 0.5 * real(k))))
         inner = f.let("inner", k - 1 - half)  # the last j that is below k - j
         loops = -(-len(self._pairs) // _MOST_SIDE_BY_SIDE)
         totals: list[Node] = []
