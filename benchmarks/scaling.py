@@ -9,6 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import pairwise
 from time import perf_counter
 
+import chains
 import numpy as np
 import sympy as sp
 
@@ -29,11 +30,27 @@ def sweep_members(count):
     return lambda: mc.sweep(model, 1, dt=0.01, initial={"theta1": angles})
 
 
-def coordinates_in_a_row_of_springs(count):
+def coordinates_in_a_row_of_springs(count, method=None):
     q = mc.coordinates(f"q0:{count}")
     kinetic = sp.Add(*(x.diff() ** 2 / 2 for x in q))
     lagrangian = kinetic - sp.Add(*((a - b) ** 2 / 2 + (a - b) ** 4 / 4 for a, b in pairwise(q)))
-    return lambda: mc.simulate(mc.lagrangian(lagrangian, q, initial={q[0]: 1}), 1, dt=0.01)
+    return lambda: mc.simulate(
+        mc.lagrangian(lagrangian, q, initial={q[0]: 1}), 1, dt=0.01, method=method
+    )
+
+
+def links_in_relative_angles(count):
+    chain = chains.planar(count, relative=True)
+    return lambda: mc.simulate(chain.model(), 1e-3, dt=1e-3)
+
+
+def spatial_links_in_body_frames(count):
+    chain = chains.spatial(count, chains.in_body_frames)
+    return lambda: mc.simulate(chain.model(), 1e-3, dt=1e-3)
+
+
+def masses_in_a_row_by_radau(count):
+    return coordinates_in_a_row_of_springs(count, method="radau")
 
 
 def terms_in_a_force(count):
@@ -69,15 +86,19 @@ def models_compiled_in_one_process(count):
     return run
 
 
-JOBS = {
-    kept_steps: 10**6,
-    sweep_members: 10**5,
-    coordinates_in_a_row_of_springs: 100,
-    terms_in_a_force: 500,
-    depth_of_a_force: 200,
-    bodies_whose_pairs_grow_a_hundredfold: 1000,
-    models_compiled_in_one_process: 100,
-}
+JOBS = [
+    (kept_steps, 10**6),
+    (sweep_members, 10**5),
+    (coordinates_in_a_row_of_springs, 100),
+    (masses_in_a_row_by_radau, 100),
+    (links_in_relative_angles, 10),
+    (links_in_relative_angles, 100),
+    (spatial_links_in_body_frames, 10),
+    (terms_in_a_force, 500),
+    (depth_of_a_force, 200),
+    (bodies_whose_pairs_grow_a_hundredfold, 1000),
+    (models_compiled_in_one_process, 100),
+]
 
 
 def _peak_megabytes():
@@ -95,7 +116,7 @@ def measure(job, size):
 
 if __name__ == "__main__":
     print("| Job | Size | Time | Memory | Size | Time | Memory |\n|---|---|---|---|---|---|---|")
-    for job, size in JOBS.items():
+    for job, size in JOBS:
         cells = [job.__name__.replace("_", " ").capitalize()]
         for factor in (1, 10):
             spawn = multiprocessing.get_context("spawn")

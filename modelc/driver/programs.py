@@ -15,8 +15,8 @@ from modelc.events.momenta import Momenta
 from modelc.events.settling import Settling
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import Dynamics
-from modelc.ir.finalise import finalise
-from modelc.ir.lean import lean
+from modelc.ir.passes.finalise import finalise
+from modelc.ir.passes.lean import lean
 from modelc.ir.program import Function, Program
 from modelc.methods.catalogue import Method
 from modelc.motion.binding import Target

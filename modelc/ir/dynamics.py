@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from modelc.ir.differentiate import forward
 from modelc.ir.graph import ONE, TRUE, ZERO, Node, symbol, walk
-from modelc.ir.linear import Matrix, is_diagonal
-from modelc.ir.tree import TreeMass
+from modelc.ir.matrices.linear import Matrix, is_diagonal
+from modelc.ir.matrices.tree import TreeMass
 
 TIME = symbol("time")
 DISTANCE_SQUARED = symbol("pair", 0)

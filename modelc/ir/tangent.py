@@ -12,6 +12,7 @@ from dataclasses import replace
 from modelc.ir.builder import Builder
 from modelc.ir.differentiate import forward
 from modelc.ir.graph import ZERO, Kind, Node, constant, real
+from modelc.ir.matrices.systems import System
 from modelc.ir.program import (
     Array,
     Assign,
@@ -24,7 +25,6 @@ from modelc.ir.program import (
     While,
     storage,
 )
-from modelc.ir.systems import System
 
 Place = Variable | Array
 

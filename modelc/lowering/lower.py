@@ -18,10 +18,10 @@ from modelc.ir.dynamics import (
 )
 from modelc.ir.graph import ONE, ZERO, Node, dependents, dot
 from modelc.ir.homogeneity import degrees
-from modelc.ir.linear import Matrix
+from modelc.ir.matrices.linear import Matrix
+from modelc.ir.matrices.tree import TreeMass
 from modelc.ir.ops import can_jump
 from modelc.ir.rewrite import cancel_terms, share_angles
-from modelc.ir.tree import TreeMass
 from modelc.lowering.cancelling import cancelled
 from modelc.lowering.events import lower_event
 from modelc.lowering.expressions import Expressions

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 from modelc.ir.builder import Builder
 from modelc.ir.graph import Node, maximum
+from modelc.ir.matrices.sparsity import Pattern
+from modelc.ir.matrices.systems import System, system_for
 from modelc.ir.program import Array, Function
 from modelc.ir.ranges import greater
-from modelc.ir.sparsity import Pattern
-from modelc.ir.systems import System, system_for
 from modelc.methods.explicit import stage_time, weighted
 from modelc.methods.scheme import Scheme
 from modelc.methods.tableaus import Tableau

@@ -5,9 +5,9 @@ from __future__ import annotations
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import state
 from modelc.ir.graph import Node
+from modelc.ir.matrices.sparsity import Pattern
+from modelc.ir.matrices.systems import system_for
 from modelc.ir.program import Array, Function
-from modelc.ir.sparsity import Pattern
-from modelc.ir.systems import system_for
 from modelc.methods.collocation import Collocation, solve_to_round_off
 from modelc.methods.explicit import stage_time
 from modelc.methods.tableaus import GAUSS4, ROOT_3

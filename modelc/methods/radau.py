@@ -19,8 +19,8 @@ from modelc.ir.graph import (
     select,
     sqrt,
 )
+from modelc.ir.matrices.systems import System, system_for
 from modelc.ir.program import Array, Function, Variable
-from modelc.ir.systems import System, system_for
 from modelc.methods.collocation import Collocation
 from modelc.methods.scheme import AdaptiveScheme
 from modelc.methods.tableaus import RADAU, ROOT_6

@@ -9,7 +9,7 @@ from operator import or_
 from modelc.ir.differentiate import inputs_under
 from modelc.ir.dynamics import Dynamics, indices_in, state
 from modelc.ir.graph import Node, symbol, walk
-from modelc.ir.sparsity import Pattern, members
+from modelc.ir.matrices.sparsity import Pattern, members
 
 
 def states_under(roots: Sequence[Node], n: int) -> list[int]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import Dynamics, state, varies
 from modelc.ir.graph import ONE, Node, Operand, dependents, substitute
-from modelc.ir.linear import Factors, factor
+from modelc.ir.matrices.linear import Factors, factor
 from modelc.ir.program import Array
 from modelc.ir.rewrite import cancel_factors
 from modelc.motion.binding import Formula

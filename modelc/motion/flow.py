@@ -7,8 +7,8 @@ import math
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import Dynamics, Surfaces, indices_in, rates_of_change
 from modelc.ir.graph import Node, Operand, any_of, constant, select
+from modelc.ir.matrices.sparsity import Pattern
 from modelc.ir.program import Array, Function
-from modelc.ir.sparsity import Pattern
 from modelc.ir.tangent import Tangents
 from modelc.motion.binding import Binder, Context, Formula, Modes, Observation, Target
 from modelc.motion.contacts.held import held_motion

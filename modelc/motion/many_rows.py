@@ -9,10 +9,10 @@ from typing import Protocol
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import Constraint
 from modelc.ir.graph import ZERO, Node, Operand, symbol
-from modelc.ir.linear import Factors, Matrix, UnrolledLDL, unrolls
+from modelc.ir.matrices.linear import Factors, Matrix, UnrolledLDL, unrolls
+from modelc.ir.matrices.sparsity import elimination_of
+from modelc.ir.matrices.systems import Sparse, most_sparse_updates
 from modelc.ir.program import Array, Function
-from modelc.ir.sparsity import elimination_of
-from modelc.ir.systems import Sparse, most_sparse_updates
 from modelc.motion.projector import PASSES, Projector, responses_to, row_times, schur_complement
 
 _MOST_INLINED_ENTRIES = 64  # of the rows; for so few, passing them costs more than it saves

@@ -20,7 +20,7 @@ from modelc.ir.dynamics import (
     state,
 )
 from modelc.ir.graph import FALSE, ONE, TRUE, ZERO, Node, dot, select, substitute, walk
-from modelc.ir.linear import Factors, UnrolledLDL
+from modelc.ir.matrices.linear import Factors, UnrolledLDL
 from modelc.ir.program import Array
 from modelc.ir.rewrite import cancel_factors
 from modelc.motion.binding import Formula, Target

@@ -15,7 +15,7 @@ import numpy as np
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import Constraint, Dynamics, varies
 from modelc.ir.graph import ONE, ZERO, Node, Operand, dependents, real, select, symbol, total
-from modelc.ir.linear import Factors, factor
+from modelc.ir.matrices.linear import Factors, factor
 from modelc.ir.ops import evaluate, evaluate_samples
 from modelc.ir.ranges import Range, greater, lesser
 from modelc.motion.kinship import alike_states

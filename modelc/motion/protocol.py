@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import Constraint, Dynamics
 from modelc.ir.graph import Node
-from modelc.ir.linear import Factors
+from modelc.ir.matrices.linear import Factors
 from modelc.ir.program import Array
 from modelc.motion.binding import Formula
 

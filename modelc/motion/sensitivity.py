@@ -8,8 +8,8 @@ from dataclasses import replace
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import Dynamics, Surfaces, indices_in
 from modelc.ir.graph import select
+from modelc.ir.matrices.sparsity import Pattern
 from modelc.ir.program import Function, table
-from modelc.ir.sparsity import Pattern
 from modelc.motion.binding import Target
 from modelc.motion.flow import Flow
 from modelc.threads import cached_property

@@ -3,57 +3,24 @@
 from __future__ import annotations
 
 import math
-import struct
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from modelc.errors import IntegrationError, unknown_name
-from modelc.mechanics.options import PLAIN_NUMBERS
+from modelc.errors import IntegrationError
 from modelc.mechanics.systems import name_of
 from modelc.mechanics.trees import as_list
 from modelc.motion.status import Status
 from modelc.native.kernel import Floats, Invocation, Kernel
-from modelc.native.pipeline import Compiled
 from modelc.runtime import failures
 from modelc.runtime.advance import Advance
 from modelc.runtime.model import Model, Named, compiled_of
+from modelc.runtime.one_state import Columns, Quick, for_one_state
 from modelc.runtime.quantities import Quantities
-from modelc.runtime.values import Broadcast, Start, columns, plain_parameters, plain_state
-
-Quick = Callable[[Any, Any, Any, Any], Floats | None]  # of t, y, dt and params
+from modelc.runtime.values import Broadcast, Start, columns
 
 _MOST_BOUND_JACOBIANS = 16  # choices of `wrt` that keep their buffers
-
-
-@dataclass(frozen=True)
-class Columns:
-    """A kernel computes a range of columns. Those wanted are the `picks` of that, or else all."""
-
-    first: int
-    count: int
-    picks: NDArray[np.int64] | None = None
-
-    @staticmethod
-    def of(compiled: Compiled, wrt: Any) -> Columns:
-        declared, n = compiled.declared, len(compiled.declared.states)
-        if wrt is None:
-            return Columns(0, n)
-        places = declared.state_index | {key: n + i for key, i in declared.param_index.items()}
-        wanted = [name_of(key) for key in as_list(wrt)]
-        for key in wanted:
-            if key not in places:
-                raise unknown_name("state or parameter in wrt:", key, places)
-        chosen = np.array([places[key] for key in wanted], dtype=np.int64)
-        first, count = (int(chosen.min()), int(np.ptp(chosen)) + 1) if wanted else (0, 0)
-        return Columns(first, count, chosen - first)
-
-    @property
-    def arguments(self) -> list[NDArray[Any]]:
-        return [np.array([self.first]), np.array([self.count])]
 
 
 class Arguments:
@@ -125,71 +92,6 @@ class BaseStepper:
         return f"{type(self).__name__} for {self.model.name}, method {self.method}"
 
 
-class _Workbench:
-    """Buffers bound once to an entry point, since taking addresses costs more than a step."""
-
-    def __init__(self, kernel: Kernel, name: str, n: int, columns: Columns | None) -> None:
-        self.buffer = bytearray(8 * (n + 2))
-        t, dt, y = np.split(np.frombuffer(self.buffer)[None], [1, 2], axis=1)
-        self.p = np.zeros(kernel.constants_size)
-        self.prepare = Invocation(kernel, "prepare", 1, [self.p[None]])
-        out = (
-            y if name == "step" else np.empty((1, n) if columns is None else (1, n, columns.count))
-        )
-        self.out: Floats = out[0]
-        after = [] if name == "step" else [*(columns.arguments if columns else ()), out]
-        call = Invocation(
-            kernel, name, 1, [t, y, *[dt] * name.startswith("step"), self.p[None], *after]
-        )
-        self.call, self.entry, self.address = call, call.entry, call.address
-        self.status = call.results[0].data
-        self.values: Sequence[float] | None = None
-
-
-def _for_one_state(
-    compiled: Compiled, kernel: Kernel, name: str, columns: Columns | None = None
-) -> Quick:
-    """An entry point for plain numbers. Its result is None if those need checks, or if it fails."""
-    n, idle = len(compiled.declared.states), list[_Workbench]()
-    pack, defaults = struct.Struct(f"{n + 2}d").pack_into, plain_parameters(compiled, None)
-    picks = columns.picks if columns else None
-
-    def call(t: Any, y: Any, dt: Any, params: Any) -> Floats | None:
-        state = y.tolist() if type(y) is np.ndarray and y.ndim == 1 else plain_state(y)
-        values = defaults if params is None else plain_parameters(compiled, params)
-        if (
-            state is None
-            or values is None
-            or type(t) not in PLAIN_NUMBERS
-            or type(dt) not in PLAIN_NUMBERS
-            or t - t != dt - dt
-        ):
-            return None
-        try:
-            bench = idle.pop()
-        except IndexError:
-            bench = _Workbench(kernel, name, n, columns)
-        try:
-            pack(bench.buffer, 0, t, dt, *state)
-        except struct.error:
-            return None
-        if values is not bench.values and values != bench.values:
-            bench.p[: len(values)] = bench.values = values
-            bench.prepare()
-        bench.entry(bench.address)
-        result = (
-            None
-            if bench.status[0]
-            else bench.out.copy()
-            if picks is None
-            else bench.out.take(picks, 1)
-        )
-        idle.append(bench)
-        return result
-
-    return call
-
-
 class Stepper(BaseStepper):
     """A model's right-hand side and step in native code. Threads may share one.
 
@@ -200,7 +102,7 @@ class Stepper(BaseStepper):
         super().__init__(model, method)
         self._kernel = self._compiled.entry_points("rhs", "step", method=method, hoists=True)
         self._rhs, self._step = (
-            _for_one_state(self._compiled, self._kernel, name) for name in ("rhs", "step")
+            for_one_state(self._compiled, self._kernel, name) for name in ("rhs", "step")
         )
         self._advance = Advance(model, method)
         self._jacobians: dict[Any, Quick] = {}
@@ -244,7 +146,7 @@ class Stepper(BaseStepper):
             kernel = self._compiled.entry_points(name, method=method)
             if len(self._jacobians) >= _MOST_BOUND_JACOBIANS:
                 self._jacobians.clear()
-            quick = self._jacobians[key] = _for_one_state(self._compiled, kernel, name, columns)
+            quick = self._jacobians[key] = for_one_state(self._compiled, kernel, name, columns)
         if (result := quick(t, y, dt, params)) is not None:
             return result
         return Arguments(self.model, t, y, dt, params).jacobian(wrt, method)

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from itertools import groupby
 from typing import ClassVar
 
-from modelc.ir.batching import Batching, is_shared
 from modelc.ir.graph import Kind, Node, dependents, walk
 from modelc.ir.ops import OPS
+from modelc.ir.passes.batching import Batching, is_shared
 from modelc.ir.program import Array, Assign, For, Function, Program, Variable
 from modelc.targets.description import Description
 from modelc.targets.printer import AND, ATOM, CHOICE, NAMES_IN_A_LINE, NOT, OR, Printer, Text

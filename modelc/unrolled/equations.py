@@ -8,7 +8,7 @@ from dataclasses import replace
 from modelc.errors import ModelError
 from modelc.ir.dynamics import Constraint, Dynamics, indices_in, rate, state
 from modelc.ir.graph import FALSE, TRUE, ZERO, Node, any_of, real, substitute, total
-from modelc.ir.linear import ByLibrary, Factors, factor, is_diagonal
+from modelc.ir.matrices.linear import ByLibrary, Factors, factor, is_diagonal
 from modelc.lowering.lower import Lowering
 from modelc.mechanics.systems import derivative_name
 from modelc.mechanics.trees import printed_size

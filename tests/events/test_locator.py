@@ -10,8 +10,8 @@ from modelc.events import tolerances
 from modelc.events.guards import Guards, Instant
 from modelc.events.locator import Locator
 from modelc.ir.builder import Builder
-from modelc.ir.finalise import finalise
 from modelc.ir.graph import Kind
+from modelc.ir.passes.finalise import finalise
 from modelc.ir.program import Program
 from modelc.motion.binding import Target
 from modelc.motion.flow import Flow

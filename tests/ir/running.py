@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from modelc.ir.finalise import finalise
+from modelc.ir.passes.finalise import finalise
 from modelc.ir.program import Program
 from modelc.native.kernel import Invocation, Kernel
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from modelc.ir.builder import Builder
-from modelc.ir.finalise import finalise
 from modelc.ir.graph import FALSE, TRUE, apply
+from modelc.ir.passes.finalise import finalise
 from modelc.ir.program import Array, Bundle, Program
 from tests.ir.running import call
 

@@ -5,8 +5,8 @@ import pytest
 
 from modelc.ir.builder import Builder
 from modelc.ir.graph import apply, real
-from modelc.ir.linear import factor
-from modelc.ir.systems import Dense
+from modelc.ir.matrices.linear import factor
+from modelc.ir.matrices.systems import Dense
 from modelc.ir.tangent import Tangents
 from tests.ir.running import call
 from tests.support import close

@@ -11,8 +11,8 @@ from scipy.linalg import expm
 
 import modelc as mc
 from modelc.ir.builder import Builder
-from modelc.ir.sparsity import colours_of, elimination_of
-from modelc.ir.systems import Dense, Sparse, system_for
+from modelc.ir.matrices.sparsity import colours_of, elimination_of
+from modelc.ir.matrices.systems import Dense, Sparse, system_for
 from modelc.motion.binding import Target
 from modelc.motion.flow import Flow
 from modelc.runtime.model import compiled_of

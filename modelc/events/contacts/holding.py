@@ -10,9 +10,9 @@ from modelc.events.firings import Firings
 from modelc.events.guards import HeldRows
 from modelc.events.switch import Allowance, SlidingSwitches
 from modelc.ir.builder import Builder
-from modelc.ir.complementarity import unless_cancelled
 from modelc.ir.dynamics import indices_in
 from modelc.ir.graph import ONE, Node, apply, clamp, maximum, real, select
+from modelc.ir.matrices.complementarity import unless_cancelled
 from modelc.ir.program import Array
 from modelc.motion.contacts.held import until_shares_settle
 from modelc.motion.contacts.rows import FREE, IDLE, LOADED, ContactRows, Linearised, each

@@ -9,9 +9,9 @@ from __future__ import annotations
 from modelc.events import tolerances as tol
 from modelc.events.contacts.problem import ContactProblem, Loads
 from modelc.ir.builder import Builder
-from modelc.ir.complementarity import unless_cancelled
 from modelc.ir.dynamics import varies
 from modelc.ir.graph import FALSE, Node, dependents, maximum, real, select
+from modelc.ir.matrices.complementarity import unless_cancelled
 from modelc.ir.program import Array, Function
 from modelc.motion.binding import Formula
 from modelc.motion.contacts.projection import displace

@@ -20,8 +20,8 @@ from dataclasses import dataclass
 
 from modelc.events import tolerances as tol
 from modelc.ir.builder import Builder
-from modelc.ir.complementarity import Problem, lemke
 from modelc.ir.graph import Node, Operand, apply, constant, integer, maximum, minimum, real, select
+from modelc.ir.matrices.complementarity import Problem, lemke
 from modelc.ir.program import Array, Bundle, Function, table
 from modelc.motion.contacts.rows import ContactRows, Linearised, each
 from modelc.motion.run import Run

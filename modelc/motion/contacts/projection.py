@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 
 from modelc.ir.builder import Builder
-from modelc.ir.complementarity import unless_cancelled
 from modelc.ir.differentiate import along, magnitudes
 from modelc.ir.dynamics import state
 from modelc.ir.graph import ZERO, Node, any_of, largest, select, substitute
+from modelc.ir.matrices.complementarity import unless_cancelled
 from modelc.ir.program import Array, Function
 from modelc.motion.binding import Context, Formula
 from modelc.motion.contacts.held import hold

@@ -16,10 +16,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from modelc.ir.builder import Builder
-from modelc.ir.complementarity import unless_cancelled
 from modelc.ir.differentiate import along, jacobian
 from modelc.ir.dynamics import TIME, Surfaces, indices_in, state
 from modelc.ir.graph import ONE, ZERO, Node, integer, select
+from modelc.ir.matrices.complementarity import unless_cancelled
 from modelc.ir.program import Array, Bundle, Function, table
 from modelc.motion.binding import Binder, Context, Formula, Modes
 from modelc.motion.many_rows import projector_for

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from modelc.ir.differentiate import jacobian
-from modelc.ir.fronts import Stage
 from modelc.ir.graph import ONE, ZERO, Node, Operand, dependents, real, symbol, total
-from modelc.ir.linear import sign_of_pivots
-from modelc.ir.quadratic import QuadraticForm, Row
+from modelc.ir.matrices.fronts import Stage
+from modelc.ir.matrices.linear import sign_of_pivots
+from modelc.ir.matrices.quadratic import QuadraticForm, Row
 from modelc.threads import cached_property
 
 

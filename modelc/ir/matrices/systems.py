@@ -13,8 +13,8 @@ from itertools import accumulate, chain
 
 from modelc.ir.builder import Builder
 from modelc.ir.graph import ZERO, Node, integer, select
+from modelc.ir.matrices.sparsity import Elimination, Pattern, colours_of, elimination_of, members
 from modelc.ir.program import Array, Function, index_table
-from modelc.ir.sparsity import Elimination, Pattern, colours_of, elimination_of, members
 
 # An update through index tables costs about so many in a dense loop, which can also exchange rows.
 _SPARSE_COST = 8

@@ -11,8 +11,8 @@ from collections.abc import Collection, Mapping, MutableMapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from modelc.ir.finalise import drop_unread
 from modelc.ir.graph import FALSE, Kind, Node, constant, rebuild, transform, walk
+from modelc.ir.passes.finalise import drop_unread
 from modelc.ir.program import (
     Array,
     Assign,

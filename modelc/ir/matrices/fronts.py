@@ -13,7 +13,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from modelc.ir.quadratic import QuadraticForm, Row
+from modelc.ir.matrices.quadratic import QuadraticForm, Row
 
 # A rigid body has 6 speeds, or 12 as a position and a rotation matrix. A form with far wider fronts
 # is no tree, and is left to a dense solve.

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from modelc.ir.graph import Node, transform
 from modelc.ir.ops import expand_power
+from modelc.ir.passes.rolling import rolled
 from modelc.ir.program import (
     Array,
     Assign,
@@ -22,7 +23,6 @@ from modelc.ir.program import (
     map_expressions,
     storage,
 )
-from modelc.ir.rolling import rolled
 
 
 def finalise(program: Program, *, rolls: bool = False) -> Program:

@@ -21,8 +21,8 @@ from modelc.ir.graph import (
     select,
     total,
 )
+from modelc.ir.matrices.systems import dense_system
 from modelc.ir.program import Array, Function
-from modelc.ir.systems import dense_system
 
 Matrix = Mapping[tuple[int, int], Node]  # the nonzero entries, by row and column
 

@@ -12,8 +12,8 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from modelc.ir.formulas import Formula, formulas_of, is_element
 from modelc.ir.graph import Kind, Node, constant, integer, substitute, walk
+from modelc.ir.passes.formulas import Formula, formulas_of, is_element
 from modelc.ir.program import (
     LONGEST_STRIDE,
     Array,

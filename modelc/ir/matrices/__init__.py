@@ -1,0 +1,1 @@
+"""Linear systems inside programs: dense, sparse, or as a tree; and complementarity problems."""

@@ -1,0 +1,1 @@
+"""Changes to whole programs that keep their results."""
