@@ -82,24 +82,37 @@ class _Schur(Protocol):
     def factor(self, f: Builder, matrix: Matrix, factors: Array) -> list[Node]:
         """From the lower triangle. Returns the inverse of each row's pivot."""
 
-    def solve(self, f: Builder, factors: Array, rhs: Sequence[Node]) -> list[Node]: ...
+    def solve(self, f: Builder, factors: Array, rhs: Sequence[Node], out: Array) -> None: ...
 
 
 class _Unrolled:
-    """As straight-line code, which for a chain is several times quicker than loops."""
+    """As straight-line code, which for a chain is several times quicker than loops.
+
+    Values are computed in the order of the pivots, so that a chain's two ends take turns.
+    """
 
     def __init__(self, matrix: Matrix, turns: Sequence[int]) -> None:
         self._turns, self._structure = turns, UnrolledLDL(_reordered(matrix, turns), len(turns))
+        self._order = sorted(range(len(turns)), key=turns.__getitem__)
         self.size = len(self._structure.values)
 
-    def factor(self, f: Builder, matrix: Matrix, factors: Array) -> list[Node]:
-        f.assign(factors, UnrolledLDL(_reordered(matrix, self._turns), len(self._turns)).values)
-        return [factors[turn] for turn in self._turns]
+    def _places(self, factors: Array) -> list[Node]:
+        """The pivots' inverses lie in the order of the rows."""
+        return [factors[i] for i in (*self._order, *range(len(self._order), self.size))]
 
-    def solve(self, f: Builder, factors: Array, rhs: Sequence[Node]) -> list[Node]:
-        by_turn = dict(zip(self._turns, rhs, strict=True))
-        x = self._structure.with_values(list(factors)).solve([by_turn[k] for k in range(len(rhs))])
-        return [x[turn] for turn in self._turns]
+    def factor(self, f: Builder, matrix: Matrix, factors: Array) -> list[Node]:
+        values = UnrolledLDL(_reordered(matrix, self._turns), len(self._turns)).values
+        f.assign(self._places(factors), values)
+        return [factors[i] for i in range(len(self._turns))]
+
+    def solve(self, f: Builder, factors: Array, rhs: Sequence[Node], out: Array) -> None:
+        stored, halfway = (
+            self._structure.with_values(self._places(factors)),
+            f.scratch("halfway", out.size),
+        )
+        f.assign(halfway, stored.forward([rhs[i] for i in self._order]))
+        x = stored.backward(list(halfway))
+        f.assign([out[i] for i in reversed(self._order)], reversed(x))
 
 
 def _reordered(lower: Matrix, turns: Sequence[int]) -> Matrix:
@@ -121,11 +134,9 @@ class _Looped:
         f.call(self._system.factor(1), factors)
         return [factors[place(i, i)] for i in range(self._system.n)]
 
-    def solve(self, f: Builder, factors: Array, rhs: Sequence[Node]) -> list[Node]:
-        x = f.scratch("x", len(rhs))
-        f.assign(x, rhs)
-        f.call(self._system.solve(1), factors, x)
-        return list(x)
+    def solve(self, f: Builder, factors: Array, rhs: Sequence[Node], out: Array) -> None:
+        f.assign(out, rhs)
+        f.call(self._system.solve(1), factors, out)
 
 
 @lru_cache(maxsize=4)
@@ -195,7 +206,7 @@ class _Functions:
             "solve_constraints", "The change that removes the residuals, and its multipliers."
         )
         factors, residuals, change, multipliers = self._arguments(f)
-        f.assign(multipliers, self.schur.solve(f, factors, [-x for x in residuals]))
+        self.schur.solve(f, factors, [-x for x in residuals], multipliers)
         changes = [ZERO] * self._n
         for multiplier, response in zip(multipliers, self._responses, strict=True):
             for j, entry in response.items():

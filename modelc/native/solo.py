@@ -27,9 +27,12 @@ class Solo(Batch):
             self.field(name)[:] = value
         self._bytes = record.data.cast("B")
         self._blank = self._ready = self._bytes.tobytes()
-        # The record begins with t, y, p and what is hoisted from that, t_end and dt.
-        hoisted = self._arrays["p"].size - params
-        self._pack = struct.Struct(f"{self.width + params}d{8 * hoisted}x2d").pack_into
+        # One call writes these fields, with which the record begins.
+        layout, end = "", 0
+        for name, size in {"t": 1, "y": self.y.size, "p": params, "t_end": 1, "dt": 1}.items():
+            start = kernel.slots[name].start
+            layout, end = f"{layout}{8 * (start - end)}x{size}d", start + size
+        self._pack = struct.Struct(layout).pack_into
         self.purpose: object = None  # what its user has set it up for
 
     def _bind(self) -> None:

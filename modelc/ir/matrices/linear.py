@@ -143,10 +143,17 @@ class UnrolledLDL:
         return other
 
     def solve(self, rhs: Sequence[Node]) -> list[Node]:
+        return self.backward(self.forward(rhs))
+
+    def forward(self, rhs: Sequence[Node]) -> list[Node]:
         x = list(rhs)
         for j, column in enumerate(self._lower):
             for i, multiplier in column.items():
                 x[i] = x[i] - multiplier * x[j]
+        return x
+
+    def backward(self, halfway: Sequence[Node]) -> list[Node]:
+        x = list(halfway)
         for j, column in reversed(list(enumerate(self._lower))):
             if column or x[j] is not ZERO:
                 x[j] = x[j] * self._inverses[j] - total(m * x[i] for i, m in column.items())

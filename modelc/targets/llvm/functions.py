@@ -22,6 +22,7 @@ from modelc.ir.program import (
     blocks,
     expressions,
     flatten,
+    reads_its_targets,
     storage,
 )
 from modelc.targets.llvm.layout import Module
@@ -33,6 +34,7 @@ Place = Variable | Array
 
 _LARGEST_STACK_ARRAY = 1024  # in doubles
 _LONGEST_UNROLLED_LOOP = 12
+_MOST_VALUES_HELD = 16
 _FEW_LEFT_OVER = 8  # after so many vectors, the other passes are not worth narrower ones
 _LARGEST_INLINED_FUNCTION = 300  # in nodes
 
@@ -254,8 +256,8 @@ class FunctionWriter(Values):
             self.end_statement()
 
     def _assign(self, s: Assign) -> None:
-        # What can no longer change is stored as soon as it is known, which frees its register.
-        is_sequential = len(s.values) > 16 and all(value.stable for value in s.values)
+        # Each of many values is stored as soon as it is known, which frees its register.
+        is_sequential = len(s.values) > _MOST_VALUES_HELD and not reads_its_targets(s)
         self.evaluate([index for target in s.targets for index in target.args])
         if is_sequential:
             self.evaluate(

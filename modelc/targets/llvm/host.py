@@ -19,7 +19,7 @@ class Host:
     features: str = ""
 
     def has(self, feature: str) -> bool:
-        return f"+{feature}" in self.features.split(",")
+        return f",+{feature}," in f",{self.features},"
 
     @property
     def has_fma(self) -> bool:

@@ -7,12 +7,16 @@ from modelc.ir.program import Array, Function, Program, Record, Variable
 from modelc.targets.llvm import maths
 from modelc.targets.llvm.host import Host
 
+_CACHE_LINE = 8  # in doubles; a long array starts on one, so that no vector straddles two
+
 
 def record_slots(record: Record) -> tuple[dict[str, slice], int]:
     """Each field's slots, and their number. A slot holds eight bytes for each lane."""
     slots, end = {}, 0
     for name, place in record.fields.items():
-        slots[name] = slice(end, end + (place.size if isinstance(place, Array) else 1))
+        size = place.size if isinstance(place, Array) else 1
+        end += -end % _CACHE_LINE if size > 2 * _CACHE_LINE else 0
+        slots[name] = slice(end, end + size)
         end = slots[name].stop
     return slots, end
 
@@ -38,7 +42,7 @@ class Module:
 
     def reserve(self, doubles: int) -> int:
         start = self.workspace_size
-        self.workspace_size += -(-doubles // 8) * 8
+        self.workspace_size += doubles + -doubles % _CACHE_LINE
         return start
 
     def intrinsic(self, name: str, result: str, *parameters: str) -> str:
