@@ -683,7 +683,7 @@ static inline int scan_events(Run *run, double until) {
             run->gap_value[0] = end_value[0];
             run->gap_slope[0] = end_slope[0];
             run->gap_size[0] = end_size[0];
-            if (bracket < INFINITY && !found) {
+            if (bracket < INFINITY && length > finest) {
                 // Near a crossing, Newton's method converges faster than the secant.
                 double soonest = INFINITY;
                 const double v20 = run->direction * run->gap_slope[0];

@@ -664,7 +664,7 @@ function scan_events(run, until) {
             run.gap_value[0] = end_value[0];
             run.gap_slope[0] = end_slope[0];
             run.gap_size[0] = end_size[0];
-            if (bracket < Infinity && !found) {
+            if (bracket < Infinity && length > finest) {
                 // Near a crossing, Newton's method converges faster than the secant.
                 let soonest = Infinity;
                 const v20 = run.direction * run.gap_slope[0];

@@ -516,7 +516,7 @@ static inline int scan_events(Run *run, double until) {
             for (int i = 0; i < 2; i++) run->crossing_value[i] = end_value[i];
             for (int i = 0; i < 2; i++) run->crossing_slope[i] = end_slope[i];
             for (int i = 0; i < 2; i++) run->crossing_size[i] = end_size[i];
-            if (bracket < INFINITY && !found) {
+            if (bracket < INFINITY && length > finest) {
                 // Near a crossing, Newton's method converges faster than the secant.
                 double soonest = INFINITY;
                 for (int i = 0; i < 2; i++) {

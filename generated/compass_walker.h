@@ -21,7 +21,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define COMPASS_WALKER_STACK_BYTES 19144L
+#define COMPASS_WALKER_STACK_BYTES 19152L
 
 #ifdef __cplusplus
 extern "C" {

@@ -491,7 +491,7 @@ function scan_events(run, until) {
             for (let i = 0; i < 2; i++) run.crossing_value[i] = end_value[i];
             for (let i = 0; i < 2; i++) run.crossing_slope[i] = end_slope[i];
             for (let i = 0; i < 2; i++) run.crossing_size[i] = end_size[i];
-            if (bracket < Infinity && !found) {
+            if (bracket < Infinity && length > finest) {
                 // Near a crossing, Newton's method converges faster than the secant.
                 let soonest = Infinity;
                 for (let i = 0; i < 2; i++) {

@@ -476,7 +476,7 @@ def _scan_events(run, until):
             run.crossing_value[:] = end_value
             run.crossing_slope[:] = end_slope
             run.crossing_size[:] = end_size
-            if bracket < math.inf and not found:
+            if bracket < math.inf and length > finest:
                 # Near a crossing, Newton's method converges faster than the secant.
                 soonest = math.inf
                 for i in range(2):

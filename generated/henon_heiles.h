@@ -22,7 +22,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define HENON_HEILES_STACK_BYTES 13144L
+#define HENON_HEILES_STACK_BYTES 13152L
 
 #ifdef __cplusplus
 extern "C" {

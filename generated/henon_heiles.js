@@ -240,7 +240,7 @@ function scan_events(run, until) {
             run.crossing_value[0] = end_value[0];
             run.crossing_slope[0] = end_slope[0];
             run.crossing_size[0] = end_size[0];
-            if (bracket < Infinity && !found) {
+            if (bracket < Infinity && length > finest) {
                 // Near a crossing, Newton's method converges faster than the secant.
                 let soonest = Infinity;
                 const v20 = run.direction * run.crossing_slope[0];

@@ -20,7 +20,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define PROJECTILE_STACK_BYTES 12680L
+#define PROJECTILE_STACK_BYTES 12688L
 
 #ifdef __cplusplus
 extern "C" {

@@ -241,7 +241,7 @@ def _scan_events(run, until):
             run.crossing_value[0] = end_value[0]
             run.crossing_slope[0] = end_slope[0]
             run.crossing_size[0] = end_size[0]
-            if bracket < math.inf and not found:
+            if bracket < math.inf and length > finest:
                 # Near a crossing, Newton's method converges faster than the secant.
                 soonest = math.inf
                 v22 = run.direction * run.crossing_slope[0]

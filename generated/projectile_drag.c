@@ -278,7 +278,7 @@ static inline int scan_events(Run *run, double until) {
             run->crossing_value[0] = end_value[0];
             run->crossing_slope[0] = end_slope[0];
             run->crossing_size[0] = end_size[0];
-            if (bracket < INFINITY && !found) {
+            if (bracket < INFINITY && length > finest) {
                 // Near a crossing, Newton's method converges faster than the secant.
                 double soonest = INFINITY;
                 const double v21 = run->direction * run->crossing_slope[0];

@@ -21,7 +21,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define PROJECTILE_DRAG_STACK_BYTES 13584L
+#define PROJECTILE_DRAG_STACK_BYTES 13592L
 
 #ifdef __cplusplus
 extern "C" {

@@ -1856,7 +1856,7 @@ static inline int scan_events(Run *run, double until) {
             for (int i = 0; i < 4; i++) run->slip_value[i] = end_value_2[i];
             for (int i = 0; i < 4; i++) run->slip_slope[i] = end_slope_2[i];
             for (int i = 0; i < 4; i++) run->slip_size[i] = end_size_2[i];
-            if (bracket < INFINITY && !found) {
+            if (bracket < INFINITY && length > finest) {
                 // Near a crossing, Newton's method converges faster than the secant.
                 double soonest = INFINITY;
                 for (int i = 0; i < 4; i++) {

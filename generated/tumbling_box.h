@@ -21,7 +21,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define TUMBLING_BOX_STACK_BYTES 115024L
+#define TUMBLING_BOX_STACK_BYTES 115032L
 
 #ifdef __cplusplus
 extern "C" {

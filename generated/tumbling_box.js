@@ -1844,7 +1844,7 @@ function scan_events(run, until) {
             for (let i = 0; i < 4; i++) run.slip_value[i] = end_value_2[i];
             for (let i = 0; i < 4; i++) run.slip_slope[i] = end_slope_2[i];
             for (let i = 0; i < 4; i++) run.slip_size[i] = end_size_2[i];
-            if (bracket < Infinity && !found) {
+            if (bracket < Infinity && length > finest) {
                 // Near a crossing, Newton's method converges faster than the secant.
                 let soonest = Infinity;
                 for (let i = 0; i < 4; i++) {

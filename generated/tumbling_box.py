@@ -1707,7 +1707,7 @@ def _scan_events(run, until):
             run.slip_value[:] = end_value_2
             run.slip_slope[:] = end_slope_2
             run.slip_size[:] = end_size_2
-            if bracket < math.inf and not found:
+            if bracket < math.inf and length > finest:
                 # Near a crossing, Newton's method converges faster than the secant.
                 soonest = math.inf
                 for i in range(4):

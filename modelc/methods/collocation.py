@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 
 from modelc.ir.builder import Builder
-from modelc.ir.graph import Node, maximum
+from modelc.ir.graph import Node, maximum, select
 from modelc.ir.matrices.sparsity import Pattern
 from modelc.ir.matrices.systems import System, system_for
 from modelc.ir.program import Array, Function
@@ -22,6 +22,7 @@ from modelc.threads import cached_property
 _MOST_ITERATIONS = 50  # for a step that cannot be shortened
 _SLOW_CONTRACTION = 0.05  # an iteration that keeps more of its error gets a new Jacobian
 _CONVERGED = 1 / 8  # of a rounding, so that what is left over cannot build up into a drift
+_MOST_NOISE = 100  # times the first residual, which may itself be no more than rounding
 _SMALL_STATE = 1e4  # roundings of its own size, that any one state may still change by
 
 
@@ -52,10 +53,14 @@ def solve_to_round_off(
     count, last = f.variable("count", 0), f.variable("last", math.inf)
     is_slow, is_done = f.variable("is_slow", True), f.variable("is_done", False)
     gains, last_worst = f.variable("gains", False), f.variable("last_worst", math.inf)
+    miss, first_miss = f.variable("last_miss", 0.0), f.variable("first_miss", 0.0)
     with f.repeat_while((~is_done | gains) & (count < _MOST_ITERATIONS)):
         with f.when(is_slow):
             f.call(linearise, *args, z, *factors)
         f.call(residual, *args, z, r)
+        if not system.exchanges_rows:
+            f.set(miss, f.largest("miss", size, lambda i: abs(r[i]), parallel=True))
+            f.set(first_miss, select(count.eq(0), miss, first_miss))
         f.call(system.solve(1), *factors, r)
         change, scale = f.variable("change", 0.0), f.variable("scale", 0.0)
         for i in f.range(size):
@@ -67,13 +72,18 @@ def solve_to_round_off(
             for k in range(0, size, y.size):
                 f.set(worst, greater(abs(r[k + i]) / (abs(y[i]) + abs(z[k + i])), worst))
         is_close = change <= epsilon**0.5 * scale
-        f.set(is_done, (change <= _CONVERGED * epsilon * scale) | (is_close & (change >= last)))
+        has_settled = (change <= _CONVERGED * epsilon * scale) | (is_close & (change >= last))
+        f.set(is_done, has_settled | (is_done & is_close))
         f.comment("A state in far smaller units goes on for as long as it gains.")
         f.update(
             {gains: (worst > _SMALL_STATE * epsilon) & (worst < last_worst), last_worst: worst}
         )
         f.set(is_slow, ~is_close & (change > _SLOW_CONTRACTION * last))
         f.update({last: change, count: count + 1})
+    if not system.exchanges_rows:
+        f.comment("Factors that have lost every digit make small changes to a z that is far off.")
+        extent = f.largest("extent", y.size, lambda i: abs(y[i]), parallel=True)
+        f.set(is_done, is_done & (miss <= _MOST_NOISE * first_miss + epsilon**0.5 * extent))
     with f.when(~is_done):
         f.fill(z, lambda _: math.nan)
     return count

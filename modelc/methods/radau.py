@@ -37,7 +37,7 @@ _MOST_EXCUSED = 100
 _DIVERGED = 10.0  # the error given to a step whose iteration failed, which about halves it
 _SAME_STEP = 1e-6  # a step's size is rounded with its times, which is no reason to factor again
 _IDLE_GROWTH = 1.2  # a step that could grow by no more keeps its size, and so its factors
-_STALE_ROW = 0.05  # the share of a row of Newton's matrix by which an old Jacobian may be off
+_MOST_LEFT = 0.05  # of an error, by an iteration with an old Jacobian
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2  # its multiples have no pattern that a model's could match
 
 _NODES = [float(c) for c in RADAU.c]
@@ -118,7 +118,7 @@ class Radau(Collocation, AdaptiveScheme):
             f.call(self._renew_jacobian)
 
     def _compare_jacobian(self, f: Builder, is_stale: Node) -> None:
-        """With the true one, in one direction, row by row.
+        """With the true one: by how much of an error, in one direction, an iteration would leave.
 
         One that is too stiff would make the iteration seem to have converged, and the error small.
         """
@@ -130,12 +130,13 @@ class Radau(Collocation, AdaptiveScheme):
         tangent = self.flow.tangents.of(self.flow.derivative, ["y", "dydt"])
         f.call(tangent, run.now, run.y, *run.context, value, probe, exact)
         for i in f.range(n):
-            miss, size = f.variable("miss", exact[i]), f.variable("size", 0.0)
+            miss = f.variable("miss", exact[i])
             for place, j in self._system.row(f, i):
-                term = self._jacobian[place] * probe[j]
-                f.update({miss: miss - term, size: size + abs(term)})
-            allowed = _STALE_ROW * (_REAL_EIGENVALUE * probe[i] + abs(run.h) * size)
-            f.set(is_stale, is_stale | ~(abs(run.h * miss) <= allowed))
+                f.set(miss, miss - self._jacobian[place] * probe[j])
+            f.set(exact[i], self._factored_h * miss)
+        f.call(self._system.solve(1), *self._real, exact)
+        left = f.largest("left", n, lambda i: abs(exact[i]) / probe[i], parallel=True)
+        f.set(is_stale, ~(left <= _MOST_LEFT))
 
     @cached_property
     def _renew_jacobian(self) -> Function:
@@ -173,8 +174,7 @@ class Radau(Collocation, AdaptiveScheme):
             f.call(self._renew_jacobian)
         with f.when(~(abs(run.h - self._factored_h) < _SAME_STEP * abs(run.h))):
             self._factor(f)
-        self._guess(f)
-        converged = self._iterate(f)
+        converged = self._iterate(f, self._guess(f))
         f.set(self._z_start, select(converged, run.t, math.nan))
         f.set(self._z_end, select(converged, run.t_new, math.nan))
         estimate, error = f.scratch("estimate", n), f.variable("error", 0.0)
@@ -194,10 +194,11 @@ class Radau(Collocation, AdaptiveScheme):
             filter_with(run.slope_new)
         return select(converged, error, maximum(error, _DIVERGED))
 
-    def _guess(self, f: Builder) -> None:
-        """The stages lie on the polynomial of the step before, if that ended here."""
+    def _guess(self, f: Builder) -> Variable:
+        """The stages lie on the polynomial of the step before, if that ended here; says if so."""
         run, n, z = self.run, self.flow.n, self.z
-        with f.when(self._z_end.eq(run.t) & ~self.is_retry):
+        is_guessed = f.variable("is_guessed", self._z_end.eq(run.t) & ~self.is_retry)
+        with f.when(is_guessed):
             ratio = f.let("ratio", run.h / (self._z_end - self._z_start))
             weights = [
                 [f.let("weight", _lagrange(k, 1 + c * ratio) - (k == 2)) for k in range(3)]
@@ -208,6 +209,7 @@ class Radau(Collocation, AdaptiveScheme):
                 f.assign(stages, [dot(row, stages) for row in weights])
         with f.otherwise():
             f.clear(z)
+        return is_guessed
 
     def _solve_stages(self, f: Builder, r: Array) -> None:
         """Overwrite the stages' residuals with Newton's changes."""
@@ -231,7 +233,7 @@ class Radau(Collocation, AdaptiveScheme):
         f.call(self._system.solve(2), *self._complex, second)
         transform(outward, is_inward=False)
 
-    def _iterate(self, f: Builder) -> Variable:
+    def _iterate(self, f: Builder, is_guessed: Variable) -> Variable:
         """Simplified Newton iteration, to the tolerance. It leaves the new state."""
         run, n, z = self.run, self.flow.n, self.z
         r = f.scratch("r", 3 * n)
@@ -258,7 +260,11 @@ class Radau(Collocation, AdaptiveScheme):
             settled = (count > 0) & (ratio < 1) & (ratio * change <= tolerance * (1 - ratio))
             f.update({converged: settled | (change <= rounding), diverged: ~(ratio < 1)})
             f.update({last: change, count: count + 1})
-        run.count(f, 3 * count)
+            run.count(f, 3)
+            with f.when(diverged & ~converged & is_guessed):
+                f.comment("The guess may be far off, or so good that only rounding is left to see.")
+                f.clear(z)
+                f.update({is_guessed: False, diverged: False, last: math.inf, count: 0})
         wasted = select(
             count < _MOST_ITERATIONS - 1, maximum(count - _FEWEST_ITERATIONS, 0), math.inf
         )

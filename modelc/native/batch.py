@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -44,6 +44,8 @@ class Batch:
             1, _FIRST_OPERATIONS // (self.groups * kernel.lanes * self.width**2)
         )
         self._is_heavy = kernel.record_size + kernel.workspace_size > _HEAVY
+        # Whether to go on waiting for a long step. A batch that was given up is of no more use.
+        self.go_on: Callable[[Batch], bool] = lambda _: True
         self._bind()
         # Python reads and writes one number far quicker through these than through NumPy.
         reals, integers = (array.reshape(-1).data for array in (self.records, self._integers))
@@ -83,9 +85,9 @@ class Batch:
             invocation.entry(invocation.address)
             return
         # Python acts on Ctrl-C only between native calls, or while it waits for a thread.
-        worker = threading.Thread(target=invocation)
+        worker = threading.Thread(target=invocation, daemon=True)
         worker.start()
-        while worker.is_alive():
+        while worker.is_alive() and self.go_on(self):
             worker.join(_SLICE_SECONDS)
 
     def _holder(self, name: str) -> NDArray[Any]:

@@ -102,6 +102,9 @@ class Plan:
     def direction(self) -> float:
         return -1.0 if self.t1 < self.t0 else 1.0
 
+    def share_before(self, t: float) -> float:
+        return (t - self.t0) / (self.t1 - self.t0) if self.t1 != self.t0 else 1.0
+
     @property
     def _rounding(self) -> float:
         return STEP_ROUNDINGS * _EPSILON * max(abs(self.t0), abs(self.t1))

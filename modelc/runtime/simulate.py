@@ -119,9 +119,9 @@ class SingleRun:
         while True:
             status, steps = batch.first("status"), batch.first("steps")
             if status == _RUNNING and steps >= check_at:
-                check_at = self._check_stiffness(self._share_done)
+                check_at = self._check_stiffness(plan.share_before(batch.first("t")))
             if progress and steps:
-                progress(self._share_done)
+                progress(plan.share_before(batch.first("t")))
             if status != _RUNNING:
                 break
             self._make_room()
@@ -136,10 +136,6 @@ class SingleRun:
         if self._idle is not None and not self.chunks:
             self._idle.append(batch)
         return trajectory
-
-    @property
-    def _share_done(self) -> float:
-        return float((self.batch.first("t") - self.plan.t0) / (self.plan.t1 - self.plan.t0))
 
     def _check_stiffness(self, done: float) -> int:
         """Stop a stiff run that cannot finish, or warn of it. Returns when to look again."""

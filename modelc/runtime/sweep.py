@@ -136,6 +136,7 @@ class Job:
         is_void = is_broken[:, None] | ~np.isfinite(p).all(axis=1, keepdims=True)
         room = {"times": self.samples, "rows": self.samples, "log_rows": self.max_events}
         batch = Batch(kernel, len(y), **room)
+        batch.go_on = go_on
         batch.begin(self.plan.settings, self.plan.native_times(), p, np.where(is_void, np.nan, y))
         while batch.is_running and go_on(batch):
             batch.resume()
@@ -215,7 +216,7 @@ class _Scheduler:
 
         def work(worker: int) -> None:
             def go_on(batch: Batch) -> bool:
-                partial[worker] = batch.members * (batch.first("t") - plan.t0) / (plan.t1 - plan.t0)
+                partial[worker] = batch.members * plan.share_before(batch.first("t"))
                 return not self.stop.is_set()
 
             while not self.stop.is_set():

@@ -17,7 +17,7 @@ from modelc.motion.binding import Target
 from modelc.motion.flow import Flow
 from modelc.runtime.model import compiled_of
 from tests.ir.running import call
-from tests.support import close, every_export, first_order, k, t, x
+from tests.support import close, every_export, first_order, k, t, x, y, z
 
 
 def as_pattern(matrix):
@@ -109,6 +109,28 @@ def test_a_sparse_step_and_its_jacobian(method):
     start = np.random.default_rng(0).normal(size=60)
     close(stepper.step(0, start, 1e-3), exact @ start, 1e-9)
     close(stepper.step_jacobian(0, start, 1e-3), exact, 1e-9)
+
+
+def test_a_sparse_step_is_right_or_loud_where_it_would_need_to_exchange_rows():
+    q, start = mc.coordinates("u0:60"), np.random.default_rng(1).normal(size=60)
+    ring = mc.ode(
+        [sp.Eq(a.diff(), 4 * a + k * b) for a, b in pairwise([q[-1], *q])], q, params={k: 1}
+    )
+    # At dt = 1 the first pivot is 1 - 4/4.
+    h = 4 * np.eye(60) + np.roll(np.eye(60), 1, axis=1)
+    exact = np.linalg.solve(
+        12 * np.eye(60) - 6 * h + h @ h, (12 * np.eye(60) + 6 * h + h @ h) @ start
+    )
+    close(mc.simulate(ring, 1, dt=1, method="gauss4", initial=start).final, exact, 1e-9)
+    with pytest.raises(mc.IntegrationError, match="dt is too large"):
+        mc.simulate(ring, 300, dt=300, method="gauss4", initial=start, params={k: 100})
+
+
+def test_robertson_at_late_times():
+    """The first species then dwindles as 2083.33/t."""
+    rates = -0.04 * x + 1e4 * y * z, 0.04 * x - 1e4 * y * z - 3e7 * y**2, 3e7 * y**2
+    run = mc.simulate(first_order(*rates, start=[1]), 1e15, method="radau", max_steps=10_000)
+    close(run.final[0] * 1e15, 6250 / 3, 1e-2)
 
 
 @every_export

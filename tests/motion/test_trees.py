@@ -108,6 +108,11 @@ def test_methods_and_their_jacobians(method):
     close(run.energy, run.energy[0], 1e-8)
 
 
+def test_gauss4_at_steps_so_short_that_the_last_links_hardly_move():
+    run = mc.simulate(rods([1] * 8, [1] * 8, initial={"q0": 1}), 0.2, dt=1e-3, method="gauss4")
+    close(run.energy, run.energy[0])
+
+
 def test_jacobians():
     stepper, y = mc.compile(chain(12)), np.random.default_rng(0).uniform(-1, 1, 24)
     differences = [closed_form(y + d) - closed_form(y - d) for d in 1e-6 * np.eye(24)]

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import accumulate, chain
 
@@ -18,6 +18,7 @@ from modelc.ir.program import Array, Function, index_table
 
 # An update through index tables costs about so many in a dense loop, which can also exchange rows.
 _SPARSE_COST = 8
+_FOR_ZERO = 1e-8  # stands in for a pivot that is zero, which costs half of the digits
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,13 @@ class _Numbers:
 
 def _named(f: Builder, name: str, value: Complex) -> Complex:
     return Complex(*(f.let(name, part) for part in value.parts))
+
+
+def _less_products(f: Builder, first: Complex, loop: Iterator[tuple[Complex, Complex]]) -> Complex:
+    left = Complex(*(f.variable("left", part) for part in first.parts))
+    for pair in loop:
+        f.assign(left.parts, left.less(*pair).parts)
+    return left
 
 
 class System(ABC):
@@ -192,13 +200,11 @@ class Dense(System):
         x = _Numbers(f, f.output("x", parts * n), n)
         for j in f.range(n, name="j"):
             x.exchange(j, f.let("other", integer(swaps[j])))
-            for k in f.range(j, name="k"):
-                x[j] = x[j].less(a[j * n + k], x[k])
+            x[j] = _less_products(f, x[j], ((a[j * n + k], x[k]) for k in f.range(j, name="k")))
         for done in f.range(n, name="done"):
             j = n - 1 - done
-            for k in f.range(n, start=j + 1, name="k"):
-                x[j] = x[j].less(a[j * n + k], x[k])
-            x[j] = x[j] / a[j * n + j]
+            terms = ((a[j * n + k], x[k]) for k in f.range(n, start=j + 1, name="k"))
+            x[j] = _less_products(f, x[j], terms) / a[j * n + j]
         return f.finish()
 
 
@@ -281,7 +287,8 @@ class Sparse(System):
                 a[place] = multiplier = _named(f, "multiplier", spread[k] * a[self.diagonal(k)])
                 for other, j in self._upper(f, k):
                     spread[j] = spread[j].less(multiplier, a[other])
-            a[self.diagonal(i)] = spread[i].inverse
+            pivot = replace(spread[i], re=select(spread[i].size.eq(0), _FOR_ZERO, spread[i].re))
+            a[self.diagonal(i)] = pivot.inverse
             for place, j in self._upper(f, i):
                 a[place] = spread[j]
         return f.finish()
@@ -293,8 +300,7 @@ class Sparse(System):
         for is_forward in (True, False):
             for turn in f.range(self.n, name="turn"):
                 i = f.let("i", integer(self._order[turn if is_forward else self.n - 1 - turn]))
-                left = Complex(*(f.variable("left", part) for part in x[i].parts))
-                for place, j in (self._lower if is_forward else self._upper)(f, i):
-                    f.assign(left.parts, left.less(a[place], x[j]).parts)
+                row = (self._lower if is_forward else self._upper)(f, i)
+                left = _less_products(f, x[i], ((a[place], x[j]) for place, j in row))
                 x[i] = left if is_forward else left * a[self.diagonal(i)]
         return f.finish()

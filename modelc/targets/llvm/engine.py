@@ -44,8 +44,8 @@ def object_code(text: str, host: Host) -> bytes:
     ):
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         module.verify()
-        options = llvm.create_pipeline_tuning_options(speed_level=2)
-        # Vectors and unrolling are already in the IR.
+        # Vectors, unrolling and shared subexpressions are already in the IR.
+        options = llvm.create_pipeline_tuning_options(speed_level=1)
         options.loop_vectorization = options.slp_vectorization = False
         options.loop_unrolling = options.loop_interleaving = False
         with llvm.create_pass_builder(machine, options) as builder:
