@@ -8,7 +8,7 @@ from timing import Row, agree, race
 
 import modelc as mc
 
-_STATES = 2000
+_STATES, _ROUNDS = 2000, 60
 _PINOCCHIO = "Pinocchio's ABA, looped natively"
 
 
@@ -50,7 +50,7 @@ def _against_pinocchio(work, chain):
     states = np.random.default_rng(1).normal(size=(_STATES, 2 * n))
     theirs = _pinocchio(chain.links, states)
     agree(rhs(0.0, states)[:, n:], theirs(), 1e-7)
-    times = race(lambda: rhs(0.0, states), theirs, per=_STATES, rounds=15)
+    times = race(lambda: rhs(0.0, states), theirs, per=_STATES, rounds=_ROUNDS)
     return Row(f"{work}, an evaluation", _PINOCCHIO, *times), rhs, states
 
 
@@ -80,7 +80,11 @@ def spatial_chain(n=20):
     mujoco.mj_forward(peer, data)
     agree(rhs(0.0, states[0])[n:], data.qacc, 1e-4)  # Its compiler diagonalises inertias roughly.
     runs = lambda: rhs(0.0, states), lambda: mujoco.mj_step(peer, data, nstep=_STATES)
-    yield Row("The same", "MuJoCo's Euler step, looped natively", *race(*runs, per=_STATES))
+    yield Row(
+        "The same",
+        "MuJoCo's Euler step, looped natively",
+        *race(*runs, per=_STATES, rounds=_ROUNDS),
+    )
 
 
 BENCHMARKS = [planar_links, spatial_arm, spatial_chain]

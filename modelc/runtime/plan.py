@@ -102,7 +102,7 @@ class Plan:
     def direction(self) -> float:
         return -1.0 if self.t1 < self.t0 else 1.0
 
-    def share_before(self, t: float) -> float:
+    def share_before(self, t: Any) -> Any:
         return (t - self.t0) / (self.t1 - self.t0) if self.t1 != self.t0 else 1.0
 
     @property

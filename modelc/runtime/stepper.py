@@ -31,7 +31,9 @@ class Arguments:
         given = Broadcast(self.compiled, t, y, dt, params)
         self.params, self.shape = given.params, given.shape
         self.count, n = math.prod(self.shape), given.y.shape[-1]
-        self.y = np.broadcast_to(given.y, (*self.shape, n)).copy().reshape(self.count, n)
+        self.y = np.ascontiguousarray(np.broadcast_to(given.y, (*self.shape, n))).reshape(
+            self.count, n
+        )
         self.t, self.dt = (np.broadcast_to(x, self.shape).flatten() for x in (given.t, given.dt))
         self.p = columns(self.params, self.shape, slice(0, self.count if given.varied else 1))
 

@@ -33,6 +33,9 @@ from modelc.runtime.values import Start
 _CHUNK_BYTES = 2**20  # of records and buffers, so that a chunk stays in the processor's cache
 _TURNS = 4  # chunks for each thread at least, since some members take longer than others
 _POLL_SECONDS = 0.1
+_PACING_STEPS = 8  # that show how long a member will take
+_PACING_MARGIN = 4  # times their cost, since they overstate how much the members differ
+_LEAST_SHARE = 1e-12  # of a run, for a member that has not moved yet
 # An executor's chunks: long enough to repay sending them, and of whole vectors on any processor.
 _REMOTE_SECONDS, _REMOTE_BYTES, _FIRST_REMOTE_SIZE, _WIDEST_LANES = 0.25, 2**25, 64, 16
 _REMOTE_CHUNKS_IN_FLIGHT = 256
@@ -137,16 +140,40 @@ class Job:
         room = {"times": self.samples, "rows": self.samples, "log_rows": self.max_events}
         batch = Batch(kernel, len(y), **room)
         batch.go_on = go_on
-        batch.begin(self.plan.settings, self.plan.native_times(), p, np.where(is_void, np.nan, y))
+        y = np.where(is_void, np.nan, y)
+        batch.begin(self.plan.settings, self.plan.native_times(), p, y)
+        if (order := self._by_pace(batch)) is not None:
+            batch.begin(self.plan.settings, self.plan.native_times(), p[order], y[order])
         while batch.is_running and go_on(batch):
             batch.resume()
-        codes = np.where(is_broken, Status.CONTRADICTION, batch.read("status")[:, 0])
         samples = batch.by_member(batch.samples)[..., 1:]
         samples[np.arange(self.samples) >= batch.read("rows")] = np.nan
         shape = (len(y), self.events, self.max_events, self.states + 1)
         log = batch.by_member(batch.log).reshape(shape)
         log[np.arange(self.max_events) >= batch.read("logged")[..., None]] = np.nan
-        return Outcomes(batch.read("y"), batch.read("t")[:, 0], codes, samples, log)
+        found = [batch.read("y"), batch.read("t")[:, 0], batch.read("status")[:, 0], samples, log]
+        outcomes = Outcomes(*(found if order is None else (x[np.argsort(order)] for x in found)))
+        outcomes.codes = np.where(is_broken, Status.CONTRADICTION, outcomes.codes)
+        return outcomes
+
+    def _by_pace(self, batch: Batch) -> Any:
+        """Lanes wait for their slowest member. This orders members so that alike ones share them.
+
+        It goes by their first steps, and is None unless that repays taking those again.
+        """
+        if not self.plan.is_adaptive or batch.groups < 2 or not batch.go_on(batch):
+            return None
+        if (left := _PACING_STEPS - batch.field("steps").max()) > 0:
+            batch.resume(most=left)
+        if not batch.go_on(batch):
+            return None
+        is_running, lanes = batch.read("status")[:, 0] == Status.RUNNING, batch.kernel.lanes
+        done = np.where(is_running, self.plan.share_before(batch.read("t")[:, 0]), 1.0)
+        # In lengths of what has been done, and so with 1 as the price of starting again.
+        work = 1 / np.maximum(done, _LEAST_SHARE)
+        order, firsts = np.argsort(work, kind="stable"), np.arange(0, len(work), lanes)
+        now, ordered = (np.maximum.reduceat(x, firsts).mean() for x in (work, work[order]))
+        return order if now - ordered > _PACING_MARGIN else None
 
 
 def _start_thread(pool: Executor, work: Callable[[int], None], worker: int) -> Future[None]:

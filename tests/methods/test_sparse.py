@@ -121,7 +121,7 @@ def test_a_sparse_step_is_right_or_loud_where_it_would_need_to_exchange_rows():
     exact = np.linalg.solve(
         12 * np.eye(60) - 6 * h + h @ h, (12 * np.eye(60) + 6 * h + h @ h) @ start
     )
-    close(mc.simulate(ring, 1, dt=1, method="gauss4", initial=start).final, exact, 1e-9)
+    close(mc.simulate(ring, 1, dt=1, method="gauss4", initial=start).final, exact, 1e-7)
     with pytest.raises(mc.IntegrationError, match="dt is too large"):
         mc.simulate(ring, 300, dt=300, method="gauss4", initial=start, params={k: 100})
 

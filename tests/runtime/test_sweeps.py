@@ -16,6 +16,15 @@ import modelc as mc
 from tests.support import ADAPTIVE, OSCILLATOR, close, k, particle, run, t, v, x, y
 
 
+def test_members_that_are_put_in_the_order_of_their_pace_come_back_in_their_own():
+    omega, times = np.random.default_rng(0).uniform(1, 30, 99), np.array([1, 20])
+    model = OSCILLATOR.replace(events=[mc.Event(x)])
+    result = mc.sweep(model, 20, params={k: omega**2}, t_eval=times, max_events=1, threads=1)
+    close(result["x"], np.cos(omega[:, None] * times), 1e-6)
+    close(result.final, result.y[:, 1])
+    close(result.events[0].t[:, 0], np.pi / 2 / omega, 1e-9)
+
+
 def test_sweep_broadcasts(tmp_path):
     stiffness, start, times = (
         np.array([1, 4, 9.0])[:, None],
