@@ -19,6 +19,7 @@ _LONGEST_RUN, _PIECE = 2000, 1000  # lines
 AS_IT_IS = "optnone"
 _LEFT = -1  # as the number of a piece: all that is not cut out
 _NAME = re.compile(r"%[\w.]+")
+_LITERAL = re.compile(r"(?<!splat \(double )\b0x[0-9A-F]{16}\b")
 _ELEMENTS = re.compile(r"(?:<(\d+) x )?(?:double|i64|i32|i1|ptr)")
 
 
@@ -68,19 +69,44 @@ def outlined(
             if result in slots:
                 body += access(result, f"store {types[result]} {result}")
         if is_cut:
-            left.append(_call_of(module, "\n".join(body), arguments))
+            left += _call_of(module, "\n".join(body), arguments)
             left += [line for name in made if _LEFT in users[name] for line in load(name)]
     return left
 
 
-def _call_of(module: Module, body: str, arguments: Mapping[str, str]) -> str:
+def _call_of(module: Module, body: str, arguments: Mapping[str, str]) -> list[str]:
     needed = dict.fromkeys(_NAME.findall(body))
-    passed = ", ".join(f"{arguments[name]} {name}" for name in needed if name in arguments)
-    piece = f"@piece.{len(module.definitions)}({passed})"
+    passed = "".join(f", {arguments[name]} {name}" for name in needed if name in arguments)
+    piece = f"@piece.{len(module.definitions)}"
+    body, numbers = _with_numbers_in_a_table(body)
+    table = f"[{len(numbers)} x double] [{', '.join(numbers)}]"
     module.definitions[piece] = (
-        f"define internal void {piece} noinline {AS_IT_IS} #0 {{\n{body}\nret void\n}}"
+        f"{piece}.numbers = private constant {table}\n"
+        f"define internal void {piece}(ptr %numbers{passed}) noinline {AS_IT_IS} #0 {{\n"
+        f"{body}\nret void\n}}"
     )
-    return f"call void {piece}"
+    # If LLVM could see which table it is, it would put the literals back.
+    hide, hidden = module.intrinsic("launder.invariant.group.p0", "ptr", "ptr"), f"%{piece[1:]}"
+    return [
+        f"{hidden} = call ptr {hide}(ptr {piece}.numbers)",
+        f"call void {piece}(ptr {hidden}{passed})",
+    ]
+
+
+def _with_numbers_in_a_table(body: str) -> tuple[str, list[str]]:
+    """Fetching instructions limits long code, and each literal needs one more for its address."""
+    lines: list[str] = []
+    places: dict[str, int] = {}
+
+    def loaded(literal: re.Match[str]) -> str:
+        name, place = f"%number.{len(lines)}", places.setdefault(literal[0], len(places))
+        lines.append(f"{name}.at = getelementptr double, ptr %numbers, i64 {place}")
+        lines.append(f"{name} = load double, ptr {name}.at, align 8")
+        return name
+
+    for line in body.splitlines():
+        lines.append(_LITERAL.sub(loaded, line))
+    return "\n".join(lines), [f"double {literal}" for literal in places]
 
 
 def _pieces(lines: Sequence[str]) -> Iterator[tuple[bool, Sequence[str]]]:
