@@ -447,7 +447,9 @@ static inline void settle(Run *run) {
         const double v3 = 1024.0 * (DBL_EPSILON * maximum(fabs(run->elapsed), fabs(run->t_new))) * sizes[0];
         const double v4 = 1000.0 * DBL_EPSILON * speeds[0] + v3;
         negligible[0] = 128.0 * sizes[0] * run->gap_band[0] + v4 * v4 + DBL_MIN;
-        if (velocities[0] * velocities[0] > negligible[0]) included[0] = 0.0;
+        if (run->direction * velocities[0] > 0.0 && velocities[0] * velocities[0] > negligible[0]) {
+            included[0] = 0.0;
+        }
         if (run->gap_struck[0] * run->gap_struck[0] <= negligible[0]) run->gap_struck[0] = 0.0;
         const double wanted = included[0] > 0.0 && rates_2[0] < 0.0 ? (matrix[0] > 0.0 ? -rates_2[0] / matrix[0] : INFINITY) : 0.0;
         multipliers[0] = wanted >= INFINITY ? 0.0 : wanted;

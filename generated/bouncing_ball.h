@@ -19,7 +19,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define BOUNCING_BALL_STACK_BYTES 31624L
+#define BOUNCING_BALL_STACK_BYTES 31648L
 
 #ifdef __cplusplus
 extern "C" {

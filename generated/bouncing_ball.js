@@ -426,7 +426,9 @@ function settle(run) {
         const v3 = 2.2737367544323206e-13 * Math.max(Math.abs(run.elapsed), Math.abs(run.t_new));
         const v4 = 2.220446049250313e-13 * speeds[0] + v3 * sizes[0];
         negligible[0] = 128 * sizes[0] * run.gap_band[0] + v4 * v4 + 2.2250738585072014e-308;
-        if (velocities[0] * velocities[0] > negligible[0]) included[0] = 0;
+        if (run.direction * velocities[0] > 0 && velocities[0] * velocities[0] > negligible[0]) {
+            included[0] = 0;
+        }
         if (run.gap_struck[0] * run.gap_struck[0] <= negligible[0]) run.gap_struck[0] = 0;
         const wanted = included[0] > 0 && rates_2[0] < 0 ? (matrix[0] > 0 ? -rates_2[0] / matrix[0] : Infinity) : 0;
         multipliers[0] = wanted >= Infinity ? 0 : wanted;

@@ -407,7 +407,7 @@ def _settle(run):
         v3 = 2.2737367544323206e-13 * np.maximum(abs(run.elapsed), abs(run.t_new)) * sizes[0]
         v4 = 2.220446049250313e-13 * speeds[0] + v3
         negligible[0] = 128.0 * sizes[0] * run.gap_band[0] + v4 * v4 + 2.2250738585072014e-308
-        if velocities[0] * velocities[0] > negligible[0]:
+        if run.direction * velocities[0] > 0.0 and velocities[0] * velocities[0] > negligible[0]:
             included[0] = 0.0
         if run.gap_struck[0] * run.gap_struck[0] <= negligible[0]:
             run.gap_struck[0] = 0.0

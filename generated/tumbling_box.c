@@ -9,7 +9,7 @@
  * Events:     a, b, c, d
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      37.8 KiB of arrays, at most 112.3 KiB in all
+ * Stack:      37.8 KiB of arrays, at most 112.4 KiB in all
  *
  *     double t = 0, y[TUMBLING_BOX_NSTATES];
  *     tumbling_box_initial(NULL, y);
@@ -1015,7 +1015,9 @@ static inline void settle(Run *run) {
             const double v7 = 1024.0 * (DBL_EPSILON * maximum(fabs(run->elapsed), fabs(run->t_new))) * sizes[c];
             const double v8 = 1000.0 * DBL_EPSILON * speeds[c] + v7;
             negligible[c] = 128.0 * sizes[c] * run->gap_band[c] + v8 * v8 + DBL_MIN;
-            if (velocities[c] * velocities[c] > negligible[c]) included[c] = 0.0;
+            if (run->direction * velocities[c] > 0.0 && velocities[c] * velocities[c] > negligible[c]) {
+                included[c] = 0.0;
+            }
             if (run->gap_struck[c] * run->gap_struck[c] <= negligible[c]) {
                 run->gap_struck[c] = 0.0;
             }

@@ -9,7 +9,7 @@
  * Events:     a, b, c, d
  * Method:     rk4 (the classical Runge-Kutta method)
  * Cost:       0 operations in the right-hand side
- * Stack:      37.8 KiB of arrays, at most 112.3 KiB in all
+ * Stack:      37.8 KiB of arrays, at most 112.4 KiB in all
  *
  *     double t = 0, y[TUMBLING_BOX_NSTATES];
  *     tumbling_box_initial(NULL, y);
@@ -21,7 +21,7 @@
 #include <stddef.h>
 
 // Every working array is on the stack. This much suffices for a call, even without optimisation.
-#define TUMBLING_BOX_STACK_BYTES 115032L
+#define TUMBLING_BOX_STACK_BYTES 115056L
 
 #ifdef __cplusplus
 extern "C" {

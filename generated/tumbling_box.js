@@ -998,7 +998,9 @@ function settle(run) {
             const v7 = 2.2737367544323206e-13 * Math.max(Math.abs(run.elapsed), Math.abs(run.t_new));
             const v8 = 2.220446049250313e-13 * speeds[c] + v7 * sizes[c];
             negligible[c] = 128 * sizes[c] * run.gap_band[c] + v8 * v8 + 2.2250738585072014e-308;
-            if (velocities[c] * velocities[c] > negligible[c]) included[c] = 0;
+            if (run.direction * velocities[c] > 0 && velocities[c] * velocities[c] > negligible[c]) {
+                included[c] = 0;
+            }
             if (run.gap_struck[c] * run.gap_struck[c] <= negligible[c]) run.gap_struck[c] = 0;
         }
         for (let s = 0; s < 4; s++) {

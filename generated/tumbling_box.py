@@ -925,7 +925,7 @@ def _settle(run):
             v7 = 2.2737367544323206e-13 * np.maximum(abs(run.elapsed), abs(run.t_new)) * sizes[c]
             v8 = 2.220446049250313e-13 * speeds[c] + v7
             negligible[c] = 128.0 * sizes[c] * run.gap_band[c] + v8 * v8 + 2.2250738585072014e-308
-            if velocities[c] * velocities[c] > negligible[c]:
+            if run.direction * velocities[c] > 0.0 and velocities[c] * velocities[c] > negligible[c]:
                 included[c] = 0.0
             if run.gap_struck[c] * run.gap_struck[c] <= negligible[c]:
                 run.gap_struck[c] = 0.0

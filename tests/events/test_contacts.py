@@ -71,6 +71,14 @@ def test_a_ball_bounces_with_friction():
     close(result.final[:, 3:], [[5 / 7, 1.5, -5 / 7], [0.85, 1.5, -0.375]])
 
 
+def test_the_last_bounces_of_a_block_that_slides_fast_end_in_rest():
+    speeds = np.geomspace(10, 1e6, 11)
+    block = mc.newton([0, -10], [x, y], events=[mc.Impact(y, 0.5, friction=0.2, slip=v)])
+    result = mc.sweep(block, 1, initial={y: 1e-4, v: speeds})
+    assert (result.status == "done").all()
+    close(result.final[:, 2] - speeds, -2, 1e-7)
+
+
 @every_export
 def test_an_export_has_friction(export):
     stepper = export(BALL)

@@ -118,7 +118,9 @@ class Holding:
             f.set(
                 negligible[c], lowest + (slowest + shortest * loads.sizes[c]) ** 2 + self._run.tiny
             )
-            with f.when(at.velocities[c] ** 2 > negligible[c]):
+            # One that still closes was too slow to strike, and so has no next bounce.
+            opens = self._run.direction * at.velocities[c] > 0
+            with f.when(opens & (at.velocities[c] ** 2 > negligible[c])):
                 f.set(loads.included[c], 0.0)
             with f.when(gaps.struck[c] ** 2 <= negligible[c]):
                 f.set(gaps.struck[c], 0.0)
