@@ -29,6 +29,8 @@ def module_text(program: Program, lanes: int, host: Host) -> tuple[str, int]:
     # A large frame must touch each page of the stack. On Windows LLVM sees to that unasked, and
     # would take this value for the name of a function to call.
     attributes += ' "probe-stack"="inline-asm"' * ("windows" not in host.triple)
+    # Otherwise a vector that is put on the stack may straddle two cache lines.
+    attributes += ' "stackrealign"'
     # The scheduling models of recent processors take LLVM long, and gain nothing out of order.
     attributes += ' "tune-cpu"="generic"'
     parts += [*module.definitions.values(), f"attributes #0 = {{ {attributes} }}"]
