@@ -152,7 +152,8 @@ class Job:
         log = batch.by_member(batch.log).reshape(shape)
         log[np.arange(self.max_events) >= batch.read("logged")[..., None]] = np.nan
         found = [batch.read("y"), batch.read("t")[:, 0], batch.read("status")[:, 0], samples, log]
-        outcomes = Outcomes(*(found if order is None else (x[np.argsort(order)] for x in found)))
+        as_given = slice(None) if order is None else np.argsort(order)
+        outcomes = Outcomes(*(x[as_given] for x in found))
         outcomes.codes = np.where(is_broken, Status.CONTRADICTION, outcomes.codes)
         return outcomes
 
