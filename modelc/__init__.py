@@ -25,7 +25,9 @@ _HOMES = {
     "runtime.ensemble": "Ensemble",
     "exporting.export": "export",
     "analysis.convergence": "check compare",
-    "analysis.equilibria": "equilibrium",
+    "analysis.equilibria": "equilibrium trim",
+    "analysis.lyapunov": "lyapunov",
+    "analysis.orbits.periodic": "periodic_orbit",
     "analysis.linear": "linearize",
     "analysis.conservation": "conserved",
     "analysis.closed_form": "solve",
@@ -38,16 +40,18 @@ __all__ = [
     "Ensemble", "Event", "Every", "Impact", "IntegrationError", "Model", "ModelError",
     "ModelcError", "Trajectory", "check", "compare", "compile", "conserved", "coordinates",
     "equilibrium", "export", "fit", "from_mechanics", "hamiltonian", "interpolate", "lagrangian",
-    "lambdify", "linearize", "load", "newton", "ode", "particles", "rescale", "simulate", "solve",
-    "sweep", "t",
+    "lambdify", "linearize", "load", "lyapunov", "newton", "ode", "particles", "periodic_orbit",
+    "rescale", "simulate", "solve", "sweep", "t", "trim",
 ]  # fmt: skip
 
 if _TYPE_CHECKING:
     from modelc.analysis.closed_form import solve
     from modelc.analysis.conservation import conserved
     from modelc.analysis.convergence import check, compare
-    from modelc.analysis.equilibria import equilibrium
+    from modelc.analysis.equilibria import equilibrium, trim
     from modelc.analysis.linear import linearize
+    from modelc.analysis.lyapunov import lyapunov
+    from modelc.analysis.orbits.periodic import periodic_orbit
     from modelc.analysis.scaling import rescale
     from modelc.declare import from_mechanics, hamiltonian, lagrangian, newton, ode, particles
     from modelc.exporting.export import export

@@ -190,6 +190,14 @@ def pseudoinverse(matrix: Floats) -> Floats:
     return np.asarray(inverse * (rows * columns).transpose(0, 2, 1))
 
 
+def null_space(matrix: Floats) -> Floats:
+    """Orthonormal columns, for one matrix whose rows and columns have any units."""
+    (rows,), (columns,) = _equilibrating(matrix[None])
+    _, sizes, directions = np.linalg.svd(np.nan_to_num(matrix * rows * columns))
+    rank = np.sum(sizes > _RANK_TOLERANCE * sizes.max(initial=0))
+    return np.asarray(np.linalg.qr((directions[rank:] * columns).T)[0])
+
+
 def _precisely(roots: Sequence[Node], leaves: Values, digits: Any) -> Values:
     """Every node, as arrays of mpmath's numbers. NumPy's own ops do for all but libm's."""
     values, count = dict(leaves), len(next(iter(leaves.values())))

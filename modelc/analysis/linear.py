@@ -1,4 +1,4 @@
-"""Small oscillations about an equilibrium."""
+"""Small deviations from an equilibrium or a steady motion."""
 
 from __future__ import annotations
 
@@ -11,59 +11,112 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from modelc.analysis import kinks
-from modelc.analysis.equilibria import Balance, cleaned, warn_if_disturbed
 from modelc.analysis.formulas import surviving_values
-from modelc.analysis.modes import Spectrum
+from modelc.analysis.steady import kinks
+from modelc.analysis.steady.balance import Balance, cleaned, warn_if_disturbed
+from modelc.analysis.steady.drift import Drift
+from modelc.analysis.steady.noise import jacobian_and_noise
+from modelc.analysis.steady.state_space import StateSpace
 from modelc.errors import IntegrationError, ModelError, listing, unknown_name
+from modelc.ir.graph import Node
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.options import Options
 from modelc.mechanics.systems import Equations, name_of
-from modelc.mechanics.trees import as_list, refusing_too_deep, replace_leaves
+from modelc.mechanics.trees import (
+    as_expression,
+    as_list,
+    is_leaf,
+    refusing_too_deep,
+    replace_leaves,
+)
 from modelc.native.kernel import Floats
-from modelc.runtime.model import Model
+from modelc.runtime.model import Model, notation_of
+from modelc.runtime.quantities import graph_of
 from modelc.textbook.calculus import differentiate
 from modelc.textbook.derivation import Derivation
 from modelc.threads import cached_property
+from modelc.typeset.printing import Text
 
 _MOST_MODES_SHOWN = 24
-# Relative changes of the inputs, with what their effect is multiplied by to give an entry's noise.
-# The first shows what the inputs' rounding does, and the second what the arithmetic's does.
-_NUDGES = ((1e-9, 2e-15 / 1e-9), (1e-15, 2.0))
 
 
 class Linearization:
-    """δy' = A·δy + B·δu, and what follows from it.
+    """δy' = A·δy + B·δu in the `states` and `inputs`, and C·δy + D·δu for the `outputs`.
 
     `frequencies` are those of the oscillations, damping included, in rad/s and ascending; a free
     motion counts as 0. Column i of `shapes` is mode i in the coordinates, and `damping[i]` its
     damping ratio. `stability` follows the largest real part of the `eigenvalues`.
     """
 
-    _is_a_limit = False  # in one that was pickled without it
+    _is_a_limit = _turns = False  # in one that was pickled without them
 
     def __init__(
-        self, balance: Balance, y: Floats, exact: Mapping[int, sp.Expr], inputs: Sequence[str]
+        self,
+        balance: Balance,
+        y: Floats,
+        drift: Drift,
+        exact: Mapping[int, sp.Expr],
+        inputs: Sequence[str],
+        outputs: Mapping[str, Node],
+        minimal: bool,
     ) -> None:
         self._balance, self._y, self._exact, self._inputs = balance, y, exact, inputs
-        self._values = dict(zip(balance.model.params, balance.p.tolist(), strict=True))
-        self.at = dict(zip(balance.model.states, y.tolist(), strict=True))
+        self._values, names = balance.values, balance.model.states
+        self.at = dict(zip(names, y.tolist(), strict=True))
         self._kinked, limit = kinks.examine(balance, y)
-        self._is_a_limit = limit is not None
-        self.A = _cleaned_jacobian(balance, y) if limit is None else limit
-        self.B = balance.jacobian(y, wrt=list(inputs))
-        spectrum = Spectrum(
-            self.A, balance.constraint_matrix(y), balance.compiled.declared.coordinate_count
+        self._is_a_limit, self._turns = limit is not None, bool(drift.turning)
+        a, noise = (
+            jacobian_and_noise(balance, y, is_moving=bool(drift.stations))
+            if limit is None
+            else (limit, 0 * limit)
         )
+        system = np.hstack([a, balance.jacobian(y, wrt=list(inputs))])
+        space = StateSpace(balance, y, drift, system, inputs, outputs, minimal=minimal)
+        self.states = tuple(names[i] for i in space.kept)
+        self.inputs, self.outputs = tuple(inputs), tuple(outputs)
+        (self.A, self.B), (self.C, self.D) = (
+            map(np.array, np.hsplit(matrix, [len(space.kept)]))
+            for matrix in (space.system, space.readout)
+        )
+        spectrum = space.spectrum(noise, minimal=minimal)
         self.eigenvalues, self.shapes = spectrum.eigenvalues, spectrum.shapes
         self.stability = spectrum.stability
         self.frequencies = spectrum.poles.imag
         self.damping = 0.0 - spectrum.poles.real / np.maximum(np.abs(spectrum.poles), 1e-300)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An older pickle has no outputs."""
+        n, m = state["B"].shape
+        vars(self).update(states=tuple(state["at"]), inputs=tuple(state["_inputs"]), outputs=())
+        vars(self).update({"C": np.zeros((0, n)), "D": np.zeros((0, m))} | state)
+
+    def to_control(self) -> Any:
+        """A `StateSpace` of python-control. Without outputs, the states are its outputs."""
+        try:
+            import control
+        except ImportError as error:
+            raise ModelError(
+                "to_control needs python-control. Install it with: pip install control"
+            ) from error
+        c, d = (self.C, self.D) if self.outputs else (np.eye(len(self.A)), np.zeros(self.B.shape))
+        names = {
+            "states": self.states,
+            "inputs": self.inputs,
+            "outputs": self.outputs or self.states,
+        }
+        # A dot there parts a system's name from a signal's.
+        labels = {kind: [name.replace(".", "_") for name in own] for kind, own in names.items()}
+        return control.ss(self.A, self.B, c, d, **labels)
+
     @cached_property
     @refusing_too_deep()
     def model(self) -> Model:
         """The linear model of the deviations, under the same names, with symbolic parameters."""
+        if self._turns:
+            raise ModelError(
+                "Some equations change as this motion turns, so there is no linear model of all "
+                "states. Use A and B with minimal=True."
+            )
         declared = self._balance.model._declared
         derived = Derivation(declared, tidied=True, implied=self._balance.compiled.lowering.implied)
         self._warn_if_local()
@@ -137,8 +190,8 @@ class Linearization:
             name
             for name, value in values.items()
             if name not in self._inputs
-            and not _is_whole(balance, name)
-            and Balance(balance.model, values | {name: 1.01 * value}).imbalance(y)
+            and not balance.is_whole(name)
+            and Drift(Balance(balance.model, values | {name: 1.01 * value}), y).fault
         ]
         if moving:
             warnings.warn(
@@ -203,42 +256,27 @@ def _recognised(value: float) -> sp.Expr:
     return sp.Integer(round(value)) if is_whole else sp.Float(value)
 
 
-def _cleaned_jacobian(balance: Balance, y: Floats) -> Floats:
-    """A, in which an entry that rounding of the inputs explains is zero."""
-    names, a = list(balance.model.params), balance.jacobian(y)
-    if not np.isfinite(a).all():
-        raise ModelError(
-            "The equations have no finite derivative at this state, so they cannot be linearised "
-            "there."
-        )
-    if any(
-        not np.allclose(balance.jacobian(y, t), a, rtol=1e-9, atol=0) for t in balance.times[1:]
-    ):
-        raise ModelError(
-            "The linearised equations change with time, so they have no eigenvalues. Set the "
-            "drive to zero in params."
-        )
-    random, noise = np.random.default_rng(0), np.zeros_like(a)
-    for share, weight in _NUDGES * 4:
-        p = balance.p * (1 + share * random.normal(size=len(names)))
-        whole = [_is_whole(balance, name) for name in names]
-        params = dict(zip(names, np.where(whole, balance.p, p), strict=True))
-        moved = balance.jacobian(y * (1 + share * random.normal(size=len(y))), params=params)
-        noise = np.fmax(noise, np.abs(moved - a) * weight)
-    return np.where(np.abs(a) <= noise, 0.0, a)
-
-
-def _is_whole(balance: Balance, name: str) -> bool:
-    return bool(getattr(balance.compiled.declared.assumed.get(name), "is_integer", False))
+def _label(model: Model, key: Any) -> str:
+    if isinstance(key, str) or is_leaf(key := as_expression(key, "An output")):
+        return name_of(key)
+    return str(Text(notation_of(model)).doprint(key))
 
 
 def linearize(
-    model: Model, at: Any = None, inputs: Any = (), *, params: Any = None
+    model: Model,
+    at: Any = None,
+    inputs: Any = (),
+    *,
+    params: Any = None,
+    outputs: Any = (),
+    minimal: bool = False,
 ) -> Linearization:
-    """Linearise about the equilibrium `at`, in which omitted states are 0.
+    """Linearise about the equilibrium or steady motion `at`, in which omitted states are 0.
 
-    `inputs` names the parameters that B is the derivative by. Values in `at` may be expressions in
-    the parameters, and the symbolic model then holds for every value of those.
+    `inputs` names the parameters that B is the derivative by, and `outputs` are the names or
+    expressions that C and D give. A `minimal` form lacks the states that constraints decide, and
+    the coordinates on which neither the motion nor an output depends. Values in `at` may be
+    expressions in the parameters, and the symbolic model then holds for every value of those.
     """
     balance = Balance(model, params)
     balance.warn_of_samplers()
@@ -246,28 +284,30 @@ def linearize(
     for name in names:
         if name not in model.params:
             raise unknown_name("parameter in inputs:", name, model.params)
+    read = {_label(model, key): graph_of(balance.compiled, key) for key in as_list(outputs)}
     try:
-        imbalance = balance.imbalance(y)
+        drift = Drift(balance, y := balance.with_dependent_speeds(y, at))
     except IntegrationError as error:
         raise ModelError(f"Cannot linearise there. {error}") from None
-    if imbalance and (tiny := np.flatnonzero(cleaned(y) != y)).size:
+    if drift.fault and (tiny := np.flatnonzero(cleaned(y) != y)).size:
         y = cleaned(y)
-        if not (imbalance := balance.imbalance(y)):
+        if not (drift := Drift(balance, y)).fault:
             warnings.warn(
                 f"The state is an equilibrium only with {listing(model.states[i] for i in tiny)} "
                 "taken as 0, so it is linearised there.",
                 stacklevel=2,
             )
-    if imbalance:
+    if drift.fault:
         raise ModelError(
-            f"That state is not an equilibrium: {imbalance}. Find one with mc.equilibrium(model, "
-            "guess)."
+            f"That state is not an equilibrium: {drift.fault}. Find one with mc.equilibrium(model, "
+            "guess), or a steady motion with mc.trim."
         )
     given = at.items() if isinstance(at, Mapping) else ()
     number = balance.compiled.declared.state_number
     exact = {number(key, "at"): value for key, value in given if isinstance(value, sp.Expr)}
-    result = Linearization(balance, y, exact, names)
-    warn_if_disturbed(balance, y)
+    result = Linearization(balance, y, drift, exact, names, read, minimal)
+    if not drift.stations:
+        warn_if_disturbed(balance, y)
     if kinked := [model.states[i] for i in result._kinked]:
         warnings.warn(
             f"This equilibrium is on a kink or a jump in {listing(kinked)}: the equations differ "

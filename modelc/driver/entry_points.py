@@ -112,6 +112,11 @@ class EntryPoints:
     def make_consistent(self) -> Function:
         return consistent_start(self.flow)
 
+    @property
+    def start_tangent(self) -> Function:
+        """The same, and after its arguments the tangents of y and p."""
+        return self.flow.tangents.of(consistent_start(self.flow, for_tangents=True), ["y", "p"])
+
     def declared_state(self, numbers: Sequence[float], formulas: Mapping[int, Node]) -> Function:
         """(p, y)"""
         f = Builder("declared_state", "The initial values, as declared.")

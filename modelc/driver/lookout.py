@@ -12,7 +12,7 @@ from modelc.ir.enclosure import CHECKPOINT, Enclosed, Enclosure, at_checkpoint
 from modelc.ir.graph import FALSE, TRUE, Node, Operand, any_of, clamp, maximum, real, substitute
 from modelc.ir.program import Array, Function
 from modelc.methods.scheme import AdaptiveScheme
-from modelc.motion.balances import Ledger, balances
+from modelc.motion.balances import Ledger, balances, of_tangents
 from modelc.motion.binding import Formula
 from modelc.motion.fields import Field
 from modelc.motion.pairs import PairMotion
@@ -33,6 +33,7 @@ class Lookout:
         self._run, self._scheme, flow = run, scheme, run.flow
         self._pairs = flow.motion if isinstance(flow.motion, PairMotion) else None
         self._balances = [] if self._pairs else balances(flow.motion.dynamics)
+        self._balances += of_tangents(self._balances, flow.directions, len(flow.dynamics.states))
         roots = self._pairs.accelerations if self._pairs else Ledger(self._balances).roots
         # What is held still shows no sign of a force, until that pulls it free.
         may_be_held = bool(flow.surfaces.sliding or flow.surfaces.contacts)

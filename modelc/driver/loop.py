@@ -7,6 +7,7 @@ That gives Ctrl-C, progress bars, growing buffers and animation frames.
 from __future__ import annotations
 
 from modelc.driver.control import EARLY_SHARE, ErrorControl, FixedGrid
+from modelc.driver.orthonormal import Orthonormaliser
 from modelc.driver.pace import Pace
 from modelc.driver.recorder import Recorder
 from modelc.driver.shared_step import SharedStep
@@ -14,6 +15,7 @@ from modelc.driver.stretch import Stretches
 from modelc.events.clock import Clocks
 from modelc.events.handler import Events
 from modelc.events.momenta import Momenta
+from modelc.events.saltation import Saltation
 from modelc.ir.builder import Builder
 from modelc.ir.graph import FALSE, TRUE, Kind, Node, any_of, select
 from modelc.ir.program import Function
@@ -24,7 +26,14 @@ from modelc.threads import cached_property
 
 
 class Driver:
-    def __init__(self, scheme: Scheme, *, records: bool, shared: SharedStep | None = None) -> None:
+    def __init__(
+        self,
+        scheme: Scheme,
+        *,
+        records: bool,
+        shared: SharedStep | None = None,
+        orthonormal: bool = False,
+    ) -> None:
         self.scheme, self.flow = scheme, scheme.flow
         scheme.shared = shared.in_a_run if shared else None
         self._prepares = shared is None or shared.takes_slope or self.flow.surfaces.has_events
@@ -52,7 +61,15 @@ class Driver:
             self.events = Events(run, self._interpolate, allowance, log)
             self.is_scanning = run.record.scalar("is_scanning", Kind.BOOL)
         self.ticks = self.events.ticks if self.events else None
-        if self.recorder and isinstance(self.control, FixedGrid) and Stretches.suit(self.control):
+        can_jump = self.flow.directions and (self.events or self.clocks)
+        self.saltation = Saltation(run, self.events, self.clocks) if can_jump else None
+        self.orthonormaliser = Orthonormaliser(run) if orthonormal else None
+        if (
+            self.recorder
+            and not orthonormal
+            and isinstance(self.control, FixedGrid)
+            and Stretches.suit(self.control)
+        ):
             self.stretches = Stretches(self.control, self.recorder)
 
     @cached_property
@@ -70,8 +87,9 @@ class Driver:
         f.set(run.direction, select(run.t_end < run.t, -1.0, 1.0))
         self.flow.clear_modes(f, run.modes)
         self.control.start(f)
-        if self.pace:
-            self.pace.start(f)
+        for part in (self.pace, run.roughness, self.saltation):
+            if part:
+                part.start(f)
         with f.when(~f.all_finite(run.y)):
             run.end(f, Status.NONFINITE)
         with f.when(self.flow.lacks_inertia(f, run.now, run.y, run.context)):
@@ -85,6 +103,8 @@ class Driver:
             f.set(self.is_scanning, False)
         self._restart(f, run.is_running)
         self._arrive(f, TRUE, is_start=True)
+        if self.orthonormaliser:
+            self.orthonormaliser.start(f)
         return f.finish()
 
     @cached_property
@@ -185,13 +205,17 @@ class Driver:
 
     def _commit(self, f: Builder, interrupted: Node) -> None:
         run = self.run
+        if self.saltation:
+            is_clock = f.let("is_clock", self.clocks.is_at(run.t_new)) if self.clocks else FALSE
+            with f.when(interrupted | is_clock):
+                self.saltation.depart(f, run.t_new, run.y_new, interrupted, is_clock)
         f.copy(run.y, run.y_new)
         f.update({run.t: run.t_new, run.steps: run.steps + 1, run.has_slope: run.has_new_slope})
         with f.when(run.has_new_slope):
             f.copy(run.slope, run.slope_new)
         self.control.commit(f)
         if self.clocks:
-            switches = f.let("switches", self.clocks.has_arrived)
+            switches = f.let("switches", self.clocks.is_at(run.t))
             with f.when(switches):
                 before = run.copy_of_context(f) if self.momenta else run.context
                 self.clocks.cross(f)
@@ -201,6 +225,11 @@ class Driver:
         if self.pace:
             self.pace.note_cut(f, interrupted)
         self._restart(f, interrupted)
+        if self.saltation:
+            with f.when(interrupted):
+                f.call(self.saltation.arrive)
+        if self.orthonormaliser:
+            f.call(self.orthonormaliser.apply)
         self._arrive(f, interrupted)
 
     def _restart(self, f: Builder, condition: Node) -> None:
@@ -234,7 +263,11 @@ class Driver:
         if is_start and self.events and self.ticks and self.ticks.starts_runs:
             with f.when(run.is_running & self.ticks.any_due(run.t)):
                 self.events.fire_first_ticks(f)
+                if self.saltation:
+                    self.saltation.depart(f, run.t, run.y, TRUE, FALSE)
                 self._restart(f, TRUE)
+                if self.saltation:
+                    f.call(self.saltation.arrive)
         has_sampled = self.ticks.has_sampled if self.ticks else None
         if has_sampled is not None and isinstance(self.control, FixedGrid):
             with f.when(has_sampled):

@@ -44,9 +44,9 @@ def stepper_program(flow: Flow, method: Method | None, names: Sequence[str]) -> 
     return finalise(Program({**entries, "prepare": flow.preparation()}), rolls=True)
 
 
-def run_program(flow: Flow, method: Method) -> Program:
+def run_program(flow: Flow, method: Method, *, orthonormal: bool = False) -> Program:
     """`start` and `resume`, which record into buffers."""
-    driver = Driver(method.scheme(flow), records=True)
+    driver = Driver(method.scheme(flow), records=True, orthonormal=orthonormal)
     resume, start = driver.resume, driver.start
     assert driver.recorder
     f = Builder("begin", "Prepare the constants, start, and go on for the first budget.")
@@ -77,9 +77,9 @@ def export_program(
     return lean(program, shown, {"max_steps": most_steps})
 
 
-def observer_program(dynamics: Dynamics) -> Program:
+def observer_program(flow: Flow) -> Program:
     """`observe(t, y, p, dydt, multipliers)`, with the modes that a run from there would have."""
-    flow = Flow(dynamics, Target(), dynamics.surfaces.located(adaptive=False))
+    dynamics = flow.dynamics
     run = Run(flow)
     f = Builder("observe_state", "Settle the modes at a state, and evaluate the motion there.")
     t = f.scalar("t")
@@ -96,6 +96,9 @@ def observer_program(dynamics: Dynamics) -> Program:
     for kind in settling.kinds:
         kind.start(f)
     settling.restart(f)
+    if flow.directions:
+        _observe_tangents(f, run)
+        return finalise(Program({"observe": f.finish()}, run.record), rolls=True)
     run.observe(f, seen := flow.observation.remade(f.scratch))
     if flow.contact_rows and flow.surfaces.contacts:
         share_loads(f, run, flow.contact_rows, seen)
@@ -103,3 +106,15 @@ def observer_program(dynamics: Dynamics) -> Program:
     f.copy(f.output("dydt", flow.n), seen.dydt)
     f.assign(f.output("multipliers", count), [*seen.multipliers, *seen.forces][:count])
     return finalise(Program({"observe": f.finish()}, run.record), rolls=True)
+
+
+def _observe_tangents(f: Builder, run: Run) -> None:
+    flow, count = run.flow, len(run.flow.dynamics.rows)
+    one = Builder("observe_rows", "dy/dt, and the multipliers of the constraints and contacts.")
+    t, y, context = one.scalar("t"), one.input("y", flow.n), flow.accept_context(one)
+    one.call(flow.observe, t, y, *context, *(seen := flow.observation.remade(one.scratch)))
+    one.copy(one.output("dydt", seen.dydt.size), seen.dydt)
+    one.assign(one.output("multipliers", count), [*seen.multipliers, *seen.forces][:count])
+    out = f.output("dydt", flow.n), f.output("multipliers", count * flow.n // seen.dydt.size)
+    carried = flow.carried(one.finish(), ["y", "dydt"], ["multipliers"])
+    f.call(carried, run.now, run.y, *run.context, *out)

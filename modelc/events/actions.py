@@ -10,6 +10,7 @@ from modelc.ir.program import Array, Function
 from modelc.motion.binding import Formula
 from modelc.motion.run import Run
 from modelc.motion.status import Status
+from modelc.threads import cached_property
 
 
 class Actions:
@@ -45,6 +46,19 @@ class Actions:
         f.assign([after[i] for i in event.resets], substitute(list(event.resets.values()), shared))
         return f.finish()
 
+    @cached_property
+    def all_resets(self) -> Function | None:
+        """(t, y, *context, fired, after): those of the events that have fired, for tangents."""
+        if not self._resets:
+            return None
+        flow, f = self._run.flow, Builder("resets", "The changes that the events make together.")
+        t, y, context = f.scalar("t"), f.input("y", flow.n), flow.accept_context(f)
+        fired, after = f.input("fired", self._firings.fired.size), f.output("after", flow.n)
+        for number, reset in self._resets.items():
+            with f.when(fired[number].ne(0)):
+                f.call(reset, t, y, *context, after)
+        return f.finish()
+
     def is_allowed(self, f: Builder, event: Crossing, time: Node, y: Array) -> Node:
         if event.number not in self._conditions:
             return TRUE
@@ -58,6 +72,9 @@ class Actions:
             reset = self._resets[event.number]
             f.call(reset, run.clock(time), firings.before, *run.context, after)
             f.set(ends_step, True)
+        if run.section is not None:
+            with f.when(run.is_running & run.section.eq(event.number + 1)):
+                run.end(f, Status.EVENT, event.number)
         if event.terminal:
             with f.when(run.is_running & self.is_last(event)):
                 run.end(f, Status.EVENT, event.number)

@@ -38,10 +38,9 @@ class Clocks(Guards):
         self._locator.start(f)
         f.call(self._open, self.run.t)
 
-    @property
-    def has_arrived(self) -> Node:
-        """Whether the step just taken has ended on a switch."""
-        short = self.run.direction * (self._locator.time - self.run.t)
+    def is_at(self, end: Node) -> Node:
+        """Whether the step just taken, which ends at that time, ends on a switch."""
+        short = self.run.direction * (self._locator.time - end)
         return self._is_due & (short <= 2 * tol.CLOCK_REACH * self.run.time_rounding)
 
     def cross(self, f: Builder) -> None:

@@ -12,7 +12,7 @@ from modelc.ir.builder import Builder
 from modelc.ir.differentiate import magnitudes
 from modelc.ir.dynamics import rates_of_change
 from modelc.ir.enclosure import Enclosed, Enclosure
-from modelc.ir.graph import FALSE, Node, Operand, any_of, constant, maximum, minimum, select
+from modelc.ir.graph import FALSE, Node, Operand, any_of, maximum, minimum, select
 from modelc.ir.program import Array, Bundle, Function
 from modelc.motion.binding import Observation
 from modelc.motion.contacts.rows import FREE, IDLE
@@ -101,7 +101,7 @@ class Guards:
                 f.set(strays, strays | ((out.doubt[i] > 0) & reaches & ~self.is_held(i)))
         return strays
 
-    def is_held(self, i: Node) -> Node:
+    def is_held(self, i: Operand) -> Node:
         return FALSE
 
     def band_of(self, reading: Reading, i: Operand) -> Node:
@@ -172,9 +172,9 @@ class ModeGuards(StateGuards):
     def __init__(self, run: Run, name: str, nodes: Sequence[Node], held: HeldRows | None) -> None:
         super().__init__(run, name, nodes)
         self._held = held
-        self.any_held = any_of(self.is_held(constant(i)) for i in range(self.count))
+        self.any_held = any_of(self.is_held(i) for i in range(self.count))
 
-    def is_held(self, i: Node) -> Node:
+    def is_held(self, i: Operand) -> Node:
         return self.run.modes.held[self._held.first + i].ne(FREE) if self._held else FALSE
 
     def watch_held(

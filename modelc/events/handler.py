@@ -38,23 +38,23 @@ class Events:
         surfaces = run.flow.surfaces
         self._user_events = sorted([*surfaces.crossings, *surfaces.ticks], key=lambda e: e.number)
         self._has_samplers = any(event.is_sampler for event in surfaces.ticks)
-        self._actions = Actions(run, self.firings)
-        self._crossings = Crossings(run) if run.flow.surfaces.crossings else None
+        self.actions = Actions(run, self.firings)
+        self.crossings = Crossings(run) if run.flow.surfaces.crossings else None
         self.ticks = Ticks(run) if run.flow.surfaces.ticks else None
-        self._settling = Settling(run, self.firings, allowance)
-        self._kinds: list[StateGuards] = [k for k in (self._crossings, *self._settling.kinds) if k]
+        self.settling = Settling(run, self.firings, allowance)
+        self._kinds: list[StateGuards] = [k for k in (self.crossings, *self.settling.kinds) if k]
         self.locator = Locator(run, "events", self._kinds, self._probe, self.course)
-        may_go_on = self._settling.kinds or any(e.changes_motion for e in surfaces.crossings)
+        may_go_on = self.settling.kinds or any(e.changes_motion for e in surfaces.crossings)
         self._zeno = Zeno(run, self.locator) if may_go_on else None
-        if self._crossings and self._zeno:
-            self._crossings.are_crowded = self._zeno.are_crowded
+        if self.crossings and self._zeno:
+            self.crossings.are_crowded = self._zeno.are_crowded
 
     @property
     def chatter_kinds(self) -> tuple[Node, Node]:
         """Whether the event just found is friction's, and whether it may be a corner's."""
-        holding = self._settling.holding
+        holding = self.settling.holding
         rubbing = [kind for kind in (holding.slips, holding.sliding) if kind] if holding else []
-        corners = holding and holding.gaps and self._settling.switches
+        corners = holding and holding.gaps and self.settling.switches
         is_friction = any_of(kind.any_outside for kind in rubbing)
         return is_friction, corners.any_outside if corners else FALSE
 
@@ -62,7 +62,7 @@ class Events:
         for part in (
             *self._kinds,
             self.firings,
-            self._actions,
+            self.actions,
             self.ticks,
             self.locator,
             self._zeno,
@@ -113,7 +113,7 @@ class Events:
     @cached_property
     def handle(self) -> Function:
         """Act at the locator's time. Returns whether the step ends there, in a new state."""
-        run, settling = self._run, self._settling
+        run, settling = self._run, self.settling
         time, before = self.locator.time, self.firings.before
         f = Builder("handle_events", "Fire the events found; true if that ends the step.")
         dydt, after = f.scratch("dydt", run.flow.n), f.scratch("after", run.flow.n)
@@ -144,24 +144,24 @@ class Events:
         """Those whose time it is, in their declared order."""
 
         def fires(event: Crossing, may_be_due: Node = TRUE) -> Node:
-            is_allowed = self._actions.is_allowed(f, event, time, self.firings.before)
+            is_allowed = self.actions.is_allowed(f, event, time, self.firings.before)
             if self.ticks and event.schedule:
                 return self.ticks.fires(f, event, time, may_be_due) & is_allowed
-            assert self._crossings
-            return self._crossings.fires(f, event, is_allowed)
+            assert self.crossings
+            return self.crossings.fires(f, event, is_allowed)
 
         # A run that stops here leaves a sampler's tick to the next run, as one that ends here does.
         stopping = [event for event in events if event.terminal and self._has_samplers]
         decided: dict[int, Node] = {
             event.number: f.let("fires", fires(event)) for event in stopping
         }
-        goes_on = ~any_of(decided[e.number] & self._actions.is_last(e) for e in stopping)
+        goes_on = ~any_of(decided[e.number] & self.actions.is_last(e) for e in stopping)
         goes_on = f.let("goes_on", goes_on) if stopping else TRUE
         for event in events:
             if event.number not in decided:
                 decided[event.number] = fires(event, goes_on if event.is_sampler else TRUE)
             with f.when(decided[event.number]):
-                self._actions.fire(f, event, time, after, ends_step)
+                self.actions.fire(f, event, time, after, ends_step)
         if self.ticks and stopping:
             with f.when(~goes_on):
                 self.ticks.stop_past_ticks(f)
@@ -191,12 +191,12 @@ class Events:
     def restart(self) -> Function:
         run = self._run
         f = Builder("restart", "Settle the modes at a new state, and watch the guards from there.")
-        self._settling.restart(f)
+        self.settling.restart(f)
         if self._kinds:
             f.call(run.flow.derivative, run.now, run.y, *run.context, run.slope)
         self.look_again(f)
         for kind in self._kinds:
             kind.arm(f)
-        if self._crossings and run.flow.surfaces.relays:
-            Relays(run, self._crossings, self._actions).check(f)
+        if self.crossings and run.flow.surfaces.relays:
+            Relays(run, self.crossings, self.actions).check(f)
         return f.finish()

@@ -16,6 +16,8 @@ from modelc.threads import cached_property
 
 Probe = Callable[[Builder, Node, Sequence[Reading]], None]  # reads each kind of guard at a time
 Course = Callable[[Builder, Node], Instant]  # gives the motion at a time
+# Is shown a kind of guard over a piece that is clear: its reading at the end, the start, the width.
+Watcher = Callable[[Builder, Guards, Reading, Node, Node], None]
 
 _NO_CROSSING = 2.0  # as a share of a piece
 
@@ -40,6 +42,7 @@ class Locator:
         self.piece = record.scalar(f"{name}_piece")  # the length to try next
         self._slow_scans = record.scalar(f"{name}_slow_scans", Kind.INT)  # in a row
         self._least_piece = record.scalar(f"{name}_least_piece")  # 0 unless rounding holds it up
+        self.on_clear: Watcher | None = None
         self._coarsest = tol.COARSEST_LOCATION * abs(run.h)
 
     def start(self, f: Builder) -> None:
@@ -90,6 +93,9 @@ class Locator:
             crosses = f.let("crosses", share <= 1)
             f.set(pieces, pieces + 1)
             with f.when(is_clear | (length <= finest)):
+                if self.on_clear:
+                    for kind, last in zip(self._kinds, ends, strict=True):
+                        self.on_clear(f, kind, last, time, width)
                 f.update({self.clear_until: time, time: end, found: crosses})
                 f.update({aim: math.inf, caution: tol.FIRST_CAUTION})
                 f.set(self.piece, maximum(self.piece, 2 * length))

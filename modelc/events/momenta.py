@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 from modelc.events import tolerances as tol
 from modelc.ir.builder import Builder
@@ -39,15 +40,22 @@ class Momenta:
         f.assign(change, motion_of(flow.dynamics).factor(f).solve(misses))
         return f.finish()
 
-    def convert(self, f: Builder, t: Node, y: Array, old: Context, new: Context) -> None:
-        """Change the velocities so that the momenta in the new window are those in the old."""
+    @cached_property
+    def _conversion(self) -> Function:
+        flow, f = self._run.flow, Builder("keep_momenta", "The velocities in another window.")
+        t, y, new = f.scalar("t"), f.output("y", flow.n), flow.accept_context(f)
+        old = Context(new.p, replace(new.modes, window=f.output("old_window", 2)))
         momenta, change = f.scratch("momenta", self._count), f.scratch("change", self._count)
-        clock = self._run.clock(t)
-        f.call(self._measure, clock, y, *old, momenta)
+        f.call(self._measure, t, y, *old, momenta)
         for _ in f.range(tol.MOMENTUM_STEPS, name="attempt"):
-            f.call(self._correction, clock, y, *new, momenta, change)
+            f.call(self._correction, t, y, *new, momenta, change)
             for i in f.range(self._count):
                 f.set(y[self._count + i], y[self._count + i] + change[i])
+        return flow.carried(f.finish(), ["y"], at_events=True)
+
+    def convert(self, f: Builder, t: Node, y: Array, old: Context, new: Context) -> None:
+        """Change the velocities so that the momenta in the new window are those in the old."""
+        f.call(self._conversion, self._run.clock(t), y, *new, old.modes.window)
 
     def _without_window(self, f: Builder) -> Context:
         context = self._run.copy_of_context(f)

@@ -45,7 +45,8 @@ class _Sided(ModeGuards):
 
     def _is_too_fine(self, f: Builder, j: Node, rate: Node, above: Array, below: Array) -> Node:
         """Whether these are very many stairs, each of which changes less than the tolerance."""
-        if not (self._passed_over and self._allowance):
+        # Tangents need every jump, however small.
+        if not (self._passed_over and self._allowance) or self.run.flow.directions:
             return FALSE
         allowance, per_time = self._allowance, f.let("stairs", abs(rate) / math.pi)
         jump = f.largest("jump", above.size, lambda i: abs(above[i] - below[i]) / allowance(i))

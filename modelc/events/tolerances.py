@@ -65,6 +65,13 @@ TICK_ROUNDINGS, WIDEST_TICK = 8, 0.25
 TICK_SHARE = 1e-6  # of a period, by which the end of a run, if added up from frames, may miss one
 MOMENTUM_STEPS = 6  # of Newton's method; one is exact if L is quadratic in the velocities
 
+# Derivatives of a run
+
+# A guard grazes its zero if it turns back within this share of a step from there. Its depth is
+# then about a millionth of its change over the step, which the step's error may well decide.
+GRAZING_SHARE = 1e-3
+PARTING_SHARE = 1e-6  # two events whose delays differ by more than this share do not stay together
+
 # Runs that make no headway
 
 COARSEST_LOCATION = 1e-7  # of the step attempted; nothing is ever located less exactly

@@ -8,7 +8,19 @@ from functools import reduce
 
 from modelc import limits
 from modelc.errors import ModelError
-from modelc.ir.graph import ONE, ZERO, Kind, Node, dependents, minimum, scale, select, total, walk
+from modelc.ir.graph import (
+    ONE,
+    ZERO,
+    Kind,
+    Node,
+    dependents,
+    minimum,
+    scale,
+    select,
+    symbol,
+    total,
+    walk,
+)
 from modelc.ir.ops import OPS, may_overflow
 
 _LEAVES = ("const", "symbol", "variable", "load")
@@ -42,6 +54,16 @@ def forward(
 
 def along(roots: Sequence[Node], direction: Mapping[Node, Node]) -> list[Node]:
     return forward(roots, lambda leaf: direction.get(leaf, ZERO))
+
+
+def varied(roots: Sequence[Node]) -> list[Node]:
+    """Their derivatives in the symbols `d_state`, `d_parameter` and so on, at a fixed time."""
+
+    def seed(leaf: Node) -> Node:
+        is_varied = leaf.op == "symbol" and leaf.value[0] != "time"
+        return symbol(f"d_{leaf.value[0]}", leaf.value[1]) if is_varied else ZERO
+
+    return forward(roots, seed)
 
 
 def inputs_under(order: Sequence[Node], inputs: Sequence[Node]) -> dict[Node, int]:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from modelc.ir.differentiate import forward
-from modelc.ir.graph import ONE, TRUE, ZERO, Node, symbol, walk
+from modelc.ir.graph import ONE, TRUE, ZERO, Node, apply, symbol, walk
 from modelc.ir.matrices.linear import Matrix, is_diagonal
 from modelc.ir.matrices.tree import TreeMass
 
@@ -170,6 +171,11 @@ class Clock:
 
     guard: Node
     repeats: bool  # it is at every whole value of the guard, not only at zero
+
+    @property
+    def surface(self) -> Node:
+        """What is zero at each switch."""
+        return apply("sin", math.pi * self.guard) if self.repeats else self.guard
 
 
 @dataclass(frozen=True)

@@ -181,6 +181,13 @@ OPS: dict[str, Op] = {
         SMOOTH,
         definition=lambda a, b: select(a.eq(0), ZERO, a * b),
     ),
+    # Zero in place of a value below a limit. That only tidies up rounding, so the slope stays.
+    "flush": Op(
+        lambda x, limit: np.where(np.abs(x) < limit, 0.0, x),
+        (lambda d, r, x, limit: d, None),
+        Bounds(lambda f, x, limit: x.including([ZERO])),
+        SMOOTH,
+    ),
     "pow": Op(np.power, (_pow_by_base, _pow_by_exponent), _POWER, SMOOTH, _ENDS, libm=True),
     "sqrt": _steep(np.sqrt, lambda x, r: 0.5 / r, _ROOT, _ENDS),
     "exp": _exponential(np.exp, lambda x, r: r, _GROWING),
@@ -345,6 +352,13 @@ def expand_power(node: Node) -> Node:
     if exponent % 1:
         result = result * make("sqrt", (base,), base.kind)
     return result if exponent > 0 else 1 / result
+
+
+def expand(node: Node) -> Node:
+    """What only differentiation needs as one op, in those that targets know."""
+    if node.op == "flush":
+        return select(abs(node.args[0]) < node.args[1], 0.0, node.args[0])
+    return expand_power(node)
 
 
 def evaluate(roots: Sequence[Node], symbols: Mapping[str, Any]) -> list[Any]:

@@ -15,7 +15,7 @@ from modelc.errors import ModelError
 from modelc.ir.differentiate import along, forward
 from modelc.ir.dynamics import TIME, group_of, indices_in, rate, state
 from modelc.ir.graph import ONE, ZERO, Node, apply, constant, real, select, substitute, symbol, walk
-from modelc.lowering.functions import FUNCTIONS, lookup, lookup_by_cases
+from modelc.lowering.functions import FUNCTIONS, angle_by_cases, lookup, lookup_by_cases
 from modelc.lowering.sums import PartialSums, flat_sum
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.elements import NO_CURVATURE, Lookup, LookupSlope, Table
@@ -28,8 +28,9 @@ _HIGHEST_INPUT_ORDER = 16
 class Converter:
     """Converts expressions in one model's symbols. Inputs stay symbols until `fill_inputs`."""
 
-    def __init__(self, declaration: Declaration) -> None:
+    def __init__(self, declaration: Declaration, *, shows_jumps: bool = False) -> None:
         self.declared = declaration
+        self._shows_jumps = shows_jumps  # of tables and of atan2, as switches that a run locates
         self._input_names = list(declaration.options.inputs)
         self._parameter_names = list(declaration.params)
         self._input_values: dict[Node, Node] = {}
@@ -101,6 +102,8 @@ class Converter:
             return result
         if isinstance(expr, sp.log) and len(args) == 2:
             return apply("log", args[0]) / apply("log", args[1])
+        if isinstance(expr, sp.atan2) and self._shows_jumps:
+            return angle_by_cases(*args)
         if type(expr) in FUNCTIONS:
             return FUNCTIONS[type(expr)](*args)
         remedy = "Write it in elementary functions, or tabulate it with mc.interpolate."
@@ -116,7 +119,8 @@ class Converter:
         raise ModelError(f"{type(expr).__name__} is not supported, in {brief(expr)}. {remedy}")
 
     def _lookup(self, x: Node, points: Table) -> tuple[Node, Node]:
-        if not (self.in_gap and indices_in([x], "state")):
+        is_located = self._shows_jumps and len(points.xs) <= limits.POINTS_IN_A_GAP
+        if not ((self.in_gap or is_located) and indices_in([x], "state")):
             return lookup(x, points)
         if len(points.xs) > limits.POINTS_IN_A_GAP:
             raise ModelError(

@@ -17,8 +17,9 @@ from modelc.mechanics.declaration import Declaration
 class Expressions:
     """Deriving the equations tells it the explicit rates, and the states that are solved for."""
 
-    def __init__(self, declaration: Declaration) -> None:
-        self.declared, self.converter = declaration, Converter(declaration)
+    def __init__(self, declaration: Declaration, *, shows_jumps: bool = False) -> None:
+        self.declared = declaration
+        self.converter = Converter(declaration, shows_jumps=shows_jumps)
         self._rates: dict[int, Node] = {}
         self.solved: list[int] = []
         self.speeds: list[Node] = []  # those states

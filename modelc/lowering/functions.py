@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable
 from functools import lru_cache, partial, reduce
@@ -82,6 +83,12 @@ FUNCTIONS: dict[type, Callable[..., Node]] = {
     sp.Not: operator.invert,
     sp.ITE: lambda condition, a, b: (condition & a) | (~condition & b),
 }
+
+
+def angle_by_cases(y: Node, x: Node) -> Node:
+    """atan2, with a comparison for its jump on the negative x axis. No branch reaches that."""
+    behind = select(y >= 0, math.pi, -math.pi) - apply("atan2", y, abs(x))
+    return select(x < 0, behind, apply("atan2", y, abs(x)))
 
 
 def _segments(points: Table) -> tuple[list[float], list[float], list[float]]:

@@ -41,8 +41,8 @@ _MOST_DRAWN_BODIES = 2_000
 class Lowering(Expressions):
     """A declaration's `dynamics`."""
 
-    def __init__(self, declaration: Declaration) -> None:
-        super().__init__(declaration)
+    def __init__(self, declaration: Declaration, *, shows_jumps: bool = False) -> None:
+        super().__init__(declaration, shows_jumps=shows_jumps)
         system, options = declaration.system, declaration.options
         if isinstance(system, Particles):
             dynamics = self._particles(system)

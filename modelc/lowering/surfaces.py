@@ -119,6 +119,28 @@ def classify(dynamics: Dynamics) -> Surfaces:
     )
 
 
+def unlocated_jump(dynamics: Dynamics) -> str | None:
+    """The name of something that makes the equations jump with the state, unseen by a run."""
+    nodes = walk(dynamics.roots)
+    in_state = dependents(nodes, lambda node: group_of(node) in ("state", "pair"))
+    in_pairs = dependents(nodes, lambda node: group_of(node) == "pair")
+    for node in (node for node in nodes if node in in_state and node.kind is Kind.REAL):
+        # A table's own value holds its slope only times the way from the last knot.
+        slopes = [arg for arg in node.args if arg.op == "load" and arg.value.name == "slopes"]
+        is_value = node.op == "scale" and any(arg.op == "load" for arg in node.args[1].args)
+        if any(slope in in_state for slope in slopes) and not is_value:
+            return "the slope of a table"
+        if node.op == "atan2" and node.args[1].op != "abs":
+            return "atan2"
+        is_choice = node.op == "select" and node.args[0].op not in ("eq", "ne")
+        if node in in_pairs and (is_choice or (node.op != "select" and can_jump(node))):
+            return "the pair potential"
+    if any(root.op == "load" and root in in_state for root in dynamics.roots):
+        return "the slope of a table"
+    repeating = [node for node, (edge, _) in edges(in_state).items() if edge.repeats]
+    return "floor or Mod" if set(repeating) - dynamics.surfaces.governed.keys() else None
+
+
 def _switches(dynamics: Dynamics, jumps: Guards, bends: Guards, stairs: Guards) -> Surfaces:
     """One guard for each distinct surface in the state, sorted by what can happen on it."""
     if len(bends) + len(stairs) > _MOST_KINKS:

@@ -40,13 +40,16 @@ class Gauss(Collocation):
             return None
         f = Formula(self.flow, "canonical", "The coordinates and momenta, and their rates.")
         values, rates = f.output("values", self.flow.n), f.output("rates", self.flow.n)
-        f.assign([*values, *rates], self._canonical_graphs)
-        return f.finish()
+        n = len(self._canonical_graphs) // 2
+        f.assign([array[i] for array in (values, rates) for i in range(n)], self._canonical_graphs)
+        return self.flow.carried(f.finish(), ["y", "values", "rates"], at_events=True)
 
     @property
     def _coupling(self) -> Pattern | None:
         if not self._canonical_graphs:
             return super()._coupling
+        if self.flow.directions:
+            return None
         n = self.flow.n
         # Rows must be exchanged if a state has no part in its own row of P.
         bits = states_under(self._canonical_graphs, n)

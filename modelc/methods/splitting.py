@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import TIME, indices_in
-from modelc.ir.graph import ZERO, walk
+from modelc.ir.graph import ZERO, Node, walk
 from modelc.ir.program import Array, Function
 from modelc.methods.scheme import Scheme
 from modelc.motion.binding import Formula
@@ -54,13 +54,19 @@ class Splitting(Scheme):
         f = Formula(self.flow, "velocities", "The coordinates' rates, from the momenta.")
         rates = self.flow.motion.dynamics.rates
         f.assign(f.output("rates", self._half), [rates[i] for i in range(self._half)])
-        return f.finish()
+        return self.flow.carried(f.finish(), ["y", "rates"])
+
+    def _each_half(self, f: Builder) -> Iterator[Node]:
+        """The numbers of the coordinates, in the state and in each of any tangents."""
+        for first in range(0, self.flow.n, len(self.flow.dynamics.states)):
+            for i in f.range(self._half, parallel=True):
+                yield first + i
 
     def _rates(self, f: Builder, step: Step) -> tuple[Array, int]:
         """The array that holds the coordinates' rates, and where in it they start."""
         if self.flow.motion.is_second_order:
             return step.y_new, self._half
-        rates = f.scratch("rates", self._half)
+        rates = f.scratch("rates", self.flow.n if self.flow.directions else self._half)
         f.call(self._velocities, step.t, step.y_new, *step.context, rates, hot=True)
         return rates, 0
 
@@ -73,7 +79,7 @@ class Splitting(Scheme):
         for position, share in enumerate(self.shares):
             if position % 2:
                 rates, offset = self._rates(f, step)
-                for i in f.range(half, parallel=True):
+                for i in self._each_half(f):
                     f.set(y[i], y[i] + share * step.h * rates[offset + i])
                 elapsed += share
             elif share:
@@ -82,9 +88,10 @@ class Splitting(Scheme):
                     time = step.t_new if elapsed == 1 else step.t + elapsed * step.h
                     f.call(self.flow.derivative, time, y, *step.context, slope, hot=True)
                     evaluations += 1
-                for i in f.range(half, parallel=True):
+                for i in self._each_half(f):
                     f.set(y[half + i], y[half + i] + share * step.h * slope[half + i])
         if self.gives_slope and step.slope_new:
             rates, offset = self._rates(f, step)
-            f.fill(later, lambda i: rates[offset + i], half)
+            for i in self._each_half(f):
+                f.set(later[i], rates[offset + i])
         return evaluations

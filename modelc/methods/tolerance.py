@@ -5,11 +5,24 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from modelc.ir.builder import Builder
-from modelc.ir.graph import ONE, Kind, Node, constant, integer, maximum, minimum, real, select, sqrt
+from modelc.ir.graph import (
+    FALSE,
+    ONE,
+    TRUE,
+    Kind,
+    Node,
+    constant,
+    integer,
+    maximum,
+    minimum,
+    real,
+    select,
+    sqrt,
+)
 from modelc.ir.program import Array, table
 from modelc.ir.ranges import greater, lesser
 from modelc.motion.kinship import alike_states, may_regrow
-from modelc.motion.rounding import rate_noise
+from modelc.motion.rounding import rate_noise, tangent_noise
 from modelc.motion.run import Run
 
 Duration = Callable[[Node], Node]  # for how much of a step an error in a state's rate adds up
@@ -28,11 +41,12 @@ class Tolerance:
     Then it is the share of its own peak that a state may be off by, and the most that this comes
     to. The peak alone would stall a state that is zero but for rounding, so that sets a floor.
 
-    States after the model's own are derivatives of those. For them `atol` is a ratio to those.
+    Any tangents after the model's own states always follow their size.
     """
 
     def __init__(self, run: Run) -> None:
-        self._run, record, n = run, run.record, len(run.flow.dynamics.states)
+        self._run, record, n = run, run.record, run.flow.n
+        self._states = len(run.flow.dynamics.states)
         self.rtol = record.scalar("rtol", uniform=True)
         self._given = record.array("atol", run.flow.n)
         self._follows = record.scalar("follows_size", Kind.BOOL, uniform=True)
@@ -43,7 +57,9 @@ class Tolerance:
         self._next_review = record.scalar("next_review", Kind.INT)
         self._is_noisy = record.scalar("is_noisy", Kind.BOOL)
         self._has_stalled = record.scalar("has_stalled", Kind.BOOL)
-        self._kin = alike_states(run.flow.dynamics)
+        kin = alike_states(run.flow.dynamics)
+        self._kin = [first + i for first in range(0, n, self._states) for i in kin]
+        self._any_follows = TRUE if run.flow.directions else self._follows
         self._began_at_zero = record.array("began_at_zero", n) if len(set(self._kin)) < n else None
 
     def scale(self, i: Node, other: Array | None = None) -> Node:
@@ -66,11 +82,11 @@ class Tolerance:
     def start(self, f: Builder) -> None:
         y, least = self._run.y, f.variable("least", 1.0)
         f.copy(self._atol, self._given)
-        for i in f.range(self._noise.size):
+        for i in f.range(self._states):
             f.set(least, select(y[i].eq(0), least, lesser(abs(y[i]), least)))
         f.set(self._least, self._run.epsilon**LEAST_EXPONENT * least)
         f.fill(self._by_peak, lambda _: self._least)
-        with f.when(self._follows):
+        with f.when(self._any_follows):
             f.copy(self._atol, self._by_peak)
         f.clear(self._noise, self.rounding)
         f.update({self._next_review: 1, self._is_noisy: False, self._has_stalled: False})
@@ -84,8 +100,8 @@ class Tolerance:
         run, given, by_peak, n = self._run, self._given, self._by_peak, self._noise.size
         moment = _AHEAD * run.clock_rounding(run.t)
         regrows = may_regrow(run.flow.dynamics)
-        remembers = table("remembers_peak", (i not in regrows for i in range(n)))
-        with f.when(self._follows):
+        remembers = table("remembers_peak", (i % self._states not in regrows for i in range(n)))
+        with f.when(self._any_follows):
             is_due = f.let("is_due", run.steps >= self._next_review)
             with f.when(is_due):
                 wait = select(run.steps < _STEPS_BETWEEN_REVIEWS, run.steps, _STEPS_BETWEEN_REVIEWS)
@@ -103,10 +119,8 @@ class Tolerance:
                 f.update({self._atol[i]: greater(floor, by_peak[i]), self.rounding[i]: noise})
             with f.when(is_struggling & (h <= moment) & constant(may_jump)):
                 self._pass_a_jump(f)
-            for k in f.range(run.flow.n // n, start=1, name="k"):
-                for i in f.range(n, parallel=True):
-                    for array in (self._atol, self.rounding):
-                        f.set(array[k * n + i], given[k * n + i] * array[i])
+            with f.when(~self._follows if run.flow.directions else FALSE):
+                f.fill(self._atol, given.__getitem__, self._states)
 
     def _borrow(self, f: Builder) -> None:
         """What starts at zero need not be followed below the rounding of its like.
@@ -141,6 +155,9 @@ class Tolerance:
             [ahead, *run.context, durations, allowed, self._noise],
         )
         f.set(self._is_noisy, f.result_of("any_noise", rate_noise(run.flow), time, *arrays))
+        if run.flow.directions:
+            is_noisy = f.result_of("any_noise", tangent_noise(run.flow), time, *arrays)
+            f.set(self._is_noisy, self._is_noisy | is_noisy)
 
     def _pass_a_jump(self, f: Builder) -> None:
         """One that is not located is resolved no finer than its time. A pole stays impassable."""

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from modelc.ir.builder import Builder
-from modelc.ir.dynamics import Dynamics, rate
+from modelc.ir.differentiate import along
+from modelc.ir.dynamics import Dynamics, parameter, rate
 from modelc.ir.graph import ONE, ZERO, Node, integer, select, total
 from modelc.ir.program import table
 
@@ -35,6 +36,17 @@ def balances(dynamics: Dynamics, multipliers: Sequence[Node] = ()) -> list[Balan
         row = {solved[j]: entry for j, entry in constraint.row.items()}
         residual = select(constraint.active, constraint.bias + _times_rates(row), ZERO)
         found += [Balance(residual, row)] * bool(row)
+    return found
+
+
+def of_tangents(own: Sequence[Balance], directions: Sequence[int], n: int) -> list[Balance]:
+    """What drives each tangent by a parameter. A pulse of no height still drives the one by that."""
+    found = []
+    for k, direction in enumerate(directions, 1):
+        changes = along([balance.residual for balance in own], {parameter(direction): ONE})
+        for change, balance in zip(changes, own, strict=True):
+            weights = {k * n + i: weight for i, weight in balance.weights.items()}
+            found += [Balance(change, weights)] * (change is not ZERO)
     return found
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Collection, Sequence
 
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import Dynamics, Surfaces, indices_in, rates_of_change
@@ -45,6 +46,8 @@ def is_zero(mass: Node) -> Node:
 class Flow(Binder):
     """With `surfaces`, the equations are frozen on the sides that the modes give, as in a run."""
 
+    directions: Sequence[int] = ()  # of the tangents that follow the state, if any do
+
     def __init__(
         self, dynamics: Dynamics, target: Target, surfaces: Surfaces | None = None
     ) -> None:
@@ -77,6 +80,20 @@ class Flow(Binder):
         )
         # Whether the equations change in the course of a run.
         self.has_modes = bool(surfaces.clocks or surfaces.switches or sliding or contacts)
+
+    def carried(
+        self,
+        function: Function,
+        states: Collection[str],
+        others: Collection[str] = (),
+        *,
+        at_events: bool = False,
+    ) -> Function:
+        """A function of (t, ...), made to take any tangents after each of the arrays named.
+
+        Those are the size of a state, or `others`. One that acts `at_events` takes the timing too.
+        """
+        return function
 
     def own_context(self, f: Builder) -> Context:
         """For a function that stands alone: it takes `p`, and keeps the modes to itself."""

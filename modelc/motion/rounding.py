@@ -7,7 +7,18 @@ from itertools import chain
 from modelc.ir.builder import Builder
 from modelc.ir.differentiate import magnitudes
 from modelc.ir.dynamics import group_of, moves, state
-from modelc.ir.graph import Node, dependents, integer, real, select, substitute, symbol
+from modelc.ir.graph import (
+    Node,
+    apply,
+    constant,
+    dependents,
+    integer,
+    is_finite,
+    real,
+    select,
+    substitute,
+    symbol,
+)
 from modelc.ir.program import Array, Function, table
 from modelc.ir.ranges import greater
 from modelc.ir.tape import OPERANDS, Entry, Instruction, Tape, plain_entry
@@ -17,6 +28,7 @@ from modelc.motion.flow import Flow
 from modelc.motion.pairs import PairMotion
 
 _ROUNDINGS = 8  # of a rate: more than any method's error estimate makes of them
+_SHAKES = 4  # since any one may happen to be rounded the same way
 _MOST_PASSES = 6  # each carries the rounding on to the states whose rates hold one that is noise
 
 
@@ -45,6 +57,46 @@ def rate_noise(flow: Flow) -> Function:
                     f.update({carried[i]: sizes[i], drift[i]: sizes[i] * durations[i]})
                     f.set(has_spread, True)
     return f.finish(passes > 1)
+
+
+def tangent_noise(flow: Flow) -> Function:
+    """The same for the tangents, whose rates are programs and have no graphs to go by.
+
+    So it shakes all that they read by a rounding, and sees how much they change. A second pass
+    shakes each tangent that is noise by that, to reach those whose rates hold one.
+    """
+    n, epsilon = len(flow.dynamics.states), flow.target.epsilon
+    f = Builder("measure_tangent_noise", "The rounding error of each tangent's rate.")
+    t, y, context = f.scalar("t"), f.input("y", flow.n), flow.accept_context(f)
+    durations, allowed = f.input("durations", flow.n), f.input("allowed", flow.n)
+    noise, p = f.output("noise", flow.n), f.scratch("shaken_p", flow.p.size)
+    slope, shaken, other, drift = (f.scratch(name, flow.n) for name in ("a", "b", "c", "drift"))
+    f.call(flow.derivative, t, y, *context, slope)
+    f.clear(drift)
+    for i in f.range(flow.n, start=n):
+        f.set(noise[i], 0.0)
+    for k, direction in enumerate(flow.directions, 1):
+        f.comment("The terms of a derivative by p are about those of the rate itself, over p.")
+        size = abs(context.p[direction]) if direction >= 0 else real(0)
+        for i in f.range(n):
+            f.set(noise[k * n + i], select(size > 0, noise[i] / size, 0.0))
+    for _ in f.range(2, name="turn"):
+        for trial in f.range(_SHAKES, name="trial"):
+
+            def shake(i: Node, size: Node, trial: Node = trial) -> Node:
+                return size * apply("sin", real((i + 1) * (_SHAKES * i + trial + 1)))
+
+            f.fill(shaken, lambda i: y[i] + shake(i, 2 * epsilon * abs(y[i]) + drift[i]))
+            f.fill(p, lambda i: context.p[i] + shake(flow.n + i, 2 * epsilon * context.p[i]))
+            time = t + shake(constant(flow.n + p.size), 2 * epsilon * t)
+            f.call(flow.derivative, time, shaken, p, *context.modes, other)
+            for i in f.range(flow.n, start=n):
+                change = _ROUNDINGS * abs(other[i] - slope[i])
+                f.set(noise[i], select((change > noise[i]) & is_finite(change), change, noise[i]))
+        for i in f.range(flow.n):
+            error = noise[i] * durations[i]
+            f.set(drift[i], select(error > allowed[i], error / _ROUNDINGS, 0.0))
+    return f.finish(f.largest("any", flow.n, drift.__getitem__) > 0)
 
 
 def _rate_sizes(flow: Flow) -> Function:

@@ -11,6 +11,7 @@ from modelc.ir.graph import ZERO, Kind, Node, maximum, select, walk
 from modelc.ir.program import Array, Record
 from modelc.motion.binding import Context, Observation
 from modelc.motion.flow import Flow
+from modelc.motion.sensitivity import FirstRoughness
 from modelc.motion.status import Status
 
 
@@ -70,6 +71,9 @@ class Run:
         self.has_new_slope = record.scalar("has_new_slope", Kind.BOOL)
         self.modes = flow.modes.remade(record.array)
         self.context = Context(self.p, self.modes)
+        self.roughness = FirstRoughness(record, len(flow.directions)) if flow.directions else None
+        # The event that the caller wants a run with tangents to stop at, counted from 1, or 0.
+        self.section = record.scalar("section", Kind.INT, uniform=True) if flow.directions else None
 
         times = self.now, self.h, self.clock(self.t_new)
         self.step = Step(*times, self.y, self.y_new, self.slope, self.slope_new, self.context)

@@ -51,19 +51,25 @@ class _Residuals(Bundle):
     allowed: Array
 
 
-def consistent_start(flow: Flow) -> Function:
-    """(t, y, free, p, *misses) -> whether all holds. Only the states with free[i] = 1 change."""
+def consistent_start(flow: Flow, *, for_tangents: bool = False) -> Function:
+    """(t, y, free, p, *misses) -> whether all holds. Only the states with free[i] = 1 change.
+
+    `for_tangents`, it ends on a Newton step even where none is needed, whose derivative is.
+    """
     dynamics = flow.dynamics
     f = Builder("make_consistent", "Change the free initial values as little as is needed.")
     t, y, free = f.scalar("t"), f.output("y", flow.n), f.input("free", flow.n)
     context, misses = flow.own_context(f), Misses.of(dynamics).remade(f.output, "missed_")
     if constraints := dynamics.constraints:
         positions = [ZERO if c.position is None else c.position for c in constraints]
-        _Level(flow, positions, range(dynamics.positions)).solve(
-            f, t, y, free, context, misses.positions
-        )
         velocities = [c.velocity for c in constraints]
-        _Level(flow, velocities, dynamics.solved).solve(f, t, y, free, context, misses.velocities)
+        for level, missed in (
+            (_Level(flow, positions, range(dynamics.positions)), misses.positions),
+            (_Level(flow, velocities, dynamics.solved), misses.velocities),
+        ):
+            level.solve(f, t, y, free, context, missed)
+            if for_tangents:
+                level.take_a_step(f, t, y, free, context)
     if dynamics.contacts:
         f.call(_overlaps(flow), t, y, *context, misses.gaps)
     return f.finish(total(_sum_of_sizes(f, array) for array in misses).eq(0))
@@ -123,6 +129,11 @@ class _Level:
             results[out.allowed[k]] = _allowed(flow, size + extent * length)
         f.update(results)
         self._step = f.finish()
+
+    def take_a_step(self, f: Builder, t: Node, y: Array, free: Array, context: Context) -> None:
+        change = f.scratch("change", self._n)
+        f.call(self._step, t, y, *context, free, change, *self._sizes.remade(f.scratch))
+        f.fill(y, lambda i: y[i] + change[i])
 
     def solve(
         self, f: Builder, t: Node, y: Array, free: Array, context: Context, misses: Array

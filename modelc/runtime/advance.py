@@ -18,7 +18,7 @@ from modelc.native.solo import Solo
 from modelc.runtime.ensemble import Ensemble, Outcomes
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.plan import Plan
-from modelc.runtime.simulate import SingleRun, short_run
+from modelc.runtime.single_run import SingleRun, short_run
 from modelc.runtime.trajectory import Trajectory
 from modelc.runtime.values import Broadcast, columns, plain_parameters, plain_state
 

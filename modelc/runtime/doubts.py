@@ -34,8 +34,9 @@ def warn_of_faint_motion(plan: Plan, batch: Batch, y0: Floats) -> None:
     """A start at zero gives no size to go by, so the default tolerance has a floor."""
     if not (plan.is_adaptive and plan.follows_size) or np.count_nonzero(y0):
         return
-    least, at_end = batch.first("least_atol"), limits.ATOL * np.abs(batch.read("y")).max()
-    if 0 < at_end <= least and batch.read("atol_by_peak").max() <= least:
+    n = len(y0)
+    least, at_end = batch.first("least_atol"), limits.ATOL * np.abs(batch.read("y")[0, :n]).max()
+    if 0 < at_end <= least and batch.read("atol_by_peak")[0, :n].max() <= least:
         warnings.warn(
             f"Every state stayed too small for the default atol, which ends at {least:.0e}, so the "
             "result may be inaccurate. Give atol, or use larger units.",

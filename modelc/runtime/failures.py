@@ -61,7 +61,8 @@ def of_state(compiled: Compiled, status: int, t: float, y: Floats, p: Floats) ->
 
 def is_stiff(compiled: Compiled, plan: Plan, batch: Batch) -> bool:
     """Whether an explicit method's step is held down by stability rather than by accuracy."""
-    y, n = batch.read("y"), batch.width - 1
+    n = len(compiled.declared.states)
+    y = batch.read("y")[:, :n]
     if plan.method not in _STIFF_BEYOND or n > _MOST_STATES_FOR_EIGENVALUES:
         return False
     matrix = np.zeros((1, n, n))
@@ -86,7 +87,7 @@ def explain(
 ) -> tuple[str, type[IntegrationError]]:
     """The message for a single run that has failed, and the kind of error."""
     is_slow = batch.first("status") in (Status.STEP_TOO_SMALL, Status.TOO_MANY_STEPS)
-    has_grown = np.abs(batch.read("y")).max() > _BLOWN_UP * np.abs(y0).max()
+    has_grown = np.abs(batch.read("y")[0, : len(y0)]).max() > _BLOWN_UP * np.abs(y0).max()
     has_blown_up = has_grown and batch.first("status") == Status.STEP_TOO_SMALL
     if is_slow and is_stiff(compiled, plan, batch) and not has_blown_up:
         return stiff(plan, batch), StiffError
@@ -95,7 +96,7 @@ def explain(
 
 def _cause(compiled: Compiled, plan: Plan, batch: Batch) -> str:
     status, t = Status(batch.first("status")), batch.first("t")
-    (y,), (p,) = batch.read("y"), batch.read("p")
+    (y,), (p,) = batch.read("y")[:, : len(compiled.declared.states)], batch.read("p")
     if status in (Status.SINGULAR, Status.UNMET_CONSTRAINTS):
         return of_state(compiled, status, t, y, p)
     if compiled.lowering.leaves_speed_open:
@@ -203,7 +204,8 @@ def _fastest(compiled: Compiled, plan: Plan, batch: Batch) -> str:
     (y,), (slope,), (atol,) = (batch.read(name) for name in ("y", "slope", "present_atol"))
     with np.errstate(all="ignore"):
         change = np.abs(slope) / (atol + plan.rtol * np.abs(y))
-    return compiled.declared.states[int(np.argmax(np.nan_to_num(change[: len(y)])))]
+    tangent, i = divmod(int(np.argmax(np.nan_to_num(change))), len(compiled.declared.states))
+    return "A derivative of " * bool(tangent) + compiled.declared.states[i]
 
 
 def _accumulating(compiled: Compiled, t: float, number: int) -> str:
@@ -228,6 +230,14 @@ def _accumulating(compiled: Compiled, t: float, number: int) -> str:
 def _nonfinite(compiled: Compiled, plan: Plan, batch: Batch) -> str:
     (y,), (slope,), (y_new,) = (batch.read(name) for name in ("y", "slope", "y_new"))
     bad = ~np.isfinite(slope if not np.isfinite(slope).all() else y_new)
+    n = len(compiled.declared.states)
+    if len(y) > n and not bad[:n].any():
+        return (
+            f"The run's derivatives became non-finite after t = {batch.first('t'):.9g}, where "
+            f"{_state(compiled, y[:n])}. A root has no slope at zero, so start beside that; in a "
+            "chaotic run they overflow, so shorten it."
+        )
+    y, bad = y[:n], bad[:n]
     solved = [i for i in compiled.dynamics.solved if bad[i]]
     names = listing((compiled.declared.states[i] for i in solved or np.flatnonzero(bad)), most=4)
     remedy = "Look for a square root or logarithm of a negative number, or a division by zero"

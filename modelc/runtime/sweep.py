@@ -27,7 +27,7 @@ from modelc.runtime.ensemble import Ensemble, Outcomes
 from modelc.runtime.memory import allocating
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.plan import Plan, whole_number
-from modelc.runtime.simulate import Progress
+from modelc.runtime.single_run import Progress
 from modelc.runtime.values import Start
 
 _CHUNK_BYTES = 2**20  # of records and buffers, so that a chunk stays in the processor's cache
@@ -79,7 +79,7 @@ def sweep(
     doubts.warn_of_mass_ratio(compiled, start.params)
     remedy = "Sweep fewer at a time, or keep fewer samples and events."
     with allocating(count * job.member_bytes, f"The results of {count:,} members", remedy):
-        scheduler = _Scheduler(model, job, start, progress)
+        scheduler = Scheduler(model, job, start, progress, plan.t0)
         if count and executor is None:
             scheduler.run_here(compiled.run_in_lanes(plan.method), threads)
         elif count:
@@ -216,8 +216,11 @@ def _run_remotely(model: bytes, job: Job, stop: _Stop, *members: Any) -> tuple[O
     return outcomes, perf_counter() - began
 
 
-class _Scheduler:
-    def __init__(self, model: Model, job: Job, start: Start, progress: Progress | None) -> None:
+class Scheduler:
+    def __init__(
+        self, model: Model, job: Job, start: Start, progress: Progress | None, t0: float
+    ) -> None:
+        self._t0 = t0
         self.model, self.job, self.start, self.count = model, job, start, math.prod(start.shape)
         self.progress = progress or (lambda _: None)
         self.outcomes, self.stop = job.allocate(self.count), _Stop()
@@ -228,7 +231,7 @@ class _Scheduler:
         return Ensemble(self.model, start.shape, params, start.varied, times, self.outcomes)
 
     def _members(self, part: slice) -> tuple[Floats, Floats, Any]:
-        p, y, missed = self.start.members(part, self.job.plan.t0)
+        p, y, missed = self.start.members(part, self._t0)
         return p, y, missed.is_broken
 
     def run_here(self, kernel: Kernel, threads: int | None) -> None:

@@ -33,8 +33,12 @@ class Trajectory:
     """Times `t`, states `y`, and where the run ended: `final` at `t_final`.
 
     `run["x"]` or `run[expr]` gives a state, an output or any expression along the run. `event`
-    names the terminal event that ended it, if one did.
+    names the terminal event that ended it, if one did. `sensitivity[k, i, j]` is the derivative of
+    `y[k, i]` by `wrt[j]`, in a run that was asked for those.
     """
+
+    wrt: tuple[str, ...] = ()
+    sensitivity: Floats | None = None
 
     def __init__(
         self,
@@ -110,6 +114,8 @@ class Trajectory:
             "output_names": saving.names(outputs),
             "outputs": np.reshape(list(outputs.values()), (len(outputs), len(self.t))).T,
         }
+        if self.sensitivity is not None:
+            arrays |= {"wrt": saving.names(self.wrt), "sensitivity": self.sensitivity}
         saving.write_npz(target, arrays | saving.event_arrays(self.events))
 
     def to_pandas(self) -> Any:

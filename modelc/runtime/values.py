@@ -235,9 +235,9 @@ class Start:
             named = {name_of(key) for key, value in params.items() if not _is_nan(value)}
             self.unset = [i for i in self.unset if list(declared.params)[i] not in named]
         self.given: dict[int, Number] = {}
-        self._formulas = dict(compiled.lowering.initial_formulas)
+        self.formulas = dict(compiled.lowering.initial_formulas)
         self._times: Mapping[Any, Any] = {}
-        self._held = set(declared.initial)
+        self.held = set(declared.initial)
         if initial is not None:
             self._take(as_mapping(initial), arrays=arrays)
         self.varied: dict[str, Floats] = {}
@@ -263,12 +263,12 @@ class Start:
             initial = dict(zip(declared.states, parts, strict=True))
         for name, value in _overrides(initial, "initial", arrays=arrays).items():
             index, what = declared.state_number(name, "initial"), f"The initial value of {name}"
-            self._held.add(index)
-            self._formulas.pop(index, None)
+            self.held.add(index)
+            self.formulas.pop(index, None)
             if getattr(value, "is_number", True):
                 self.given[index] = _number(value, what, arrays=arrays)
             else:
-                self._formulas[index] = self._compiled.lowering.in_parameters(value, what)
+                self.formulas[index] = self._compiled.lowering.in_parameters(value, what)
 
     def check_time(self, t: float) -> None:
         """Values written as x(0) hold at that time and no other."""
@@ -286,21 +286,21 @@ class Start:
         numbers = enumerate(self._compiled.lowering.initial_numbers)
         p = columns(self.params, self.shape, part)
         y = columns([self.given.get(i, number) for i, number in numbers], self.shape, part)
-        values = evaluate(list(self._formulas.values()), {"parameter": p.T})
-        for i, value in zip(self._formulas, values, strict=True):
+        values = evaluate(list(self.formulas.values()), {"parameter": p.T})
+        for i, value in zip(self.formulas, values, strict=True):
             y[:, i] = value
         return p, y
 
     def members(self, part: slice, t: float) -> tuple[Floats, Floats, Missed]:
         """The same with the constraints applied, and by how much they are still missed."""
         p, y = self.as_given(part)
-        return p, y, make_consistent(self._compiled, np.array([t]), y, self._held, p)
+        return p, y, make_consistent(self._compiled, np.array([t]), y, self.held, p)
 
     def single(self, t: float = 0.0) -> tuple[Floats, Floats]:
         """The parameters and the initial state of one run."""
         self.check_time(t)
         dynamics = self._compiled.dynamics
-        if not (self._formulas or dynamics.constraints or dynamics.surfaces.contacts):
+        if not (self.formulas or dynamics.constraints or dynamics.surfaces.contacts):
             numbers: list[Any] = self._compiled.lowering.initial_numbers.copy()
             for i, value in self.given.items():
                 numbers[i] = value
@@ -323,7 +323,7 @@ class Start:
         dynamics = self._compiled.dynamics
         for level in ("positions", "velocities") if dynamics.constraints else ():
             if (misses := np.abs(getattr(missed, level)[0])).any():
-                held = listing(dynamics.states[i] for i in sorted(self._held))
+                held = listing(dynamics.states[i] for i in sorted(self.held))
                 worst = dynamics.constraints[misses.argmax()]
                 raise ModelError(
                     f"The initial {level} contradict the {worst.name}: it is missed by "

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from modelc.events import tolerances as tol
 from modelc.events.contacts.problem import ContactProblem, Loads
+from modelc.events.contacts.tangents import carry_through_impacts
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import varies
 from modelc.ir.graph import FALSE, Node, dependents, maximum, real, select
@@ -63,6 +64,8 @@ class Impacts:
         f.copy(held, touches)
         f.call(rows.linearise, run.now, run.y, *run.context, *at)
         f.clear(held, struck, *loads)
+        if run.flow.directions:
+            f.copy(first := f.scratch("first", run.flow.n), run.y)
         again, rounds = f.variable("again", run.status >= 0), f.variable("rounds", 0)
         with f.repeat_while(again):
             for k in each(f, touches):
@@ -72,7 +75,11 @@ class Impacts:
             rebounds, is_passive = self._choose(f, at, loads, touches, struck, restitution, rounds)
             f.set(again, f.largest("any", rows.first_slip, lambda c: loads.included[c]) > 0)
             with f.when(again):
-                self._strike(f, at, loads, rebounds, is_passive)
+                share = self._find_impulses(f, at, loads, rebounds, is_passive)
+                if run.flow.directions:
+                    coefficients = self._coefficients
+                    carry_through_impacts(f, run, at, loads, first, coefficients, rebounds, share)
+                self._apply(f, at, loads)
                 with f.when(rounds > 2 * tol.MOST_IMPACTS):
                     run.end(f, Status.TOO_MANY_EVENTS)
                 f.update({rounds: rounds + 1, again: run.status >= 0})
@@ -136,11 +143,13 @@ class Impacts:
             f.set(loads.included[k], loads.included[gap])
         return rebounds, is_passive
 
-    def _strike(
+    def _find_impulses(
         self, f: Builder, at: Linearised, loads: Loads, rebounds: Array, is_passive: Node
-    ) -> None:
+    ) -> Node:
         """With friction or unequal restitutions, Newton's law can add energy, or ask a wedged body
         for a rebound that no impulse gives. The rebounds are then lowered together, by bisection.
+
+        Returns the share of them that is left.
         """
         run, way = self._run, self._run.direction
         low, high, share = f.variable("low", 0.0), f.variable("high", 1.0), f.variable("share", 1.0)
@@ -155,7 +164,7 @@ class Impacts:
             f.update({low: select(fits, share, low), high: select(fits, high, share)})
             f.set(share, select(tries < tol.BISECTIONS, 0.5 * (low + high), low))
             f.set(tries, tries + 1)
-        self._apply(f, at, loads)
+        return low
 
     def _adds_energy(self, f: Builder, at: Linearised, loads: Loads) -> Node:
         """Each impulse works with the mean of its row's velocities before and after."""

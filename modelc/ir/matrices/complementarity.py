@@ -11,7 +11,7 @@ import math
 from dataclasses import dataclass
 
 from modelc.ir.builder import Builder
-from modelc.ir.graph import Node, Operand, integer, maximum, real, select
+from modelc.ir.graph import Node, Operand, apply, integer, maximum, real, select
 from modelc.ir.program import Array, Bundle, Function
 
 # A sum that falls below this power of epsilon, as a share of its terms, is rounding and nothing
@@ -23,7 +23,7 @@ _ARTIFICIAL = 0.0  # its label; z[i] has i + 1, and w[i] the negative of that
 
 def unless_cancelled(value: Node, size: Node, epsilon: Operand) -> Node:
     """Exactly zero in place of what rounding leaves of terms that cancel."""
-    return select(abs(value) < epsilon**_CANCELLED_EXPONENT * abs(size), 0.0, value)
+    return apply("flush", value, epsilon**_CANCELLED_EXPONENT * abs(size))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from modelc.ir.graph import Node, transform
-from modelc.ir.ops import expand_power
+from modelc.ir.ops import expand
 from modelc.ir.passes.rolling import rolled
 from modelc.ir.program import (
     Array,
@@ -36,7 +36,7 @@ def finalise(program: Program, *, rolls: bool = False) -> Program:
 
 def _expand(function: Function, finished: dict[Function, Function]) -> Function:
     done: dict[Node, Node] = {}
-    expanded = map_expressions(function, lambda roots: transform(roots, expand_power, done))
+    expanded = map_expressions(function, lambda roots: transform(roots, expand, done))
     for statement in flatten(expanded.body):
         if isinstance(statement, Call):
             statement.function = finished[statement.function]

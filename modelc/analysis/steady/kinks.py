@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from modelc.analysis.equilibria import Balance
+from modelc.analysis.steady.balance import Balance
 from modelc.errors import IntegrationError
 from modelc.ir.differentiate import magnitudes
 from modelc.ir.dynamics import indices_in

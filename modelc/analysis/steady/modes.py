@@ -15,21 +15,33 @@ _SAFETY = 10  # a first-order bound falls short by the multiplicity of a scatter
 
 
 class Spectrum:
-    """Of A, on the states that the rows of `constraints` allow."""
+    """Of A, on the states that the rows of `constraints` allow.
 
-    def __init__(self, a: Floats, constraints: Floats, coordinates: int) -> None:
+    `errors` are those of A's entries. `lift` turns its states into the model's.
+    """
+
+    def __init__(
+        self,
+        a: Floats,
+        errors: Floats,
+        coordinates: int,
+        constraints: Floats | None = None,
+        lift: Floats | None = None,
+    ) -> None:
         from scipy import linalg
 
-        _, (scales, _) = linalg.matrix_balance(a, permute=False, separate=True)
-        balanced = a * scales / scales[:, None]
-        rows = constraints * scales
+        scales = (
+            linalg.matrix_balance(a, permute=False, separate=True)[1][0] if a.size else a.sum(0)
+        )
+        balanced, errors = (matrix * scales / scales[:, None] for matrix in (a, errors))
+        rows = a[:0] if constraints is None else constraints * scales
         lengths = np.linalg.norm(rows, axis=1, keepdims=True)
         normals = rows / np.where(lengths > 0, lengths, 1)
         basis = linalg.null_space(normals, 1e-9) if rows.size else np.eye(len(a))
         reduced = basis.T @ balanced @ basis
-        size = float(np.linalg.norm(balanced, 2))
-        noise = (1e3 if rows.size else 4 * len(a)) * _EPSILON * size
-        regular, still = _without_zeros(reduced, noise)
+        size, error = (float(np.linalg.norm(x, 2)) if a.size else 0.0 for x in (balanced, errors))
+        noise = max((1e3 if rows.size else 4 * len(a)) * _EPSILON * size, error)
+        regular, still = without_zeros(reduced, noise)
         empty = np.zeros(0, complex), regular, regular
         values, left, right = linalg.eig(regular, left=True) if regular.size else empty
         alignment = np.abs((left.conj() * right).sum(axis=0))
@@ -38,8 +50,8 @@ class Spectrum:
             np.abs(values.imag) > doubt, values.imag, 0
         )
         everything = np.concatenate([np.zeros(len(reduced) - len(regular)), values])
-        if not rows.size:
-            everything = _with_slow_rates(everything, balanced)
+        if a.size and not rows.size:
+            everything = _with_slow_rates(everything, balanced, errors)
         zeros = min(len(reduced) - len(regular), int(np.sum(everything == 0)))
         self.eigenvalues = everything[
             np.lexsort((everything.imag, everything.real, np.abs(everything.imag)))
@@ -52,15 +64,24 @@ class Spectrum:
         self.poles = np.array([*[0j] * (zeros // 2), *swinging], dtype=complex)
         free = still[:, np.minimum(np.arange(zeros // 2), still.shape[1] - 1)]
         vectors = np.column_stack([free, _eigenvectors(reduced, swinging)])
-        self.shapes = _normalised((scales[:, None] * (basis @ vectors))[:coordinates])
+        vectors = scales[:, None] * (basis @ vectors)
+        self.shapes = _normalised((vectors if lift is None else lift @ vectors)[:coordinates])
+
+    def take_shapes_from(self, whole: Spectrum) -> None:
+        """That of more states, which has these modes and shows more coordinates in them."""
+        poles, chosen = whole.poles.copy(), []
+        for pole in self.poles:
+            chosen.append(int(np.argmin(np.abs(poles - pole))))
+            poles[chosen[-1]] = np.inf
+        self.shapes = whole.shapes[:, chosen]
 
 
-def _with_slow_rates(found: NDArray[Any], matrix: Floats) -> NDArray[Any]:
+def _with_slow_rates(found: NDArray[Any], matrix: Floats, errors: Floats) -> NDArray[Any]:
     """Restore what was lost beside a far faster rate, where its own entries leave no doubt."""
     from scipy import linalg, optimize
 
     values, left, right = linalg.eig(matrix, left=True)
-    misses = np.abs(matrix @ right - right * values)
+    misses = np.abs(matrix @ right - right * values) + errors @ np.abs(right)
     misses += _ENTRY_ERROR * (np.abs(matrix) @ np.abs(right) + np.abs(right * values))
     with np.errstate(all="ignore"):
         doubt = (
@@ -75,7 +96,7 @@ def _with_slow_rates(found: NDArray[Any], matrix: Floats) -> NDArray[Any]:
     return np.asarray(real + 1j * imag)
 
 
-def _without_zeros(matrix: Floats, noise: float) -> tuple[Floats, Floats]:
+def without_zeros(matrix: Floats, noise: float) -> tuple[Floats, Floats]:
     """Split off the zero eigenvalues, which rounding scatters by √ε, and give the null space."""
     null = None
     while matrix.size:

@@ -1,0 +1,1 @@
+"""Periodic orbits: a first estimate of the period, shooting, and stability."""

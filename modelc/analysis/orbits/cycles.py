@@ -1,0 +1,140 @@
+"""Run a model through one cycle, and say how far it is from closing."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from modelc.analysis.steady.balance import Balance
+from modelc.analysis.steady.reduction import Reduction
+from modelc.errors import IntegrationError
+from modelc.ir.differentiate import along, magnitudes
+from modelc.ir.dynamics import Dynamics, indices_in, rate, state
+from modelc.ir.graph import ONE, ZERO, real, substitute
+from modelc.ir.ops import evaluate_samples
+from modelc.motion.sensitivity import BY_NO_PARAMETER
+from modelc.native.kernel import Floats
+from modelc.runtime.model import Model
+from modelc.runtime.plan import Plan
+from modelc.runtime.quantities import Quantities
+from modelc.runtime.tangents import TangentRun
+from modelc.runtime.trajectory import Trajectory
+from modelc.runtime.values import make_consistent
+
+RTOL = 1e-12  # Newton's method gets no nearer than the runs are exact
+_MOST_STEPS = 200_000  # in one cycle; a trial that needs more has gone astray
+_SAMPLES, _SAME = 8, 1e-12  # random states at which an angle's turn must change nothing, relatively
+
+
+@dataclass(frozen=True)
+class Shot:
+    """One cycle from `y`. Derivatives are by the `independent` states, whose changes `lift` to all."""
+
+    y: Floats
+    period: float
+    miss: Floats
+    advance: Floats  # of the states that need not come back
+    extent: Floats  # of each state's range
+    independent: list[int]
+    lift: Floats
+    slopes: Floats  # of the end
+    monodromy: Floats  # the same at a fixed time
+    roughness: str | None
+
+
+class Cycles:
+    """A coordinate on which nothing depends need not come back, and an angle may gain whole turns."""
+
+    def __init__(self, model: Model, params: Any, method: str) -> None:
+        self.model, self.method, self.balance = model, method, Balance(model, params)
+        self.compiled, self.p = self.balance.compiled, self.balance.p
+        dynamics = self.balance.dynamics
+        self.is_cyclic = _cyclic_states(dynamics)
+        self.is_angle = ~self.is_cyclic & _angles(dynamics, self.p)
+
+    def closure(self, change: Floats) -> Floats:
+        """What is left of a change of the state, after what may advance."""
+        turned = np.where(self.is_angle, (change + math.pi) % math.tau - math.pi, change)
+        return np.where(self.is_cyclic, 0.0, np.where(np.abs(change) < math.pi, change, turned))
+
+    def consistent(self, y: Floats, t: float, held: Any = ()) -> Floats | None:
+        moved = y[None].copy()
+        missed = make_consistent(self.compiled, np.array([t]), moved, set(held), self.p[None])
+        return None if missed.positions.any() or missed.velocities.any() else moved[0]
+
+    def reduction(self, y: Floats) -> Reduction:
+        return Reduction(self.balance, y)
+
+    def rates(self, t: float, y: Floats) -> Floats:
+        nodes = [rate(i) for i in range(len(y))]
+        return np.array(Quantities(self.compiled, t, y, self.p.tolist()).of(nodes))
+
+    def run(
+        self, span: tuple[float, float], y: Floats, seeds: Floats, section: int | None = None
+    ) -> tuple[Trajectory, TangentRun]:
+        """To the end of the span, or else to the section within it."""
+        plan = Plan(self.compiled, span, None, self.method, RTOL, max_steps=_MOST_STEPS)
+        directions = (BY_NO_PARAMETER,) * seeds.shape[1]
+        run = TangentRun(
+            self.model, plan, self.p, y, directions, seeds.T, section=section, steers=True
+        )
+        found = run.finish()
+        wanted = None if section is None else self.compiled.dynamics.events[section].name
+        if found.event != wanted:
+            cause = (
+                f"the event {wanted!r} does not fire"
+                if found.event is None
+                else f"the event {found.event!r} ends the run"
+            )
+            raise IntegrationError(f"{cause} by t = {found.t_final:.6g}", found.t_final, found)
+        return found, run
+
+    def shoot(
+        self, t: float, y: Floats, length: float, section: int | None = None, then: float = 0.0
+    ) -> Shot:
+        """For that length of time; or to the section within it, and `then` a while further."""
+        reduction = self.reduction(y)
+        lift = reduction.lift(y, t=t)
+        path, run = self.run((t, t + length), y, lift, section)
+        period, rows, roughness = path.t_final - t + then, path.y, run.roughness
+        end, slopes = path.final, run.final_tangents
+        monodromy = slopes
+        if section is not None:
+            delays = run.delays
+            path, run = self.run((t, t + then), end, slopes)
+            end, slopes, rows = path.final, run.final_tangents, np.vstack([rows, path.y])
+            monodromy = slopes - np.outer(self.rates(t, end), delays)
+        miss, extent = self.closure(end - y), np.ptp(rows, axis=0)
+        own = reduction.independent, lift, slopes, monodromy, roughness or run.roughness
+        return Shot(y, period, miss, end - y - miss, extent, *own)
+
+
+def _cyclic_states(dynamics: Dynamics) -> Any:
+    """Those that nothing reads, but for a reset that adds to one."""
+    graphs, is_set = [*dynamics.roots], set[int]()
+    for event in dynamics.crossings:
+        graphs += [event.guard, event.condition]
+        for i, value in event.resets.items():
+            adds = along([value], {state(i): ONE})[0] is ONE
+            graphs += substitute([value], {state(i): ZERO}) if adds else [value]
+            is_set |= set() if adds else {i}
+    graphs += [node for contact in dynamics.contacts for node in contact.graphs]
+    return ~np.isin(range(len(dynamics.states)), list(is_set | indices_in(graphs, "state")))
+
+
+def _angles(dynamics: Dynamics, p: Floats) -> Any:
+    """Those that the equations and the events cannot tell from a whole turn more."""
+    n = len(dynamics.states)
+    graphs = [*dynamics.roots, *(node for event in dynamics.events for node in event.graphs)]
+    graphs = [real(node) for node in graphs]
+    y = np.random.default_rng(0).uniform(0.2, 0.9, (n, 1, _SAMPLES))
+    turned = (y + math.tau * np.eye(n, n + 1, 1)[..., None]).reshape(n, -1)
+    symbols = {"time": [0.3], "state": turned, "parameter": p}
+    found = evaluate_samples([*graphs, *magnitudes(graphs)], symbols, turned.shape[1])
+    values, sizes = found.reshape(2, len(graphs), n + 1, _SAMPLES)
+    with np.errstate(all="ignore"):
+        is_same = np.abs(values[:, 1:] - values[:, :1]) <= _SAME * sizes[:, 1:]
+    return is_same.all(axis=(0, 2))
