@@ -1,4 +1,4 @@
-"""Adaptive runs, each solver at the loosest tolerance that achieves the same error; and a fit."""
+"""Adaptive runs, each solver at the loosest tolerance that achieves the same error."""
 
 import json
 import math
@@ -8,8 +8,7 @@ import heyoka as hy
 import numpy as np
 import sympy as sp
 from scipy.integrate import solve_ivp
-from scipy.optimize import curve_fit
-from timing import Row, agree, loosest, race
+from timing import Row, loosest, race
 
 import modelc as mc
 
@@ -180,33 +179,4 @@ def car_axis():
     yield Row("Car axis, positions to 1e-8", "`lambdify` with SciPy's DOP853", *times)
 
 
-def fit():
-    model, times = mc.load("pendulum"), np.linspace(0, 20, 1000)
-    theta, (c, g, l) = model.coordinates[0], sp.symbols("c g l")
-    model = mc.newton(
-        -g / l * sp.sin(theta) - c * theta.diff(),
-        theta,
-        params={g: 9.81, l: 1.02, c: 0.05},
-        initial={theta: 1},
-    )
-
-    def predict(t, length, damping, angle):
-        def slope(_, y):
-            return [y[1], -9.81 / length * math.sin(y[0]) - damping * y[1]]
-
-        return solve_ivp(slope, (0, t[-1]), [angle, 0], "DOP853", t, rtol=1e-10, atol=1e-12).y[0]
-
-    angles = predict(times, 1, 0.1, 1) + np.random.default_rng(0).normal(0, 0.01, len(times))
-    runs = [
-        lambda: list(mc.fit(model, {"t": times, "theta": angles}, [l, c, theta]).values.values()),
-        lambda: curve_fit(predict, times, angles, [1.02, 0.05, angles[0]])[0],
-    ]
-    agree(runs[0](), runs[1](), 1e-6)
-    yield Row(
-        "Fit of three values to 1,000 samples",
-        "`curve_fit` over `solve_ivp`",
-        *race(*runs, rounds=3),
-    )
-
-
-BENCHMARKS = [against_scipy_and_heyoka, car_axis, fit]
+BENCHMARKS = [against_scipy_and_heyoka, car_axis]

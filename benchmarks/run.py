@@ -5,7 +5,9 @@ import os
 import sys
 import tempfile
 
-_PARTS = "fixed_steps in_python calls adaptive sweeps contacts stiff trees large rods gravity gpu"
+_PARTS = """
+    fixed_steps in_python calls adaptive analyses sweeps contacts stiff trees large rods gravity gpu
+"""
 
 if __name__ == "__main__":
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")

@@ -1,10 +1,14 @@
 """Arms and long chains, against libraries that are told of the links and joints."""
 
+import tempfile
+from functools import partial
+from pathlib import Path
+
 import chains
 import mujoco
 import numpy as np
 import pinocchio as pin
-from timing import Row, agree, race
+from timing import Row, agree, build, race
 
 import modelc as mc
 
@@ -12,15 +16,19 @@ _STATES, _ROUNDS = 2000, 60
 _PINOCCHIO = "Pinocchio's ABA, looped natively"
 
 
-def _pinocchio(links, states):
+def _pool(links):
     model, parent = pin.Model(), 0
     for k, link in enumerate(links):
         joint = (pin.JointModelRX, pin.JointModelRY, pin.JointModelRZ)[link.axis]()
         parent = model.addJoint(parent, joint, pin.SE3(np.eye(3), link.offset), f"joint{k}")
         body = pin.Inertia(link.mass, link.centre, link.inertia)
         model.appendBodyToJoint(parent, body, pin.SE3.Identity())
+    return pin.ModelPool(model, 1)
+
+
+def _pinocchio(links, states):
     q, v = (np.asfortranarray(half.T) for half in np.split(states, 2, axis=1))
-    pool, torques, accelerations = pin.ModelPool(model, 1), np.zeros_like(q), np.zeros_like(q)
+    pool, torques, accelerations = _pool(links), np.zeros_like(q), np.zeros_like(q)
 
     def evaluate():
         pin.abaInParallel(1, pool, q, v, torques, accelerations)
@@ -87,4 +95,32 @@ def spatial_chain(n=20):
     )
 
 
-BENCHMARKS = [planar_links, spatial_arm, spatial_chain]
+_TORQUE_LOOP = """
+#include "arm.h"
+void torques(const double *y, const double *a, double *forces, int count) {
+    for (int k = 0; k < count; k++) arm_inverse_dynamics(0, y + 12 * k, a + 6 * k, NULL, forces + 6 * k);
+}
+"""
+
+
+def inverse_dynamics():
+    random = np.random.default_rng(1)
+    states, wanted = random.normal(size=(_STATES, 12)), random.normal(size=(_STATES, 6))
+    q, v, a = (np.asfortranarray(part.T) for part in (*np.split(states, 2, axis=1), wanted))
+    for style in (chains.in_body_frames, chains.by_differentiating_positions):
+        chain, ours, theirs = chains.spatial(6, style), np.zeros_like(wanted), np.zeros_like(q)
+        with tempfile.TemporaryDirectory() as folder:
+            (loop := Path(folder, "loop.c")).write_text(_TORQUE_LOOP)
+            source = mc.export(chain.model(), f"{folder}/arm.c", inverse_dynamics=True)
+            library = build([source, loop], "-O2")
+        runs = [
+            partial(library.torques, states.ctypes, wanted.ctypes, ours.ctypes, _STATES),
+            partial(pin.rneaInParallel, 1, _pool(chain.links), q, v, a, theirs),
+        ]
+        times = race(*runs, per=_STATES, rounds=_ROUNDS)
+        agree(ours, theirs.T, 1e-10)
+        work = f"Inverse dynamics of 6 spatial links, {style.__name__.replace('_', ' ')}"
+        yield Row(f"{work}: exported C, -O2", "Pinocchio's RNEA, looped natively", *times)
+
+
+BENCHMARKS = [planar_links, spatial_arm, spatial_chain, inverse_dynamics]

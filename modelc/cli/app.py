@@ -130,6 +130,9 @@ def export(
     jacobians: Annotated[
         bool, typer.Option("--jacobians", help="Add the exact Jacobians.")
     ] = False,
+    inverse_dynamics: Annotated[
+        bool, typer.Option("--inverse-dynamics", help="Add the mass matrix and inverse dynamics.")
+    ] = False,
     dtype: Annotated[
         str, typer.Option(help="float32, for C or CUDA on small devices.")
     ] = "float64",
@@ -146,6 +149,7 @@ def export(
         method=method,
         minimal=minimal,
         jacobians=jacobians,
+        inverse_dynamics=inverse_dynamics,
         dtype=dtype,
         dt=dt,
     )
@@ -230,7 +234,7 @@ def compare(
 def fit(
     context: typer.Context,
     model: Source,
-    data: Annotated[Path, typer.Argument(metavar="DATA.csv")],
+    data: Annotated[Path, typer.Argument(metavar="DATA", help="A CSV file or a workbook.")],
     free: Annotated[
         list[str],
         typer.Option(metavar="NAME ...", help="The parameters and initial values to find."),
@@ -239,9 +243,15 @@ def fit(
         list[str] | None,
         typer.Option(
             metavar="HEADER=NAME",
-            help="Say what a column holds; NAME may have a factor, as in 1000*t.",
+            help="Say what a column holds. HEADER may be a position, from 0; NAME may have a "
+            "factor, as in 1000*t.",
         ),
     ] = None,
+    window: Annotated[
+        str | None,
+        typer.Option(metavar="T0:T1", help="Use only this span; either end may be left out."),
+    ] = None,
+    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
     decimal: Annotated[
         str | None, typer.Option(help="The decimal mark, where the file leaves it open.")
     ] = None,
@@ -253,9 +263,9 @@ def fit(
     """Fit parameters and initial values to a measured run."""
     from modelc.cli import options, running
 
-    is_ok = running.fit(
-        options.load(model, settings), data, [*free, *context.args], column, decimal, output
-    )
+    names = [*free, *context.args]
+    reading = {"decimal": decimal, "sheet": sheet, "window": options.window(window)}
+    is_ok = running.fit(options.load(model, settings), data, names, column, reading, output)
     raise typer.Exit(0 if is_ok else 1)
 
 

@@ -61,9 +61,18 @@ def end_time(model: Model, end: float | None) -> float:
     return model.duration
 
 
-def column(model: Model, text: str) -> tuple[str, Any]:
-    """HEADER=NAME, or HEADER=FACTOR*NAME for a column in other units."""
-    header, quantity = split("--column", text, "HEADER=NAME or HEADER=FACTOR*NAME")
+def window(text: str | None) -> list[float | None] | None:
+    if text is None:
+        return None
+    if text.count(":") != 1:
+        raise ModelError(f"--window takes T0:T1, as in 1.2:8 or 1.2:, not '{text}'.")
+    return [_number(end, "An end of --window") if end.strip() else None for end in text.split(":")]
+
+
+def column(model: Model, text: str) -> tuple[str | int, Any]:
+    """HEADER=NAME, or HEADER=FACTOR*NAME for a column in other units. A number is a position."""
+    label, quantity = split("--column", text, "HEADER=NAME or HEADER=FACTOR*NAME")
+    header = int(label) if label.isdecimal() else label
     factor, star, name = quantity.partition("*")
     if not star or quantity in model.symbols:
         return header, quantity

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from time import perf_counter
@@ -174,7 +174,7 @@ def fit(
     data: Path,
     free: Sequence[str],
     columns: Sequence[str] | None,
-    decimal: str | None,
+    reading: Mapping[str, Any],
     output: Path | None,
 ) -> bool:
     if output:
@@ -183,6 +183,6 @@ def fit(
         name for given in free for name in ([given] if given in model.symbols else given.split(","))
     ]
     mapping = dict(options.column(model, text) for text in columns or ())
-    result = mc.fit(model, data, names, columns=mapping or None, decimal=decimal)
+    result = mc.fit(model, data, names, columns=mapping or None, **reading)
     _report(result, output)
     return result.ok

@@ -10,6 +10,7 @@ from modelc.ir.dynamics import indices_in
 from modelc.ir.graph import ZERO, Kind, Node, select
 from modelc.ir.program import Array, Function, table
 from modelc.methods.catalogue import Method
+from modelc.motion import inverse
 from modelc.motion.binding import Context, Formula
 from modelc.motion.flow import Flow
 from modelc.motion.run import Step
@@ -75,6 +76,14 @@ class EntryPoints:
     @property
     def energy(self) -> Function:
         return self.values("energy", lambda f: [self.flow.motion.energy(f)])
+
+    @property
+    def mass_matrix(self) -> Function:
+        return inverse.mass_matrix(self.flow)
+
+    @property
+    def inverse_dynamics(self) -> Function:
+        return inverse.inverse_dynamics(self.flow, self.rhs)
 
     @property
     def jacobian(self) -> Function:

@@ -22,6 +22,7 @@ from modelc.motion.binding import Target
 from modelc.motion.status import EXPORTED_MEANINGS, EXPORTED_NAMES, Status
 from modelc.runtime.doubts import warn_of_mass_ratio
 from modelc.runtime.model import Model, compiled_of, notation_of, short_equations
+from modelc.runtime.stepper import acceleration_count
 from modelc.targets.description import SIGNATURE, Description
 from modelc.targets.languages import LANGUAGES, Language
 from modelc.textbook.steps import inputs
@@ -41,6 +42,7 @@ def export(
     method: str = "rk4",
     minimal: bool = False,
     jacobians: bool = False,
+    inverse_dynamics: bool = False,
     dtype: Any = "float64",
     dt: float | None = None,
     speed: float | None = None,
@@ -51,7 +53,8 @@ def export(
     `.py`, `.c` (with its `.h`), `.js` or `.mjs`, `.cu`, or `.html` for a live page. C and CUDA
     take `dtype="float32"`. The page takes its step `dt`, its `speed` in model time per second,
     and `sliders` as {name: (low, high)}. A `minimal` file has only `initial`, `rhs` and `step`,
-    written to be read.
+    written to be read. `jacobians` and `inverse_dynamics` add a stepper's functions of those names,
+    the second with `mass_matrix`.
     """
     compiled, file = compiled_of(model), checked_path(path, SUFFIXES)
     is_page = file.suffix.lower() == _PAGE
@@ -69,12 +72,15 @@ def export(
         target = Target(is_export=True, epsilon=epsilon, tiny=tiny)
         more = ["energy"] * (is_page and compiled.motion.has_energy)
         more += ["jacobian", "step_jacobian"] * bool(jacobians)
+        more += ["mass_matrix", "inverse_dynamics"] * bool(
+            inverse_dynamics and acceleration_count(model)
+        )
         program = export_program(compiled.dynamics, chosen, target, partial(_entries, model, more))
         texts = language.write(program, about)
-    elif is_page or jacobians or language.write_minimal is None:
+    elif is_page or jacobians or inverse_dynamics or language.write_minimal is None:
         raise ModelError(
-            "A minimal export is a .py, .js, .mjs or .c file without Jacobians. For anything else, "
-            "leave minimal out."
+            "A minimal export is a .py, .js, .mjs or .c file without Jacobians or inverse "
+            "dynamics. For anything else, leave minimal out."
         )
     else:
         texts = language.write_minimal(
@@ -150,6 +156,7 @@ def _description(model: Model, stem: str, method: str, dtype: str) -> Descriptio
         stem=stem,
         equations=equations if sum(map(len, equations)) <= _LONGEST_EQUATIONS_IN_HEADER else [],
         states=model.states,
+        accelerations=len(compiled.dynamics.solved),
         params=compiled.lowering.defaults,
         outputs=list(compiled.dynamics.outputs),
         points={name: len(point) for name, point in compiled.lowering.points.items()},

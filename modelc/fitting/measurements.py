@@ -6,7 +6,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,11 @@ import numpy as np
 import sympy as sp
 
 from modelc.errors import ModelError, listing, unknown_name
-from modelc.fitting.csv_tables import Table
+from modelc.fitting.csv_files import text_readings
+from modelc.fitting.tables import Table
+from modelc.fitting.workbooks import is_workbook, read_workbook
 from modelc.mechanics.systems import derivative_name
-from modelc.mechanics.trees import brief
+from modelc.mechanics.trees import as_list, brief
 from modelc.native.kernel import Floats
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.values import real_array
@@ -36,6 +38,9 @@ _PER_SI_UNIT = {
     "deg": "57.29577951308232", "degrees": "57.29577951308232", "°": "57.29577951308232",
 }  # fmt: skip
 _ACCELERATION = re.compile(r"/\s*s(ec)?(\^?2|²|/s)|s(\^?-2|⁻²)")
+# Loggers put a data set's name before each header, or a run's number after it.
+_RUN_LABEL = re.compile(r"^[^:()\[\]]+:\s*|\s+run\s*#?\s*\d+$", re.I)
+_TIME_ROUNDING = 1e-15  # relative; so that a window from 0.3 holds a sample at 3 × 0.1
 _SPEED = re.compile(r"/\s*s(ec)?\b|s(\^?-1|⁻¹)")
 
 
@@ -46,6 +51,26 @@ class Measurements:
     headers: Sequence[str]
     quantities: Sequence[Any]
     rows: Any  # which rows of the data the samples are
+
+    def within(self, window: Any) -> Measurements:
+        if window is None:
+            return self
+        if len(ends := as_list(window)) != 2:
+            raise ModelError(
+                f"window is (t0, t1), either of which may be None, not {brief(window)}."
+            )
+        low, high = (
+            open_end if end is None else float(real_array(end, "An end of window"))
+            for end, open_end in zip(ends, (-np.inf, np.inf), strict=True)
+        )
+        slack = _TIME_ROUNDING * np.abs(self.t)
+        kept = (self.t >= low - slack) & (self.t <= high + slack)
+        if len(np.unique(self.t[kept])) < 2:
+            raise ModelError(
+                f"The window from {low:g} to {high:g} holds fewer than two times of the data, "
+                f"which runs from {self.t[0]:.10g} to {self.t[-1]:.10g}. Widen it."
+            )
+        return replace(self, t=self.t[kept], values=self.values[kept], rows=self.rows[kept])
 
 
 def _name_and_unit(header: str) -> tuple[str, str]:
@@ -72,14 +97,18 @@ def _match(wanted: str, names: Sequence[str], *, strips_units: bool = True) -> l
 
 
 class _Matcher:
-    def __init__(self, model: Model, columns: Mapping[str, Any] | None) -> None:
+    def __init__(self, model: Model, columns: Mapping[Any, Any] | None) -> None:
         if not isinstance(columns, Mapping | None):
             raise ModelError(
                 'columns must be a mapping of headers to quantities, such as {"Time (s)": "t"}.'
             )
         compiled = compiled_of(model)
         self.time = compiled.declared.time
-        self.given = {str(header): meaning for header, meaning in (columns or {}).items()}
+        given = (columns or {}).items()
+        self.placed = {
+            int(key): meaning for key, meaning in given if isinstance(key, int | np.integer)
+        }
+        self.given = {str(key): meaning for key, meaning in given if key not in self.placed}
         self.known = [*model.states, *compiled.dynamics.outputs]
         self.time_names = [
             name for name in dict.fromkeys([self.time.name, *_TIME_NAMES]) if name not in self.known
@@ -91,6 +120,12 @@ class _Matcher:
             return 1.0 if quantity in self.time_names else None
         ratio = quantity / self.time if isinstance(quantity, sp.Expr) else None
         return float(ratio) if ratio is not None and ratio.is_number and ratio != 0 else None
+
+    @property
+    def positions(self) -> list[int]:
+        """The columns wanted, if those are all given by position, so that no header is needed."""
+        has_time = any(self.time_factor(quantity) for quantity in self.placed.values())
+        return list(self.placed) if has_time and len(self.placed) > 1 and not self.given else []
 
     def score(self, headers: Sequence[str]) -> int:
         names = [*self.time_names, *self.known]
@@ -123,7 +158,11 @@ class _Matcher:
         self, headers: Sequence[str], units: Sequence[str], where: str
     ) -> tuple[int, float, dict[int, Any]]:
         """The time's column and factor, and the quantity of each other column that is used."""
-        chosen: dict[int, Any] = {}
+        for place in (place for place in self.placed if not 0 <= place < len(headers)):
+            raise ModelError(
+                f"{where} has no column {place}: its {len(headers)} columns are counted from 0."
+            )
+        chosen = dict(self.placed)
         for header, quantity in self.given.items():
             places = [i for i, h in enumerate(headers) if h == header] or [
                 i for i, h in enumerate(headers) if _match(h, [header])
@@ -137,10 +176,17 @@ class _Matcher:
             chosen[places[0]] = quantity
         is_time = [self.time_factor(quantity) is not None for quantity in chosen.values()]
         names = [*([] if any(is_time) else self.time_names), *(self.known if all(is_time) else [])]
+        plain = list(headers)
+        for kind in (self.time_names, self.known):
+            if not any(_match(header, kind) for header in headers):
+                bare = (_RUN_LABEL.sub("", header) for header in headers)
+                plain = [
+                    new if _match(new, kind) else old for old, new in zip(plain, bare, strict=True)
+                ]
         for i, header in enumerate(headers):
-            if i in chosen or not (found := _match(header, names)):
+            if i in chosen or not (found := _match(plain[i], names)):
                 continue
-            unit = "" if header in found else _name_and_unit(header)[1]
+            unit = "" if plain[i] in found else _name_and_unit(plain[i])[1]
             unit = (unit or (units[i] if i < len(units) else "")).strip()
             if len(found) > 1 and not set(found) <= set(self.time_names):
                 raise ModelError(
@@ -162,31 +208,40 @@ class _Matcher:
             raise ModelError(
                 f"{where} needs {lacking if len(times) == 1 else 'one time column'}; its columns "
                 f"are {listing(map(repr, headers))}. Say what they hold, as in "
-                f"columns={{'Time': 't', 'Angle': {self.known[0]!r}}}."
+                f"columns={{'Time': 't', 'Angle': {self.known[0]!r}}}, or by position, from 0."
             )
         ((column, factor),) = times.items()
         return column, factor, {i: quantity for i, quantity in chosen.items() if i != column}
 
 
 def read(
-    model: Model, data: Any, columns: Mapping[str, Any] | None, decimal: str | None
+    model: Model,
+    data: Any,
+    columns: Mapping[Any, Any] | None,
+    decimal: str | None,
+    sheet: str | int | None = None,
 ) -> Measurements:
     matcher = _Matcher(model, columns)
     if decimal not in (None, ".", ","):
         raise ModelError(f'decimal is "." or ",", not {brief(decimal)}.')
     place: Callable[[int], str]
     if isinstance(data, str | os.PathLike):
-        file = Table.read(Path(data), matcher.score)
+        if is_workbook(path := Path(data)):
+            file = read_workbook(path, sheet, matcher.score, matcher.positions)
+        else:
+            file = Table.of(f"'{path}'", text_readings(path), matcher.score, matcher.positions)
         headers = file.header
-        time, factor, chosen = matcher.assign(
-            headers, file.units, f"'{file.path}', line {file.header_line}"
-        )
+        time, factor, chosen = matcher.assign(headers, file.units, file.place(file.header_line))
         table = np.reshape(file.numbers([time, *chosen], decimal), (-1, 1 + len(chosen)))
 
         def place(row: int) -> str:
-            return f"'{file.path}', line {file.rows[row][0]}"
-    elif hasattr(data, "keys"):
+            return file.place(file.rows[row][0])
+    elif hasattr(data, "keys") or (matcher.positions and np.ndim(data) == 2):
+        data = data if hasattr(data, "keys") else dict(enumerate(np.transpose(data)))
         keys = list(data.keys())
+        # Columns that are labelled with numbers go by those.
+        labels = {key: i for i, key in enumerate(keys) if isinstance(key, int | np.integer)}
+        matcher.placed = {labels.get(key, key): own for key, own in matcher.placed.items()}
         headers = [
             key.name if isinstance(key, sp.Basic) and hasattr(key, "name") else str(key)
             for key in keys
@@ -201,8 +256,8 @@ def read(
         table, place = np.column_stack(arrays), "The data, row {}".format
     else:
         raise ModelError(
-            "data must be a CSV file's path, a DataFrame or a mapping of columns, not "
-            f"{brief(data)}."
+            "data must be a file's path, a DataFrame, a mapping of columns, or an array whose "
+            f"columns are given by position; not {brief(data)}."
         )
     rows = _usable_rows(table, place)
     names, quantities = [headers[i] for i in chosen], list(chosen.values())

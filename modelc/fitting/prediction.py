@@ -8,27 +8,25 @@ from typing import Any
 
 import numpy as np
 
-from modelc.errors import IntegrationError
 from modelc.fitting.measurements import Measurements
-from modelc.ir.differentiate import along, forward
-from modelc.ir.dynamics import TIME, group_of, indices_in, parameter
-from modelc.ir.graph import ONE, ZERO, Node, symbol, walk
-from modelc.ir.ops import evaluate
+from modelc.ir.dynamics import TIME
+from modelc.ir.graph import walk
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.elements import Event
 from modelc.mechanics.options import Options
-from modelc.motion.sensitivity import has_sensitivities
-from modelc.native.kernel import Floats, Invocation
+from modelc.native.kernel import Floats
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.plan import Plan
 from modelc.runtime.quantities import Quantities, graph_of
-from modelc.runtime.simulate import SingleRun
+from modelc.runtime.single_run import SingleRun
+from modelc.runtime.sweep import sweep
+from modelc.runtime.tangents import TangentRun, Variations
 from modelc.runtime.values import Start
 
 _RTOL = 1e-10
 _SLOPE_SLACK = 100  # times its state's tolerance, for a derivative: it only steers the search
 _STEPS_PER_SAMPLE, _SPARE_STEPS = 20, 100_000
-_DIFFERENCE = 1e-5  # relative, where derivatives have to be taken by central differences
+_ROUGH_RTOL, _ROUGH_STEPS = 1e-4, 500  # enough to tell a good start by its first dozens of swings
 
 
 def _unstoppable(model: Model) -> Model:
@@ -62,89 +60,43 @@ class Predictor:
         timed = TIME in walk([*compiled.dynamics.roots, *self.nodes, *guards])
         self.origin = 0.0 if timed else float(data.t[0])
         self.t0 = float(data.t[0]) - self.origin
-        self._directions = tuple(compiled.declared.param_index.get(name, -1) for name in free)
-        self.is_exact = has_sensitivities(compiled.dynamics, self._directions)
-        self._slopes = forward(self.nodes, _seed)
-        self._seeds = np.equal.outer(np.arange(len(model.params)), self._directions).astype(float)
+        self._by = Variations(compiled, free)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Predictor, (self.model, self._data, self.free, self.method)
 
-    def _start(self, x: Floats) -> tuple[Floats, Floats]:
-        values = dict(zip(self.free, x.tolist(), strict=True))
+    def _given(self, x: Any) -> dict[str, Any]:
+        values = dict(zip(self.free, x, strict=True))
         params = {name: value for name, value in values.items() if name in self.model.params}
-        initial = {name: value for name, value in values.items() if name not in params}
-        return Start(self.compiled, initial, params).single(self.t0)
+        return {"params": params, "initial": {k: v for k, v in values.items() if k not in params}}
 
-    def _run(self, times: Floats, p: Floats, y: Floats, scales: Floats | None = None) -> Floats:
-        """With the `scales` of the free values, the state goes on with its derivatives by them."""
+    def _prepared(self, x: Floats, t: Floats) -> tuple[Start, Plan, Floats, Floats]:
+        times, start = t - self.origin, Start(self.compiled, **self._given(x.tolist()))
         span, most = (self.t0, times[-1]), _STEPS_PER_SAMPLE * len(times) + _SPARE_STEPS
         plan = Plan(self.compiled, span, None, self.method, _RTOL, t_eval=times, max_steps=most)
-        if scales is None:
-            return SingleRun(self.model, plan, p, y).finish().y
-        plan.atol = np.append(plan.atol, np.repeat(_SLOPE_SLACK / scales, len(plan.atol)))
-        run = SingleRun(self.model, plan, p, y, self.compiled.run(self.method, 1, self._directions))
-        while run.batch.is_running:
-            run.batch.resume()
-        if run.batch.first("status") < 0:
-            self._run(times, p, y[: len(self.model.states)])
-            raise IntegrationError(
-                "The run's derivatives by the free values are not finite. Start from other values.",
-                run.batch.first("t"),
-            )
-        return run.batch.samples[0, : len(times), 1:, 0]
+        return start, plan, *start.single(self.t0)
 
     def values(self, x: Floats, t: Floats) -> Floats:
         """By sample and column."""
-        (p, y0), times = self._start(x), t - self.origin
-        y = self._run(times, p, y0)
-        return np.column_stack(Quantities(self.compiled, times, y, p.tolist()).of(self.nodes))
+        run = SingleRun(self.model, *self._prepared(x, t)[1:]).finish()
+        params = list(run.params.values())
+        return np.column_stack(Quantities(self.compiled, run.t, run.y, params).of(self.nodes))
 
-    def with_slopes(self, x: Floats, t: Floats, scales: Floats) -> tuple[Floats, Floats]:
+    def with_slopes(self, x: Floats, t: Floats) -> tuple[Floats, Floats]:
         """Those, and their derivatives by sample, column and free name."""
-        if not self.is_exact:
-            return self.values(x, t), _differences(lambda z: self.values(z, t), x, scales)
-        (p, y0), times, n = self._start(x), t - self.origin, len(self.model.states)
-        start = np.append(y0, self._initial_slopes(x, p, scales).T)
-        extended = self._run(times, p, start, scales)
-        tables = {"state": extended}
-        if indices_in(self.nodes, "rate"):
-            tables["rate"] = np.empty(extended.shape)
-            arrays = [times, np.ascontiguousarray(extended), p[None], tables["rate"]]
-            kernel = self.compiled.sensitivity_rates(self._directions)
-            Invocation(kernel, "rhs", len(times), arrays)()
-        symbols: dict[str, Any] = {"time": [times], "parameter": p}
-        symbols["d_parameter"] = self._seeds[..., None]
-        for group, table in tables.items():
-            symbols[group] = table[:, :n].T
-            symbols[f"d_{group}"] = table[:, n:].reshape(len(times), len(x), n).T
-        results, count = evaluate([*self.nodes, *self._slopes], symbols), len(self.nodes)
-        values = [np.broadcast_to(value, len(times)) for value in results[:count]]
-        slopes = [np.broadcast_to(slope, (len(x), len(times))).T for slope in results[count:]]
-        return np.stack(values, axis=1), np.stack(slopes, axis=1)
+        start, plan, p, y = self._prepared(x, t)
+        seeds, directions = self._by.at_start(start, self.t0, p, y), self._by.directions
+        run = TangentRun(
+            self.model, plan, p, y, directions, seeds, steers=True, slack=_SLOPE_SLACK
+        ).finish()
+        assert run.sensitivity is not None
+        return self._by.of_quantities(self.nodes, run.t, run.y, p, run.sensitivity)
 
-    def _initial_slopes(self, x: Floats, p: Floats, scales: Floats) -> Floats:
-        if self.compiled.dynamics.constraints:
-            return _differences(lambda z: self._start(z)[1], x, scales)
-        declared = self.compiled.declared
-        slopes = np.zeros((len(declared.states), len(x)))
-        given = self.compiled.lowering.initial_formulas.items()
-        formulas = {i: node for i, node in given if declared.states[i] not in self.free}
-        for k, (name, direction) in enumerate(zip(self.free, self._directions, strict=True)):
-            if direction < 0:
-                slopes[declared.state_index[name], k] = 1
-            elif formulas:
-                changes = along(list(formulas.values()), {parameter(direction): ONE})
-                slopes[list(formulas), k] = evaluate(changes, {"parameter": p})
-        return slopes
-
-
-def _seed(leaf: Node) -> Node:
-    group = group_of(leaf)
-    return symbol(f"d_{group}", leaf.value[1]) if group in ("state", "rate", "parameter") else ZERO
-
-
-def _differences(function: Any, x: Floats, scales: Floats) -> Floats:
-    steps = _DIFFERENCE * np.where(np.abs(x) > 1e-3 * scales, np.abs(x), 1e-3 * scales)
-    slopes = [(function(x + h) - function(x - h)) / (2 * h.sum()) for h in np.diag(steps)]
-    return np.stack(slopes, axis=-1)
+    def roughly(self, xs: Floats, t: Floats) -> Floats:
+        """By row of `xs`, sample and column; NaN from where a run fails or takes too many steps."""
+        method, times = "radau" if self.method == "radau" else "dopri5", t - self.origin
+        runs = sweep(
+            self.model, (self.t0, times[-1]), method=method, rtol=_ROUGH_RTOL, t_eval=times,
+            max_steps=_ROUGH_STEPS, **self._given(xs.T),
+        )  # fmt: skip
+        return np.stack([runs[quantity] for quantity in self._data.quantities], axis=-1)

@@ -51,7 +51,7 @@ class Flow(Binder):
     def __init__(
         self, dynamics: Dynamics, target: Target, surfaces: Surfaces | None = None
     ) -> None:
-        dynamics = with_definite_mass(dynamics)
+        self.as_declared, dynamics = dynamics, with_definite_mass(dynamics)
         self.surfaces = surfaces = surfaces or Surfaces()
         self.motion = motion_of(frozen(dynamics, surfaces), target.epsilon)
         self.tangents = Tangents()

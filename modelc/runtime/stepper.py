@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from modelc.errors import IntegrationError
-from modelc.mechanics.systems import name_of
+from modelc.errors import IntegrationError, ModelError
+from modelc.mechanics.systems import Hamiltonian, name_of
 from modelc.mechanics.trees import as_list
 from modelc.motion.status import Status
 from modelc.native.kernel import Floats, Invocation, Kernel
@@ -18,7 +18,7 @@ from modelc.runtime.advance import Advance
 from modelc.runtime.model import Model, Named, compiled_of
 from modelc.runtime.one_state import Columns, Quick, for_one_state
 from modelc.runtime.quantities import Quantities
-from modelc.runtime.values import Broadcast, Start, columns
+from modelc.runtime.values import Broadcast, Start, columns, common_shape, real_array, state_array
 
 _MOST_BOUND_JACOBIANS = 16  # choices of `wrt` that keep their buffers
 
@@ -160,6 +160,50 @@ class Stepper(BaseStepper):
     def step_jacobian(self, t: Any, y: Any, dt: Any, params: Any = None, wrt: Any = None) -> Floats:
         """The exact derivative of `step` by the states, or by states and parameters in `wrt`."""
         return self._derivative(self.method, t, y, dt, params, wrt)
+
+    def mass_matrix(self, t: Any, y: Any, params: Any = None) -> Floats:
+        """M in M·a = f, as `model.mass_matrix` has it."""
+        given, n = Arguments(self.model, t, y, 0.0, params), acceleration_count(self.model)
+        matrix = np.empty((given.count, n, n))
+        kernel = self._compiled.entry_points("mass_matrix", hoists=True)
+        given.call(kernel, "mass_matrix", [given.t, given.y], [matrix])
+        return given.shaped(matrix)
+
+    def inverse_dynamics(self, t: Any, y: Any, accelerations: Any, params: Any = None) -> Floats:
+        """The generalised forces M·a - f that must be added to give those accelerations.
+
+        With 0 for them, at rest, that is what holds the model still against gravity.
+        """
+        n, wanted = acceleration_count(self.model), real_array(accelerations, "accelerations")
+        if wanted.shape[-1:] not in ((), (n,)):
+            raise ModelError(
+                f"accelerations has shape {wanted.shape}, but its last axis must hold the {n} "
+                f"accelerations of {self.model.name}."
+            )
+        y = state_array(self._compiled.declared, y, "y")
+        shape = common_shape(
+            {"y's leading axes": y.shape[:-1], "accelerations'": wanted.shape[:-1]}
+        )
+        given = Arguments(self.model, t, np.broadcast_to(y, (*shape, y.shape[-1])), 0.0, params)
+        wanted = np.ascontiguousarray(np.broadcast_to(wanted, (*given.shape, n))).reshape(-1, n)
+        kernel = self._compiled.entry_points("inverse_dynamics", hoists=True)
+        given.call(
+            kernel,
+            "inverse_dynamics",
+            [given.t, given.y],
+            [wanted, forces := np.empty_like(wanted)],
+        )
+        return given.shaped(forces)
+
+
+def acceleration_count(model: Model) -> int:
+    compiled = compiled_of(model)
+    if isinstance(compiled.declared.system, Hamiltonian):
+        raise ModelError(
+            f"{model.name} has momenta and no accelerations, so it has no inverse dynamics. "
+            "Declare it with mc.lagrangian."
+        )
+    return len(compiled.dynamics.solved)
 
 
 def compile(model: Model, method: str = "rk4") -> Stepper:

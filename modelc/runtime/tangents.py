@@ -47,10 +47,11 @@ def tangents_in(whole: Floats, n: int, count: int) -> Floats:
     return whole[..., n : n * (1 + count)].reshape(*whole.shape[:-1], count, n).swapaxes(-1, -2)
 
 
-def tangent_settings(plan: Plan, kernel: Kernel) -> dict[str, Any]:
+def tangent_settings(plan: Plan, kernel: Kernel, slack: float = 1.0) -> dict[str, Any]:
+    """A tangent's error may be `slack` times the share of its peak that a state's is by default."""
     if not plan.is_adaptive:
         return plan.settings
-    slots, share = kernel.slots["y"], plan.rtol * limits.ATOL / limits.RTOL
+    slots, share = kernel.slots["y"], slack * plan.rtol * limits.ATOL / limits.RTOL
     atol = np.append(plan.atol, np.full(slots.stop - slots.start - len(plan.atol), share))
     return plan.settings | {"atol": atol}
 
@@ -179,14 +180,15 @@ class TangentRun(SingleRun):
         unset: Sequence[int] = (),
         section: int | None = None,
         steers: bool = False,
+        slack: float = 1.0,
     ) -> None:
         self._kernel = compiled_of(model).run_with_tangents(plan.method, directions)
         self._count, self._names, self._steers = len(directions), tuple(names), steers
-        self._section = 0 if section is None else section + 1
+        self._slack, self._section = slack, 0 if section is None else section + 1
         super().__init__(model, plan, p, with_tangents(self._kernel, y, seeds), self._kernel, unset)
 
     def _settings(self) -> dict[str, Any]:
-        return tangent_settings(self.plan, self._kernel) | {"section": self._section}
+        return tangent_settings(self.plan, self._kernel, self._slack) | {"section": self._section}
 
     def warn_of_doubts(self) -> None:
         remedy = " Its sensitivity is NaN from there. Move the start or a parameter slightly."

@@ -34,7 +34,8 @@ _KEYWORDS = """
 _LIBM = [
     name + f for name in (*(name for name, op in OPS.items() if op.libm), "fabs") for f in ("", "f")
 ]
-_MEMBERS = "initial rhs step advance outputs points jacobian step_jacobian default_params"
+_MEMBERS = """initial rhs step advance outputs points jacobian step_jacobian default_params
+    mass_matrix inverse_dynamics"""
 # Those of standard C, and those that they include on common systems.
 _SYSTEM_HEADERS = """
     assert complex ctype errno fenv float inttypes iso646 limits locale math setjmp signal stdalign

@@ -20,6 +20,7 @@ class Description:
     stem: str  # of the file
     equations: Sequence[str]
     states: Sequence[str]
+    accelerations: int
     params: Mapping[str, float | None]
     outputs: Sequence[str]
     points: Mapping[str, int]  # the dimensions of each

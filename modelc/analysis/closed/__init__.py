@@ -1,0 +1,1 @@
+"""What `solve` is made of: one oscillator, normal modes, residues, and linear constraints."""

@@ -1,0 +1,153 @@
+"""Find the best fit: from the given start, and if that leaves doubt, from the best of many others."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from modelc.errors import IntegrationError, ModelError
+from modelc.fitting.descent import Problem, Solution
+from modelc.fitting.verdict import Verdict
+from modelc.native.kernel import Floats
+
+_DECADES = (1.5, 3, 3, 6)  # either way from the start, in each round of the search
+_STARTS, _STARTS_AT_ONCE = 8192, 2048  # in a round
+_KEPT, _FLIPPED = 0.35, 0.1  # the chances that a start keeps a value, or has its sign turned
+_SAMPLES_PER_WINDOW, _WINDOW_GROWTH = 40, 3
+_PER_WINDOW, _DESCENTS = 3, 9  # the best starts that are kept, and of all those, followed
+_TIE = 5  # in the logarithm of the likelihood: the data cannot choose between fits that are nearer
+_NEAR_START = 0.4  # in logarithms: a fit that is so near the start is the one that was meant
+_BETWEEN, _LOOKS = 0.382, 200  # where the model is looked at between two samples, and how often
+_UNDERSAMPLED = (
+    0.9  # of its spread: what a sine strays from the chord there, at two samples a period
+)
+
+
+def _random_starts(
+    problem: Problem, centres: Floats, decades: float, random: np.random.Generator
+) -> Floats:
+    """A parameter is multiplied. An initial value, or a parameter that starts at zero, is shifted."""
+    shape, (low, high) = (_STARTS_AT_ONCE, len(problem.x0)), problem.bounds
+    centre = centres[random.integers(len(centres), size=_STARTS_AT_ONCE)]
+    is_state = np.isin(problem.predictor.free, problem.predictor.model.states)
+    signs = np.where(random.random(shape) < _FLIPPED, -1, 1)
+    scaled = problem.x0 * signs * 10 ** random.uniform(-decades, decades, shape)
+    reach = 10 ** (random.uniform(-1, 1, shape) * np.where(is_state, decades / 3, decades))
+    shifted = problem.x0 + problem.scales * reach * random.normal(size=shape)
+    starts = np.where(is_state | (problem.x0 == 0), shifted, scaled)
+    with np.errstate(all="ignore"):
+        inside = low + (high - low) * random.random(shape)
+    is_outside = (starts <= low) | (starts >= high)
+    starts = np.where(is_outside, np.where(np.isfinite(inside), inside, centre), starts)
+    return np.where(random.random(shape) < _KEPT * (shape[1] > 1), centre, starts)
+
+
+def _promising(
+    problem: Problem, centres: Floats, decades: float, random: np.random.Generator
+) -> Iterator[tuple[Floats, int]]:
+    """Starts that follow some first stretch of the data best, each with its number of samples.
+
+    Few could follow a long run, and over a short one a slow motion shows nothing.
+    """
+    data, counts = problem.data, [len(problem.data.t)]
+    while counts[-1] >= _WINDOW_GROWTH * (4 * len(problem.x0) + 4):
+        counts.append(counts[-1] // _WINDOW_GROWTH)
+    windows = [np.sort(random.permutation(count)[:_SAMPLES_PER_WINDOW]) for count in counts]
+    rows, starts, scores = np.unique(np.concatenate([[counts[0] - 1], *windows])), [], []
+    for _ in range(_STARTS // _STARTS_AT_ONCE):
+        starts.append(_random_starts(problem, centres, decades, random))
+        misses = (
+            problem.predictor.roughly(starts[-1], data.t[rows]) - data.values[rows]
+        ) / problem.units[rows]
+        squares = np.where(problem.is_measured[rows], misses**2, 0.0).sum(axis=2)
+        scores.append([squares[:, np.searchsorted(rows, own)].sum(axis=1) for own in windows])
+    everything, ranked = np.vstack(starts), []
+    for count, own, score in zip(
+        counts, windows, np.nan_to_num(np.hstack(scores), nan=np.inf), strict=True
+    ):
+        samples = np.ma.masked_invalid(data.values[own] / problem.units[own])
+        variation = float(np.ma.filled(((samples - samples.mean(axis=0)) ** 2).sum(), 0.0))
+        for place, k in enumerate(np.argsort(score)[:_PER_WINDOW]):
+            ranked += [((place, score[k] / (variation or np.inf)), k, count)] * bool(
+                score[k] < np.inf
+            )
+    return ((everything[k], count) for _, k, count in sorted(ranked)[:_DESCENTS])
+
+
+def _is_undersampled(problem: Problem, x: Floats) -> bool:
+    """Then a slower motion may pass through the same samples."""
+    t = problem.data.t[:_LOOKS]
+    times = np.sort(np.append(t, t[:-1] + _BETWEEN * np.diff(t)))
+    values = problem.predictor.values(x, times)
+    strays = values[1::2] - values[:-1:2] - _BETWEEN * np.diff(values[::2], axis=0)
+    spreads = np.maximum(values.std(axis=0), 0.01 * problem.spreads)
+    return bool((np.sqrt(np.mean(strays**2, axis=0)) > _UNDERSAMPLED * spreads).any())
+
+
+def _choose(problem: Problem, found: list[Solution]) -> tuple[Solution, Solution | None]:
+    """Of equally good fits, the nearest to the start that the samples resolve; and any slower twin."""
+
+    def distance(own: Solution) -> float:
+        return float(np.abs(np.log(np.abs(own.x / problem.x0))[is_scaled]).max(initial=0))
+
+    def change(own: Solution) -> float:
+        return float(np.linalg.norm((own.x - problem.x0) / problem.scales))
+
+    is_scaled = (problem.x0 != 0) & ~np.isin(problem.predictor.free, problem.predictor.model.states)
+    best = min(found, key=lambda own: own.cost)
+    ties = [own for own in found if own.cost <= best.cost + _TIE and own.has_converged] or [best]
+    slow = [own for own in ties if len(ties) == 1 or not _is_undersampled(problem, own.x)]
+    meant = [own for own in ties if all(own is not x for x in slow) and distance(own) < _NEAR_START]
+    group = meant or slow or ties
+    least = min(own.cost for own in group)
+    chosen = min((own for own in group if own.cost <= least + 0.01 * _TIE), key=change)
+    return chosen, slow[0] if meant and slow else None
+
+
+def best_fit(problem: Problem, declared: Floats) -> tuple[Solution, Solution | None]:
+    """It is no worse than the start, or than the `declared` values. See `_choose`."""
+    found: list[Solution] = []
+    failure: Exception | None = None
+
+    def best() -> Solution:
+        return min(found, key=lambda own: own.cost)
+
+    def is_settled() -> bool:
+        if not (found and Verdict(problem, best()).is_beyond_doubt):
+            return False
+        return any(
+            own.cost <= best().cost + _TIE and not _is_undersampled(problem, own.x) for own in found
+        )
+
+    def descend(x: Floats, count: int, rival: Solution | None = None) -> None:
+        nonlocal failure
+        try:
+            found.extend(filter(None, [problem.descend(x, count, rival)]))
+        except (IntegrationError, ModelError) as error:
+            failure = failure or error
+
+    with np.errstate(all="ignore"):
+        descend(problem.x0, problem.first_count)
+        if isinstance(failure, ModelError):
+            raise failure
+        if is_settled():
+            return problem.reweighed(found[0]), None
+        for x in np.unique([problem.x0, declared], axis=0):
+            descend(x, len(problem.data.t))
+        random = np.random.default_rng(0)
+        for decades in _DECADES:
+            centres = np.array([problem.x0, best().x if found else declared])
+            with warnings.catch_warnings(), suppress(ModelError):
+                warnings.simplefilter("ignore")  # They would be of values that the user never gave.
+                for x, count in _promising(problem, centres, decades, random):
+                    descend(x, count, best() if found else None)
+            if is_settled():
+                break
+        if not found:
+            assert failure
+            raise failure
+        chosen, twin = _choose(problem, found)
+        return problem.reweighed(chosen), twin

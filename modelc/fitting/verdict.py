@@ -1,0 +1,151 @@
+"""Judge a fit by its residual: is that noise, or has the model missed something?"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from modelc.fitting.descent import Problem, Solution
+from modelc.native.kernel import Floats
+
+_FALSE_ALARM = 1e-5  # the chance that pure noise is taken for a signal, by each test
+_CORRELATED = 4.4  # standard deviations of the correlation of neighbours, for that chance
+_OVERSAMPLING, _MOST_BINS = 4, 2**20  # of the grid that uneven times are put on, and of frequencies
+# Shares of a column's spread. Signal that is left is the data's own rounding below the first, worth
+# a remark from the second, and a failure from the third.
+_NEGLIGIBLE, _NOTABLE, _TOO_MUCH = 1e-5, 0.02, 0.1
+# A steady oscillation that the model lacks is a failure from this share, over so many cycles.
+_FAINTEST_LINE, _FEWEST_CYCLES = 1e-3, 3
+_WIDER_THAN_SIGMA = 1.3  # a stated sigma is seldom known better
+_FEW = 20  # samples, too few to tell noise from signal by their order
+_NOISY, _MOSTLY_NOISE = 0.3, 0.5  # of the spread: a residual that calls for a search, or for sigma
+_SMOOTHING = 25  # stretches of the run, over each of which the residual is averaged
+
+
+class _Leftover(NamedTuple):
+    """Of one column, as root mean squares in its units."""
+
+    signal: float
+    noise: float
+    missing_period: float | None  # of an oscillation that the model does not have at all
+
+
+def _leftover(t: Floats, residual: Floats, model: Floats, spread: float) -> _Leftover:
+    """By Fisher's test of the highest peak in its periodogram, and by how alike neighbours are."""
+    count, power, span = len(t), float(np.mean(residual**2)), t[-1] - t[0]
+    if power <= (_NEGLIGIBLE * spread) ** 2 or not span:
+        return _Leftover(0.0, power**0.5, None)
+    spacing = max(np.median(np.diff(np.unique(t))) / _OVERSAMPLING, span / _MOST_BINS)
+    grid = np.bincount(np.rint((t - t[0]) / spacing).astype(int), residual)
+    size = 1 << (_OVERSAMPLING * len(grid)).bit_length()
+    spectrum = np.abs(np.fft.rfft(grid, size)[: size // (2 * _OVERSAMPLING) + 1]) ** 2
+    frequency = np.argmax(spectrum) / (size * spacing)
+    wave = np.exp(math.tau * 1j * frequency * (t - t[0]))
+    basis = np.column_stack([wave.real, wave.imag])
+    line = min(np.mean((basis @ np.linalg.lstsq(basis, residual, 1e-3)[0]) ** 2) / power, 1.0)
+    is_line = count > 4 and len(spectrum) / 2 * (1 - line) ** (count / 2 - 2) < _FALSE_ALARM
+    alike = abs(np.mean(residual[1:] * residual[:-1]) / power)
+    share = min(max(line * is_line, alike * (alike * count**0.5 > _CORRELATED)), 1.0)
+    signal, noise = (share * power) ** 0.5, ((1 - share) * power) ** 0.5
+    taper = np.sin(math.pi * (t - t[0]) / span) ** 2
+    own, modelled = (abs(np.sum(x * taper * wave)) for x in (residual, model - model.mean()))
+    stands_out = (line * power) ** 0.5 > max(2 * noise, _FAINTEST_LINE * spread)
+    is_missing = is_line and stands_out and frequency * span > _FEWEST_CYCLES and modelled < own / 2
+    return _Leftover(signal, noise, 1 / frequency if is_missing else None)
+
+
+class Verdict:
+    """`faults` make a fit fail, and `remarks` do not. If it `is_beyond_doubt`, no fit is better."""
+
+    def __init__(self, problem: Problem, found: Solution) -> None:
+        self._problem, self._found, data = problem, found, problem.data
+        self._sigma = problem.noise(found.misses)
+        self.faults: list[str] = []
+        self.remarks: list[str] = []
+        self.is_beyond_doubt, shares, misfits = found.has_converged, [], []
+        for i, header in enumerate(data.headers):
+            rows, spread = problem.is_measured[:, i], problem.spreads[i]
+            sigma, miss = self._sigma[rows, i], found.misses[rows, i]
+            weighted = miss * np.median(sigma) / sigma
+            left = _leftover(data.t[rows], weighted, data.values[rows, i] - miss, spread)
+            shares.append(math.hypot(left.signal, left.noise) / spread)
+            self.is_beyond_doubt &= left.signal <= _NEGLIGIBLE * spread
+            if fault := self._misfit(header, miss / sigma, left, spread):
+                misfits.append((shares[-1], i, fault, left.noise))
+            elif left.signal > max(_NOTABLE * spread, left.noise):
+                self.remarks.append(
+                    f"The residual of {header} is more signal than noise, at {left.signal / spread:.0%} "
+                    "of its spread. The model lacks something, and the standard errors are too small."
+                )
+        is_few = problem.is_measured.sum(axis=0).max() <= _FEW
+        if misfits:
+            _, i, fault, noise = max(misfits)
+            self.faults.append(
+                f"The model does not follow the data: {fault}. {self._where(i, noise)}"
+            )
+        elif is_few and problem.sigma is None and min(shares) > _MOSTLY_NOISE:
+            self.faults.append(
+                "The model explains little of the data, and there are too few samples to tell "
+                "whether the rest is noise. Give sigma, or more samples."
+            )
+        self.faults += self._outliers()
+        self.is_beyond_doubt &= not misfits and min(shares) < (_NEGLIGIBLE if is_few else _NOISY)
+
+    def _misfit(self, header: str, scaled: Floats, left: _Leftover, spread: float) -> str | None:
+        from scipy.special import chdtrc
+
+        freedom = max(len(scaled) * (1 - len(self._found.x) / self._problem.is_measured.sum()), 1)
+        ratio = (np.sum(scaled**2) / freedom) ** 0.5
+        is_stated = self._problem.sigma is not None
+        if (
+            is_stated
+            and ratio > _WIDER_THAN_SIGMA
+            and chdtrc(freedom, freedom * ratio**2) < _FALSE_ALARM
+        ):
+            return f"the residual of {header} is {ratio:.3g} times its sigma"
+        if left.signal > _TOO_MUCH * spread:
+            return f"the residual of {header} holds a signal of {left.signal:.3g}, {left.signal / spread:.0%} of its spread"
+        if left.missing_period:
+            return f"{header} has an oscillation of period {left.missing_period:.3g} that the model lacks"
+        return None
+
+    def _where(self, i: int, noise: float) -> str:
+        """In time the model and a column part, and what to do about that."""
+        from scipy.ndimage import uniform_filter1d
+
+        rows, data = self._problem.is_measured[:, i], self._problem.data
+        t, values, miss = data.t[rows], data.values[rows, i], self._found.misses[rows, i]
+        local = uniform_filter1d(miss**2, max(3, len(t) // _SMOOTHING))
+        floor = min(noise**2, local.max() / 2)
+        first, last = np.flatnonzero(local >= floor + (local.max() - floor) / 4)[[0, -1]]
+        where = f"They part from t = {t[first]:.6g} to {t[last]:.6g}, most at t = {t[np.argmax(local)]:.6g}."
+        if miss.mean() ** 2 > np.mean(miss**2) / 2:
+            return f"{where} The data is off by {miss.mean():.3g} on average: check its zero and its scale."
+        if first > len(t) // 4:
+            hint = f"If something else acts from then on, give window=(None, {t[first]:.6g})."
+        else:
+            # A body is usually let go at its furthest.
+            furthest = np.argmax(np.abs(values - np.median(values)))
+            later = [k for k in (furthest, last) if 0 < k < len(t) // 2]
+            start = f"{t[later[0]]:.6g}" if later else "t0"
+            hint = f"If the data begins before the release, give window=({start}, None)."
+        return (
+            f"{where} {hint} Else free more: initial values that are not free keep the model's own."
+        )
+
+    def _outliers(self) -> list[str]:
+        """A single sample that lies far off, and so decides a fit by least squares."""
+        found, data, misses = [], self._problem.data, self._found.misses
+        for i, header in enumerate(data.headers):
+            rows = np.flatnonzero(np.isfinite(misses[:, i]))
+            squares = (misses[rows, i] / self._sigma[rows, i]) ** 2
+            worst = rows[np.argmax(squares)]
+            is_visible = abs(misses[worst, i]) > 1e-3 * np.nanstd(data.values[:, i])
+            if is_visible and squares.max() > max(0.3 * squares.sum(), 50 * squares.mean()):
+                found.append(
+                    f"One sample dominates the fit: {header} at t = {data.t[worst]:.10g} is off by "
+                    f"{misses[worst, i]:.3g}. If it is a glitch, leave it blank."
+                )
+        return found
