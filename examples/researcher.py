@@ -1,25 +1,19 @@
-"""A Poincaré section and a bifurcation diagram, each from one sweep."""
+"""The route to chaos of a driven pendulum: its Lyapunov exponent, and an orbit that turns unstable."""
 
 import numpy as np
 from matplotlib import pyplot
 
 import modelc as mc
 
+pendulum, drives = mc.load("driven_pendulum"), np.linspace(1.0, 1.5, 400)
 figure, (left, right) = pyplot.subplots(1, 2, figsize=(11, 4.5), layout="constrained")
 
-starts = np.linspace(-0.4, 0.6, 32)
-orbits = mc.sweep(mc.load("henon_heiles"), 4000, params={"y0": starts}, max_events=600)
-section = orbits.events["section"].y
-left.plot(section[..., 1].T, section[..., 3].T, ".", markersize=0.8)
-left.set(xlabel="y", ylabel="py", title="Hénon-Heiles at E = 1/8")
+left.plot(drives, mc.lyapunov(pendulum, 2000, skip=500, count=1, params={"A": drives}))
+left.set(xlabel="A", ylabel="largest Lyapunov exponent", title="chaotic above zero")
 
-period, drives = 3 * np.pi, np.linspace(1.0, 1.5, 800)
-strobe = period * np.arange(100, 200)
-swings = mc.sweep(
-    mc.load("driven_pendulum"), strobe[-1], dt=period / 200, params={"A": drives}, t_eval=strobe
-)
-right.plot(drives, swings["theta_dot"], "k,")
-right.set(xlabel="A", ylabel="theta_dot, once a period", title="driven pendulum")
+for drive in (1.0, 1.05, 1.1):
+    orbit = mc.periodic_orbit(pendulum, [-0.4, 1.9], period=3 * np.pi, params={"A": drive})
+    label = f"A = {drive}, multiplier {orbit.multipliers[0]:.2f}"
+    orbit.trajectory.plot("theta_dot", x="theta", ax=right, label=label)
 
 figure.savefig("chaos.png", dpi=130)
-print(orbits, swings, sep="\n")

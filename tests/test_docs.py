@@ -75,9 +75,9 @@ def test_scripts_that_draw(script, files, monkeypatch):
 def test_control_engineer():
     need("gcc")
     python, c = map(
-        float, re.findall(r"theta = (\S+)", run(sys.executable, EXAMPLES / "control_engineer.py"))
+        float, re.findall(r": x_dot = (\S+)", run(sys.executable, EXAMPLES / "control_engineer.py"))
     )
-    assert abs(c) < 1e-3 and c == pytest.approx(python, abs=2e-5)
+    assert c == pytest.approx(1, abs=1e-3) and c == pytest.approx(python, abs=2e-5)
 
 
 def test_the_planned_swing_up_holds_in_a_native_run():

@@ -86,11 +86,9 @@ class Predictor:
         """Those, and their derivatives by sample, column and free name."""
         start, plan, p, y = self._prepared(x, t)
         seeds, directions = self._by.at_start(start, self.t0, p, y), self._by.directions
-        run = TangentRun(
-            self.model, plan, p, y, directions, seeds, steers=True, slack=_SLOPE_SLACK
-        ).finish()
-        assert run.sensitivity is not None
-        return self._by.of_quantities(self.nodes, run.t, run.y, p, run.sensitivity)
+        run = TangentRun(self.model, plan, p, y, directions, seeds, steers=True, slack=_SLOPE_SLACK)
+        found = run.finish()
+        return self._by.of_quantities(self.nodes, found.t, found.y, p, run.tangents)
 
     def roughly(self, xs: Floats, t: Floats) -> Floats:
         """By row of `xs`, sample and column; NaN from where a run fails or takes too many steps."""

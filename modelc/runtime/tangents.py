@@ -164,7 +164,8 @@ def _reason(compiled: Compiled, cause: Roughness, event: int) -> str:
 class TangentRun(SingleRun):
     """`seeds` are the tangents at the start, a row each. It stops at the event numbered `section`.
 
-    Its trajectory's `sensitivity` is NaN where there is no derivative, unless it `steers` a search.
+    Its `tangents` are NaN where there is no derivative, unless it `steers` a search. With `names`,
+    they are its trajectory's `sensitivity`.
     """
 
     def __init__(
@@ -212,5 +213,7 @@ class TangentRun(SingleRun):
         if causes.any() and not self._steers:
             is_lost = self.plan.direction * (trajectory.t[:, None, None] - since) >= 0
             found = np.where(is_lost, np.nan, found)
-        trajectory.wrt, trajectory.sensitivity = self._names, found
+        self.tangents = found
+        if self._names:
+            trajectory.wrt, trajectory._sensitivity = self._names, found
         return trajectory

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from modelc.errors import listing
+from modelc.errors import ModelError, listing
 from modelc.files import PathLike, checked_path
 from modelc.native.kernel import Floats
 from modelc.runtime import pictures, saving
@@ -17,6 +17,10 @@ from modelc.runtime.occurrences import Occurrences, by_event
 from modelc.runtime.quantities import Quantities
 
 _SMOOTH_SAMPLES = 2_000
+
+
+class _NotAsked(ModelError, AttributeError):
+    """An AttributeError too, so that `hasattr` and debuggers can pass over it."""
 
 
 @dataclass(frozen=True)
@@ -33,12 +37,11 @@ class Trajectory:
     """Times `t`, states `y`, and where the run ended: `final` at `t_final`.
 
     `run["x"]` or `run[expr]` gives a state, an output or any expression along the run. `event`
-    names the terminal event that ended it, if one did. `sensitivity[k, i, j]` is the derivative of
-    `y[k, i]` by `wrt[j]`, in a run that was asked for those.
+    names the terminal event that ended it, if one did.
     """
 
     wrt: tuple[str, ...] = ()
-    sensitivity: Floats | None = None
+    _sensitivity: Floats  # only with those names
 
     def __init__(
         self,
@@ -67,6 +70,13 @@ class Trajectory:
     def params(self) -> Mapping[Any, float]:
         """The parameter values of this run."""
         return Named(dict(zip(self.model.params, self._p.tolist(), strict=True)), "parameter")
+
+    @property
+    def sensitivity(self) -> Floats:
+        """Entry [k, i, j] is the derivative of `y[k, i]` by `wrt[j]`."""
+        if not self.wrt:
+            raise _NotAsked('This run has no sensitivity. Run it with wrt, as in wrt=["k"].')
+        return self._sensitivity
 
     @property
     def _quantities(self) -> Quantities:
@@ -114,7 +124,7 @@ class Trajectory:
             "output_names": saving.names(outputs),
             "outputs": np.reshape(list(outputs.values()), (len(outputs), len(self.t))).T,
         }
-        if self.sensitivity is not None:
+        if self.wrt:
             arrays |= {"wrt": saving.names(self.wrt), "sensitivity": self.sensitivity}
         saving.write_npz(target, arrays | saving.event_arrays(self.events))
 

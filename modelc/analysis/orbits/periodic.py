@@ -45,7 +45,6 @@ class PeriodicOrbit:
 
     def __init__(self, shot: Shot, sizes: Floats, trajectory: Trajectory) -> None:
         states = trajectory.model.states
-        trajectory.wrt, trajectory.sensitivity = (), None
         self.y0, self.period, self.trajectory = trajectory.y[0].copy(), shot.period, trajectory
         advances = zip(states, shot.advance.tolist(), _SAME_LAP * sizes, strict=True)
         self.advance: Mapping[Any, float] = Named(
