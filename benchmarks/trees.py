@@ -98,7 +98,8 @@ def spatial_chain(n=20):
 _TORQUE_LOOP = """
 #include "arm.h"
 void torques(const double *y, const double *a, double *forces, int count) {
-    for (int k = 0; k < count; k++) arm_inverse_dynamics(0, y + 12 * k, a + 6 * k, NULL, forces + 6 * k);
+    for (int k = 0; k < count; k++)
+        arm_inverse_dynamics(0, y + 12 * k, a + 6 * k, NULL, forces + 6 * k);
 }
 """
 

@@ -1,4 +1,4 @@
-"""The route to chaos of a driven pendulum: its Lyapunov exponent, and an orbit that turns unstable."""
+"""A driven pendulum's route to chaos: its Lyapunov exponent, and an orbit that turns unstable."""
 
 import numpy as np
 from matplotlib import pyplot

@@ -106,9 +106,9 @@ def _by_blocks(
         try:
             if parts is None:
                 raise no_closed_form("the equations are of mixed order")
-            local = [matrix[block, block].applyfunc(sp.factor_terms) for matrix in parts[:2]]
+            stiffness, damping = (x[block, block].applyfunc(sp.factor_terms) for x in parts[:2])
             found = by_normal_modes(
-                *local, parts[2][block, :], [y[block, :] for y in parts[3]], t, numeric
+                stiffness, damping, parts[2][block, :], [y[block, :] for y in parts[3]], t, numeric
             )
         except ModelError:
             own = sorted(states)

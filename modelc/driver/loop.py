@@ -15,7 +15,7 @@ from modelc.driver.stretch import Stretches
 from modelc.events.clock import Clocks
 from modelc.events.handler import Events
 from modelc.events.momenta import Momenta
-from modelc.events.saltation import Saltation
+from modelc.events.tangents.saltation import Saltation
 from modelc.ir.builder import Builder
 from modelc.ir.graph import FALSE, TRUE, Kind, Node, any_of, select
 from modelc.ir.program import Function

@@ -63,8 +63,8 @@ class Fit:
         if twin:
             values = listing(f"{k} = {x:.6g}" for k, x in zip(free, twin.x, strict=True))
             problems.append(
-                f"The model swings between the samples, and a slower motion fits as well: {values}. "
-                "Sample faster, or give bounds."
+                f"The model swings between the samples, and a slower motion fits as well: "
+                f"{values}. Sample faster, or give bounds."
             )
         verdict = Verdict(problem, found)
         problems += verdict.faults

@@ -1,4 +1,4 @@
-"""Find the best fit: from the given start, and if that leaves doubt, from the best of many others."""
+"""Find the best fit: from the given start and, if that leaves doubt, from the best of many."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _UNDERSAMPLED = (
 def _random_starts(
     problem: Problem, centres: Floats, decades: float, random: np.random.Generator
 ) -> Floats:
-    """A parameter is multiplied. An initial value, or a parameter that starts at zero, is shifted."""
+    """A parameter is multiplied. An initial value, or a parameter at zero, is shifted."""
     shape, (low, high) = (_STARTS_AT_ONCE, len(problem.x0)), problem.bounds
     centre = centres[random.integers(len(centres), size=_STARTS_AT_ONCE)]
     is_state = np.isin(problem.predictor.free, problem.predictor.model.states)
@@ -88,7 +88,11 @@ def _is_undersampled(problem: Problem, x: Floats) -> bool:
 
 
 def _choose(problem: Problem, found: list[Solution]) -> tuple[Solution, Solution | None]:
-    """Of equally good fits, the nearest to the start that the samples resolve; and any slower twin."""
+    """Of equally good fits, the one nearest the start.
+
+    One that swings between the samples is taken only if the start is near it. It then comes with
+    its slower twin.
+    """
 
     def distance(own: Solution) -> float:
         return float(np.abs(np.log(np.abs(own.x / problem.x0))[is_scaled]).max(initial=0))

@@ -80,7 +80,8 @@ class Table:
                 ]
         if not tables and positions:
             raise ModelError(
-                f"{source} has no rows with numbers in the columns {sorted(positions)}, counted from 0."
+                f"{source} has no rows with numbers in the columns {sorted(positions)}, "
+                "counted from 0."
             )
         if not tables:
             raise ModelError(

@@ -76,8 +76,9 @@ class Verdict:
                 misfits.append((shares[-1], i, fault, left.noise))
             elif left.signal > max(_NOTABLE * spread, left.noise):
                 self.remarks.append(
-                    f"The residual of {header} is more signal than noise, at {left.signal / spread:.0%} "
-                    "of its spread. The model lacks something, and the standard errors are too small."
+                    f"The residual of {header} is more signal than noise, at "
+                    f"{left.signal / spread:.0%} of its spread. The model lacks something, and the "
+                    "standard errors are too small."
                 )
         is_few = problem.is_measured.sum(axis=0).max() <= _FEW
         if misfits:
@@ -106,9 +107,10 @@ class Verdict:
         ):
             return f"the residual of {header} is {ratio:.3g} times its sigma"
         if left.signal > _TOO_MUCH * spread:
-            return f"the residual of {header} holds a signal of {left.signal:.3g}, {left.signal / spread:.0%} of its spread"
+            size = f"{left.signal:.3g}, {left.signal / spread:.0%} of its spread"
+            return f"the residual of {header} holds a signal of {size}"
         if left.missing_period:
-            return f"{header} has an oscillation of period {left.missing_period:.3g} that the model lacks"
+            return f"the model lacks an oscillation of period {left.missing_period:.3g} in {header}"
         return None
 
     def _where(self, i: int, noise: float) -> str:
@@ -120,16 +122,18 @@ class Verdict:
         local = uniform_filter1d(miss**2, max(3, len(t) // _SMOOTHING))
         floor = min(noise**2, local.max() / 2)
         first, last = np.flatnonzero(local >= floor + (local.max() - floor) / 4)[[0, -1]]
-        where = f"They part from t = {t[first]:.6g} to {t[last]:.6g}, most at t = {t[np.argmax(local)]:.6g}."
+        begins, ends, peaks = (f"{t[k]:.10g}" for k in (first, last, np.argmax(local)))
+        where = f"They part from t = {begins} to {ends}, most at t = {peaks}."
         if miss.mean() ** 2 > np.mean(miss**2) / 2:
-            return f"{where} The data is off by {miss.mean():.3g} on average: check its zero and its scale."
+            offset = f"The data is off by {miss.mean():.3g} on average"
+            return f"{where} {offset}: check its zero and its scale."
         if first > len(t) // 4:
-            hint = f"If something else acts from then on, give window=(None, {t[first]:.6g})."
+            hint = f"If something else acts from then on, give window=(None, {begins})."
         else:
             # A body is usually let go at its furthest.
             furthest = np.argmax(np.abs(values - np.median(values)))
             later = [k for k in (furthest, last) if 0 < k < len(t) // 2]
-            start = f"{t[later[0]]:.6g}" if later else "t0"
+            start = f"{t[later[0]]:.10g}" if later else "t0"
             hint = f"If the data begins before the release, give window=({start}, None)."
         return (
             f"{where} {hint} Else free more: initial values that are not free keep the model's own."

@@ -40,7 +40,7 @@ def balances(dynamics: Dynamics, multipliers: Sequence[Node] = ()) -> list[Balan
 
 
 def of_tangents(own: Sequence[Balance], directions: Sequence[int], n: int) -> list[Balance]:
-    """What drives each tangent by a parameter. A pulse of no height still drives the one by that."""
+    """What drives each tangent by a parameter; even a pulse whose height is zero does."""
     found = []
     for k, direction in enumerate(directions, 1):
         changes = along([balance.residual for balance in own], {parameter(direction): ONE})

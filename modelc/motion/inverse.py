@@ -41,7 +41,7 @@ def mass_matrix(flow: Flow) -> Function:
 
 
 def inverse_dynamics(flow: Flow, rhs: Function) -> Function:
-    """(t, y, p, accelerations, forces). M is not formed for a tree, so the work grows as its size."""
+    """(t, y, p, accelerations, forces). A tree's M is not formed, so the work is linear."""
     dynamics, f = flow.as_declared, Formula(flow, "compute_inverse_dynamics", "", modeless=True)
     n = len(dynamics.solved)
     wanted = f.symbols["rate"] = f.input("accelerations", n)

@@ -200,8 +200,8 @@ class SingleRun:
         for i in self.unset:
             p[i] = np.nan
         t, y = rows[:, 0], rows[:, 1 : n + 1]
-        found = Trajectory(self.model, p, t, y, final[:n], t_final, events, stats, ending, resample)
-        return self._with_tangents(found, rows[:, 1:], final)
+        run = Trajectory(self.model, p, t, y, final[:n], t_final, events, stats, ending, resample)
+        return self._with_tangents(run, rows[:, 1:], final)
 
     def _with_tangents(self, trajectory: Trajectory, rows: Floats, final: Floats) -> Trajectory:
         return trajectory

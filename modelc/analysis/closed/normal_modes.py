@@ -15,7 +15,7 @@ _MOST_COUPLED = 3  # coordinates, where their coefficients are symbolic
 def _roots(
     factor: sp.Expr, s: sp.Symbol, matrix: sp.Matrix, numeric: Numeric
 ) -> list[tuple[sp.Expr, sp.Expr]]:
-    """Of a linear or quadratic factor of the characteristic polynomial: plain, and so as not to cancel."""
+    """Of a linear or quadratic factor: each in its plain form, and in one that does not cancel."""
     coefficients = [sp.factor(c) for c in sp.Poly(factor, s).monic().all_coeffs()[1:]]
     if len(coefficients) < 2:
         return [(-c, -c) for c in coefficients]

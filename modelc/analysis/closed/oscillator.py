@@ -1,4 +1,4 @@
-"""One coordinate with constant coefficients, under a drive of polynomials, exponentials and sines."""
+"""One coordinate with constant coefficients, driven by polynomials, exponentials and sines."""
 
 from __future__ import annotations
 

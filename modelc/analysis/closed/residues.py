@@ -76,7 +76,7 @@ def by_residues(
         adjugate.append((a * adjugate[-1] + c * sp.eye(a.rows)).applyfunc(sp.cancel))
     poles = roots_of(sum(c * s**k for k, c in enumerate(characteristic[::-1])), s, radicals)
     # Each source is a vector, with a factor and the further poles of its transform.
-    sources = [(y0, Pair(sp.S.One), [])]
+    sources: list[tuple[sp.Matrix, Pair, list[Pair]]] = [(y0, Pair(sp.S.One), [])]
     for k, force in enumerate(b):
         for c, m, growth, w, phase in drives(force, t) if force != 0 else ():
             factor = Pair(sp.cos(phase), sp.sin(phase))

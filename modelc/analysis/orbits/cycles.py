@@ -31,7 +31,7 @@ _SAMPLES, _SAME = 8, 1e-12  # random states at which an angle's turn must change
 
 @dataclass(frozen=True)
 class Shot:
-    """One cycle from `y`. Derivatives are by the `independent` states, whose changes `lift` to all."""
+    """One cycle from `y`, with derivatives by the `independent` states, which `lift` to all."""
 
     y: Floats
     period: float
@@ -46,7 +46,7 @@ class Shot:
 
 
 class Cycles:
-    """A coordinate on which nothing depends need not come back, and an angle may gain whole turns."""
+    """A coordinate that nothing reads need not come back, and an angle may gain whole turns."""
 
     def __init__(self, model: Model, params: Any, method: str) -> None:
         self.model, self.method, self.balance = model, method, Balance(model, params)

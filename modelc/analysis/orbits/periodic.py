@@ -14,7 +14,7 @@ from modelc.analysis.orbits.cycles import RTOL, Cycles, Shot
 from modelc.analysis.orbits.shooting import Shooting
 from modelc.analysis.steady.modes import without_zeros
 from modelc.errors import IntegrationError, ModelError, listing, unknown_name
-from modelc.ir.dynamics import TIME, Crossing
+from modelc.ir.dynamics import TIME, Contact, Crossing
 from modelc.ir.graph import walk
 from modelc.mechanics.systems import name_of
 from modelc.mechanics.trees import as_mapping
@@ -89,6 +89,13 @@ def _start(cycles: Cycles, guess: Any) -> Floats:
         if (found := cycles.consistent(y, 0.0, held)) is not None and np.isfinite(found).all():
             return found
     raise ModelError("No state near the guess is finite and meets the constraints. Give another.")
+
+
+def _event_named(cycles: Cycles, section: Any) -> Crossing | Contact:
+    events = {event.name: event for event in cycles.compiled.dynamics.events}
+    if (name := section if isinstance(section, int) else name_of(section)) not in events:
+        raise unknown_name("event in section:", name, events)
+    return events[name]
 
 
 def _is_driven(cycles: Cycles, y: Floats) -> bool:
@@ -232,7 +239,7 @@ class _Finder:
             )
         else:
             causes = [self.failure, *(attempt.failure for attempt in self.attempts)]
-            how = f"It came nowhere near closing: {next(filter(None, causes), 'the guess is at rest')}"
+            how = f"It came nowhere near closing: {next(filter(None, causes), 'it is at rest')}"
         return ModelError(
             f"No periodic orbit was found near the guess. {how}. Try another guess; a state of "
             "rest is found by mc.equilibrium."
@@ -260,13 +267,7 @@ def periodic_orbit(
         raise ModelError("Give period for a driven model, or section for another, but not both.")
     y, finder, t = _start(cycles, guess), _Finder(cycles), 0.0
     period = None if period is None else positive(period, "period")
-    events = {event.name: event for event in cycles.compiled.dynamics.events}
-    if (
-        section is not None
-        and (section := section if isinstance(section, int) else name_of(section)) not in events
-    ):
-        raise unknown_name("event in section:", section, events)
-    event = events.get(section)
+    event = None if section is None else _event_named(cycles, section)
     if isinstance(event, Crossing) and event.schedule:
         t, period = cycles.balance.evaluate(
             [event.schedule.start, event.schedule.period], y

@@ -59,7 +59,7 @@ def distances(cycles: Cycles, rows: Floats, y: Floats) -> Floats:
 
 
 def _passes(cycles: Cycles, run: Trajectory, first: int) -> list[tuple[float, float]]:
-    """The time and the distance of each near return to a sample, along the chords between others."""
+    """The time and distance of each near return to a sample, along the chords between others."""
     offsets, times = distances(cycles, run.y, run.y[first])[first:], run.t[first:] - run.t[first]
     chords = np.diff(offsets, axis=0)
     with np.errstate(all="ignore"):

@@ -65,7 +65,10 @@ def steadiness(balance: Balance, y: Floats, varied: Sequence[str] = ()) -> Float
     is_position = balance.is_position[kept]
     is_idle = balance.is_first_order[kept] & ~effects.any(axis=(0, 1))
     is_driven = ~is_position & ~is_idle
-    pulls = np.vstack(effects[:, is_driven][..., is_position]) * sizes_of(y)[kept[is_position]]
+    pulls = (
+        np.vstack([own[is_driven][:, is_position] for own in effects])
+        * sizes_of(y)[kept[is_position]]
+    )
     matters = pulls.any(axis=0)
     columns, pulls = kept[is_position][matters], pulls[pulls.any(axis=1)][:, matters]
     across = np.eye(len(columns))

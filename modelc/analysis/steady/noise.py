@@ -42,7 +42,7 @@ def jacobian_and_noise(balance: Balance, y: Floats, *, is_moving: bool) -> tuple
 
 
 def _polished(balance: Balance, y: Floats) -> Floats:
-    """A state that was typed to some digits, one step of Newton's method nearer to what it means."""
+    """A state that was typed to some digits, a step of Newton's method nearer to what it means."""
     if not y.any():
         return y
     matrix, left = np.nan_to_num(balance.matrix(y) * np.abs(y)), balance.residual(y)

@@ -47,7 +47,7 @@ class Reduction:
             rows = [i for i, own in enumerate(balance.is_on_speeds) if own == is_speed]
             lengths = np.abs(matrix[:, columns]).max(axis=1, initial=np.finfo(float).tiny)
             while rows:
-                sizes = np.abs(matrix[np.ix_(rows, columns)]) / lengths[rows, None]
+                sizes = np.abs(matrix[rows][:, columns]) / lengths[rows, None]
                 scores = np.where(sizes > _LEAST_PIVOT, sizes, 0.0) * weights[columns]
                 if not scores.any():
                     break

@@ -59,7 +59,8 @@ class StateSpace:
             return np.zeros((0, len(names)))
         by, tangents = Variations(balance.compiled, names), np.eye(len(y), len(names))
         nodes = list(self._outputs.values())
-        return by.of_quantities(nodes, np.array([t]), y[None], balance.p, tangents[None])[1][0]
+        _, slopes = by.of_quantities(nodes, np.array([t]), y[None], balance.p, tangents[None])
+        return np.asarray(slopes[0])
 
     def _needed(self, is_read: Any) -> Any:
         """Of the independent states: all but the coordinates that nothing needed depends on."""

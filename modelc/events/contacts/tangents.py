@@ -83,11 +83,11 @@ def _impact(rows: ContactRows, coefficients: Function) -> Function:
     # The changes and the impulses that stop the loaded rows, and those that make them rebound.
     changes = [f.scratch("change", n) for _ in range(2)]
     impulses = [f.scratch("impulses", m) for _ in range(2)]
-    for offsets, change, impulse in zip((at.velocities, rebounds), changes, impulses, strict=True):
+    for offsets, change, own in zip((at.velocities, rebounds), changes, impulses, strict=True):
         f.clear(change)
-        hold(f, rows, at, context.modes.held, offsets, change, impulse)
+        hold(f, rows, at, context.modes.held, offsets, change, own)
         for s, k, gap in rows.slips(f):
-            f.set(impulse[k], impulse[k] + rows.drag(at, s, context.modes) * impulse[gap])
+            f.set(own[k], own[k] + rows.drag(at, s, context.modes) * own[gap])
     work, slope = f.variable("work", 0.0), f.variable("slope", 0.0)
     for k in f.range(rows.first_switch, name="k"):
         stop, rise = (rows.times_gradient(f, at, k, change) for change in changes)

@@ -1,0 +1,1 @@
+"""What events do to the derivatives of a run, and where they leave it none."""
