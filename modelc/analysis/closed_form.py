@@ -25,6 +25,7 @@ from modelc.textbook.calculus import jacobian
 from modelc.textbook.derivation import Derivation
 
 _MOST_PARTS = 1_500
+_DIGITS = 700  # the whole range of floats, so that no root cancels to zero as its case is chosen
 
 
 def _require_linear(model: Model) -> None:
@@ -84,23 +85,22 @@ def _first_order_form(
     return (mass.LUsolve(a), mass.LUsolve(b)) if mass.rows else (a, b)
 
 
+def _in_coordinates(a: sp.Matrix, b: sp.Matrix, y0: sp.Matrix, n: int) -> tuple[Any, ...] | None:
+    """The stiffness, damping, force and start, if all n equations are of one order."""
+    if a.rows == n:
+        return -a, sp.zeros(n), b, [y0]
+    is_kinematic = a[:n, :n].is_zero_matrix and b[:n, :].is_zero_matrix
+    if a.rows != 2 * n or not is_kinematic or (speed := a[:n, n:]).det() == 0:
+        return None
+    starts = [y0[:n, :], speed * y0[n:, :]]
+    return -speed * a[n:, :n], -speed * a[n:, n:] * speed.inv(), speed * b[n:, :], starts
+
+
 def _by_blocks(
     a: sp.Matrix, b: sp.Matrix, y0: sp.Matrix, n: int, t: sp.Symbol, numeric: Numeric
 ) -> list[sp.Expr]:
     """The first n states, which are coordinates. Normal modes give the plainest formulas."""
-    parts = None
-    if (
-        a.rows == 2 * n
-        and a[:n, :n].is_zero_matrix
-        and b[:n, :].is_zero_matrix
-        and a[:n, n:].det() != 0
-    ):
-        speed = a[:n, n:]
-        starts = [y0[:n, :], speed * y0[n:, :]]
-        parts = -speed * a[n:, :n], -speed * a[n:, n:] * speed.inv(), speed * b[n:, :], starts
-    elif a.rows == n:
-        parts = -a, sp.zeros(n), b, [y0]
-    solution: dict[int, sp.Expr] = {}
+    parts, solution = _in_coordinates(a, b, y0, n), dict[int, sp.Expr]()
     for states in (a.applyfunc(abs) + sp.eye(a.rows)).connected_components():
         block = sorted(i for i in states if i < n)
         try:
@@ -144,17 +144,15 @@ def solve(model: Model, *, initial: Any = None, params: Any = None) -> Formulas:
     }
     generic = np.random.default_rng(0).uniform(0.6, 1.4, len(symbols))
     numbers = np.where(np.isnan(np.array(start.params)), generic, np.array(start.params))
-    values = dict(zip(symbols.values(), numbers.tolist(), strict=True))
+    values = {x: sp.Float(n, _DIGITS) for x, n in zip(symbols.values(), numbers, strict=True)}
 
     def numeric(expr: sp.Expr) -> complex:
         return complex(sp.sympify(expr).xreplace(values))
 
     if compiled.dynamics.constraints and not np.isnan(start.params).any():
         start.single()  # It refuses a start that breaks them.
-    gaps, speeds = (
-        [x for x in own if x is not None]
-        for own in zip(*derived.constraints or [(None, None)], strict=True)
-    )
+    gaps = [gap for gap, _ in derived.constraints if gap is not None]
+    speeds = [speed for _, speed in derived.constraints if speed is not None]
     levels = [_linear_parts(exprs, derived, symbols) for exprs in (gaps, speeds)]
     constraints = LinearConstraints(levels, list(derived.solved), derived.time, numeric)
     y0 = constraints.consistent(y0.xreplace(symbols), start.held)[constraints.independent, :]

@@ -136,22 +136,15 @@ def trim(
     balance.warn_of_samplers()
     y = balance.with_dependent_speeds(balance.state(given := guessed | held, "guess"), given)
     is_free = ~np.isin(model.states, list(held))
-    plain = Search(balance, y, is_free, names)
-    for first in _starts(plain, model, given):
+    unknowns, ending = Search(balance, y, is_free, names), None
+    for first in _starts(unknowns, model, given):
         with suppress(IntegrationError, ModelError):
-            rows = steadiness(*plain.placed(first), names)
-            search = Search(balance, y, is_free, names, rows)
+            search = Search(balance, y, is_free, names, steadiness(*unknowns.placed(first), names))
             if (found := search.nearest(first)) is not None:
                 return Trim(*search.placed(found), names)
-            plain = (
-                plain
-                if hasattr(plain, "last") or not np.isfinite(search.residual(first)).all()
-                else search
-            )
-    ending = (
-        _where_it_ended(plain) if hasattr(plain, "last") else "the equations are not finite there"
-    )
+            if ending is None and np.isfinite(search.residual(first)).all():
+                ending = _where_it_ended(search)
     raise ModelError(
-        f"No steady motion was found near the guess: {ending}. Try another guess, hold fewer "
-        "states, or free more parameters."
+        f"No steady motion was found near the guess: {ending or 'the equations are not finite'}. "
+        "Try another guess, hold fewer states, or free more parameters."
     )

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from mpmath.ctx_mp import MPContext
 
+from modelc.analysis.equilibration import RANK_TOLERANCE, equilibrating, pseudoinverse
 from modelc.ir.differentiate import jacobian, magnitudes
 from modelc.ir.dynamics import group_of
 from modelc.ir.graph import ZERO, Kind, Node, symbol, transform, walk
@@ -24,7 +25,6 @@ _SPARE_SAMPLES = 6  # beyond one for each number, so that moving the numbers fit
 _NEWTON_STEPS, _SOLVED = 12, 1e-12  # in double precision, before more digits come in
 _FURTHEST_MOVE = 5e-15  # of a number: some tens of roundings
 _LEAST_GAIN = 1e-3  # in each step of a residual that does vanish; it is usually 1e-12
-_RANK_TOLERANCE = 1e-11
 # A term is no smaller than the square of the ratio of the smallest value to the largest.
 _SPARE_DIGITS, _MOST_DIGITS = 40, 2_000
 _EXACT_BITS = 10  # a number with no more on each side of the point is taken to be exact
@@ -104,7 +104,7 @@ class _System:
         own = self._floats(magnitudes(self._rows), values)[..., None]
         for rows, columns in self._blocks:
             # A solve spreads the rounding of each of its rows to all of them.
-            factors, _ = _equilibrating(matrix[:, rows, columns])
+            factors, _ = equilibrating(matrix[:, rows, columns])
             own[:, rows] = (own[:, rows] * factors).max(axis=1, keepdims=True, initial=0) / factors
         slopes = np.abs(matrix[..., : len(self.unknowns)])
         return np.asarray(own + slopes @ (np.abs(solver) @ own))[..., 0]
@@ -157,7 +157,7 @@ class _System:
             able = np.flatnonzero(lengths * _FURTHEST_MOVE / _LEAST_GAIN > level)
             moves = np.zeros(len(self._moves))
             fitted = np.linalg.lstsq(
-                effects[:, able] / lengths[able], -(weights @ scaled)[:, 0, 0], _RANK_TOLERANCE
+                effects[:, able] / lengths[able], -(weights @ scaled)[:, 0, 0], RANK_TOLERANCE
             )
             moves[able] = fitted[0] / lengths[able]
             changes = (solver @ (scaled + by_moves @ moves[:, None]))[..., 0]
@@ -167,35 +167,6 @@ class _System:
                 values[leaf] = values[leaf] + np.asarray(change, object) * level
             if any(abs(values[move][0]) > _FURTHEST_MOVE for move in self._moves):
                 return False
-
-
-def _equilibrating(matrix: Floats) -> tuple[Floats, Floats]:
-    """Factors for the rows and the columns that bring the largest entry of each near to 1."""
-    rows, columns = (
-        np.ones((len(matrix), matrix.shape[1], 1)),
-        np.ones((len(matrix), 1, matrix.shape[2])),
-    )
-    for _ in range(10):
-        sizes = np.abs(matrix * rows * columns)
-        for factors, axis in ((rows, 2), (columns, 1)):
-            largest = sizes.max(axis=axis, keepdims=True, initial=0)
-            factors /= np.sqrt(np.where(largest > 0, largest, 1))
-    return rows, columns
-
-
-def pseudoinverse(matrix: Floats) -> Floats:
-    """Of a stack of matrices whose rows and columns have any units."""
-    rows, columns = _equilibrating(matrix)
-    inverse = np.linalg.pinv(np.nan_to_num(matrix * rows * columns), _RANK_TOLERANCE)
-    return np.asarray(inverse * (rows * columns).transpose(0, 2, 1))
-
-
-def null_space(matrix: Floats) -> Floats:
-    """Orthonormal columns, for one matrix whose rows and columns have any units."""
-    (rows,), (columns,) = _equilibrating(matrix[None])
-    _, sizes, directions = np.linalg.svd(np.nan_to_num(matrix * rows * columns))
-    rank = np.sum(sizes > _RANK_TOLERANCE * sizes.max(initial=0))
-    return np.asarray(np.linalg.qr((directions[rank:] * columns).T)[0])
 
 
 def _precisely(roots: Sequence[Node], leaves: Values, digits: Any) -> Values:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+from modelc.analysis.equilibration import independent_rows
 from modelc.analysis.formulas import surviving_values
 from modelc.analysis.steady import kinks
 from modelc.analysis.steady.balance import Balance, cleaned, warn_if_disturbed
@@ -238,11 +239,7 @@ def _holding_forces(
     rows: sp.Matrix, rows_at_rest: sp.Matrix, numeric: sp.Matrix, load: sp.Matrix
 ) -> sp.Matrix:
     """Jᵀλ with λ fixed at its value at rest: a rod's tension is what stiffens a pendulum."""
-    matrix, chosen = np.array(numeric, dtype=float), list[int]()
-    for k in range(len(matrix)):
-        chosen += [k] * bool(
-            np.linalg.matrix_rank(matrix[[*chosen, k]], 1e-9 * np.abs(matrix).max()) > len(chosen)
-        )
+    chosen = independent_rows(np.array(numeric, dtype=float))
     independent = rows_at_rest[chosen, :]
     return -rows[chosen, :].T * (independent * independent.T).LUsolve(independent * load)
 

@@ -33,6 +33,8 @@ from modelc.runtime.tangents import (
 )
 from modelc.runtime.values import Start
 
+_MEMBERS_TRIED = 64  # of a sweep, for one whose start gives the states their weights
+
 
 @dataclass(frozen=True)
 class _Exponents(Job):
@@ -117,7 +119,7 @@ def lyapunov(
     if not size:
         raise ModelError("The arrays in initial and params are empty. Give at least one value.")
     start.check_time(t0)
-    ps, ys, missed = start.members(slice(0, size if size < 64 else 64), t0)
+    ps, ys, missed = start.members(slice(0, min(size, _MEMBERS_TRIED)), t0)
     if (is_void := missed.is_broken | ~np.isfinite(np.hstack([ps, ys])).all(axis=1)).all():
         start.check(missed)
         raise ModelError("The initial values and the parameters must be finite.")

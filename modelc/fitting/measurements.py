@@ -233,6 +233,12 @@ def read(
         headers = file.header
         time, factor, chosen = matcher.assign(headers, file.units, file.place(file.header_line))
         table = np.reshape(file.numbers([time, *chosen], decimal), (-1, 1 + len(chosen)))
+        if file.doubtful_row and table[0, 0] != 0:
+            raise file.problem(
+                file.doubtful_row,
+                "it is empty, or holds only errors such as #DIV/0!. If it was the first sample, "
+                "the run would start too late. Fill it in, or remove the row.",
+            )
 
         def place(row: int) -> str:
             return file.place(file.rows[row][0])

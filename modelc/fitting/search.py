@@ -19,11 +19,11 @@ _KEPT, _FLIPPED = 0.35, 0.1  # the chances that a start keeps a value, or has it
 _SAMPLES_PER_WINDOW, _WINDOW_GROWTH = 40, 3
 _PER_WINDOW, _DESCENTS = 3, 9  # the best starts that are kept, and of all those, followed
 _TIE = 5  # in the logarithm of the likelihood: the data cannot choose between fits that are nearer
+_SAME_COST = 0.05  # and fits that are this near differ only by where their searches stopped
 _NEAR_START = 0.4  # in logarithms: a fit that is so near the start is the one that was meant
 _BETWEEN, _LOOKS = 0.382, 200  # where the model is looked at between two samples, and how often
-_UNDERSAMPLED = (
-    0.9  # of its spread: what a sine strays from the chord there, at two samples a period
-)
+_UNDERSAMPLED = 0.9  # of its spread: a sine's distance from the chord, at two samples a period
+_STILL = 0.01  # of the data's spread: a model that moves less does not swing
 
 
 def _random_starts(
@@ -71,9 +71,8 @@ def _promising(
         samples = np.ma.masked_invalid(data.values[own] / problem.units[own])
         variation = float(np.ma.filled(((samples - samples.mean(axis=0)) ** 2).sum(), 0.0))
         for place, k in enumerate(np.argsort(score)[:_PER_WINDOW]):
-            ranked += [((place, score[k] / (variation or np.inf)), k, count)] * bool(
-                score[k] < np.inf
-            )
+            if score[k] < np.inf:
+                ranked.append(((place, score[k] / (variation or np.inf)), k, count))
     return ((everything[k], count) for _, k, count in sorted(ranked)[:_DESCENTS])
 
 
@@ -83,7 +82,7 @@ def _is_undersampled(problem: Problem, x: Floats) -> bool:
     times = np.sort(np.append(t, t[:-1] + _BETWEEN * np.diff(t)))
     values = problem.predictor.values(x, times)
     strays = values[1::2] - values[:-1:2] - _BETWEEN * np.diff(values[::2], axis=0)
-    spreads = np.maximum(values.std(axis=0), 0.01 * problem.spreads)
+    spreads = np.maximum(values.std(axis=0), _STILL * problem.spreads)
     return bool((np.sqrt(np.mean(strays**2, axis=0)) > _UNDERSAMPLED * spreads).any())
 
 
@@ -107,7 +106,7 @@ def _choose(problem: Problem, found: list[Solution]) -> tuple[Solution, Solution
     meant = [own for own in ties if all(own is not x for x in slow) and distance(own) < _NEAR_START]
     group = meant or slow or ties
     least = min(own.cost for own in group)
-    chosen = min((own for own in group if own.cost <= least + 0.01 * _TIE), key=change)
+    chosen = min((own for own in group if own.cost <= least + _SAME_COST), key=change)
     return chosen, slow[0] if meant and slow else None
 
 

@@ -62,6 +62,7 @@ class Table:
     delimiter: str
     units: Sequence[str] = ()
     rank: tuple[float, ...] = ()  # how well it suits what is wanted
+    doubtful_row: int = 0  # above the first sample, where an earlier one may have been lost
 
     @classmethod
     def of(cls, source: str, readings: Readings, score: Score, positions: Sequence[int]) -> Table:
@@ -186,9 +187,8 @@ def _by_header(rows: Sequence[Row], delimiter: str, score: Score) -> Iterable[Ca
         names = [cells[0].lstrip("#% "), *cells[1:]]
         names = names[1:] if delimiter == " " and not names[0] else names
         if not any(map(_is_number, names)) and any(c.isalpha() for c in "".join(names)):
-            below = [sum(map(_is_number, own)) for _, own in rows[k + 1 : k + 1 + _ROWS_BELOW]] or [
-                0
-            ]
+            next_rows = rows[k + 1 : k + 1 + _ROWS_BELOW]
+            below = [sum(map(_is_number, own)) for _, own in next_rows] or [0]
             is_table, meant = max(below) > 1, score(names)
             yield (is_table, min(meant, 2), delimiter != " ", meant, below[0]), line, names
 

@@ -19,7 +19,7 @@ def is_workbook(path: Path) -> bool:
         raise ModelError(f"Cannot read '{path}': {error.strerror}. Check the path.") from error
 
 
-def _sheets(path: Path) -> dict[str, list[list[Any]]]:
+def _sheets(path: Path) -> dict[str, list[Row]]:
     try:
         from python_calamine import CalamineError, load_workbook
     except ImportError as error:
@@ -30,25 +30,31 @@ def _sheets(path: Path) -> dict[str, list[list[Any]]]:
     try:
         with path.open("rb") as file:
             book = load_workbook(file)
-        return {
-            n: book.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in book.sheet_names
-        }
+        return {name: _rows(book.get_sheet_by_name(name)) for name in book.sheet_names}
     except CalamineError as error:
         raise ModelError(
             f"'{path}' is no workbook that can be read ({error}). Save it as CSV."
         ) from error
 
 
-def _rows(sheet: list[list[Any]]) -> list[Row]:
-    def cell(value: Any) -> str:
-        return (
-            Stored(repr(value))
-            if type(value) in (int, float)
-            else str(value).strip().replace("−", "-")
-        )
+def _cell(value: Any) -> str:
+    is_number = type(value) in (int, float)
+    return Stored(repr(value)) if is_number else str(value).strip().replace("−", "-")
 
-    rows = ((number, [cell(value) for value in row]) for number, row in enumerate(sheet, 1))
-    return [row for row in rows if any(row[1])]
+
+def _rows(sheet: Any) -> list[Row]:
+    """From the first that is in use."""
+    rows = list(enumerate(sheet.to_python(skip_empty_area=False), 1))
+    return [(number, [*map(_cell, row)]) for number, row in rows[(sheet.start or (0,))[0] :]]
+
+
+def _table(source: str, rows: list[Row], score: Score, positions: Sequence[int]) -> Table:
+    table = Table.of(source, {"": lambda: (row for row in rows if any(row[1]))}, score, positions)
+    # The library gives an error such as #DIV/0! as an empty cell.
+    empty = {number for number, cells in rows if not any(cells)}
+    if table.rows and (above := table.rows[0][0] - 1) in empty:
+        table.doubtful_row = above
+    return table
 
 
 def read_workbook(
@@ -62,11 +68,9 @@ def read_workbook(
             raise unknown_name(f"sheet of '{path}':", sheet, sheets)
         sheets = {name: sheets[name]}
     tables, failure = {}, ModelError(f"'{path}' has no sheets.")
-    for name, cells in reversed(sheets.items()):
+    for name, rows in reversed(sheets.items()):
         try:
-            tables[name] = Table.of(
-                f"'{path}', sheet '{name}'", {"": _rows(cells).copy}, score, positions
-            )
+            tables[name] = _table(f"'{path}', sheet '{name}'", rows, score, positions)
         except ModelError as error:
             failure = error
     if not tables:

@@ -71,6 +71,8 @@ def test_export_sweep_check_compare_and_fit(modelc):
     modelc("run spring -t 2 --dt 0.001 --set k=300 --set c=0.5 -o data.csv")
     printed = modelc("fit spring data.csv --free k c --column x=1*x -o fit.png")
     assert "k = 300 " in printed or "k = 299.9999" in printed
+    printed = modelc("fit spring data.csv --free k c --column 0=t --column 1=x --window :1")
+    assert "1,001 samples" in printed and ("k = 300 " in printed or "k = 299.9999" in printed)
 
 
 @pytest.mark.parametrize(
@@ -90,6 +92,7 @@ def test_export_sweep_check_compare_and_fit(modelc):
         ("sweep pendulum --vary l=1:2:0", "at least 1"),
         ("export pendulum -o p.js --dtype float32", "float32"),
         ("fit spring none.csv --free k", "Cannot read"),
+        ("fit spring none.csv --free k --window 3", "T0:T1"),
     ],
 )
 def test_mistakes_exit_with_two(modelc, line, words):

@@ -113,6 +113,7 @@ def test_pickled_analyses():
     curve = max(fit.plot().lines, key=lambda line: len(line.get_xdata()))
     close(curve.get_ydata(), np.cos(2 * curve.get_xdata()), 1e-7)
     close(linear.frequencies, [2])
+    close(linear.to_control().poles() ** 2, [-4, -4])
     close(mc.simulate(linear.model, 1).final[0], np.cos(2), 1e-8)
     assert stored("verdict").ok and stored("comparison")["rk4"].error < 1e-4
     assert "energy" in stored("formulas") and "image/gif" in stored("animation")._repr_html_()

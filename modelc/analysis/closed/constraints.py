@@ -8,8 +8,7 @@ import numpy as np
 import sympy as sp
 
 from modelc.analysis.closed.oscillator import Numeric
-
-_RANK_TOLERANCE = 1e-10  # of a matrix whose rows and columns have been scaled to 1
+from modelc.analysis.equilibration import independent_rows
 
 
 class LinearConstraints:
@@ -41,16 +40,7 @@ class LinearConstraints:
                 self._lift[i, :], self._offset[i] = sp.Matrix(1, len(row) - 1, row[:-1]), row[-1]
 
     def _independent(self, matrix: sp.Matrix) -> list[int]:
-        """The rows that those before them do not repeat."""
-        values = np.reshape([self._numeric(entry).real for entry in matrix], matrix.shape)
-        for axis in (0, 1):
-            values /= np.abs(values).max(axis=axis, keepdims=True, initial=np.finfo(float).tiny)
-        chosen: list[int] = []
-        for i in range(matrix.rows * bool(matrix.cols)):
-            chosen += [i] * bool(
-                np.linalg.matrix_rank(values[[*chosen, i]], _RANK_TOLERANCE) > len(chosen)
-            )
-        return chosen
+        return independent_rows(np.reshape([self._numeric(x).real for x in matrix], matrix.shape))
 
     def consistent(self, y: sp.Matrix, held: Collection[int]) -> sp.Matrix:
         """The states that are not held move as little as they can, as at the start of a run."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import sympy as sp
@@ -109,13 +110,20 @@ def _quadratic(mean: sp.Expr, product: sp.Expr, radicals: Radicals) -> list[Pair
     return [Pair(mean, sign * radicals.root(-square)) for sign in (1, -1)]
 
 
-def _quartic(
-    a: sp.Expr, b: sp.Expr, c: sp.Expr, d: sp.Expr, radicals: Radicals
-) -> list[Pair] | None:
+def _complex_root(x: sp.Expr, y: sp.Expr, radicals: Radicals) -> Pair:
+    """Of x + i·y. Its smaller part comes from the larger, since it would be a difference."""
+    is_positive = radicals.value(x) > 0
+    size = x if is_positive else -x
+    larger = radicals.root(size if y == 0 else (radicals.root(x**2 + y**2) + size) / 2)
+    return Pair(larger, y / (2 * larger)) if is_positive else Pair(y / (2 * larger), larger)
+
+
+def _quartic(coefficients: Sequence[sp.Expr], radicals: Radicals) -> list[Pair] | None:
     """Of s⁴ + a·s³ + b·s² + c·s + d, if it is a quadratic in s + r/s, or else in s².
 
     The first is that of a gyroscopic pair, also with damping that is the same in each direction.
     """
+    a, b, c, d = coefficients
     r = radicals.tidy(c / a) if a != 0 else radicals.root(d) if radicals.value(d) > 0 else None
     if (a == 0 and c != 0) or (r is not None and radicals.tidy(r**2 - d) != 0):
         return None
@@ -128,17 +136,7 @@ def _quartic(
     if turn == 0:
         return [root for half in (mean, other.real) for root in _quadratic(half, r, radicals)]
     # s = z ± √(z² - r), where z = mean + i·turn.
-    x, y = mean**2 - turn**2 - r, 2 * mean * turn
-    larger = radicals.root(
-        (
-            (radicals.root(x**2 + y**2) if y != 0 else 0)
-            + (1 + (y == 0)) * (x if radicals.value(x) > 0 else -x)
-        )
-        / 2
-    )
-    shift = (
-        Pair(larger, y / (2 * larger)) if radicals.value(x) > 0 else Pair(y / (2 * larger), larger)
-    )
+    shift = _complex_root(mean**2 - turn**2 - r, 2 * mean * turn, radicals)
     found = [Pair(mean, turn).plus(shift, sign) for sign in (1, -1)]
     return [*found, *(Pair(root.real, -root.imag) for root in found)]
 
@@ -152,7 +150,7 @@ def roots_of(polynomial: sp.Expr, s: sp.Symbol, radicals: Radicals) -> list[Pair
         if len(own) == 2:
             roots = _quadratic(-own[0] / 2, own[1], radicals)
         elif len(own) > 2:
-            roots = _quartic(*own, radicals) if len(own) == 4 else None  # type: ignore[call-arg]
+            roots = _quartic(own, radicals) if len(own) == 4 else None
         if roots is None and factor.free_symbols == {s}:
             numbers = sp.Poly(factor, s).nroots(DIGITS, maxsteps=1000)
             roots = [Pair(*number.as_real_imag()) for number in numbers]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from modelc.analysis.identities import null_space, pseudoinverse
+from modelc.analysis.equilibration import null_space, pseudoinverse
 from modelc.analysis.steady.balance import Balance, cleaned
 from modelc.analysis.steady.drift import Drift
 from modelc.errors import IntegrationError, ModelError
