@@ -1,4 +1,4 @@
-"""Rank decisions for matrices whose rows and columns have any units."""
+"""Linear algebra for matrices whose rows and columns have any units."""
 
 from __future__ import annotations
 
@@ -46,3 +46,13 @@ def independent_rows(matrix: Floats) -> list[int]:
         if np.linalg.matrix_rank(scaled[[*chosen, i]], RANK_TOLERANCE) > len(chosen):
             chosen.append(i)
     return chosen
+
+
+def balancing_scales(matrix: Floats) -> Floats:
+    """Units for the states of y' = A·y, in which each row of A is about as long as its column."""
+    from scipy.linalg import matrix_balance
+
+    if not matrix.size:
+        return np.ones(0)
+    with np.errstate(invalid="ignore"):  # SciPy casts the scales to integers too, and drops those.
+        return np.asarray(matrix_balance(matrix, permute=False, separate=True)[1][0])

@@ -19,7 +19,7 @@ from modelc.mechanics.trees import as_list, as_mapping
 from modelc.native.kernel import Floats
 from modelc.runtime.model import Model, Named, compiled_of
 
-_NUDGES = 4  # random starts for a trim, since a force such as v² has no slope at rest
+_NUDGES = 4  # random starts, since a force such as v² or √x has no useful slope at zero
 
 
 def _named_state(model: Model, y: Floats) -> Mapping[Any, float]:
@@ -30,6 +30,11 @@ def _where_it_ended(search: Search) -> str:
     values = zip(search.names, search.last, strict=True)
     place = listing((f"{name} = {value:.3g}" for name, value in values), 6) or "its start"
     return f"the search ended at {place}, where {search.fault(search.last)}"
+
+
+def _nudged(start: Floats) -> Iterator[Floats]:
+    random = np.random.default_rng(0)
+    return (start + sizes_of(start) * random.uniform(0.1, 1, len(start)) for _ in range(_NUDGES))
 
 
 def _steady_near(balance: Balance, y: Floats) -> Floats | None:
@@ -63,10 +68,12 @@ def equilibrium(model: Model, guess: Any = None, *, params: Any = None) -> Mappi
             "0. Give another guess."
         )
     if (found := search.nearest()) is None:
-        raise ModelError(
-            f"No equilibrium was found near the guess: {_where_it_ended(search)}. Try another "
-            "guess. A driven or falling body has none; for a steady motion, use mc.trim."
-        )
+        ending = _where_it_ended(search)
+        if (found := search.nearest(next(_nudged(search.start)))) is None:
+            raise ModelError(
+                f"No equilibrium was found near the guess: {ending}. Try another guess. A driven "
+                "or falling body has none; for a steady motion, use mc.trim."
+            )
     warn_if_disturbed(balance, y := search.placed(found)[1])
     return _named_state(model, y)
 
@@ -99,7 +106,7 @@ class Trim:
         return f"<pre>{escape(repr(self))}</pre>"
 
 
-def _by_name(values: Any, what: str) -> dict[str, Any]:
+def by_name(values: Any, what: str) -> dict[str, Any]:
     if not isinstance(values := as_mapping({} if values is None else values), Mapping):
         raise ModelError(f"{what} must be a mapping of names to values.")
     return {name_of(key): value for key, value in values.items()}
@@ -111,9 +118,7 @@ def _starts(search: Search, model: Model, given: Mapping[str, Any]) -> Iterator[
     own = dict(zip(model.states, compiled_of(model).lowering.initial_numbers, strict=True))
     own = {name: value for name, value in own.items() if name not in given}
     yield (start := np.array([own.get(n, x) for n, x in zip(search.names, start, strict=True)]))
-    random = np.random.default_rng(0)
-    for _ in range(_NUDGES):
-        yield start + sizes_of(start) * random.uniform(0.1, 1, len(start))
+    yield from _nudged(start)
 
 
 def trim(
@@ -124,11 +129,13 @@ def trim(
     Coordinates on which the motion does not depend may be moving. The other states and the free
     parameters start from `guess`, and move as little as they can.
     """
-    held, guessed = _by_name(hold, "hold"), _by_name(guess, "guess")
-    names, values = [name_of(key) for key in as_list(free)], _by_name(params, "params")
+    held, guessed = by_name(hold, "hold"), by_name(guess, "guess")
+    names, values = [name_of(key) for key in as_list(free)], by_name(params, "params")
     for name in (name for name in names if name not in model.params):
         raise unknown_name("parameter in free:", name, model.params)
     for name in (name for name in held if name not in model.states):
+        if name in model.params:
+            raise ModelError(f"{name} is a parameter, and hold takes states. Give it in params.")
         raise unknown_name("state in hold:", name, model.states)
     lacking = {name: 1.0 for name in names if model.params[name] is None}
     starts = {name: guessed.pop(name) for name in names if name in guessed}

@@ -12,6 +12,7 @@ import numpy as np
 import sympy as sp
 
 from modelc.analysis.equilibration import independent_rows
+from modelc.analysis.equilibria import Trim, by_name
 from modelc.analysis.formulas import surviving_values
 from modelc.analysis.steady import kinks
 from modelc.analysis.steady.balance import Balance, cleaned, warn_if_disturbed
@@ -270,18 +271,23 @@ def linearize(
 ) -> Linearization:
     """Linearise about the equilibrium or steady motion `at`, in which omitted states are 0.
 
-    `inputs` names the parameters that B is the derivative by, and `outputs` are the names or
-    expressions that C and D give. A `minimal` form lacks the states that constraints decide, and
-    the coordinates on which neither the motion nor an output depends. Values in `at` may be
-    expressions in the parameters, and the symbolic model then holds for every value of those.
+    `at` may be a trim, which brings its parameters. `inputs` names the parameters that B is the
+    derivative by, and `outputs` are the names or expressions that C and D give. A `minimal` form
+    lacks the states that constraints decide, and the coordinates on which neither the motion nor
+    an output depends. Values in `at` may be expressions in the parameters, and the symbolic model
+    then holds for every value of those.
     """
+    if isinstance(at, Trim):
+        at, params = at.state, {**at.params, **by_name(params, "params")}
     balance = Balance(model, params)
     balance.warn_of_samplers()
     y, names = balance.state(at, "at"), [name_of(key) for key in as_list(inputs)]
     for name in names:
         if name not in model.params:
             raise unknown_name("parameter in inputs:", name, model.params)
-    read = {_label(model, key): graph_of(balance.compiled, key) for key in as_list(outputs)}
+    if not isinstance(outputs, Mapping):
+        outputs = {_label(model, key): key for key in as_list(outputs)}
+    read = {str(name): graph_of(balance.compiled, key) for name, key in outputs.items()}
     try:
         drift = Drift(balance, y := balance.with_dependent_speeds(y, at))
     except IntegrationError as error:
@@ -297,7 +303,7 @@ def linearize(
     if drift.fault:
         raise ModelError(
             f"That state is not an equilibrium: {drift.fault}. Find one with mc.equilibrium(model, "
-            "guess), or a steady motion with mc.trim."
+            "guess), or a steady motion with mc.trim, whose params belong to its state."
         )
     given = at.items() if isinstance(at, Mapping) else ()
     number = balance.compiled.declared.state_number

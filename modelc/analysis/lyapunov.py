@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from modelc import limits
+from modelc.analysis.equilibration import balancing_scales
 from modelc.analysis.steady.balance import Balance
 from modelc.analysis.steady.reduction import Reduction
 from modelc.errors import IntegrationError, ModelError
@@ -78,12 +79,9 @@ class _Exponents(Job):
 
 def _measure(model: Model, t: float, p: Floats, y: Floats) -> tuple[Floats, int]:
     """Weights that make the states comparable in any units, and how many are independent."""
-    from scipy.linalg import matrix_balance
-
     balance = Balance(model, dict(zip(model.params, p.tolist(), strict=True)))
     slopes = np.nan_to_num(balance.jacobian(y, t), posinf=0, neginf=0)
-    scales = matrix_balance(slopes, permute=False, separate=True)[1][0]
-    return 1 / scales, len(Reduction(balance, y).independent)
+    return 1 / balancing_scales(slopes), len(Reduction(balance, y).independent)
 
 
 def lyapunov(

@@ -22,7 +22,7 @@ from modelc.motion.binding import Target
 from modelc.motion.status import EXPORTED_MEANINGS, EXPORTED_NAMES, Status
 from modelc.runtime.doubts import warn_of_mass_ratio
 from modelc.runtime.model import Model, compiled_of, notation_of, short_equations
-from modelc.runtime.stepper import acceleration_count
+from modelc.runtime.stepper import acceleration_count, warn_of_negative_masses
 from modelc.targets.description import SIGNATURE, Description
 from modelc.targets.languages import LANGUAGES, Language
 from modelc.textbook.steps import inputs
@@ -72,9 +72,9 @@ def export(
         target = Target(is_export=True, epsilon=epsilon, tiny=tiny)
         more = ["energy"] * (is_page and compiled.motion.has_energy)
         more += ["jacobian", "step_jacobian"] * bool(jacobians)
-        more += ["mass_matrix", "inverse_dynamics"] * bool(
-            inverse_dynamics and acceleration_count(model)
-        )
+        if inverse_dynamics and acceleration_count(model):
+            warn_of_negative_masses(model)
+            more += ["mass_matrix", "inverse_dynamics"]
         program = export_program(compiled.dynamics, chosen, target, partial(_entries, model, more))
         texts = language.write(program, about)
     elif is_page or jacobians or inverse_dynamics or language.write_minimal is None:

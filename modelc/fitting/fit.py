@@ -14,16 +14,20 @@ from modelc.fitting import measurements
 from modelc.fitting.descent import Problem, Solution
 from modelc.fitting.measurements import Measurements
 from modelc.fitting.prediction import Predictor
-from modelc.fitting.search import best_fit
+from modelc.fitting.search import Best, best_fit
 from modelc.fitting.verdict import Verdict
 from modelc.mechanics.systems import name_of
-from modelc.mechanics.trees import as_list
+from modelc.mechanics.trees import as_list, brief
 from modelc.native.kernel import Floats
 from modelc.runtime.model import Model, Named, compiled_of
 from modelc.runtime.values import real_array
 from modelc.view import plots
 
 _AT_A_BOUND = 1e-7  # of a value's scale
+
+
+def _listed(names: Sequence[str], found: Solution) -> str:
+    return listing(f"{name} = {x:.6g}" for name, x in zip(names, found.x, strict=True))
 
 
 class Fit:
@@ -34,9 +38,8 @@ class Fit:
     `stderr` is infinite. `ok` is false then, or if the search failed or the model does not fit.
     """
 
-    def __init__(
-        self, model: Model, problem: Problem, found: Solution, twin: Solution | None
-    ) -> None:
+    def __init__(self, model: Model, problem: Problem, best: Best) -> None:
+        found, twin, rival = best
         x, misses, free = found.x, found.misses, problem.predictor.free
         self._predictor, self._data, self._x = problem.predictor, problem.data, x
         errors, groups = problem.standard_errors(found)
@@ -61,13 +64,17 @@ class Fit:
         if not found.has_converged:
             problems.append("The search did not converge. Try other starting values.")
         if twin:
-            values = listing(f"{k} = {x:.6g}" for k, x in zip(free, twin.x, strict=True))
             problems.append(
                 f"The model swings between the samples, and a slower motion fits as well: "
-                f"{values}. Sample faster, or give bounds."
+                f"{_listed(free, twin)}. Sample faster, or give bounds."
             )
         verdict = Verdict(problem, found)
         problems += verdict.faults
+        if rival and not problems:
+            problems.append(
+                f"Quite another motion fits as well: {_listed(free, rival)}. The data cannot "
+                "choose between them. Give bounds, or data with less noise."
+            )
         self.ok = not problems
         low, high = problem.bounds
         is_at_bound = np.minimum(x - low, high - x) < _AT_A_BOUND * problem.scales
@@ -164,8 +171,8 @@ def _sigma(data: Measurements, given: Any) -> Floats:
         or not (np.isfinite(sigma) & (sigma > 0)).all()
     ):
         raise ModelError(
-            "sigma must be positive: one number, one for each sample, or a mapping of those by "
-            "column."
+            f"sigma must be positive: one number, one for each of the {len(data.t)} samples, or a "
+            f"mapping of those by column; not {brief(given)}."
         )
     return np.broadcast_to(sigma, data.values.shape)
 
@@ -194,10 +201,11 @@ def fit(
     """
     if not compiled_of(model).methods.named(method).adaptive or method == "taylor":
         raise ModelError(f"fit integrates with dop853, dopri5 or radau, not {method}.")
-    if initial is not None or params is not None:
-        if not isinstance(initial, Mapping | None):
+    if initial is not None:
+        if not isinstance(initial, Mapping):
             initial = dict(zip(model.states, initial, strict=False))
-        model = model.replace(initial=initial, params=params)
+        model = model.replace(initial=initial)
+    declared, model = model, model if params is None else model.replace(params=params)
     names = [name_of(key) for key in as_list(free)]
     if not names or len(set(names)) < len(names):
         raise ModelError("free must name at least one parameter or initial value, each once.")
@@ -211,5 +219,7 @@ def fit(
     limits = _bounds(model, names, bounds)
     x0, own = np.clip(_starting_values(model, measured, names), *limits)
     sigma = None if sigma is None else _sigma(measured, sigma)
-    problem = Problem(Predictor(model, measured, names, method), measured, x0, limits, sigma)
-    return Fit(model, problem, *best_fit(problem, own))
+    values = {name: value for name, value in model.params.items() if value is not None}
+    predictor = Predictor(declared, measured, names, method, values)
+    problem = Problem(predictor, measured, x0, limits, sigma)
+    return Fit(model, problem, best_fit(problem, own))

@@ -16,8 +16,8 @@ import sympy as sp
 from modelc.errors import ModelError, listing, unknown_name
 from modelc.fitting.csv_files import text_readings
 from modelc.fitting.tables import Table
-from modelc.fitting.workbooks import is_workbook, read_workbook
-from modelc.mechanics.systems import derivative_name
+from modelc.fitting.units import check_unit, is_unit_of_time, name_and_unit, warn_unless_si
+from modelc.fitting.workbooks import check_empty_cells, is_workbook, read_workbook
 from modelc.mechanics.trees import as_list, brief
 from modelc.native.kernel import Floats
 from modelc.runtime.model import Model, compiled_of
@@ -25,23 +25,9 @@ from modelc.runtime.values import real_array
 from modelc.targets.names import identifier
 
 _TIME_NAMES = ("t", "time", "timestamp", "seconds", "seconds_elapsed", "elapsed_time", "elapsed")
-_UNIT = re.compile(
-    r"(.*?)\s*(?:\((.*)\)|\[(.*)\]|(?:/|,| in )\s*(.*)|_(s|ms|us|m|cm|mm|rad|deg))", re.S
-)
-_NOT_SI = re.compile(
-    r"(ms|msec|millis\w*|[uµμ]s|micros\w*|ns|min\w*|h|hours?|deg\w*|°|grad|rev\w*|rpm|[cmkdµμ]m"
-    r"|centim\w*|millim\w*|ft|feet|in|inch\w*|px|pixels?|frames?|mph|g|%)(?![a-z])",
-    re.I,
-)
-_PER_SI_UNIT = {
-    "ms": "1000", "us": "1e6", "ns": "1e9", "mm": "1000", "cm": "100", "km": "0.001",
-    "deg": "57.29577951308232", "degrees": "57.29577951308232", "°": "57.29577951308232",
-}  # fmt: skip
-_ACCELERATION = re.compile(r"/\s*s(ec)?(\^?2|²|/s)|s(\^?-2|⁻²)")
 # Loggers put a data set's name before each header, or a run's number after it.
 _RUN_LABEL = re.compile(r"^[^:()\[\]]+:\s*|\s+run\s*#?\s*\d+$", re.I)
 _TIME_ROUNDING = 1e-15  # relative; so that a window from 0.3 holds a sample at 3 × 0.1
-_SPEED = re.compile(r"/\s*s(ec)?\b|s(\^?-1|⁻¹)")
 
 
 @dataclass(frozen=True)
@@ -73,20 +59,13 @@ class Measurements:
         return replace(self, t=self.t[kept], values=self.values[kept], rows=self.rows[kept])
 
 
-def _name_and_unit(header: str) -> tuple[str, str]:
-    match = _UNIT.fullmatch(header)
-    if not (match and match[1]):
-        return header, ""
-    return match[1], next(filter(None, match.groups()[1:]), "")
-
-
 def _folded(name: str) -> str:
     return identifier(unicodedata.normalize("NFKC", name)).lower()
 
 
 def _match(wanted: str, names: Sequence[str], *, strips_units: bool = True) -> list[str]:
     """The names that a header means: exactly, else without its unit, else in any letter case."""
-    forms = [wanted, _name_and_unit(wanted)[0]] if strips_units else [wanted]
+    forms = [wanted, name_and_unit(wanted)[0]] if strips_units else [wanted]
     for key in (str, _folded):
         for form in forms:
             if found := [
@@ -128,36 +107,32 @@ class _Matcher:
         return list(self.placed) if has_time and len(self.placed) > 1 and not self.given else []
 
     def score(self, headers: Sequence[str]) -> int:
-        names = [*self.time_names, *self.known]
+        names, bare = [*self.time_names, *self.known], self._bare(headers)
         return sum(
-            bool(header and (_match(header, list(self.given)) or _match(header, names)))
-            for header in headers
+            bool(
+                header
+                and (
+                    _match(header, list(self.given)) or _match(header, names) or _match(own, names)
+                )
+            )
+            for header, own in zip(headers, bare, strict=True)
         )
 
-    def _check_unit(self, header: str, unit: str, name: str, where: str) -> None:
-        """A model carries no units, so any but the plainest have to be confirmed."""
-        name = "t" if name in self.time_names else name
-        is_foreign = _NOT_SI.match(unit)
-        order = 2 if _ACCELERATION.search(unit) else 1 if _SPEED.search(unit) else 0
-        base = name.removesuffix("_dot")
-        is_derivative = f"{base}_dot" in self.known and order > (name != base)
-        if not (is_foreign or is_derivative):
-            return
-        meant = derivative_name(base, order) if is_derivative else name
-        factor = _PER_SI_UNIT.get(is_foreign[1].lower(), "FACTOR") if is_foreign else None
-        in_shell = f"{factor}*{meant}" if factor else meant
-        in_python = f"{factor} * {'mc.t' if meant == 't' else meant}" if factor else repr(meant)
-        raise ModelError(
-            f"{where}: the column '{header}' is in {unit}, and a model carries no units. For a "
-            f"model in SI units, give columns={{{header!r}: {in_python}}}, or on the command line "
-            f'--column "{header}={in_shell}". If it holds {name} in the units of the model, give '
-            f"just {name!r}."
-        )
+    def _bare(self, headers: Sequence[str]) -> list[str]:
+        """Without the labels that a time column has too. Any other may say what a column holds."""
+        parts = [(_RUN_LABEL.findall(header), _RUN_LABEL.sub("", header)) for header in headers]
+        runs = [labels for labels, name in parts if _match(name, self.time_names)]
+        return [
+            name if labels in runs else h for h, (labels, name) in zip(headers, parts, strict=True)
+        ]
 
     def assign(
-        self, headers: Sequence[str], units: Sequence[str], where: str
+        self, headers: Sequence[str], units: Sequence[str], where: str, nearby: Sequence[Any] = ()
     ) -> tuple[int, float, dict[int, Any]]:
-        """The time's column and factor, and the quantity of each other column that is used."""
+        """The time's column and factor, and the quantity of each other column that is used.
+
+        The rows `nearby` may be units too.
+        """
         for place in (place for place in self.placed if not 0 <= place < len(headers)):
             raise ModelError(
                 f"{where} has no column {place}: its {len(headers)} columns are counted from 0."
@@ -176,24 +151,19 @@ class _Matcher:
             chosen[places[0]] = quantity
         is_time = [self.time_factor(quantity) is not None for quantity in chosen.values()]
         names = [*([] if any(is_time) else self.time_names), *(self.known if all(is_time) else [])]
-        plain = list(headers)
-        for kind in (self.time_names, self.known):
-            if not any(_match(header, kind) for header in headers):
-                bare = (_RUN_LABEL.sub("", header) for header in headers)
-                plain = [
-                    new if _match(new, kind) else old for old, new in zip(plain, bare, strict=True)
-                ]
+        plain = headers if any(_match(h, self.time_names) for h in headers) else self._bare(headers)
         for i, header in enumerate(headers):
             if i in chosen or not (found := _match(plain[i], names)):
                 continue
-            unit = "" if plain[i] in found else _name_and_unit(plain[i])[1]
+            unit = "" if plain[i] in found else name_and_unit(plain[i])[1]
             unit = (unit or (units[i] if i < len(units) else "")).strip()
             if len(found) > 1 and not set(found) <= set(self.time_names):
                 raise ModelError(
                     f"{where}: the column '{header}' could be {listing(found)}. Say which in "
                     "columns."
                 )
-            self._check_unit(header, unit, found[0], where)
+            name = "t" if found[0] in self.time_names else found[0]
+            check_unit(header, unit, name, self.known, where)
             chosen[i] = "t" if found[0] in self.time_names and "t" in self.time_names else found[0]
             if twins := [headers[j] for j in chosen if j != i and chosen[j] == chosen[i]]:
                 raise ModelError(
@@ -211,7 +181,19 @@ class _Matcher:
                 f"columns={{'Time': 't', 'Angle': {self.known[0]!r}}}, or by position, from 0."
             )
         ((column, factor),) = times.items()
+        rows = [row for row in nearby if len(row) == len(headers) and is_unit_of_time(row[column])]
+        for i, quantity in chosen.items():
+            is_named = any(_match(headers[i], [header]) for header in self.given)
+            if not (is_named or isinstance(quantity, sp.Mul)):
+                own = name_and_unit(headers[i])[1] if i in self.placed else ""
+                for unit in (own, *(row[i].strip("()[]") for row in rows if not units)):
+                    warn_unless_si(headers[i], unit, where)
         return column, factor, {i: quantity for i, quantity in chosen.items() if i != column}
+
+
+def _column(values: Any, header: str) -> Floats:
+    array = real_array(values, f"The column '{header}'")
+    return np.where(values.mask, np.nan, array) if np.ma.isMaskedArray(values) else array
 
 
 def read(
@@ -231,14 +213,11 @@ def read(
         else:
             file = Table.of(f"'{path}'", text_readings(path), matcher.score, matcher.positions)
         headers = file.header
-        time, factor, chosen = matcher.assign(headers, file.units, file.place(file.header_line))
+        where = file.place(file.header_line)
+        time, factor, chosen = matcher.assign(headers, file.units, where, file.nearby)
         table = np.reshape(file.numbers([time, *chosen], decimal), (-1, 1 + len(chosen)))
-        if file.doubtful_row and table[0, 0] != 0:
-            raise file.problem(
-                file.doubtful_row,
-                "it is empty, or holds only errors such as #DIV/0!. If it was the first sample, "
-                "the run would start too late. Fill it in, or remove the row.",
-            )
+        if not file.delimiter:
+            check_empty_cells(file, table, [time, *chosen])
 
         def place(row: int) -> str:
             return file.place(file.rows[row][0])
@@ -253,7 +232,7 @@ def read(
             for key in keys
         ]
         time, factor, chosen = matcher.assign(headers, (), "The data")
-        arrays = [real_array(data[keys[i]], f"The column '{headers[i]}'") for i in (time, *chosen)]
+        arrays = [_column(data[keys[i]], headers[i]) for i in (time, *chosen)]
         if any(array.ndim != 1 or array.shape != arrays[0].shape for array in arrays):
             raise ModelError(
                 "The data's columns must be lists of one length; their shapes are "

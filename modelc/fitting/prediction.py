@@ -50,9 +50,13 @@ def _unstoppable(model: Model) -> Model:
 
 
 class Predictor:
-    def __init__(self, model: Model, data: Measurements, free: Sequence[str], method: str) -> None:
+    """`params` replace the model's own, without the compilation that a new model would need."""
+
+    def __init__(
+        self, model: Model, data: Measurements, free: Sequence[str], method: str, params: Any = ()
+    ) -> None:
         self.model, self.free, self.method = _unstoppable(model), free, method
-        self._data = data
+        self._data, self._params = data, dict(params)
         self.compiled = compiled = compiled_of(self.model)
         self.nodes = [graph_of(compiled, quantity) for quantity in data.quantities]
         # Clock times such as 1.7e9 would cost digits, and matter only to a model that holds time.
@@ -63,10 +67,10 @@ class Predictor:
         self._by = Variations(compiled, free)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Predictor, (self.model, self._data, self.free, self.method)
+        return Predictor, (self.model, self._data, self.free, self.method, self._params)
 
     def _given(self, x: Any) -> dict[str, Any]:
-        values = dict(zip(self.free, x, strict=True))
+        values = self._params | dict(zip(self.free, x, strict=True))
         params = {name: value for name, value in values.items() if name in self.model.params}
         return {"params": params, "initial": {k: v for k, v in values.items() if k not in params}}
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,7 @@ _SAMPLES_PER_WINDOW, _WINDOW_GROWTH = 40, 3
 _PER_WINDOW, _DESCENTS = 3, 9  # the best starts that are kept, and of all those, followed
 _TIE = 5  # in the logarithm of the likelihood: the data cannot choose between fits that are nearer
 _SAME_COST = 0.05  # and fits that are this near differ only by where their searches stopped
+_OTHER_CURVE, _FAR_APART = 2, 50  # in χ²; the second is seven standard errors
 _NEAR_START = 0.4  # in logarithms: a fit that is so near the start is the one that was meant
 _BETWEEN, _LOOKS = 0.382, 200  # where the model is looked at between two samples, and how often
 _UNDERSAMPLED = 0.9  # of its spread: a sine's distance from the chord, at two samples a period
@@ -86,11 +88,25 @@ def _is_undersampled(problem: Problem, x: Floats) -> bool:
     return bool((np.sqrt(np.mean(strays**2, axis=0)) > _UNDERSAMPLED * spreads).any())
 
 
-def _choose(problem: Problem, found: list[Solution]) -> tuple[Solution, Solution | None]:
+class Best(NamedTuple):
+    """A `twin` passes through the same samples more slowly. A `rival` is another motion."""
+
+    found: Solution
+    twin: Solution | None = None
+    rival: Solution | None = None
+
+
+def _is_another_motion(problem: Problem, own: Solution, other: Solution) -> bool:
+    """Its curve differs, and its values lie far outside the standard errors."""
+    noise, foreseen = problem.noise(own.misses), np.nan_to_num(own.slopes) @ (other.x - own.x)
+    differs = problem.squares(own.misses - other.misses, noise) > _OTHER_CURVE
+    return differs and problem.squares(foreseen, noise) > _FAR_APART
+
+
+def _choose(problem: Problem, found: list[Solution]) -> Best:
     """Of equally good fits, the one nearest the start.
 
-    One that swings between the samples is taken only if the start is near it. It then comes with
-    its slower twin.
+    One that swings between the samples is taken only if the start is near it.
     """
 
     def distance(own: Solution) -> float:
@@ -107,10 +123,11 @@ def _choose(problem: Problem, found: list[Solution]) -> tuple[Solution, Solution
     group = meant or slow or ties
     least = min(own.cost for own in group)
     chosen = min((own for own in group if own.cost <= least + _SAME_COST), key=change)
-    return chosen, slow[0] if meant and slow else None
+    rival = next((own for own in ties if _is_another_motion(problem, chosen, own)), None)
+    return Best(problem.reweighed(chosen), slow[0] if meant and slow else None, rival)
 
 
-def best_fit(problem: Problem, declared: Floats) -> tuple[Solution, Solution | None]:
+def best_fit(problem: Problem, declared: Floats) -> Best:
     """It is no worse than the start, or than the `declared` values. See `_choose`."""
     found: list[Solution] = []
     failure: Exception | None = None
@@ -137,7 +154,7 @@ def best_fit(problem: Problem, declared: Floats) -> tuple[Solution, Solution | N
         if isinstance(failure, ModelError):
             raise failure
         if is_settled():
-            return problem.reweighed(found[0]), None
+            return Best(problem.reweighed(found[0]))
         for x in np.unique([problem.x0, declared], axis=0):
             descend(x, len(problem.data.t))
         random = np.random.default_rng(0)
@@ -152,5 +169,4 @@ def best_fit(problem: Problem, declared: Floats) -> tuple[Solution, Solution | N
         if not found:
             assert failure
             raise failure
-        chosen, twin = _choose(problem, found)
-        return problem.reweighed(chosen), twin
+        return _choose(problem, found)

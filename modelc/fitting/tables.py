@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 
 from modelc.errors import ModelError
 
@@ -49,6 +49,14 @@ def _is_comment(cells: Sequence[str]) -> bool:
     return cells[0].startswith("#") and not is_sample and cells[0].lower() not in _MISSING
 
 
+def _uncommented(cells: Sequence[str], delimiter: str) -> list[str]:
+    """Of a header. Where spaces part the cells, a unit in brackets stays with its name."""
+    names = [cells[0].lstrip("#% "), *cells[1:]]
+    if delimiter == " ":
+        return re.findall(r"\S+(?: [(\[]\S+[)\]])?", " ".join(names)) or [""]
+    return names
+
+
 def _width(cells: Sequence[str]) -> int:
     return max((i + 1 for i, cell in enumerate(cells) if cell), default=0)
 
@@ -62,6 +70,7 @@ class Table:
     delimiter: str
     units: Sequence[str] = ()
     rank: tuple[float, ...] = ()  # how well it suits what is wanted
+    nearby: Sequence[list[str]] = ()  # the rows above and below the header
     doubtful_row: int = 0  # above the first sample, where an earlier one may have been lost
 
     @classmethod
@@ -90,7 +99,10 @@ class Table:
                 'them by position, as in columns={0: "t", 1: "x"}.'
             )
         table = max(tables, key=lambda own: own.rank)
-        rows = [row for row in readings[table.delimiter]() if row[0] > table.header_line]
+        everything = list(readings[table.delimiter]())
+        rows = [row for row in everything if row[0] > table.header_line]
+        above = everything[: len(everything) - len(rows)][-2:]
+        table.nearby = [_uncommented(cells, table.delimiter) for _, cells in above + rows[:1]]
         table.rows = [row for row in rows if row[1] != table.header and not _is_comment(row[1])]
         if not positions:
             table._absorb_units()
@@ -114,8 +126,11 @@ class Table:
     def numbers(self, columns: Sequence[int], decimal: str | None) -> list[list[float]]:
         """Those columns of each row, with NaN for a blank cell."""
         width = max(_width(self.header), *(i + 1 for i in columns))
+        # A logger may leave its last columns out of every row.
+        is_even = self.delimiter != " " and len({len(cells) for _, cells in self.rows}) == 1
+        least = max(columns) + 1 if is_even else width
         for line, cells in self.rows:
-            if self.delimiter and (any(cells[width:]) or 1 < len(cells) < width):
+            if self.delimiter and (any(cells[width:]) or 1 < len(cells) < least):
                 hint = (
                     "Decimal commas need quotes, or another delimiter."
                     if len(cells) > width
@@ -184,9 +199,10 @@ class Table:
 def _by_header(rows: Sequence[Row], delimiter: str, score: Score) -> Iterable[Candidate]:
     """A header counts for more if samples of its width follow: its words may hold spaces."""
     for k, (line, cells) in enumerate(rows):
-        names = [cells[0].lstrip("#% "), *cells[1:]]
-        names = names[1:] if delimiter == " " and not names[0] else names
-        if not any(map(_is_number, names)) and any(c.isalpha() for c in "".join(names)):
+        names = _uncommented(cells, delimiter)
+        # What follows an empty cell may be a note beside the table.
+        own = list(takewhile(bool, names)) if score(names) > 1 else names
+        if not any(map(_is_number, own or names)) and any(c.isalpha() for c in "".join(names)):
             next_rows = rows[k + 1 : k + 1 + _ROWS_BELOW]
             below = [sum(map(_is_number, own)) for _, own in next_rows] or [0]
             is_table, meant = max(below) > 1, score(names)
@@ -194,7 +210,7 @@ def _by_header(rows: Sequence[Row], delimiter: str, score: Score) -> Iterable[Ca
 
 
 def _by_position(rows: Sequence[Row], positions: Sequence[int]) -> Iterable[Candidate]:
-    """The samples begin with the first row of their width that has a number in a wanted column."""
+    """Rows of their width that have a number in some wanted column may begin the samples."""
     rows = [row for row in rows if not _is_comment(row[1])]
     counts = [
         sum(_is_number(cells[i]) for i in positions if 0 <= i < len(cells)) for _, cells in rows
@@ -209,8 +225,10 @@ def _by_position(rows: Sequence[Row], positions: Sequence[int]) -> Iterable[Cand
             or (len(cells) == length and (count or _ERROR_VALUE.fullmatch(cells[0])))
             for (_, cells), count in zip(rows, counts, strict=True)
         ]
-        first = next(k for k, does in enumerate(is_sample) if does)
-        above = rows[first - 1][1] if first and len(rows[first - 1][1]) == length else [""] * length
+        first = counts.index(len(positions))
+        while first and is_sample[first - 1]:
+            first -= 1
+        above = rows[first - 1][1] if first and len(rows[first - 1][1]) >= length else [""] * length
         names = [name or f"column {i}" for i, name in enumerate(above)]
         share = sum(map(_is_number, samples[0])) / _width(samples[0])
         yield (len(samples), share), rows[first][0] - 1, names

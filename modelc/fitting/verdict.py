@@ -21,6 +21,9 @@ _FAINTEST_LINE, _FEWEST_CYCLES = 1e-3, 3
 _WIDER_THAN_SIGMA = 1.3  # a stated sigma is seldom known better
 _FEW = 20  # samples, too few to tell noise from signal by their order
 _NOISY, _MOSTLY_NOISE = 0.3, 0.5  # of the spread: a residual that calls for a search, or for sigma
+# Multiples of a residual's median size, which is 0.67 of its standard deviation. A glitch stands
+# out from its neighbours too. Glitches decide a fit if they hold that share of its squares.
+_WILD, _GLITCH, _NEIGHBOURS, _DECISIVE = 4, 12, 21, 0.3
 _SMOOTHING = 25  # stretches of the run, over each of which the residual is averaged
 
 
@@ -56,6 +59,12 @@ def _leftover(t: Floats, residual: Floats, model: Floats, spread: float) -> _Lef
     return _Leftover(signal, noise, 1 / frequency if is_missing else None)
 
 
+def _clipped(residual: Floats) -> Floats:
+    """So that a few wild samples hide no signal."""
+    limit = _WILD * np.median(np.abs(residual))
+    return np.clip(residual, -limit, limit)
+
+
 class Verdict:
     """`faults` make a fit fail, and `remarks` do not. If it `is_beyond_doubt`, no fit is better."""
 
@@ -69,11 +78,17 @@ class Verdict:
             rows, spread = problem.is_measured[:, i], problem.spreads[i]
             sigma, miss = self._sigma[rows, i], found.misses[rows, i]
             weighted = miss * np.median(sigma) / sigma
-            left = _leftover(data.t[rows], weighted, data.values[rows, i] - miss, spread)
+            left = max(
+                (
+                    _leftover(data.t[rows], own, data.values[rows, i] - miss, spread)
+                    for own in (weighted, _clipped(weighted))
+                ),
+                key=lambda own: own.signal,
+            )
             shares.append(math.hypot(left.signal, left.noise) / spread)
             self.is_beyond_doubt &= left.signal <= _NEGLIGIBLE * spread
             if fault := self._misfit(header, miss / sigma, left, spread):
-                misfits.append((shares[-1], i, fault, left.noise))
+                misfits.append((shares[-1], i, fault, left.noise if left.signal else None))
             elif left.signal > max(_NOTABLE * spread, left.noise):
                 self.remarks.append(
                     f"The residual of {header} is more signal than noise, at "
@@ -83,9 +98,8 @@ class Verdict:
         is_few = problem.is_measured.sum(axis=0).max() <= _FEW
         if misfits:
             _, i, fault, noise = max(misfits)
-            self.faults.append(
-                f"The model does not follow the data: {fault}. {self._where(i, noise)}"
-            )
+            where = "" if noise is None else f" {self._where(i, noise)}"
+            self.faults.append(f"The model does not follow the data: {fault}.{where}")
         elif is_few and problem.sigma is None and min(shares) > _MOSTLY_NOISE:
             self.faults.append(
                 "The model explains little of the data, and there are too few samples to tell "
@@ -105,7 +119,8 @@ class Verdict:
             and ratio > _WIDER_THAN_SIGMA
             and chdtrc(freedom, freedom * ratio**2) < _FALSE_ALARM
         ):
-            return f"the residual of {header} is {ratio:.3g} times its sigma"
+            hint = "" if left.signal else ", and looks like noise, so check sigma"
+            return f"the residual of {header} is {ratio:.3g} times its sigma{hint}"
         if left.signal > _TOO_MUCH * spread:
             size = f"{left.signal:.3g}, {left.signal / spread:.0%} of its spread"
             return f"the residual of {header} holds a signal of {size}"
@@ -140,16 +155,25 @@ class Verdict:
         )
 
     def _outliers(self) -> list[str]:
-        """A single sample that lies far off, and so decides a fit by least squares."""
+        """Single samples that lie far off, and so decide a fit by least squares."""
+        from scipy.ndimage import median_filter
+
         found, data, misses = [], self._problem.data, self._found.misses
         for i, header in enumerate(data.headers):
             rows = np.flatnonzero(np.isfinite(misses[:, i]))
-            squares = (misses[rows, i] / self._sigma[rows, i]) ** 2
-            worst = rows[np.argmax(squares)]
-            is_visible = abs(misses[worst, i]) > 1e-3 * np.nanstd(data.values[:, i])
-            if is_visible and squares.max() > max(0.3 * squares.sum(), 50 * squares.mean()):
+            sizes = np.abs(misses[rows, i] / self._sigma[rows, i])
+            usual = np.maximum(median_filter(sizes, _NEIGHBOURS), np.median(sizes))
+            is_visible = np.abs(misses[rows, i]) > _FAINTEST_LINE * self._problem.spreads[i]
+            glitches = sizes[is_visible & (sizes > _GLITCH * usual)]
+            if len(rows) > _FEW and np.sum(glitches**2) > _DECISIVE * np.sum(sizes**2):
+                worst = rows[np.argmax(sizes)]
+                count = (
+                    f"{len(glitches)} samples dominate"
+                    if glitches[1:].size
+                    else "One sample dominates"
+                )
                 found.append(
-                    f"One sample dominates the fit: {header} at t = {data.t[worst]:.10g} is off by "
-                    f"{misses[worst, i]:.3g}. If it is a glitch, leave it blank."
+                    f"{count} the fit: {header} at t = {data.t[worst]:.10g} is off by "
+                    f"{misses[worst, i]:.3g}. Leave a glitch blank."
                 )
         return found

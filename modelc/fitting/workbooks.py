@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from modelc.errors import ModelError, listing, unknown_name
 from modelc.fitting.tables import Row, Score, Stored, Table
+from modelc.native.kernel import Floats
 
 
 def is_workbook(path: Path) -> bool:
@@ -50,11 +54,31 @@ def _rows(sheet: Any) -> list[Row]:
 
 def _table(source: str, rows: list[Row], score: Score, positions: Sequence[int]) -> Table:
     table = Table.of(source, {"": lambda: (row for row in rows if any(row[1]))}, score, positions)
-    # The library gives an error such as #DIV/0! as an empty cell.
     empty = {number for number, cells in rows if not any(cells)}
     if table.rows and (above := table.rows[0][0] - 1) in empty:
         table.doubtful_row = above
     return table
+
+
+def check_empty_cells(table: Table, values: Floats, columns: Sequence[int]) -> None:
+    """The library gives an error, or a formula that has no saved value, as an empty cell."""
+    empty = "empty, or an error such as #DIV/0!, or a formula without a saved value"
+    for column, is_empty in zip(columns, np.isnan(values).T, strict=True):
+        if is_empty.any():
+            where = table.place(table.rows[np.argmax(is_empty)][0])
+            count = f"{is_empty.sum()} of its {len(is_empty)} cells"
+            message = (
+                f"{where}: the column '{table.header[column]}' is {empty}. That leaves out {count}."
+            )
+            if is_empty.all():
+                raise ModelError(f"{message} Open the workbook, and save it again.")
+            warnings.warn(message, stacklevel=4)
+    if table.doubtful_row and values[0, 0] != 0:
+        raise table.problem(
+            table.doubtful_row,
+            f"each cell is {empty}. If that was the first sample, the run would start too late. "
+            "Fill it in, or remove the row.",
+        )
 
 
 def read_workbook(

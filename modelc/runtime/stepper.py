@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from modelc.errors import IntegrationError, ModelError
-from modelc.mechanics.systems import Hamiltonian, name_of
+from modelc.errors import IntegrationError, ModelError, listing
+from modelc.mechanics.systems import Equations, Hamiltonian, name_of
 from modelc.mechanics.trees import as_list
+from modelc.motion.projector import mass_at
 from modelc.motion.status import Status
 from modelc.native.kernel import Floats, Invocation, Kernel
 from modelc.runtime import failures
@@ -18,7 +20,16 @@ from modelc.runtime.advance import Advance
 from modelc.runtime.model import Model, Named, compiled_of
 from modelc.runtime.one_state import Columns, Quick, for_one_state
 from modelc.runtime.quantities import Quantities
-from modelc.runtime.values import Broadcast, Start, columns, common_shape, real_array, state_array
+from modelc.runtime.values import (
+    Broadcast,
+    Start,
+    columns,
+    common_shape,
+    real_array,
+    state_array,
+    unset_parameters,
+)
+from modelc.threads import cached_property
 
 _MOST_BOUND_JACOBIANS = 16  # choices of `wrt` that keep their buffers
 
@@ -163,18 +174,26 @@ class Stepper(BaseStepper):
 
     def mass_matrix(self, t: Any, y: Any, params: Any = None) -> Floats:
         """M in M·a = f, as `model.mass_matrix` has it."""
-        given, n = Arguments(self.model, t, y, 0.0, params), acceleration_count(self.model)
+        given, n = Arguments(self.model, t, y, 0.0, params), acceleration_count(self.model, params)
         matrix = np.empty((given.count, n, n))
         kernel = self._compiled.entry_points("mass_matrix", hoists=True)
         given.call(kernel, "mass_matrix", [given.t, given.y], [matrix])
         return given.shaped(matrix)
+
+    @cached_property
+    def _inverse(self) -> Kernel:
+        warn_of_negative_masses(self.model)
+        return self._compiled.entry_points("inverse_dynamics", hoists=True)
 
     def inverse_dynamics(self, t: Any, y: Any, accelerations: Any, params: Any = None) -> Floats:
         """The generalised forces M·a - f that must be added to give those accelerations.
 
         With 0 for them, at rest, that is what holds the model still against gravity.
         """
-        n, wanted = acceleration_count(self.model), real_array(accelerations, "accelerations")
+        n, wanted = (
+            acceleration_count(self.model, params),
+            real_array(accelerations, "accelerations"),
+        )
         if wanted.shape[-1:] not in ((), (n,)):
             raise ModelError(
                 f"accelerations has shape {wanted.shape}, but its last axis must hold the {n} "
@@ -186,9 +205,8 @@ class Stepper(BaseStepper):
         )
         given = Arguments(self.model, t, np.broadcast_to(y, (*shape, y.shape[-1])), 0.0, params)
         wanted = np.ascontiguousarray(np.broadcast_to(wanted, (*given.shape, n))).reshape(-1, n)
-        kernel = self._compiled.entry_points("inverse_dynamics", hoists=True)
         given.call(
-            kernel,
+            self._inverse,
             "inverse_dynamics",
             [given.t, given.y],
             [wanted, forces := np.empty_like(wanted)],
@@ -196,14 +214,35 @@ class Stepper(BaseStepper):
         return given.shaped(forces)
 
 
-def acceleration_count(model: Model) -> int:
+def acceleration_count(model: Model, params: Any = None) -> int:
+    """Of a model whose M and f have values."""
     compiled = compiled_of(model)
     if isinstance(compiled.declared.system, Hamiltonian):
         raise ModelError(
             f"{model.name} has momenta and no accelerations, so it has no inverse dynamics. "
             "Declare it with mc.lagrangian."
         )
-    return len(compiled.dynamics.solved)
+    dynamics, unset = compiled.dynamics, unset_parameters(compiled, params)
+    if names := listing(dynamics.params[i] for i in unset):
+        raise ModelError(
+            f"Masses and forces need a value for {names}, though the motion does not. Give it in "
+            "params."
+        )
+    return len(dynamics.solved)
+
+
+def warn_of_negative_masses(model: Model) -> None:
+    dynamics, system = compiled_of(model).dynamics, compiled_of(model).declared.system
+    if isinstance(system, Equations) and not system.mechanical:
+        y, p = np.ones(len(dynamics.states)), [x or 1.0 for x in model.params.values()]
+        with np.errstate(all="ignore"):
+            is_reversed = (np.diag(mass_at(dynamics, 0.0, y, p)) < 0).any()
+        if is_reversed:
+            warnings.warn(
+                f"An equation of {model.name} has a negative mass, so its force has the opposite "
+                "sign. Write each as Eq(m * a, F), with the accelerations on the left.",
+                stacklevel=3,
+            )
 
 
 def compile(model: Model, method: str = "rk4") -> Stepper:

@@ -160,6 +160,15 @@ def _finite(value: Any, name: str) -> Any:
     return array
 
 
+def unset_parameters(compiled: Compiled, params: Any) -> list[int]:
+    """Those that have no value, and run with a stand-in because they cancel."""
+    unset = compiled.lowering.cancelled
+    if not (unset and params):
+        return unset
+    named = {name_of(key) for key, value in as_mapping(params).items() if not _is_nan(value)}
+    return [i for i in unset if list(compiled.declared.params)[i] not in named]
+
+
 class Broadcast:
     """A stepper call's arguments, checked, and the `shape` of the states that they make."""
 
@@ -229,11 +238,7 @@ class Start:
         declared = compiled.declared
         params = params if params is None or type(params) is dict else as_mapping(params)
         self.params = parameter_values(compiled, params, arrays=arrays, needs_all=needs_all)
-        # The parameters that have no value, and run with a stand-in because they cancel.
-        self.unset = compiled.lowering.cancelled
-        if self.unset and params:
-            named = {name_of(key) for key, value in params.items() if not _is_nan(value)}
-            self.unset = [i for i in self.unset if list(declared.params)[i] not in named]
+        self.unset = unset_parameters(compiled, params)
         self.given: dict[int, Number] = {}
         self.formulas = dict(compiled.lowering.initial_formulas)
         self._times: Mapping[Any, Any] = {}

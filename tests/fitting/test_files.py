@@ -47,6 +47,7 @@ def fit_text(tmp_path, text, **options):
         "# " + CLEAN,
         CLEAN.replace("t,x", '"Time (s)","X [m]"'),
         CLEAN.replace("t,x", "t,x\ns,m"),
+        CLEAN.replace("t,x", "Video: Time,Video: X\ns,m"),
         CLEAN.replace("t,x", "time/s,x_m"),
         CLEAN.replace("\n", ",\n\n,,\n"),
         CLEAN + "31,\n32,NaN\n,\n",
@@ -57,7 +58,7 @@ def fit_text(tmp_path, text, **options):
         "".join('"' + line.replace(";", '","') + '"\n' for line in EUROPEAN.splitlines()),
         "x,t\n" + "".join(f"{b},{a}\n" for a, b in ROWS[::-1]),
     ],
-    ids=range(30),
+    ids=range(31),
 )
 def test_every_dialect_gives_the_clean_result(tmp_path, text):
     result = fit_text(tmp_path, text)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -38,6 +39,7 @@ class Radicals:
 
     def __init__(self, numeric: Numeric) -> None:
         self._numeric, self._squares = numeric, dict[sp.Dummy, sp.Expr]()
+        self.quotients: dict[sp.Expr, sp.Expr] = {}  # for differences of nested roots
 
     def written(self, expr: sp.Expr) -> sp.Expr:
         for symbol, square in reversed(self._squares.items()):
@@ -93,6 +95,8 @@ class Radicals:
 
     def stable(self, expr: sp.Expr) -> sp.Expr:
         """Written out, with a + b as (a² - b²)/(a - b) where a root b would cancel a."""
+        if expr in self.quotients:
+            return self.written(self.quotients[expr])
         for symbol in reversed(self._squares):
             a, b = sp.expand_mul(expr).as_independent(symbol, as_Add=True)
             if b != 0 and self.value(a) * self.value(b) < 0:
@@ -138,6 +142,9 @@ def _quartic(coefficients: Sequence[sp.Expr], radicals: Radicals) -> list[Pair] 
     # s = z ± √(z² - r), where z = mean + i·turn.
     shift = _complex_root(mean**2 - turn**2 - r, 2 * mean * turn, radicals)
     found = [Pair(mean, turn).plus(shift, sign) for sign in (1, -1)]
+    small, large = sorted(found, key=lambda root: math.hypot(*map(radicals.value, root)))
+    for part, quotient in zip(small, large.inverse().times(Pair(r)), strict=True):
+        radicals.quotients |= {part: quotient, -part: -quotient}
     return [*found, *(Pair(root.real, -root.imag) for root in found)]
 
 

@@ -11,10 +11,9 @@ import numpy as np
 from modelc.analysis.steady.balance import Balance
 from modelc.analysis.steady.reduction import Reduction
 from modelc.errors import IntegrationError
-from modelc.ir.differentiate import along, magnitudes
+from modelc.ir.differentiate import along
 from modelc.ir.dynamics import Dynamics, indices_in, rate, state
-from modelc.ir.graph import ONE, ZERO, real, substitute
-from modelc.ir.ops import evaluate_samples
+from modelc.ir.graph import ONE, ZERO, substitute
 from modelc.motion.sensitivity import BY_NO_PARAMETER
 from modelc.native.kernel import Floats
 from modelc.runtime.model import Model
@@ -26,7 +25,6 @@ from modelc.runtime.values import make_consistent
 
 RTOL = 1e-12  # Newton's method gets no nearer than the runs are exact
 _MOST_STEPS = 200_000  # in one cycle; a trial that needs more has gone astray
-_SAMPLES, _SAME = 8, 1e-12  # random states at which an angle's turn must change nothing, relatively
 
 
 @dataclass(frozen=True)
@@ -53,7 +51,7 @@ class Cycles:
         self.compiled, self.p = self.balance.compiled, self.balance.p
         dynamics = self.balance.dynamics
         self.is_cyclic = _cyclic_states(dynamics)
-        self.is_angle = ~self.is_cyclic & _angles(dynamics, self.p)
+        self.is_angle = ~self.is_cyclic & self.balance.is_angle
 
     def closure(self, change: Floats) -> Floats:
         """What is left of a change of the state, after what may advance."""
@@ -123,18 +121,3 @@ def _cyclic_states(dynamics: Dynamics) -> Any:
             is_set |= set() if adds else {i}
     graphs += [node for contact in dynamics.contacts for node in contact.graphs]
     return ~np.isin(range(len(dynamics.states)), list(is_set | indices_in(graphs, "state")))
-
-
-def _angles(dynamics: Dynamics, p: Floats) -> Any:
-    """Those that the equations and the events cannot tell from a whole turn more."""
-    n = len(dynamics.states)
-    graphs = [*dynamics.roots, *(node for event in dynamics.events for node in event.graphs)]
-    graphs = [real(node) for node in graphs]
-    y = np.random.default_rng(0).uniform(0.2, 0.9, (n, 1, _SAMPLES))
-    turned = (y + math.tau * np.eye(n, n + 1, 1)[..., None]).reshape(n, -1)
-    symbols = {"time": [0.3], "state": turned, "parameter": p}
-    found = evaluate_samples([*graphs, *magnitudes(graphs)], symbols, turned.shape[1])
-    values, sizes = found.reshape(2, len(graphs), n + 1, _SAMPLES)
-    with np.errstate(all="ignore"):
-        is_same = np.abs(values[:, 1:] - values[:, :1]) <= _SAME * sizes[:, 1:]
-    return is_same.all(axis=(0, 2))

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from modelc.analysis.steady.angles import angles
 from modelc.ir.differentiate import along, jacobian, magnitudes
 from modelc.ir.dynamics import TIME, parameter, state
 from modelc.ir.graph import ONE, ZERO, Node, walk
@@ -18,6 +19,7 @@ from modelc.native.kernel import Floats
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.stepper import Arguments
 from modelc.runtime.values import Start, make_consistent
+from modelc.threads import cached_property
 
 TOLERANCE = 1e-8  # of a state or a parameter, as if it were typed to half of its digits
 _ROUNDING = 1e-14  # of a sum's terms: some tens of roundings
@@ -60,6 +62,10 @@ class Balance:
     @property
     def values(self) -> dict[str, float]:
         return dict(zip(self.model.params, self.p.tolist(), strict=True))
+
+    @cached_property
+    def is_angle(self) -> Any:
+        return angles(self.dynamics, self.p)
 
     def is_whole(self, name: str) -> bool:
         return bool(getattr(self.compiled.declared.assumed.get(name), "is_integer", False))

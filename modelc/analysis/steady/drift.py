@@ -55,6 +55,30 @@ def _effects(balance: Balance, reduction: Reduction, y: Floats, varied: Sequence
     return np.array(found) if found else np.ones((1, len(kept), len(kept)))
 
 
+def _idle(effects: Floats, is_first_order: Any, is_angle: Any) -> Any:
+    """The states of first order that may move for ever, as a coordinate with a speed may.
+
+    Such a state acts on nothing. Or it is an angle, or part of a vector that other states turn, as
+    a quaternion is, and acts only on idle ones.
+    """
+    from scipy.sparse.csgraph import connected_components
+
+    acts = effects.any(axis=0)
+    labels = connected_components(acts, connection="strong")[1]
+    is_idle = is_first_order & ~acts.any(axis=0)
+    for label in np.unique(labels):
+        own = labels == label
+        block = effects[:, own][:, :, own]
+        is_skew = np.allclose(block, -block.swapaxes(1, 2), _SAME, 0)
+        is_turned = is_skew and not np.allclose(block, block[0], _SAME, 0)
+        is_idle[own] |= is_first_order[own].all() and (
+            is_turned or (is_angle[own].all() and not block.any())
+        )
+    while (is_needed := is_idle & acts[~is_idle].any(axis=0)).any():
+        is_idle &= ~is_needed
+    return is_idle
+
+
 def steadiness(balance: Balance, y: Floats, varied: Sequence[str] = ()) -> Floats:
     """Rows that combine the rates into what must vanish in a steady motion.
 
@@ -63,7 +87,7 @@ def steadiness(balance: Balance, y: Floats, varied: Sequence[str] = ()) -> Float
     reduction = Reduction(balance, y)
     kept, effects = np.array(reduction.independent, int), _effects(balance, reduction, y, varied)
     is_position = balance.is_position[kept]
-    is_idle = balance.is_first_order[kept] & ~effects.any(axis=(0, 1))
+    is_idle = _idle(effects, balance.is_first_order[kept], balance.is_angle[kept])
     is_driven = ~is_position & ~is_idle
     pulls = (
         np.vstack([own[is_driven][:, is_position] for own in effects])
@@ -94,6 +118,7 @@ class Drift:
         self._balance, self._y, n = balance, y, len(y)
         self.stations: list[tuple[float, Floats]] = []
         self.turning: list[int] = []
+        self.is_idle = np.zeros(n, bool)  # of the states of first order, if any of those moves
         self.fault = balance.imbalance(y)
         if self.fault is None:
             return
@@ -102,7 +127,8 @@ class Drift:
         is_moving = np.abs(self._rates) > self._allowed
         self._may_move = balance.is_position | np.isin(range(n), self._dependent)
         if (is_moving & balance.is_first_order).any():
-            self._may_move |= ~steadiness(balance, y).any(axis=0) & balance.is_first_order
+            self.is_idle = ~steadiness(balance, y).any(axis=0) & balance.is_first_order
+            self._may_move |= self.is_idle
         self._moving = is_moving & (balance.is_position | balance.is_first_order)
         if (self._moving & self._may_move).any():
             self.fault = balance.imbalance(y, self._may_move) or self._follow()
@@ -151,6 +177,7 @@ class Drift:
         `roundings` are of what it is the derivative of, and `sizes` of what it is by.
         """
         own = matrix_at(self._y, 0.0)
+        roundings = roundings + np.finfo(float).eps * np.abs(own) @ sizes
         allowed = _SAME * np.abs(own) + _NOISE * roundings[:, None] / sizes
         changes = np.zeros(len(own), bool)
         for t, state in self.stations:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from modelc.analysis.equilibration import balancing_scales
 from modelc.native.kernel import Floats
 
 _EPSILON = float(np.finfo(float).eps)
@@ -30,9 +33,7 @@ class Spectrum:
     ) -> None:
         from scipy import linalg
 
-        scales = (
-            linalg.matrix_balance(a, permute=False, separate=True)[1][0] if a.size else a.sum(0)
-        )
+        scales = balancing_scales(a)
         balanced, errors = (matrix * scales / scales[:, None] for matrix in (a, errors))
         rows = a[:0] if constraints is None else constraints * scales
         lengths = np.linalg.norm(rows, axis=1, keepdims=True)
@@ -51,7 +52,8 @@ class Spectrum:
         )
         everything = np.concatenate([np.zeros(len(reduced) - len(regular)), values])
         if a.size and not rows.size:
-            everything = _with_slow_rates(everything, balanced, errors)
+            for vectors in _eigensystems(balanced):
+                everything = _with_slow_rates(everything, balanced, errors, *vectors)
         zeros = min(len(reduced) - len(regular), int(np.sum(everything == 0)))
         self.eigenvalues = everything[
             np.lexsort((everything.imag, everything.real, np.abs(everything.imag)))
@@ -76,11 +78,23 @@ class Spectrum:
         self.shapes = whole.shapes[:, chosen]
 
 
-def _with_slow_rates(found: NDArray[Any], matrix: Floats, errors: Floats) -> NDArray[Any]:
-    """Restore what was lost beside a far faster rate, where its own entries leave no doubt."""
-    from scipy import linalg, optimize
+def _eigensystems(matrix: Floats) -> Iterator[tuple[NDArray[Any], ...]]:
+    """Values, and left and right vectors. The inverse shows what rounding hides at the slow end."""
+    from scipy import linalg
 
-    values, left, right = linalg.eig(matrix, left=True)
+    yield linalg.eig(matrix, left=True)
+    with suppress(np.linalg.LinAlgError, ValueError), np.errstate(all="ignore"):
+        values, left, right = linalg.eig(np.linalg.inv(matrix), left=True)
+        if np.isfinite(values := 1 / values).all():
+            yield values, left, right
+
+
+def _with_slow_rates(
+    found: NDArray[Any], matrix: Floats, errors: Floats, values: Any, left: Any, right: Any
+) -> NDArray[Any]:
+    """Restore what was lost beside a far faster rate, where its own entries leave no doubt."""
+    from scipy import optimize
+
     misses = np.abs(matrix @ right - right * values) + errors @ np.abs(right)
     misses += _ENTRY_ERROR * (np.abs(matrix) @ np.abs(right) + np.abs(right * values))
     with np.errstate(all="ignore"):
@@ -92,7 +106,7 @@ def _with_slow_rates(found: NDArray[Any], matrix: Floats, errors: Floats) -> NDA
     order = optimize.linear_sum_assignment(np.abs(found[:, None] - values) ** 2)[1]
     values, doubt = values[order], doubt[order]
     parts = ((found.real, values.real), (found.imag, values.imag))
-    real, imag = (np.where(np.abs(new) > doubt, new, old) for old, new in parts)
+    real, imag = (np.where(np.minimum(abs(new), abs(new - old)) > doubt, new, old) for old, new in parts)
     return np.asarray(real + 1j * imag)
 
 

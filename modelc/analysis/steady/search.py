@@ -14,7 +14,14 @@ from modelc.errors import IntegrationError, ModelError
 from modelc.native.kernel import Floats
 
 _POLISHED = 0.01  # of what `Balance.rounding` gives, so about one rounding
-_NEWTON_STEPS, _LEVENBERG_STEPS, _HALVINGS = 200, 40, 30
+_NEWTON_STEPS, _LEVENBERG_STEPS = 200, 40
+# Of a Newton step: halvings, then ever faster, since a guess may be off by many decades. A search
+# that has had to shorten so many steps is wandering where there is no solution.
+_SHARES, _MOST_SETBACKS = 0.5 ** np.append(np.arange(16), np.arange(16, 160, 6)), 25
+# Where a solution's slope misses the guess's residual by over this share, a nearer one may lie
+# between. The search then starts again from these shares of the way.
+_CROOKED, _BETWEEN = 0.25, (0.25, -0.25, 0.5, -0.5, 0.75, -0.75)
+_NOTABLY = 1e-3  # nearer, so that it is another solution
 _SLIDES, _SLID = 100, 1e-12  # towards the guess, until one is this share of the way left
 
 
@@ -63,28 +70,32 @@ class Search:
             :, np.append(self._is_free, [True] * len(self._params)).astype(bool)
         ]
 
-    def _unexplained(self, x: Floats) -> Floats:
-        left = self.residual(x)
-        if not np.isfinite(left).all():
-            return left
+    def _noise(self, x: Floats) -> Floats:
         balance, y = self.placed(x)
-        rounding = self._combined(balance.rounding(y), np.abs(self._rows))
-        return np.where(np.abs(left) <= _POLISHED * rounding, 0.0, left)
+        return _POLISHED * self._combined(balance.rounding(y), np.abs(self._rows))
+
+    def _unexplained(self, x: Floats, noise: Floats) -> Floats:
+        return np.where(np.abs(left := self.residual(x)) <= noise, 0.0, left)
 
     def _polished(self, x: Floats) -> Floats:
         """By Newton's method, damped so that the next step would be shorter, whatever the units."""
+        setbacks = 0
         for _ in range(_NEWTON_STEPS * bool(x.size)):
-            inverse = pseudoinverse(self._matrix(x)[None])[0]
-            step = inverse @ self._unexplained(x)
+            inverse, noise = pseudoinverse(self._matrix(x)[None])[0], self._noise(x)
+            step = inverse @ self._unexplained(x, noise)
             sizes = np.abs(x) + np.abs(step) + np.finfo(float).tiny
-            trials = (x - step / 2**k for k in range(_HALVINGS * bool(step.any())))
             length = np.linalg.norm(step / sizes)
-            better = (
-                z for z in trials if np.linalg.norm(inverse @ self._unexplained(z) / sizes) < length
+            shares = (
+                share
+                for share in _SHARES[: None if step.any() else 0]
+                if np.linalg.norm(inverse @ self._unexplained(x - share * step, noise) / sizes)
+                < length
             )
-            if (trial := next(better, None)) is None:
+            if (share := next(shares, None)) is None or (
+                setbacks := setbacks + (share < 1)
+            ) > _MOST_SETBACKS:
                 break
-            x = trial
+            x = x - share * step
         return x
 
     def _approached(self, x: Floats) -> Floats:
@@ -134,6 +145,21 @@ class Search:
             x = trial
         return x
 
+    def _nearer(self, x: Floats) -> Floats:
+        """Newton's method can leap over a solution, from where the slope is small."""
+        way, missed = x - self.start, self.residual(self.start)
+        if not (way.any() and np.isfinite(missed).all()):
+            return x
+        foreseen = self._matrix(x) @ way
+        if np.linalg.norm(foreseen + missed) <= _CROOKED * np.linalg.norm(missed):
+            return x
+        starts = (self.start + share * way for share in _BETWEEN)
+        for z in (self._polished(z) for z in starts if np.isfinite(self.residual(z)).all()):
+            is_nearer = self._distance(z) < (1 - _NOTABLY) * self._distance(x)
+            if is_nearer and (settled := self._settled(z)) is not None:
+                return self._nearer(self._slid(settled))
+        return x
+
     def nearest(self, first: Floats | None = None) -> Floats | None:
         """Searching from `first`, or else from the guess. `last` is where a failed search ended."""
         from scipy.optimize import least_squares
@@ -143,7 +169,7 @@ class Search:
             return None
         with np.errstate(all="ignore"):
             ends = [first]
-            if first.size and self._unexplained(first).any():
+            if first.size and self._unexplained(first, self._noise(first)).any():
                 ends.append(self._approached(first))
                 tolerances = {"ftol": 1e-14, "xtol": 1e-14, "gtol": None}
                 ends.append(
@@ -152,4 +178,4 @@ class Search:
             ends = [self._polished(x) for x in ends]
             self.last = ends[0]
             found = [x for x in map(self._settled, ends[::-1]) if x is not None]
-            return self._slid(min(found, key=self._distance)) if found else None
+            return self._nearer(self._slid(min(found, key=self._distance))) if found else None

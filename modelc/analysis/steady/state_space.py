@@ -36,7 +36,7 @@ class StateSpace:
         minimal: bool,
     ) -> None:
         self._balance, self._y, self._inputs, self._outputs = balance, y, inputs, outputs
-        self._whole, n = system, len(y)
+        self._whole, self._may_move, n = system, balance.is_position | drift.is_idle, len(y)
         self.system, self.readout, self.kept = system, self._readout(y, 0.0), list(range(n))
         self.is_reduced = minimal or bool(drift.turning)
         if not (minimal or drift.stations):
@@ -66,7 +66,7 @@ class StateSpace:
         """Of the independent states: all but the coordinates that nothing needed depends on."""
         balance, free = self._balance, self._reduction.independent
         acts = self._reduced[:, : len(free)] != 0
-        is_idle = balance.is_position[free] | (balance.is_first_order[free] & ~acts.any(axis=0))
+        is_idle = self._may_move[free] | (balance.is_first_order[free] & ~acts.any(axis=0))
         is_needed = is_read | ~is_idle
         while (more := acts[is_needed].any(axis=0) & ~is_needed).any():
             is_needed = is_needed | more
