@@ -10,7 +10,7 @@ import modelc as mc
 
 cart_pole = mc.load("cart_pole")
 cruise = mc.trim(cart_pole, hold={"x_dot": 1, "theta": 0}, free=["F"])
-linear = mc.linearize(cart_pole, cruise.state, ["F"], params=cruise.params, minimal=True)
+linear = mc.linearize(cart_pole, cruise, ["F"], minimal=True)
 (gain,) = linear.B.T @ solve_continuous_are(linear.A, linear.B, np.eye(3), np.eye(1))
 errors = [cart_pole.symbols[name] - cruise.state[name] for name in linear.states]
 closed = cart_pole.replace(inputs={"F": cruise.params["F"] - gain @ errors})

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from modelc.analysis.steady.balance import Balance
 from modelc.analysis.steady.reduction import Reduction
 from modelc.errors import IntegrationError, ModelError
 from modelc.mechanics.options import as_number
-from modelc.motion.sensitivity import BY_NO_PARAMETER
+from modelc.motion.sensitivity import BY_NO_PARAMETER, Roughness
 from modelc.motion.status import Status
 from modelc.native.batch import Batch
 from modelc.native.kernel import Floats, Kernel
@@ -44,6 +44,7 @@ class _Exponents(Job):
     transient: Plan | None
     weights: Floats
     seeds: Floats
+    coincidences: list[int] = field(default_factory=list)  # of each batch: the runs that had one
 
     def batch(self, kernel: Kernel, p: Floats, y: Floats, go_on: Callable[[Batch], bool]) -> Batch:
         batch, n = Batch(kernel, len(y), times=0, rows=0, log_rows=0), y.shape[1]
@@ -62,7 +63,20 @@ class _Exponents(Job):
             tangents = np.where(
                 tangents.any(axis=2, keepdims=True), tangents, self.seeds + self.seeds[::-1] / 3
             )
+        causes = batch.read("rough_cause")
+        self.coincidences.append(int((causes > Roughness.GRAZING).any(axis=1).sum()))
         return batch
+
+    def warn_of_coincidences(self) -> None:
+        """A graze is passed over: a long run has some, and each changes the average but little."""
+        if count := sum(self.coincidences):
+            warnings.warn(
+                f"Events coincide in {'a run' if count == 1 else f'{count:,} runs'}, where "
+                "nearby runs would meet them in turn, so the exponents may be wrong. Move the "
+                "start slightly, off any symmetry.",
+                RuntimeWarning,
+                stacklevel=3,
+            )
 
     def run(
         self, kernel: Kernel, p: Floats, y: Floats, is_broken: Any, go_on: Callable[[Batch], bool]
@@ -104,6 +118,8 @@ def lyapunov(
 
     `initial` and `params` may hold arrays, as in a sweep. The exponents are then the last axis.
     """
+    if np.size(t) > 2:
+        raise ModelError("lyapunov takes one time t to average over. Call it once for each.")
     compiled, (t0, t1) = compiled_of(model), time_span(t)
     if (skip := as_number(skip, "skip")) < 0 or t1 == t0:
         raise ModelError("lyapunov needs a time t to average over, and a skip of 0 or more.")
@@ -133,9 +149,12 @@ def lyapunov(
     if doubt := unseen_jump(compiled):
         warnings.warn(doubt, RuntimeWarning, stacklevel=2)
     if not start.shape:
-        return _of_one_run(model, job, kernel, ps, ys, progress)
+        exponents = _of_one_run(model, job, kernel, ps, ys, progress)
+        job.warn_of_coincidences()
+        return exponents
     scheduler = Scheduler(model, job, start, progress, t0)
     scheduler.run_here(kernel, None if threads is None else whole_number(threads, "threads", 1))
+    job.warn_of_coincidences()
     if failed := np.count_nonzero(scheduler.outcomes.codes != Status.DONE):
         warnings.warn(
             f"{failed:,} of {size:,} runs failed or were ended by an event, and their exponents "

@@ -57,8 +57,9 @@ class Tolerance:
         self._next_review = record.scalar("next_review", Kind.INT)
         self._is_noisy = record.scalar("is_noisy", Kind.BOOL)
         self._has_stalled = record.scalar("has_stalled", Kind.BOOL)
-        kin = alike_states(run.flow.dynamics)
-        self._kin = [first + i for first in range(0, n, self._states) for i in kin]
+        # The parts of one tangent count as alike, since projections and impacts mix them.
+        tangents = (i - i % self._states for i in range(self._states, n))
+        self._kin = [*alike_states(run.flow.dynamics), *tangents]
         self._any_follows = TRUE if run.flow.directions else self._follows
         self._began_at_zero = record.array("began_at_zero", n) if len(set(self._kin)) < n else None
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -185,6 +185,7 @@ class TangentRun(SingleRun):
     ) -> None:
         self._kernel = compiled_of(model).run_with_tangents(plan.method, directions)
         self._count, self._names, self._steers = len(directions), tuple(names), steers
+        self._directions = directions
         self._slack, self._section = slack, 0 if section is None else section + 1
         super().__init__(model, plan, p, with_tangents(self._kernel, y, seeds), self._kernel, unset)
 
@@ -193,9 +194,21 @@ class TangentRun(SingleRun):
 
     def warn_of_doubts(self) -> None:
         remedy = " Its sensitivity is NaN from there. Move the start or a parameter slightly."
-        for doubt in (self.roughness and self.roughness + remedy, unseen_jump(self.compiled)):
-            if doubt:
-                warnings.warn(doubt, RuntimeWarning, stacklevel=3)
+        doubts = self.roughness and self.roughness + remedy, unseen_jump(self.compiled)
+        for doubt in filter(None, (*doubts, *self._vanished_rebounds())):
+            warnings.warn(doubt, RuntimeWarning, stacklevel=3)
+
+    def _vanished_rebounds(self) -> Iterator[str]:
+        for contact in self.compiled.dynamics.contacts:
+            restitution = [contact.coefficients[0]]
+            symbols = {"time": [self.plan.t0], "state": self.y0, "parameter": self.p}
+            is_varied = not indices_in(restitution, "parameter").isdisjoint(self._directions)
+            if is_varied and evaluate(restitution, symbols)[0] == 0:
+                yield (
+                    f"The impact {contact.name!r} has a restitution of 0, so the derivative by "
+                    "that takes a small rebound to die at once. That is wrong where no force "
+                    "presses the gap shut. Give it a small value."
+                )
 
     def _with_tangents(self, trajectory: Trajectory, rows: Floats, final: Floats) -> Trajectory:
         n, read = len(self.model.states), self.batch.read
@@ -207,8 +220,6 @@ class TangentRun(SingleRun):
             reason = _reason(self.compiled, Roughness(int(causes[k])), int(events[k]))
             self.roughness = f"The run has no derivative{by} after t = {since[k]:.9g}: {reason}."
         self.final_tangents = tangents_in(final, n, self._count)
-        if trajectory.event is not None:
-            self.delays = read("delays")[0].copy()  # the derivatives of its last time
         found = tangents_in(rows, n, self._count)
         if causes.any() and not self._steers:
             is_lost = self.plan.direction * (trajectory.t[:, None, None] - since) >= 0

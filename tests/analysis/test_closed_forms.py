@@ -60,6 +60,16 @@ def test_a_slow_root_keeps_its_digits():
     close(sp.lambdify([t, k, W], mc.solve(trapped)[x])(1e9, 1.0, 1e9), np.cos(1))
 
 
+def test_a_slow_root_of_a_damped_gyroscopic_pair():
+    forces = [W * u - x - c * v, -W * v - y - c * u]
+    formula = mc.solve(mc.newton(forces, [x, y], initial={x: 1}, params={W: 0.1, c: 100}))[y]
+    fast = max(np.roots([1, 1e4 + 0.01j, 1]), key=abs)
+    rates = [own.args[0] for own in formula.atoms(sp.exp, sp.sin)]
+    found = sp.lambdify([t, W, c], rates)(1.0, 0.01, 1e4)
+    expected = [part for root in (fast, 1 / fast) for part in (root.real, root.imag)]
+    np.testing.assert_allclose(np.sort(np.abs(found)), np.sort(np.abs(expected)), 1e-12)
+
+
 def test_a_constraint_that_is_not_linear():
     with pytest.raises(mc.ModelError, match="not linear"):
         mc.solve(mc.load("slider_crank"))

@@ -66,3 +66,11 @@ def test_runs_that_do_not_last():
         close(mc.lyapunov(model, 10, skip=30, params={a: [0.5, 2]}), [[-1], [np.nan]], 1e-8)
     with pytest.raises(mc.IntegrationError, match="ended the run"):
         mc.lyapunov(mc.load("projectile"), 100)
+
+
+def test_events_that_coincide():
+    events = [mc.Event(x - 1, reset={x: 0}), mc.Event(y - 1, reset={y: 0})]
+    neurons = first_order(2 - x, 2 - y, events=events)
+    with pytest.warns(RuntimeWarning, match="coincide"):
+        mc.lyapunov(neurons, 100)
+    close(mc.lyapunov(neurons, 1000, initial={y: 0.1}), [0, 0], 1e-3)

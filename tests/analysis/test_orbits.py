@@ -21,6 +21,41 @@ def test_a_limit_cycle_and_its_unstable_reverse(sign):
     close([orbit.trajectory.t_final, *orbit.trajectory.final], [orbit.period, *orbit.y0], 1e-8)
 
 
+@pytest.mark.parametrize(
+    "guess, options", [(2.02, {"params": {a: -1}}), (2, {"period": 1000})], ids=["escapes", "laps"]
+)
+def test_poor_first_estimates(guess, options):
+    orbit = mc.periodic_orbit(VAN_DER_POL, {x: guess}, **options)
+    assert orbit.period == pytest.approx(6.6632868593, 1e-10) and abs(orbit.y0[0] - 2.0086) < 0.01
+
+
+def test_a_faint_instability():
+    assert not mc.periodic_orbit(VAN_DER_POL, {x: 2}, params={a: -1e-7}).stable
+
+
+def test_multipliers_from_a_close_pass():
+    """Arenstorf's orbit, against variational equations under SciPy. Then Kepler's."""
+    moon = 0.012277471
+    pull = (1 - moon) / sp.sqrt((x + moon) ** 2 + y**2) + moon / sp.sqrt((x - 1 + moon) ** 2 + y**2)
+    model = mc.lagrangian(((v - y) ** 2 + (y.diff() + x) ** 2) / 2 + pull, [x, y])
+    orbit = mc.periodic_orbit(model, [0.994, 0, 0, -2.00158510637908])
+    assert orbit.multipliers == pytest.approx([285.4037, 1, 1, 1 / 285.4037], 1e-6)
+    with pytest.warns(RuntimeWarning, match="blurs"):
+        orbit = mc.periodic_orbit(mc.load("kepler"), [0.001, 0, 0, np.sqrt(1999)])
+    assert orbit.stable and orbit.multipliers.tolist() == [1] * 4
+
+
+def test_a_run_from_y0_closes_under_a_clock():
+    kicked = first_order(-x, events={"kick": mc.Every(1, reset={x: x + 1})})
+    for options in ({"period": 1}, {"section": "kick"}):
+        close(mc.periodic_orbit(kicked, {}, **options).y0, [1 / (np.e - 1)], 1e-9)
+
+
+def test_a_cycle_in_polar_coordinates():
+    orbit = mc.periodic_orbit(first_order(x * (1 - x**2), 1), [1.1, 0], period=2 * np.pi)
+    close([orbit.y0[0], *orbit.multipliers], [1, 1, np.exp(-4 * np.pi)], 1e-9)
+
+
 def test_the_shortest_orbit_of_lorenz():
     """Viswanath, Nonlinearity 16 (2003)."""
     model = first_order(10 * (y - x), x * (28 - z) - y, x * y - 8 * z / 3)
@@ -85,6 +120,13 @@ def test_a_conserved_energy_gives_a_family_and_no_instability():
     "model, options, words",
     [
         (particle(-x - v / 10, 1), {}, r"misses closing by \d"),
+        (particle(1 - x - v / 10, 2), {}, "No periodic orbit"),
+        (particle(-x - 0.013 * sp.sign(v), 1), {}, "No periodic orbit"),
+        (
+            first_order(sp.sin(t) * sp.Heaviside(t - 20) - x),
+            {"period": 2 * np.pi},
+            "does not repeat",
+        ),
         (particle(-1), {}, "does not come back"),
         (particle(sp.cos(t) - x), {"period": 2 * np.pi}, "misses closing by 3.14"),
         (particle(sp.cos(2 * t) - x - v), {}, "give the period"),

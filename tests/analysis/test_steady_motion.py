@@ -7,7 +7,7 @@ from scipy.linalg import solve_continuous_are
 from sympy.physics import mechanics as me
 
 import modelc as mc
-from tests.support import close, particle, v, x, y
+from tests.support import close, first_order, particle, v, x, y
 
 F, k = sp.symbols("F k")
 r, phi = mc.coordinates("r phi")
@@ -24,14 +24,14 @@ def assert_can_be_regulated(linear):
 def test_a_cruising_car():
     cruise = pickle.loads(pickle.dumps(mc.trim(CAR, hold={v: 30}, free=[F])))
     close(cruise.params[F], 360)
-    linear = mc.linearize(CAR, cruise.state, [F], params=cruise.params, minimal=True)
+    linear = mc.linearize(CAR, cruise, [F], minimal=True)
     assert linear.states == ("x_dot",) and linear.stability == "stable"
     close([linear.A, linear.B], [[[-0.024]], [[0.001]]])
     close(mc.trim(CAR, params={F: 360}).state[v], 30)
 
 
 def test_outputs_keep_the_coordinates_that_they_need():
-    outputs = [x, "x_ddot", F * v]
+    outputs = {"x": x, "a": "x_ddot", "power": F * v}
     linear = mc.linearize(CAR, {v: 30}, [F], params={F: 360}, outputs=outputs, minimal=True)
     assert linear.states == ("x", "x_dot")
     close(np.hstack([linear.C, linear.D]), [[1, 0, 0], [0, -0.024, 0.001], [0, 360, 30]])
@@ -122,6 +122,45 @@ def test_a_quaternion_model_suits_a_riccati_solver():
     spinning = mc.linearize(model, {"q0": 1, "w3": 2}, **options)
     assert spinning.states == ("w1", "w2", "w3")
     close(spinning.frequencies[-1], 2 * np.sqrt((4 - 1) * (4 - 2) / (1 * 2)))
+
+
+def test_derivatives_of_a_spin_that_are_zero_but_for_rounding():
+    start = {"q0": np.sqrt(0.95), "q1": 0.1, "q2": 0.2, "w3": 1}
+    orbit = mc.periodic_orbit(satellite(), start)
+    close(orbit.period, 4 * np.pi, 1e-9)
+
+
+def test_an_attitude_of_first_order_may_turn():
+    q, w = mc.coordinates("q0:4"), mc.coordinates("w")
+    turning = (sp.Quaternion(*q) * sp.Quaternion(0, 0, 0, w) / 2).args
+    equations = [sp.Eq(a.diff(), b) for a, b in zip([*q, w], [*turning, F - w**2], strict=True)]
+    wheel = mc.ode(equations, params={F: 0})
+    spin = mc.trim(wheel, hold={w: 3}, free=[F], guess={q[0]: 1})
+    close([*spin.state.values(), spin.params[F]], [1, 0, 0, 0, 3, 9])
+    close(mc.linearize(wheel, spin, minimal=True).A, [[-6]])
+
+
+def test_steady_cornering():
+    rates = {x: sp.cos(phi), y: sp.sin(phi), phi: r, r: F - 2 * r}
+    car = mc.ode([sp.Eq(q.diff(), rate) for q, rate in rates.items()], params={F: 0})
+    close(mc.trim(car, hold={r: 0.2}, free=[F]).params[F], 0.4)
+
+
+@pytest.mark.parametrize("guess, turns", [(1.5, 0), (1.65, 1), (4.6, 1), (4.8, 2), (7.85, 2)])
+def test_no_nearer_equilibrium_is_leapt_over(guess, turns):
+    close(mc.equilibrium(particle(-sp.sin(x)), {x: guess})[x], turns * np.pi)
+
+
+def test_guesses_without_a_useful_slope():
+    close(mc.equilibrium(first_order(1 - sp.sqrt(x)))[x], 1)
+    close(mc.trim(ORBIT, hold={r: 1e-10}, guess={phi.diff(): 1}).state[phi.diff()], 1e15)
+
+
+def test_a_slow_rate_that_rounding_would_hide():
+    linear = mc.linearize(particle(-x - 1e8 * v))
+    assert (
+        linear.eigenvalues == pytest.approx([-1e8, -1e-8], 1e-9, 0) and linear.stability == "stable"
+    )
 
 
 def test_the_speed_of_two_carts_on_a_spring():

@@ -111,6 +111,22 @@ CASES = {
         2,
         [5 * t - b * a * (t**2 - FALL**2) / 2, 0, 5 - b * a * t, 0],
     ),
+    "a bounce whose friction is zero": (
+        mc.newton(
+            [0, -1],
+            [x, y],
+            initial={y: 0.5, v: 1},
+            events=[mc.Impact(y, 1, friction=b, slip=v)],
+            params={b: 0},
+        ),
+        2,
+        [t - 2 * b * (t - 1), 0.5, 1 - 2 * b, 0],
+    ),
+    "a belt that it touches again in each swing": (
+        particle(-k * x - 0.7 * sp.sign(v - 0.3), 0, 0.3, params={k: 1}),
+        20,
+        with_speed(0.7 / k + 0.3 / sp.sqrt(k) * sp.sin(sp.sqrt(k) * (t - 0.7 / k / 0.3))),
+    ),
     "backwards in time": (
         particle(-a * sp.sign(x), h, params={a: 2, h: 1}),
         -1.5,
@@ -188,3 +204,19 @@ def test_a_failed_run_keeps_its_derivatives():
 def test_mistakes(options, words):
     with pytest.raises(mc.ModelError, match=words):
         mc.simulate(BALL, 1, **options)
+
+
+@pytest.mark.parametrize("by", ["x", "k"])
+def test_a_derivative_that_sets_in_from_zero(by):
+    """A ball on Hertz's contact. Its energy is conserved, and so is the derivative of that."""
+    ball = particle(k * sp.Max(-x, 0) ** 1.5 - 1, 1, params={k: 300})
+    run = mc.simulate(ball, 3, wrt=[by])
+    close(run.sensitivity[-1, 0] + run.final[1] * run.sensitivity[-1, 1], by == "x", 1e-7)
+
+
+def test_what_a_parameter_at_zero_switches_off():
+    pulse = particle(sp.Heaviside(t - 1) - sp.Heaviside(t - 1 - a), params={a: 0})
+    with pytest.warns(RuntimeWarning, match="no derivative by a after t = 1"):
+        mc.simulate(pulse, 2, wrt=[a])
+    with pytest.warns(RuntimeWarning, match="restitution of 0"):
+        mc.simulate(BALL, 2, params={e: 0}, wrt=[e])

@@ -25,6 +25,7 @@ def fit_text(tmp_path, text, **options):
     return mc.fit(FALL, tmp_path / "data.csv", [g], **options)
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     "text",
     [
@@ -49,6 +50,8 @@ def fit_text(tmp_path, text, **options):
         CLEAN.replace("t,x", "t,x\ns,m"),
         CLEAN.replace("t,x", "Video: Time,Video: X\ns,m"),
         CLEAN.replace("t,x", "time/s,x_m"),
+        CLEAN.replace("t,x", "t (s),x (m)").replace(",", "   "),
+        CLEAN.replace("t,x", "t,x,Comment"),
         CLEAN.replace("\n", ",\n\n,,\n"),
         CLEAN + "31,\n32,NaN\n,\n",
         CLEAN.replace("\n", ",note\n"),
@@ -58,7 +61,7 @@ def fit_text(tmp_path, text, **options):
         "".join('"' + line.replace(";", '","') + '"\n' for line in EUROPEAN.splitlines()),
         "x,t\n" + "".join(f"{b},{a}\n" for a, b in ROWS[::-1]),
     ],
-    ids=range(31),
+    ids=range(33),
 )
 def test_every_dialect_gives_the_clean_result(tmp_path, text):
     result = fit_text(tmp_path, text)
@@ -78,6 +81,7 @@ def test_every_dialect_gives_the_clean_result(tmp_path, text):
         (CLEAN.replace("t,x", "t (ms),x"), "in ms"),
         (CLEAN.replace("t,x", "t,x\ns,cm"), "in cm"),
         (CLEAN.replace("t,x", "t,height"), "any of x, x_dot"),
+        (CLEAN.replace("t,x", "t,Velocity: x"), "any of x, x_dot"),
         (CLEAN.replace("t,x\n", ""), "no header"),
         ("", "no header"),
         (CLEAN.replace("\n", ",1\n").replace("t,x,1", "t,x,x"), "both mean x"),
@@ -86,7 +90,7 @@ def test_every_dialect_gives_the_clean_result(tmp_path, text):
         (CLEAN.replace("0.375", "#REF!"), "line 3: '#REF!'"),
         (b"PK\x03\x04", "workbook"),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_an_ambiguous_file_gets_a_message(tmp_path, text, words):
     with pytest.raises(mc.ModelError, match=words):
@@ -142,11 +146,26 @@ def test_a_loggers_file_as_it_was_saved(name, columns):
 
 
 @pytest.mark.parametrize(
-    "text", [CLEAN, CLEAN[4:], "Run 1\n" + EUROPEAN[4:], "# 1, 2\n" + CLEAN[4:]]
+    "text",
+    [CLEAN, CLEAN[4:], "Run 1\n" + EUROPEAN[4:], "# 1, 2\n" + CLEAN[4:], "mass,0.2\n" + CLEAN],
 )
 def test_columns_by_position_lose_no_sample(tmp_path, text):
     found = fit_text(tmp_path, text, columns={0: "t", 1: x})
     assert len(found.residuals) == 5 and found.values[g] == pytest.approx(3, 1e-9)
+
+
+@pytest.mark.parametrize(
+    "header, columns",
+    [
+        ("t,x\n# s,cm", None),
+        ("s,cm\nt,x", None),
+        ("t,x (counts)", None),
+        ("t,x (cm)", {0: "t", 1: x}),
+    ],
+)
+def test_a_unit_that_may_be_meant(tmp_path, header, columns):
+    with pytest.warns(UserWarning, match="may be in (cm|counts)"):
+        fit_text(tmp_path, CLEAN.replace("t,x", header), columns=columns)
 
 
 def test_mistakes_with_positions(tmp_path):
@@ -179,7 +198,8 @@ def workbook(path, **sheets):
 def test_workbooks(tmp_path, suffix):
     table = [("Free fall",), (), (None, "Time (s)", "x"), (), *((None, *row) for row in ROWS)]
     path = workbook(tmp_path / f"one{suffix}", notes=[("mass", 2)], run=[*table, (None, 31)])
-    close(mc.fit(FALL, path, [g]).values[g], 3, 1e-9)
+    with pytest.warns(UserWarning, match="row 10.*1 of its 6"):
+        close(mc.fit(FALL, path, [g]).values[g], 3, 1e-9)
     path = workbook(tmp_path / f"two{suffix}", a=ROWS, b=[(t, 2 * x) for t, x in ROWS])
     with pytest.raises(mc.ModelError, match="sheets 'a', 'b'"):
         mc.fit(FALL, path, [g], columns={0: "t", 1: x})
@@ -203,6 +223,7 @@ def test_a_cell_that_is_no_number(tmp_path, row, words):
         mc.fit(FALL, workbook(tmp_path / "data.xlsx", run=[("t", "x"), *ROWS, row]), [g])
 
 
+@pytest.mark.filterwarnings("ignore:.*leaves out")
 @pytest.mark.parametrize("first", [("#DIV/0!", 0), ("#DIV/0!", "#DIV/0!"), ("=1/0", "=1/0")])
 def test_a_workbooks_first_sample_is_not_dropped(tmp_path, first):
     with pytest.raises(mc.ModelError, match="row 2"):

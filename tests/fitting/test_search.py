@@ -85,3 +85,18 @@ def test_a_wrong_minimum_is_not_ok_and_no_worse_than_the_start(values, options):
     found = mc.fit(SPRING, data, [k], params={k: 2.9}, **options)
     assert not found.ok
     assert np.sum(found.residuals**2) <= np.sum((data["x"] - np.cos(2.9**0.5 * TIMES)) ** 2)
+
+
+def test_noise_alone_is_not_ok():
+    times, noise = np.arange(100) / 20, np.random.default_rng(2).normal(0, 0.1, 100)
+    found = mc.fit(SPRING, {"t": times, "x": noise}, [k, c, x], params={k: 30, c: 0.3})
+    assert not found.ok and "another motion" in found.message
+
+
+def test_several_glitches_are_named_and_can_be_masked():
+    data = measured(np.cos(2 * TIMES) / 10, 1e-3)
+    data["x"][3::125] = 5
+    found = mc.fit(SPRING, data, [k, x], params={k: 4})
+    assert not found.ok and "4 samples dominate" in found.message
+    data["x"] = np.ma.masked_equal(data["x"], 5)
+    assert mc.fit(SPRING, data, [k, x], params={k: 4}).values[k] == pytest.approx(4, abs=1e-3)

@@ -86,3 +86,18 @@ def test_mistakes():
     q, p = mc.coordinates("q p")
     with pytest.raises(mc.ModelError, match="accelerations"):
         mc.compile(mc.hamiltonian(p**2 + q**2, {q: p})).mass_matrix(0, [0, 0])
+
+
+def test_a_mass_that_the_motion_does_not_need(tmp_path):
+    m = sp.Symbol("m")
+    model = mc.lagrangian(m * v**2 / 2 + m * sp.cos(x), x)
+    close(mc.compile(model).mass_matrix(0, [1, 0], {m: 3}), [[3]])
+    with pytest.raises(mc.ModelError, match="value for m"):
+        mc.compile(model).mass_matrix(0, [1, 0])
+    with pytest.raises(mc.ModelError, match="value for m"):
+        mc.export(model, tmp_path / "m.c", inverse_dynamics=True)
+
+
+def test_an_equation_with_its_force_on_the_left():
+    with pytest.warns(UserWarning, match="opposite sign"):
+        mc.compile(mc.ode([sp.Eq(-4 * x, 3 * v.diff())])).inverse_dynamics(0, [1, 0], [1])

@@ -10,11 +10,12 @@ import numpy as np
 
 from modelc.analysis.steady.balance import Balance
 from modelc.analysis.steady.reduction import Reduction
-from modelc.errors import IntegrationError
+from modelc.errors import IntegrationError, StiffError
 from modelc.ir.differentiate import along
 from modelc.ir.dynamics import Dynamics, indices_in, rate, state
 from modelc.ir.graph import ONE, ZERO, substitute
 from modelc.motion.sensitivity import BY_NO_PARAMETER
+from modelc.motion.status import Status
 from modelc.native.kernel import Floats
 from modelc.runtime.model import Model
 from modelc.runtime.plan import Plan
@@ -24,7 +25,12 @@ from modelc.runtime.trajectory import Trajectory
 from modelc.runtime.values import make_consistent
 
 RTOL = 1e-12  # Newton's method gets no nearer than the runs are exact
+_LEAST_RANGE = 1e-8  # of a state: runs of that tolerance could not show the shape of less
 _MOST_STEPS = 200_000  # in one cycle; a trial that needs more has gone astray
+
+
+def out_of_steps(t: float) -> str:
+    return f'by t = {t:.6g}, where it has run out of steps; if it is stiff, give method="radau"'
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,6 @@ class Shot:
     independent: list[int]
     lift: Floats
     slopes: Floats  # of the end
-    monodromy: Floats  # the same at a fixed time
     roughness: str | None
 
 
@@ -70,17 +75,40 @@ class Cycles:
         nodes = [rate(i) for i in range(len(y))]
         return np.array(Quantities(self.compiled, t, y, self.p.tolist()).of(nodes))
 
+    def moves(self, shot: Shot) -> bool:
+        """Whether a cycle is more than a state of rest and its rounding. Speeds cannot tell."""
+        balance = self.balance
+        is_seen = (balance.is_position | balance.is_first_order) & ~self.is_cyclic
+        is_seen = is_seen if is_seen.any() else ~self.is_cyclic
+        has_range = (shot.extent > _LEAST_RANGE * np.abs(shot.y))[is_seen].any()
+        return bool(has_range and balance.imbalance(shot.y) is not None)
+
     def run(
-        self, span: tuple[float, float], y: Floats, seeds: Floats, section: int | None = None
+        self,
+        span: tuple[float, float],
+        y: Floats,
+        seeds: Floats,
+        section: int | None = None,
+        rtol: float = RTOL,
     ) -> tuple[Trajectory, TangentRun]:
         """To the end of the span, or else to the section within it."""
-        plan = Plan(self.compiled, span, None, self.method, RTOL, max_steps=_MOST_STEPS)
+        plan = Plan(self.compiled, span, None, self.method, rtol, max_steps=_MOST_STEPS)
         directions = (BY_NO_PARAMETER,) * seeds.shape[1]
         run = TangentRun(
             self.model, plan, self.p, y, directions, seeds.T, section=section, steers=True
         )
-        found = run.finish()
         wanted = None if section is None else self.compiled.dynamics.events[section].name
+        try:
+            found = run.finish()
+        except IntegrationError as error:
+            if run.batch.first("status") != Status.TOO_MANY_STEPS and not isinstance(
+                error, StiffError
+            ):
+                raise
+            cause = (
+                "a cycle does not end" if wanted is None else f"the event {wanted!r} does not fire"
+            )
+            raise IntegrationError(f"{cause} {out_of_steps(error.t)}", error.t) from error
         if found.event != wanted:
             cause = (
                 f"the event {wanted!r} does not fire"
@@ -99,14 +127,11 @@ class Cycles:
         path, run = self.run((t, t + length), y, lift, section)
         period, rows, roughness = path.t_final - t + then, path.y, run.roughness
         end, slopes = path.final, run.final_tangents
-        monodromy = slopes
         if section is not None:
-            delays = run.delays
             path, run = self.run((t, t + then), end, slopes)
             end, slopes, rows = path.final, run.final_tangents, np.vstack([rows, path.y])
-            monodromy = slopes - np.outer(self.rates(t, end), delays)
         miss, extent = self.closure(end - y), np.ptp(rows, axis=0)
-        own = reduction.independent, lift, slopes, monodromy, roughness or run.roughness
+        own = reduction.independent, lift, slopes, roughness or run.roughness
         return Shot(y, period, miss, end - y - miss, extent, *own)
 
 

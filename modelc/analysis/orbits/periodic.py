@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from modelc.analysis.orbits import returns
-from modelc.analysis.orbits.cycles import RTOL, Cycles, Shot
+from modelc.analysis.orbits.cycles import Cycles, Shot
+from modelc.analysis.orbits.multipliers import Multipliers, multipliers
 from modelc.analysis.orbits.shooting import Shooting
-from modelc.analysis.steady.modes import without_zeros
 from modelc.errors import IntegrationError, ModelError, listing, unknown_name
 from modelc.ir.dynamics import TIME, Contact, Crossing
 from modelc.ir.graph import walk
@@ -25,14 +25,13 @@ from modelc.runtime.tangents import method_for_tangents, unseen_jump
 from modelc.runtime.trajectory import Trajectory
 from modelc.runtime.values import Start
 
-# As shares of the monodromy matrix's size: its error, and what a trivial multiplier can be off by.
-_MATRIX_ERROR, _TRIVIAL = 10 * RTOL, 1e-8
-_ON_THE_CIRCLE = 1e-6  # a multiplier that is no further outside it counts as on it
+_NOTABLE_DOUBT = 1e-2  # of a multiplier
 _SETTLING_CYCLES = 200  # towards an attractor, if Newton's method fails from the guess itself
 _AFTER_SECTION = 0.1  # of a cycle: where it is closed, since at the section the state may jump
 _NEAR_SECTION = 0.3  # of the range: a guess that the first cycle misses by less is on the section
-_MOST_LAPS, _SAME_LAP = 16, 1e-6  # that a cycle may turn out to make, each closed to this share
+_MOST_LAPS, _SAME_LAP = 64, 1e-6  # that a cycle may turn out to make, each closed to this share
 _SAME_DRIVE = 1e-4  # of the cycle's size: a second one that misses by more has another drive
+_LATE_CYCLE = 1000  # one that is tried too, since a drive may set in late
 _OTHER_TIMES = np.geomspace(1.1e-9, 1.3e9, 55)
 
 
@@ -43,17 +42,17 @@ class PeriodicOrbit:
     leaving out those that are 1 by a symmetry or a conserved quantity.
     """
 
-    def __init__(self, shot: Shot, sizes: Floats, trajectory: Trajectory) -> None:
+    def __init__(
+        self, y: Floats, shot: Shot, sizes: Floats, trajectory: Trajectory, found: Multipliers
+    ) -> None:
         states = trajectory.model.states
-        self.y0, self.period, self.trajectory = trajectory.y[0].copy(), shot.period, trajectory
+        self.y0, self.period, self.trajectory = y.copy(), shot.period, trajectory
         advances = zip(states, shot.advance.tolist(), _SAME_LAP * sizes, strict=True)
         self.advance: Mapping[Any, float] = Named(
             {name: change for name, change, least in advances if abs(change) > least},
             "advancing state",
         )
-        own = sizes[shot.independent]
-        self.multipliers = _multipliers(shot.monodromy[shot.independent] * own / own[:, None])
-        self.stable = bool(np.abs(self.multipliers).max() <= 1 + _ON_THE_CIRCLE)
+        self.multipliers, self.stable = found.values, found.are_stable
 
     def __repr__(self) -> str:
         model = self.trajectory.model
@@ -69,15 +68,6 @@ class PeriodicOrbit:
 
     def _repr_html_(self) -> str:
         return f"<pre>{escape(repr(self))}</pre>"
-
-
-def _multipliers(monodromy: Floats) -> Any:
-    """Those at 1 are split off first: they come in chains, which an error would scatter."""
-    size, n = max(1.0, float(np.linalg.norm(monodromy, 2))), len(monodromy)
-    others = without_zeros(monodromy - np.eye(n), _TRIVIAL * size)[0]
-    values = np.append(np.ones(n - len(others)), np.linalg.eigvals(others) + 1)
-    values[np.abs(values) <= _MATRIX_ERROR * size] = 0
-    return values[np.lexsort((-values.imag, -np.abs(values)))]
 
 
 def _start(cycles: Cycles, guess: Any) -> Floats:
@@ -115,6 +105,7 @@ class _Finder:
 
     def __init__(self, cycles: Cycles) -> None:
         self.cycles, self.attempts, self.failure = cycles, list[Shooting](), ""
+        self.remedy, self.doubts = "", list[str | None]()
 
     def _shooting(self, t: float = 0.0, **options: Any) -> Shooting:
         self.attempts.append(Shooting(self.cycles, t, **options))
@@ -123,11 +114,12 @@ class _Finder:
     def _orbit(
         self, shot: Shot, y: Floats, t: float = 0.0, section: int | None = None
     ) -> PeriodicOrbit:
-        for doubt in filter(None, (shot.roughness, unseen_jump(self.cycles.compiled))):
-            warnings.warn(f"{doubt} So the multipliers may be wrong.", RuntimeWarning, stacklevel=4)
+        found = multipliers(self.cycles, t, shot)
+        blur = f"Rounding blurs the orbit's stability by {found.doubt:.1g}."
+        self.doubts = [shot.roughness, blur if found.doubt > _NOTABLE_DOUBT else None]
         span = t, t + shot.period * (1 if section is None else 2)
         trajectory = self.cycles.run(span, y, shot.lift, section)[0]
-        return PeriodicOrbit(shot, self.attempts[-1].sizes, trajectory)
+        return PeriodicOrbit(y, shot, self.attempts[-1].sizes, trajectory, found)
 
     def _close_or_settle(self, shooting: Shooting, y: Floats, period: float) -> Shot | None:
         if shot := shooting.close(y, period):
@@ -138,28 +130,31 @@ class _Finder:
             y, period = shot.y + shot.miss, shot.period
         return shooting.close(y, period)
 
+    def _repeats(self, shooting: Shooting, shot: Shot, t: float, count: int) -> bool:
+        """So many cycles later, by when any error of the period has added up."""
+        later, share = (
+            Shooting(self.cycles, t + count * shot.period, is_free=False),
+            count * _SAME_DRIVE,
+        )
+        if (again := later.shoot(shot.y + shot.advance, shot.period)) is None:
+            return False
+        is_closed = np.abs(again.miss) <= share * shooting.sizes * shot.extent.any()
+        change = np.abs(again.slopes - shot.slopes).max()
+        return bool(
+            is_closed.all() and change <= share**0.5 * max(np.abs(shot.slopes).max(), share)
+        )
+
     def driven(self, y: Floats, period: float, t: float) -> PeriodicOrbit | None:
         shooting = self._shooting(t, is_free=False)
         if (shot := self._close_or_settle(shooting, y, period)) is None:
             return None
-        again = Shooting(self.cycles, t + period, is_free=False).shoot(
-            shot.y + shot.advance, period
-        )
-        is_same = again and (np.abs(again.miss) <= _SAME_DRIVE * shooting.sizes).all()
-        if not (
-            again
-            and is_same
-            and np.allclose(
-                again.slopes,
-                shot.slopes,
-                0,
-                _SAME_DRIVE**0.5 * np.abs(shot.slopes).max() + _TRIVIAL,
-            )
-        ):
-            raise ModelError(
-                f"The drive does not repeat after period = {period:.9g}: a second cycle differs "
-                "from the first. Give the drive's own period, or a multiple, to all its digits."
-            )
+        for count in (1, _LATE_CYCLE):
+            if not self._repeats(shooting, shot, t, count):
+                raise ModelError(
+                    f"The drive does not repeat after period = {period:.9g}: the cycle from t = "
+                    f"{t + count * period:.6g} differs from the first. Give the drive's own "
+                    "period, or a multiple, to all its digits, and let it act from the start."
+                )
         return self._orbit(shot, shot.y, t)
 
     def _to_section(self, y: Floats, section: int) -> Trajectory | None:
@@ -176,7 +171,7 @@ class _Finder:
         return self.cycles.reduction(y).lift(y)
 
     def through_section(self, y: Floats, section: int) -> PeriodicOrbit | None:
-        cycles = self.cycles
+        cycles, self.remedy = self.cycles, ", and see that the section fires once in each cycle"
         lap = self._to_section(y, section)
         if lap and np.abs(returns.distances(cycles, lap.y, y)[-1]).max() > _NEAR_SECTION:
             lap = self._to_section(y := lap.final, section)
@@ -196,35 +191,46 @@ class _Finder:
         )
 
     def autonomous(self, guess: Floats, period: float | None) -> PeriodicOrbit | None:
-        """From the guess, and else from where its run has got to."""
-        y = guess
-        for is_first in (True, False):
+        for y in returns.places(self.cycles, guess):
             start, periods, run = returns.returns(self.cycles, y)
-            if not periods:
-                self.failure = f"its run does not come back near it by t = {run.t_final:.6g}"
-            for estimate in [period] * (is_first and period is not None) + periods:
+            if y is guess and not periods:
+                self.failure = f"its run does not come back near it {returns.ending(run)}"
+            for estimate in [period] * (y is guess and period is not None) + periods:
                 shooting = self._shooting(is_free=True)
                 if estimate and (shot := shooting.close(start, estimate)):
                     return self._shortest(shooting, shot, guess)
-            if run.event is not None or not np.isfinite(y := run.final).all():
-                break
-        return None
+        return self._steady(guess, period) if period and self.cycles.is_cyclic.any() else None
 
-    def _shortest(self, shooting: Shooting, shot: Shot, guess: Floats) -> PeriodicOrbit:
-        """One lap of a cycle that makes several. With jumps, it starts nearest to the guess."""
-        cycles, laps = self.cycles, np.arange(_MOST_LAPS, 0, -1)
+    def _steady(self, y: Floats, period: float) -> PeriodicOrbit | None:
+        """A motion of cyclic coordinates alone, as of a phase, has any period that is asked for."""
+        shooting = self._shooting(is_free=False)
+        shot = shooting.close(y, period)
+        advances = shot and (np.abs(shot.advance) > _SAME_LAP * shooting.sizes).any()
+        return self._orbit(shot, shot.y) if shot and advances else None
+
+    def _one_lap(self, shooting: Shooting, shot: Shot) -> Shot:
+        cycles, laps = self.cycles, np.arange(_MOST_LAPS, 1, -1)
         run = returns.plain_run(cycles, shot.y, shot.period, shot.period / laps)
         misses = np.abs(cycles.closure(run.y - shot.y) / shooting.sizes).max(axis=1)
-        if (closed := laps[: len(misses)][misses < _SAME_DRIVE]).max(initial=1) > 1:
-            shot = shooting.close(shot.y, shot.period / closed.max()) or shot
-        orbit = self._orbit(shot, shot.y)
-        if not returns.jump_times(cycles, orbit.trajectory).size:
-            return orbit
-        if (own := shooting.shoot(guess, shot.period)) and shooting.is_closed(own):
-            return self._orbit(shot, guess)
-        rows = orbit.trajectory.y
-        nearest = rows[np.linalg.norm(returns.distances(cycles, rows, guess), axis=1).argmin()]
-        return self._orbit(shot, np.where(cycles.is_cyclic, guess, nearest))
+        for count in laps[: len(misses)][misses < _SAME_DRIVE][:1]:
+            if (lap := shooting.close(shot.y, shot.period / count)) and round(
+                shot.period / lap.period
+            ) > 1:
+                return self._one_lap(shooting, lap)
+        return shot
+
+    def _shortest(self, shooting: Shooting, shot: Shot, guess: Floats) -> PeriodicOrbit:
+        """One lap of a cycle that may make several, from its point nearest to the guess."""
+        cycles, shot = self.cycles, self._one_lap(shooting, shot)
+        run = cycles.run((0.0, shot.period), shot.y, shot.lift)[0]
+        row = np.linalg.norm(returns.distances(cycles, run.y, guess), axis=1).argmin()
+        nearest = np.where(cycles.is_cyclic, guess, guess + cycles.closure(run.y[row] - guess))
+        if not returns.jump_times(cycles, run).size:
+            is_there = row in (0, len(run.t) - 1)
+            shot = shot if is_there else shooting.close(nearest, shot.period) or shot
+            return self._orbit(shot, shot.y)
+        own = shooting.shoot(guess, shot.period)
+        return self._orbit(shot, guess if own and shooting.is_closed(own) else nearest)
 
     def complaint(self) -> ModelError:
         found = [attempt.best for attempt in self.attempts if attempt.best]
@@ -241,8 +247,8 @@ class _Finder:
             causes = [self.failure, *(attempt.failure for attempt in self.attempts)]
             how = f"It came nowhere near closing: {next(filter(None, causes), 'it is at rest')}"
         return ModelError(
-            f"No periodic orbit was found near the guess. {how}. Try another guess; a state of "
-            "rest is found by mc.equilibrium."
+            f"No periodic orbit was found near the guess. {how}. Try another guess{self.remedy}. "
+            "Rest and steady motion are found by mc.equilibrium."
         )
 
 
@@ -282,4 +288,6 @@ def periodic_orbit(
         orbit = finder.autonomous(y, period)
     if orbit is None:
         raise finder.complaint()
+    for doubt in filter(None, (*finder.doubts, unseen_jump(cycles.compiled))):
+        warnings.warn(f"{doubt} So its multipliers may be wrong.", RuntimeWarning, stacklevel=2)
     return orbit

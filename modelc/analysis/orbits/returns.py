@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from modelc.analysis.orbits.cycles import Cycles
+from modelc.analysis.orbits.cycles import Cycles, out_of_steps
 from modelc.errors import IntegrationError
 from modelc.motion.kinship import alike_states
 from modelc.native.kernel import Floats
@@ -19,6 +19,7 @@ _MOST_STEPS = 30_000
 _ENOUGH_RETURNS, _MOST_TRIED = 12, 4
 _FURTHEST = 0.5  # of the run's range: a pass at a greater distance is no return
 _NEAREST = 3e-3  # and one that is nearer counts as that near, which the samples cannot better
+_LOOK_BACK = 100  # times in which the state changes markedly
 _SAMPLES_PER_STEP = 8
 
 
@@ -78,6 +79,23 @@ def _clear_of_jumps(cycles: Cycles, run: Trajectory) -> int:
         return 0
     k = np.argmax(np.diff(edges) >= 0.5 * np.diff(edges).max())
     return int(min(np.searchsorted(run.t, edges[k : k + 2].mean()), len(run.t) - 1))
+
+
+def ending(run: Trajectory) -> str:
+    is_spent = run.stats.steps + run.stats.rejected >= _MOST_STEPS
+    return out_of_steps(run.t_final) if is_spent else f"by t = {run.t_final:.6g}"
+
+
+def places(cycles: Cycles, guess: Floats) -> Iterator[Floats]:
+    """The guess, where its run gets to, and where it came from: near a cycle that repels."""
+    yield guess
+    run = returns(cycles, guess)[2]
+    if run.event is None and np.isfinite(run.final).all():
+        yield run.final
+    if not cycles.compiled.dynamics.jumps:
+        past = plain_run(cycles, guess, -_LOOK_BACK * next(lengths(cycles, guess)))
+        if past.event is None and np.isfinite(past.final).all():
+            yield past.final
 
 
 def returns(cycles: Cycles, y: Floats) -> tuple[Floats, list[float], Trajectory]:

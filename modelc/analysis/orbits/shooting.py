@@ -83,8 +83,11 @@ class Shooting:
             behind = behind[shot.independent]
             matrix -= np.outer(matrix @ behind, behind / (behind @ behind))
         left, strengths, right = np.linalg.svd(across @ matrix, full_matrices=False)
-        for flat in _FLAT:
-            is_kept = strengths > max(flat, 10 * RTOL * strengths.max())
+        # Off a family, its direction is flat only to the order of the miss.
+        flats = [float(np.linalg.norm(miss)), *_FLAT]
+        least = max(_FLAT[0], 10 * RTOL * strengths.max())
+        for count in dict.fromkeys(np.sum(strengths > max(flat, least)) for flat in flats):
+            is_kept = np.arange(len(strengths)) < count
             step = -right[is_kept].T @ (left[:, is_kept].T @ miss / strengths[is_kept])
             stretch = -per_time @ (miss + matrix @ step)
             excess = max(
@@ -103,7 +106,8 @@ class Shooting:
             for iteration in range(_ITERATIONS):
                 self._resize(shot, self.sizes if iteration else 0.0)
                 miss, is_closed = self._miss(shot), self.is_closed(shot)
-                if self.best is None or self._miss(shot, np.inf) < self.best[0]:
+                is_nearest = self._miss(shot, np.inf) < (self.best[0] if self.best else np.inf)
+                if is_nearest and (not self._is_free or self._cycles.moves(shot)):
                     self.best = self._miss(shot, np.inf), shot
                 if miss <= RTOL:
                     break
@@ -117,7 +121,8 @@ class Shooting:
                 if not (trial and is_better):
                     break
                 shot = trial
-            return shot if self.is_closed(shot) else None
+            is_cycle = self.is_closed(shot) and (not self._is_free or self._cycles.moves(shot))
+            return shot if is_cycle else None
         return None
 
     def is_closed(self, shot: Shot) -> bool:

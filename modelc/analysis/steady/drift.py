@@ -63,7 +63,7 @@ def _idle(effects: Floats, is_first_order: Any, is_angle: Any) -> Any:
     """
     from scipy.sparse.csgraph import connected_components
 
-    acts = effects.any(axis=0)
+    acts = np.asarray(effects.any(axis=0))
     labels = connected_components(acts, connection="strong")[1]
     is_idle = is_first_order & ~acts.any(axis=0)
     for label in np.unique(labels):

@@ -52,8 +52,8 @@ class Spectrum:
         )
         everything = np.concatenate([np.zeros(len(reduced) - len(regular)), values])
         if a.size and not rows.size:
-            for vectors in _eigensystems(balanced):
-                everything = _with_slow_rates(everything, balanced, errors, *vectors)
+            for system in _eigensystems(balanced):
+                everything = _with_slow_rates(everything, balanced, errors, *system)
         zeros = min(len(reduced) - len(regular), int(np.sum(everything == 0)))
         self.eigenvalues = everything[
             np.lexsort((everything.imag, everything.real, np.abs(everything.imag)))
@@ -106,7 +106,9 @@ def _with_slow_rates(
     order = optimize.linear_sum_assignment(np.abs(found[:, None] - values) ** 2)[1]
     values, doubt = values[order], doubt[order]
     parts = ((found.real, values.real), (found.imag, values.imag))
-    real, imag = (np.where(np.minimum(abs(new), abs(new - old)) > doubt, new, old) for old, new in parts)
+    real, imag = (
+        np.where(np.minimum(abs(new), abs(new - old)) > doubt, new, old) for old, new in parts
+    )
     return np.asarray(real + 1j * imag)
 
 

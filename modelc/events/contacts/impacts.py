@@ -77,8 +77,7 @@ class Impacts:
             with f.when(again):
                 share = self._find_impulses(f, at, loads, rebounds, is_passive)
                 if run.flow.directions:
-                    coefficients = self._coefficients
-                    carry_through_impacts(f, run, at, loads, first, coefficients, rebounds, share)
+                    carry_through_impacts(f, run, at, loads, first, self._coefficients, share)
                 self._apply(f, at, loads)
                 with f.when(rounds > 2 * tol.MOST_IMPACTS):
                     run.end(f, Status.TOO_MANY_EVENTS)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from modelc.events import tolerances as tol
 from modelc.events.contacts.problem import Loads
 from modelc.ir.builder import Builder
-from modelc.ir.graph import Node, real, select
+from modelc.ir.graph import Node, apply, real, select
 from modelc.ir.program import Array, Function
 from modelc.motion.contacts.held import hold
 from modelc.motion.contacts.rows import ContactRows, Linearised
@@ -19,11 +19,11 @@ from modelc.motion.sensitivity import Roughness
 
 def carry_through_impacts(
     f: Builder, run: Run, at: Linearised, loads: Loads, first: Array, coefficients: Function,
-    rebounds: Array, share: Node,
+    share: Node,
 ) -> None:  # fmt: skip
     """Before the impulses are applied. `first` is the state before the instant's first round.
 
-    The `rebounds` of the closing gaps have been lowered to that `share` of Newton's.
+    The rebounds of the closing gaps have been lowered to that `share` of Newton's.
     """
     rows, flow = run.flow.contact_rows, run.flow
     assert rows and run.roughness
@@ -32,12 +32,11 @@ def carry_through_impacts(
     f.fill(modes.held, lambda k: loads.included[k] * loads.is_loaded[k])
     for s, k, gap in rows.slips(f):
         most = at.kinetic[s] * loads.multipliers[gap]
+        # Friction that is zero still has the direction in which it would act.
+        skid = select(most > 0, -loads.multipliers[k] / most, apply("sign", loads.results[k]))
         f.set(modes.held[k], modes.held[k] * modes.held[gap])
-        f.set(
-            modes.skid[s],
-            select((modes.held[k] > 0) | ~(most > 0), 0.0, -loads.multipliers[k] / most),
-        )
-    f.fill(bounces, lambda c: real(rebounds[c] > 0))
+        f.set(modes.skid[s], select(modes.held[k] > 0, 0.0, skid))
+    f.fill(bounces, lambda c: loads.included[c] * real(run.direction * at.velocities[c] < 0))
     f.copy(y, run.y)
     carried = flow.carried(_impact(rows, coefficients), ["y", "first"], at_events=True)
     f.call(

@@ -43,7 +43,7 @@ class Saltation:
         self._grazed = record.scalar("grazed_event")  # as in a trigger, or `_NONE`
         self._last_event = record.scalar("last_event_time")
         if events:
-            events.locator.on_clear = Touches(run, events, self._brief).look
+            events.locator.on_clear = Touches(run, events, self._triggers, self._brief).look
 
     def start(self, f: Builder) -> None:
         f.clear(self._delays)
@@ -161,7 +161,7 @@ class Saltation:
         """Of an event that has acted from the one that set the delay."""
         triggers, gaps = self._triggers, self._gaps
         for j, trigger in enumerate(triggers.all[: len(triggers.guards)]):
-            acts = triggers.fired[j].ne(0) & (TRUE if trigger.event else has_jumped)
+            acts = triggers.fired[j].ne(0) & (TRUE if trigger.surely_acts else has_jumped)
             acts = gaps.struck[j] > 0 if gaps and j < gaps.count else acts
             for k in f.range(self._count, name="k"):
                 with f.when(acts & self._is_parted[j * self._count + k].ne(0)):

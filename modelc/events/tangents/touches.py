@@ -7,9 +7,9 @@ from collections.abc import Callable
 from modelc.events import tolerances as tol
 from modelc.events.guards import Guards, Reading
 from modelc.events.handler import Events
-from modelc.events.tangents.triggers import is_kink
+from modelc.events.tangents.triggers import Triggers, is_kink
 from modelc.ir.builder import Builder
-from modelc.ir.graph import Node, Operand, is_finite, maximum, minimum, select
+from modelc.ir.graph import Node, Operand, is_finite, maximum, minimum
 from modelc.ir.program import Array, table
 from modelc.motion.run import Run
 from modelc.motion.sensitivity import Roughness
@@ -18,8 +18,10 @@ from modelc.motion.sensitivity import Roughness
 class Touches:
     """`brief` gives, for a time, within how long of its zero a guard must turn to graze it."""
 
-    def __init__(self, run: Run, events: Events, brief: Callable[[Node], Node]) -> None:
-        self._run, self._events, self._brief = run, events, brief
+    def __init__(
+        self, run: Run, events: Events, triggers: Triggers, brief: Callable[[Node], Node]
+    ) -> None:
+        self._run, self._events, self._triggers, self._brief = run, events, triggers, brief
 
     def look(self, f: Builder, kind: Guards, end: Reading, time: Node, width: Node) -> None:
         """At a piece of a step that the locator has found clear."""
@@ -30,17 +32,23 @@ class Touches:
                 bend = abs((end.slope[i] - now.slope[i]) / width)
                 clearance = minimum(abs(now.value[i]), abs(end.value[i]))
                 with f.when(2 * clearance < bend * self._brief(time) ** 2):
-                    nearer = select(abs(end.value[i]) < abs(now.value[i]), time + width, time)
-                    self._note_if_it_jumps(f, kind, i, f.let("nearer", nearer))
+                    turn = time + width * now.slope[i] / (now.slope[i] - end.slope[i])
+                    self._note_if_it_jumps(f, kind, i, f.let("turn", turn))
 
     def _note_if_it_jumps(self, f: Builder, kind: Guards, i: Node, time: Node) -> None:
         run, events, surfaces = self._run, self._events, self._run.flow.surfaces
-        y, clock, holding = events.course(f, time).y, run.clock(time), events.settling.holding
+        at, clock, holding = events.course(f, time), run.clock(time), events.settling.holding
+        y, resets_state = at.y, kind is events.crossings or (holding and kind is holding.gaps)
 
         def note_when(condition: Node, event: Operand) -> None:
             assert run.roughness
             with f.when(condition):
-                run.roughness.note(f, Roughness.GRAZING, clock, event)
+                if resets_state:
+                    run.roughness.note(f, Roughness.GRAZING, clock, event)
+                    return
+                # Where only the rates jump, a change that keeps the touch has a derivative.
+                for k in self._triggers.each_that_shifts(f, kind.nodes, i, clock, y, at.dydt):
+                    run.roughness.note(f, Roughness.GRAZING, clock, event, k)
 
         if kind is events.crossings:
             for j, event in enumerate(surfaces.crossings):

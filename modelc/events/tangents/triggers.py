@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from modelc.events import tolerances as tol
 from modelc.events.clock import Clocks
 from modelc.events.guards import Guards
 from modelc.events.handler import Events
 from modelc.ir.builder import Builder
 from modelc.ir.differentiate import jacobian, varied
 from modelc.ir.dynamics import rates_of_change, state, varies
-from modelc.ir.graph import TRUE, Node, any_of, dependents, real, select, total, walk
+from modelc.ir.graph import TRUE, Node, any_of, dependents, integer, real, select, total, walk
 from modelc.ir.program import Array, Function, table
 from modelc.lowering.surfaces import edges
 from modelc.motion.flow import Flow
 from modelc.motion.run import Run
+from modelc.motion.sensitivity import Sensitivities
 from modelc.threads import cached_property
 
 
@@ -25,6 +27,12 @@ class Trigger(NamedTuple):
     guard: Node | None
     has_fired: Node
     event: int = 0  # counted from 1; 0 for a switch in the equations
+    is_clock: bool = False
+
+    @property
+    def surely_acts(self) -> bool:
+        """Even if the rates do not jump: the two edges of a pulse without width cancel."""
+        return bool(self.event or self.is_clock)
 
 
 def is_kink(flow: Flow, guard: Node) -> bool:
@@ -82,7 +90,8 @@ class Triggers:
         yield from self._of_kind(events.settling.switches if events else None)
         for i, clock in enumerate(self._flow.surfaces.clocks):
             assert clocks
-            yield Trigger(clock.surface, self._has_switched.ne(0) & clocks.is_outside(i))
+            has_fired = self._has_switched.ne(0) & clocks.is_outside(i)
+            yield Trigger(clock.surface, has_fired, is_clock=True)
         for kind in holding.kinds if holding else ():
             yield from (
                 Trigger(None, kind.is_held(i) & kind.is_outside(i)) for i in range(kind.count)
@@ -155,3 +164,19 @@ class Triggers:
         """Their derivatives in one direction, at a fixed time."""
         self._add_loads(f, out := self._read(f, "shifts", t, y, dydt, dy, dp), t, y, 0.0, dy, dp)
         return out
+
+    def each_that_shifts(
+        self, f: Builder, guards: Sequence[Node], i: Node, t: Node, y: Array, dydt: Array
+    ) -> Iterator[Node]:
+        """A loop over the tangents in y that change guard i, of those `guards`, at a touch."""
+        assert isinstance(self._flow, Sensitivities)
+        known = {own.guard: j for j, own in enumerate(self.all)}
+        j = f.let("j", integer(table("places", (known.get(guard, 0) for guard in guards))[i]))
+        lengths, dy = self.lengths(f, t, y, dydt), f.scratch("dy", self._n)
+        for k, dp in self._flow.each_tangent(f):
+            for m in f.range(self._n, name="m", parallel=True):
+                f.set(dy[m], y[(k + 1) * self._n + m])
+            shift = self._read(f, "shifts", t, y, dydt, dy, dp)[j]
+            size = lengths[j] * f.largest("size", self._n, lambda m: abs(dy[m]))
+            with f.when(abs(shift) > tol.PARTING_SHARE * size):
+                yield k
