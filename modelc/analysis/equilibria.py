@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from html import escape
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -37,15 +38,14 @@ def _nudged(start: Floats) -> Iterator[Floats]:
     return (start + sizes_of(start) * random.uniform(0.1, 1, len(start)) for _ in range(_NUDGES))
 
 
-def _steady_near(balance: Balance, y: Floats) -> Floats | None:
-    """For a guess that moves in a way on which nothing depends."""
+def _steady_near(balance: Balance, y: Floats, may_move: Any) -> Floats | None:
+    """For a guess in which one of those states moves, in a way on which nothing depends."""
     with suppress(IntegrationError), np.errstate(all="ignore"):
         if Drift(balance, y).stations and balance.is_first_order.all():
             return y
-        is_moving = (balance.rates(y) != 0) & balance.is_position
+        is_moving = (balance.rates(y) != 0) & may_move
         if is_moving.any() and len(rows := steadiness(balance, y)) < len(y):
-            search = Search(balance, y, np.full(len(y), True), rows=rows)
-            return search.nearest()
+            return Search(balance, y, np.full(len(y), True), rows=rows).nearest()
     return None
 
 
@@ -58,7 +58,8 @@ def equilibrium(model: Model, guess: Any = None, *, params: Any = None) -> Mappi
     balance = Balance(model, params)
     balance.warn_of_samplers()
     y = balance.state(guess, "guess")
-    if (steady := _steady_near(balance, balance.with_dependent_speeds(y, guess))) is not None:
+    moving = balance.with_dependent_speeds(y, guess)
+    if (steady := _steady_near(balance, moving, balance.is_position)) is not None:
         return _named_state(model, steady)
     is_free = np.array([order == 0 for _, order in balance.compiled.declared.slots])
     search = Search(balance, np.where(is_free, y, 0.0), is_free)
@@ -70,6 +71,10 @@ def equilibrium(model: Model, guess: Any = None, *, params: Any = None) -> Mappi
     if (found := search.nearest()) is None:
         ending = _where_it_ended(search)
         if (found := search.nearest(next(_nudged(search.start)))) is None:
+            # Equations of the first order do not say which states are speeds, so rest came first.
+            may_move = balance.is_first_order & balance.is_first_order.all()
+            if (steady := _steady_near(balance, moving, may_move)) is not None:
+                return _named_state(model, steady)
             raise ModelError(
                 f"No equilibrium was found near the guess: {ending}. Try another guess. A driven "
                 "or falling body has none; for a steady motion, use mc.trim."
@@ -92,6 +97,8 @@ class Trim:
     def __init__(self, balance: Balance, y: Floats, free: list[str]) -> None:
         self._name, self._free = balance.model.name, free
         self.state = _named_state(balance.model, y)
+        rates, is_idle = balance.rates(y), Drift(balance, y).is_idle
+        self._drifts = {balance.model.states[i]: rates[i] for i in np.flatnonzero(is_idle * rates)}
         values = enumerate(zip(balance.model.params, balance.p.tolist(), strict=True))
         self.params: Mapping[Any, float] = Named(
             dict(item for i, item in values if i not in balance.unset), "parameter"
@@ -100,7 +107,13 @@ class Trim:
     def __repr__(self) -> str:
         state = listing(f"{name} = {value:.8g}" for name, value in self.state.items())
         found = listing(f"{name} = {self.params[name]:.8g}" for name in self._free)
-        return f"Steady motion of {self._name}: {state}" + f"\n  with {found}" * bool(found)
+        drifts = listing(f"{name} at {rate:.8g}" for name, rate in self._drifts.items())
+        lines = [
+            f"Steady motion of {self._name}: {state}",
+            found and f"with {found}",
+            drifts and f"moving: {drifts}",
+        ]
+        return "\n  ".join(filter(None, lines))
 
     def _repr_html_(self) -> str:
         return f"<pre>{escape(repr(self))}</pre>"
@@ -144,9 +157,15 @@ def trim(
     y = balance.with_dependent_speeds(balance.state(given := guessed | held, "guess"), given)
     is_free = ~np.isin(model.states, list(held))
     unknowns, ending = Search(balance, y, is_free, names), None
-    for first in _starts(unknowns, model, given):
+    # A level that is held should stay, if it can. A phase that is held may have to move on.
+    levels = np.eye(len(y))[~is_free & balance.is_first_order]
+    for still, first in product(
+        (levels, levels[:0])[not len(levels) :], _starts(unknowns, model, given)
+    ):
         with suppress(IntegrationError, ModelError):
-            search = Search(balance, y, is_free, names, steadiness(*unknowns.placed(first), names))
+            rows = steadiness(*unknowns.placed(first), names)
+            rows = np.vstack([rows, still[~(still @ rows.T).any(axis=1)]])
+            search = Search(balance, y, is_free, names, rows)
             if (found := search.nearest(first)) is not None:
                 return Trim(*search.placed(found), names)
             if ending is None and np.isfinite(search.residual(first)).all():

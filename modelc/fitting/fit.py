@@ -39,7 +39,7 @@ class Fit:
     """
 
     def __init__(self, model: Model, problem: Problem, best: Best) -> None:
-        found, twin, rival = best
+        found, twin, rival, is_alias = best
         x, misses, free = found.x, found.misses, problem.predictor.free
         self._predictor, self._data, self._x = problem.predictor, problem.data, x
         errors, groups = problem.standard_errors(found)
@@ -67,6 +67,11 @@ class Fit:
             problems.append(
                 f"The model swings between the samples, and a slower motion fits as well: "
                 f"{_listed(free, twin)}. Sample faster, or give bounds."
+            )
+        if is_alias:
+            problems.append(
+                "The model swings between the samples, so other frequencies may fit as well. "
+                "Sample faster, or start near the right one."
             )
         verdict = Verdict(problem, found)
         problems += verdict.faults

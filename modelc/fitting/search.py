@@ -20,10 +20,12 @@ _KEPT, _FLIPPED = 0.35, 0.1  # the chances that a start keeps a value, or has it
 _SAMPLES_PER_WINDOW, _WINDOW_GROWTH = 40, 3
 _PER_WINDOW, _DESCENTS = 3, 9  # the best starts that are kept, and of all those, followed
 _TIE = 5  # in the logarithm of the likelihood: the data cannot choose between fits that are nearer
+_ALIAS_TIE = 15  # the same for a motion too fast for the samples, of which thousands were tried
 _SAME_COST = 0.05  # and fits that are this near differ only by where their searches stopped
 _OTHER_CURVE, _FAR_APART = 2, 50  # in χ²; the second is seven standard errors
 _NEAR_START = 0.4  # in logarithms: a fit that is so near the start is the one that was meant
-_BETWEEN, _LOOKS = 0.382, 200  # where the model is looked at between two samples, and how often
+# Where the model is looked at between two samples, so that no frequency escapes, and how often.
+_BETWEEN, _LOOKS = (0.293, 0.382, 0.5, 0.577), 200
 _UNDERSAMPLED = 0.9  # of its spread: a sine's distance from the chord, at two samples a period
 _STILL = 0.01  # of the data's spread: a model that moves less does not swing
 
@@ -81,19 +83,26 @@ def _promising(
 def _is_undersampled(problem: Problem, x: Floats) -> bool:
     """Then a slower motion may pass through the same samples."""
     t = problem.data.t[:_LOOKS]
-    times = np.sort(np.append(t, t[:-1] + _BETWEEN * np.diff(t)))
+    shares = np.array([0, *_BETWEEN])
+    times = np.append(t[:-1, None] + shares * np.diff(t)[:, None], t[-1])
     values = problem.predictor.values(x, times)
-    strays = values[1::2] - values[:-1:2] - _BETWEEN * np.diff(values[::2], axis=0)
+    samples, between = values[:: len(shares)], values[:-1].reshape(len(t) - 1, len(shares), -1)
+    chords = samples[:-1, None] + shares[:, None] * np.diff(samples, axis=0)[:, None]
+    strays = np.sqrt(np.mean((between - chords) ** 2, axis=0))
     spreads = np.maximum(values.std(axis=0), _STILL * problem.spreads)
-    return bool((np.sqrt(np.mean(strays**2, axis=0)) > _UNDERSAMPLED * spreads).any())
+    return bool((strays > _UNDERSAMPLED * spreads).any())
 
 
 class Best(NamedTuple):
-    """A `twin` passes through the same samples more slowly. A `rival` is another motion."""
+    """A `twin` passes through the same samples more slowly. A `rival` is another motion.
+
+    What `is_alias` swings between the samples, and is far from the start.
+    """
 
     found: Solution
     twin: Solution | None = None
     rival: Solution | None = None
+    is_alias: bool = False
 
 
 def _is_another_motion(problem: Problem, own: Solution, other: Solution) -> bool:
@@ -117,14 +126,17 @@ def _choose(problem: Problem, found: list[Solution]) -> Best:
 
     is_scaled = (problem.x0 != 0) & ~np.isin(problem.predictor.free, problem.predictor.model.states)
     best = min(found, key=lambda own: own.cost)
-    ties = [own for own in found if own.cost <= best.cost + _TIE and own.has_converged] or [best]
-    slow = [own for own in ties if len(ties) == 1 or not _is_undersampled(problem, own.x)]
-    meant = [own for own in ties if all(own is not x for x in slow) and distance(own) < _NEAR_START]
-    group = meant or slow or ties
+    near = [own for own in found if own.cost <= best.cost + _ALIAS_TIE and own.has_converged]
+    slow = [own for own in near if not _is_undersampled(problem, own.x)]
+    meant = [own for own in near if all(own is not x for x in slow) and distance(own) < _NEAR_START]
+    least = min(own.cost for own in meant + slow or [best])
+    slow, meant = ([own for own in group if own.cost <= least + _TIE] for group in (slow, meant))
+    group = meant or slow or near or [best]
     least = min(own.cost for own in group)
     chosen = min((own for own in group if own.cost <= least + _SAME_COST), key=change)
-    rival = next((own for own in ties if _is_another_motion(problem, chosen, own)), None)
-    return Best(problem.reweighed(chosen), slow[0] if meant and slow else None, rival)
+    rival = next((own for own in meant + slow if _is_another_motion(problem, chosen, own)), None)
+    twin, is_alias = slow[0] if meant and slow else None, bool(near and not meant + slow)
+    return Best(problem.reweighed(chosen), twin, rival, is_alias)
 
 
 def best_fit(problem: Problem, declared: Floats) -> Best:

@@ -12,6 +12,8 @@ from modelc.native.kernel import Floats
 
 _FALSE_ALARM = 1e-5  # the chance that pure noise is taken for a signal, by each test
 _CORRELATED = 4.4  # standard deviations of the correlation of neighbours, for that chance
+_GENERAL = 3.5  # the same, by the scatter that the products of neighbours themselves show
+_LEVELS = 5  # at least, each read several times, that show an instrument's resolution
 _OVERSAMPLING, _MOST_BINS = 4, 2**20  # of the grid that uneven times are put on, and of frequencies
 # Shares of a column's spread. Signal that is left is the data's own rounding below the first, worth
 # a remark from the second, and a failure from the third.
@@ -49,14 +51,30 @@ def _leftover(t: Floats, residual: Floats, model: Floats, spread: float) -> _Lef
     basis = np.column_stack([wave.real, wave.imag])
     line = min(np.mean((basis @ np.linalg.lstsq(basis, residual, 1e-3)[0]) ** 2) / power, 1.0)
     is_line = count > 4 and len(spectrum) / 2 * (1 - line) ** (count / 2 - 2) < _FALSE_ALARM
-    alike = abs(np.mean(residual[1:] * residual[:-1]) / power)
-    share = min(max(line * is_line, alike * (alike * count**0.5 > _CORRELATED)), 1.0)
+    products = residual[1:] * residual[:-1]
+    alike = abs(products.mean() / power)
+    # Where noise grows with the signal, a few large samples are alike by chance.
+    is_general = abs(products.sum()) > _GENERAL * np.linalg.norm(products)
+    share = min(max(line * is_line, alike * (is_general and alike * count**0.5 > _CORRELATED)), 1.0)
     signal, noise = (share * power) ** 0.5, ((1 - share) * power) ** 0.5
     taper = np.sin(math.pi * (t - t[0]) / span) ** 2
     own, modelled = (abs(np.sum(x * taper * wave)) for x in (residual, model - model.mean()))
     stands_out = (line * power) ** 0.5 > max(2 * noise, _FAINTEST_LINE * spread)
     is_missing = is_line and stands_out and frequency * span > _FEWEST_CYCLES and modelled < own / 2
     return _Leftover(signal, noise, 1 / frequency if is_missing else None)
+
+
+def _less_rounding(left: _Leftover, readings: Floats) -> _Leftover:
+    """Coarse readings of a slow motion miss it by a saw-tooth of up to half a step."""
+    steps = np.diff(np.unique(readings))
+    if not _LEVELS <= len(steps) + 1 <= len(readings) / 2:
+        return left
+    counts = steps / steps.min()
+    if np.abs(counts - np.rint(counts)).max() > _NOTABLE:
+        return left
+    rounding = min(left.signal, steps.min() / 2)
+    signal, noise = (left.signal**2 - rounding**2) ** 0.5, math.hypot(left.noise, rounding)
+    return _Leftover(signal, noise, left.missing_period if signal else None)
 
 
 def _clipped(residual: Floats) -> Floats:
@@ -86,6 +104,7 @@ class Verdict:
                 key=lambda own: own.signal,
             )
             shares.append(math.hypot(left.signal, left.noise) / spread)
+            left = _less_rounding(left, data.values[rows, i])
             self.is_beyond_doubt &= left.signal <= _NEGLIGIBLE * spread
             if fault := self._misfit(header, miss / sigma, left, spread):
                 misfits.append((shares[-1], i, fault, left.noise if left.signal else None))
@@ -165,7 +184,8 @@ class Verdict:
             usual = np.maximum(median_filter(sizes, _NEIGHBOURS), np.median(sizes))
             is_visible = np.abs(misses[rows, i]) > _FAINTEST_LINE * self._problem.spreads[i]
             glitches = sizes[is_visible & (sizes > _GLITCH * usual)]
-            if len(rows) > _FEW and np.sum(glitches**2) > _DECISIVE * np.sum(sizes**2):
+            is_varied = len(rows) > _FEW and len(np.unique(data.values[rows, i])) > 2
+            if is_varied and np.sum(glitches**2) > _DECISIVE * np.sum(sizes**2):
                 worst = rows[np.argmax(sizes)]
                 count = (
                     f"{len(glitches)} samples dominate"

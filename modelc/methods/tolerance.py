@@ -11,7 +11,6 @@ from modelc.ir.graph import (
     TRUE,
     Kind,
     Node,
-    constant,
     integer,
     maximum,
     minimum,
@@ -118,8 +117,10 @@ class Tolerance:
                 noise = self._noise[i] * duration(i)
                 floor = select(self._has_stalled, noise, lesser(noise, given[i]))
                 f.update({self._atol[i]: greater(floor, by_peak[i]), self.rounding[i]: noise})
-            with f.when(is_struggling & (h <= moment) & constant(may_jump)):
-                self._pass_a_jump(f)
+            # A tangent's rate is less smooth than its state's, and may set in as a root does.
+            if (first := 0 if may_jump else self._states) < n:
+                with f.when(is_struggling & (h <= moment)):
+                    self._pass_a_jump(f, first)
             with f.when(~self._follows if run.flow.directions else FALSE):
                 f.fill(self._atol, given.__getitem__, self._states)
 
@@ -160,10 +161,10 @@ class Tolerance:
             is_noisy = f.result_of("any_noise", tangent_noise(run.flow), time, *arrays)
             f.set(self._is_noisy, self._is_noisy | is_noisy)
 
-    def _pass_a_jump(self, f: Builder) -> None:
+    def _pass_a_jump(self, f: Builder, first: int) -> None:
         """One that is not located is resolved no finer than its time. A pole stays impassable."""
         run = self._run
-        for i in f.range(self._noise.size):
+        for i in f.range(self._noise.size, start=first):
             change = _JUMP_CHANGES * abs(run.y_new[i] - run.y[i])
             most = greater(_JUMP_SHARE * abs(run.y[i]), self._given[i])
             allowed = select(run.y[i].eq(0), change, lesser(change, most))

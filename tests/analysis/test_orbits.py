@@ -112,8 +112,10 @@ def test_a_conserved_energy_gives_a_family_and_no_instability():
     swing = mc.periodic_orbit(pendulum, {x: 2})
     close([*swing.y0, swing.period], [2, 0, 4 * ellipk(np.sin(1) ** 2)], 1e-8)
     assert swing.stable and swing.multipliers.tolist() == [1, 1]
-    turn = mc.periodic_orbit(pendulum, {v: 4})
-    close([turn.period, turn.advance["x"]], [ellipk(0.25), 2 * np.pi], 1e-8)
+    turn = mc.periodic_orbit(pendulum, {v: 2.5})
+    close([turn.period, turn.advance["x"]], [1.6 * ellipk(0.64), 2 * np.pi], 1e-8)
+    bounce = mc.periodic_orbit(particle(-9.81, 1, events=[mc.Impact(x, 1)]))
+    assert turn.stable and bounce.stable
 
 
 @pytest.mark.parametrize(
@@ -127,6 +129,7 @@ def test_a_conserved_energy_gives_a_family_and_no_instability():
             {"period": 2 * np.pi},
             "does not repeat",
         ),
+        (particle(-x - v**3, 1), {}, "No periodic orbit"),
         (particle(-1), {}, "does not come back"),
         (particle(sp.cos(t) - x), {"period": 2 * np.pi}, "misses closing by 3.14"),
         (particle(sp.cos(2 * t) - x - v), {}, "give the period"),

@@ -7,7 +7,7 @@ from scipy.linalg import solve_continuous_are
 from sympy.physics import mechanics as me
 
 import modelc as mc
-from tests.support import close, first_order, particle, v, x, y
+from tests.support import close, first_order, particle, v, x, y, z
 
 F, k = sp.symbols("F k")
 r, phi = mc.coordinates("r phi")
@@ -131,13 +131,32 @@ def test_derivatives_of_a_spin_that_are_zero_but_for_rounding():
 
 
 def test_an_attitude_of_first_order_may_turn():
-    q, w = mc.coordinates("q0:4"), mc.coordinates("w")
-    turning = (sp.Quaternion(*q) * sp.Quaternion(0, 0, 0, w) / 2).args
-    equations = [sp.Eq(a.diff(), b) for a, b in zip([*q, w], [*turning, F - w**2], strict=True)]
-    wheel = mc.ode(equations, params={F: 0})
-    spin = mc.trim(wheel, hold={w: 3}, free=[F], guess={q[0]: 1})
-    close([*spin.state.values(), spin.params[F]], [1, 0, 0, 0, 3, 9])
-    close(mc.linearize(wheel, spin, minimal=True).A, [[-6]])
+    q = mc.coordinates("q0:4")
+    turning = (sp.Quaternion(*q) * sp.Quaternion(0, x, y, z) / 2).args
+    rates = zip([*q, x, y, z], [*turning, -x, -2 * y, F - z**2], strict=True)
+    wheel = mc.ode([sp.Eq(a.diff(), b) for a, b in rates], params={F: 0})
+    spin = mc.trim(wheel, hold={z: 3}, free=[F], guess={q[0]: 1})
+    close([*spin.state.values(), spin.params[F]], [1, 0, 0, 0, 0, 0, 3, 9])
+    close(mc.linearize(wheel, spin, minimal=True).A, np.diag([-1, -2, -6]))
+
+
+def test_steady_motions_of_first_order():
+    locked = first_order(1 + sp.sin(y - x), 1.5 + sp.sin(x - y))
+    found = mc.trim(locked, hold={x: 0}, guess={y: 0.2})
+    close(found.state[y], np.arcsin(0.25))
+    close(mc.linearize(locked, found).eigenvalues, [-np.sqrt(15) / 2, 0])
+    motor = first_order(y, z - y, 12 - z - y)
+    close(list(mc.equilibrium(motor, {y: 5, z: 5}).values()), [0, 6, 6])
+    lane = first_order(10 * sp.cos(z), 10 * sp.sin(z), -y - z)
+    close(list(mc.equilibrium(lane, {y: 0.1}).values()), [0, 0, 0])
+
+
+def test_what_is_not_steady_in_first_order():
+    nutating = first_order(y * z / 2, -x * z / 2, 0)
+    close(list(mc.equilibrium(nutating, {x: 0.3, z: 2}).values()), [0, 0, 2])
+    tank = first_order((F - 0.3) / 2, params={F: 0})
+    close(mc.trim(tank, hold={x: 3}, free=[F]).params[F], 0.3)
+    assert "moving: x at -0.15" in repr(mc.trim(tank))
 
 
 def test_steady_cornering():

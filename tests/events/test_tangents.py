@@ -123,9 +123,9 @@ CASES = {
         [t - 2 * b * (t - 1), 0.5, 1 - 2 * b, 0],
     ),
     "a belt that it touches again in each swing": (
-        particle(-k * x - 0.7 * sp.sign(v - 0.3), 0, 0.3, params={k: 1}),
+        particle(-k * x - a * sp.sign(v - 0.3), 0, 0.3, params={k: 1, a: 0.7}),
         20,
-        with_speed(0.7 / k + 0.3 / sp.sqrt(k) * sp.sin(sp.sqrt(k) * (t - 0.7 / k / 0.3))),
+        with_speed(a / k + 0.3 / sp.sqrt(k) * sp.sin(sp.sqrt(k) * (t - a / k / 0.3))),
     ),
     "backwards in time": (
         particle(-a * sp.sign(x), h, params={a: 2, h: 1}),
@@ -212,6 +212,20 @@ def test_a_derivative_that_sets_in_from_zero(by):
     ball = particle(k * sp.Max(-x, 0) ** 1.5 - 1, 1, params={k: 300})
     run = mc.simulate(ball, 3, wrt=[by])
     close(run.sensitivity[-1, 0] + run.final[1] * run.sensitivity[-1, 1], by == "x", 1e-7)
+
+
+def test_a_contact_whose_derivative_is_zero_until_it_closes():
+    """It lasts 2·B(2/5, 1/2)·2/5 of the deepest dent over the speed, by Hertz."""
+    dent = (sp.Rational(5, 4) / k) ** 0.4
+    ball = particle(k * sp.Max(-x, 0) ** 1.5, 1, -1, params={k: 1})
+    leaving = t - 1 - 0.8 * float(sp.beta(0.4, 0.5)) * dent
+    assert_has_the_derivatives(ball, 6, with_speed(leaving), 1e-7)
+
+
+def test_an_event_leaves_an_uncoupled_state_alone():
+    options = {"params": {a: 5e-10}, "initial": {x: 1e6, y.diff(): 2e-9}}
+    model = mc.newton([-x, -a * sp.sign(y.diff())], [x, y], **options)
+    close(mc.simulate(model, 6, wrt=[a]).sensitivity[-1, :, 0], [0, -8, 0, 0], 1e-8)
 
 
 def test_what_a_parameter_at_zero_switches_off():

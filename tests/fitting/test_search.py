@@ -8,6 +8,7 @@ import sympy as sp
 
 import modelc as mc
 from tests.fitting.test_files import DATA
+from tests.fitting.test_fitting import ringing
 from tests.support import particle, v, x
 
 c, k, l = sp.symbols("c k l")
@@ -100,3 +101,19 @@ def test_several_glitches_are_named_and_can_be_masked():
     assert not found.ok and "4 samples dominate" in found.message
     data["x"] = np.ma.masked_equal(data["x"], 5)
     assert mc.fit(SPRING, data, [k, x], params={k: 4}).values[k] == pytest.approx(4, abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", [5, 8])
+def test_an_alias_that_fits_better_by_chance(seed):
+    times = np.linspace(0, 8, 12)
+    values = ringing(times, 4, 0.3) + np.random.default_rng(seed).normal(0, 0.05, 12)
+    found = mc.fit(SPRING, {"t": times, "x": values}, [k, c, x], params={k: 4.4, c: 0.2})
+    assert found.ok and found.values[k] == pytest.approx(4, abs=0.2)
+
+
+def test_honest_noise_that_is_not_white_is_ok():
+    times = np.linspace(0, 40, 200)
+    exact, factors = ringing(times, 4, 0.3), np.random.default_rng(3).normal(1, 0.2, 200)
+    for values in (exact * factors, np.round(5 * exact) / 5):
+        found = mc.fit(SPRING, {"t": times, "x": values}, [k, c, x], params={k: 4.4, c: 0.2})
+        assert found.ok and found.values[k] == pytest.approx(4, abs=0.05)

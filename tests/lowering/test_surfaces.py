@@ -69,7 +69,7 @@ def test_tables_and_gaps():
 def test_an_op_breaks_only_where_its_row_says(name):
     """Along a line in its first operand, a jump or a kink stands out of the second differences."""
     line, edge = np.linspace(-2.95, 2.95, 4000), OPS[name].edge
-    args = [state(0), real(-1.3 if name == "atan2" else 1.3)][: OPS[name].arity]
+    args = [state(0), real({"atan2": -1.3, "flush": 1e-15}.get(name, 1.3))][: OPS[name].arity]
     (values,) = evaluate([apply(name, *args)], {"state": [line]})
     bends = np.abs(np.diff(values, 2))
     with np.errstate(invalid="ignore"):

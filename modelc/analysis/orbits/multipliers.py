@@ -15,7 +15,7 @@ from modelc.native.kernel import Floats
 _COARSER = 10  # the tolerance of a second run, whose difference shows the first one's error
 _SHAKES, _MARGIN = 16, 3  # random errors of that size, and the factor on what they do
 _LEAST_DOUBT = 1e-9  # of a multiplier: the cycle itself is closed no better
-_SHARP = 1e-6  # a doubt beyond which another place on the cycle is tried
+_SHARP, _NOTABLE = 1e-6, 1e-2  # doubts beyond which another place is tried, and the user is told
 
 
 class Multipliers(NamedTuple):
@@ -29,6 +29,12 @@ class Multipliers(NamedTuple):
         return float((self.doubts / np.maximum(np.abs(self.values), 1)).max())
 
     @property
+    def is_blurred(self) -> bool:
+        """What a doubtful 1 may hide matters only if no other multiplier shows an instability."""
+        is_notable = self.doubts > _NOTABLE * np.maximum(np.abs(self.values), 1)
+        return bool((is_notable & ((self.values != 1) | self.are_stable)).any())
+
+    @property
     def are_stable(self) -> bool:
         return bool((np.abs(self.values) <= 1 + self.doubts).all())
 
@@ -38,7 +44,7 @@ def _of_matrix(matrix: Floats, errors: Floats) -> Multipliers:
     from scipy.optimize import linear_sum_assignment
 
     values, random = np.linalg.eigvals(matrix), np.random.default_rng(0)
-    errors, doubts = errors + _COARSER * RTOL * np.abs(matrix), np.zeros(len(values))
+    errors, doubts = errors + _COARSER * RTOL * np.abs(matrix).max(), np.zeros(len(values))
     for shaken in np.linalg.eigvals(matrix + errors * random.normal(size=(_SHAKES, *errors.shape))):
         distances = np.abs(values[:, None] - shaken)
         doubts = np.maximum(doubts, _MARGIN * distances[linear_sum_assignment(distances**2)])
@@ -49,25 +55,26 @@ def _of_matrix(matrix: Floats, errors: Floats) -> Multipliers:
     return Multipliers((values if values.imag.any() else values.real)[order], doubts[order])
 
 
-def _from(cycles: Cycles, t: float, y: Floats, period: float) -> Multipliers:
+def _from(cycles: Cycles, t: float, y: Floats, period: float, sizes: Floats) -> Multipliers:
     """The second cycle starts where the first ends, so what is left of the miss counts too."""
     reduction, matrices = cycles.reduction(y), []
     for rtol in (RTOL, _COARSER * RTOL):
         path, run = cycles.run((t, t + period), y, reduction.lift(y, t=t), rtol=rtol)
-        matrices.append(run.final_tangents[reduction.independent])
+        own = sizes[reduction.independent]
+        matrices.append(run.final_tangents[reduction.independent] * own / own[:, None])
         y = y + cycles.closure(path.final - y)
     return _of_matrix(matrices[0], np.abs(matrices[1] - matrices[0]))
 
 
-def multipliers(cycles: Cycles, t: float, shot: Shot) -> Multipliers:
+def multipliers(cycles: Cycles, t: float, shot: Shot, sizes: Floats) -> Multipliers:
     """They are the same from anywhere on the cycle, but least blurred from where it is slow."""
-    found = _from(cycles, t, shot.y, shot.period)
+    found = _from(cycles, t, shot.y, shot.period, sizes)
     if found.doubt > _SHARP:
         with suppress(IntegrationError):
             times = cycles.run((t, t + shot.period), shot.y, shot.lift)[0].t
             slowest = times[np.argmax(np.diff(times)) :][:2].mean()
             y = cycles.run((t, slowest), shot.y, shot.lift)[0].final
             if there := Shooting(cycles, slowest, is_free=False).close(y, shot.period):
-                other = _from(cycles, slowest, there.y, shot.period)
+                other = _from(cycles, slowest, there.y, shot.period, sizes)
                 return min(found, other, key=lambda own: own.doubt)
     return found

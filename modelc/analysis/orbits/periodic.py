@@ -25,7 +25,6 @@ from modelc.runtime.tangents import method_for_tangents, unseen_jump
 from modelc.runtime.trajectory import Trajectory
 from modelc.runtime.values import Start
 
-_NOTABLE_DOUBT = 1e-2  # of a multiplier
 _SETTLING_CYCLES = 200  # towards an attractor, if Newton's method fails from the guess itself
 _AFTER_SECTION = 0.1  # of a cycle: where it is closed, since at the section the state may jump
 _NEAR_SECTION = 0.3  # of the range: a guess that the first cycle misses by less is on the section
@@ -114,12 +113,12 @@ class _Finder:
     def _orbit(
         self, shot: Shot, y: Floats, t: float = 0.0, section: int | None = None
     ) -> PeriodicOrbit:
-        found = multipliers(self.cycles, t, shot)
+        found = multipliers(self.cycles, t, shot, sizes := self.attempts[-1].sizes)
         blur = f"Rounding blurs the orbit's stability by {found.doubt:.1g}."
-        self.doubts = [shot.roughness, blur if found.doubt > _NOTABLE_DOUBT else None]
+        self.doubts = [shot.roughness, blur if found.is_blurred else None]
         span = t, t + shot.period * (1 if section is None else 2)
         trajectory = self.cycles.run(span, y, shot.lift, section)[0]
-        return PeriodicOrbit(y, shot, self.attempts[-1].sizes, trajectory, found)
+        return PeriodicOrbit(y, shot, sizes, trajectory, found)
 
     def _close_or_settle(self, shooting: Shooting, y: Floats, period: float) -> Shot | None:
         if shot := shooting.close(y, period):

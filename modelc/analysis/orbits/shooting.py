@@ -16,6 +16,7 @@ _ITERATIONS, _HALVINGS = 60, 8
 # A cycle is closed if it misses by less than this many times a run's tolerance, grown as the cycle
 # makes errors grow; but never by more than the second share of its size.
 _CLOSED, _WIDEST_MISS = 1e3, 1e-6
+_SHRUNK, _CLOSED_IF_SHRUNK = 1e-2, 30  # the same for one that has shrunk to that share on the way
 # Directions in which the miss changes by less are left alone, so that the search stays near the
 # guess in a family of orbits. If that leads nowhere, it leaves more alone.
 _FLAT = (1e-8, 1e-3)
@@ -100,8 +101,9 @@ class Shooting:
 
     def close(self, y: Floats | None, period: float) -> Shot | None:
         """The closed cycle that Newton's method leads to, if it does."""
-        if (shot := self.shoot(y, period)) is None:
+        if (first := self.shoot(y, period)) is None:
             return None
+        shot = first
         with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError):
             for iteration in range(_ITERATIONS):
                 self._resize(shot, self.sizes if iteration else 0.0)
@@ -121,10 +123,18 @@ class Shooting:
                 if not (trial and is_better):
                     break
                 shot = trial
-            is_cycle = self.is_closed(shot) and (not self._is_free or self._cycles.moves(shot))
-            return shot if is_cycle else None
+            if self._is_free and not self._cycles.moves(shot):
+                return None
+            # Where damping fades with the size, as that of v³ does, any tiny swing all but closes.
+            has_shrunk = (
+                self._is_free
+                and (shot.extent <= _SHRUNK * first.extent)[~self._cycles.is_cyclic].all()
+            )
+            return (
+                shot if self.is_closed(shot, _CLOSED_IF_SHRUNK if has_shrunk else _CLOSED) else None
+            )
         return None
 
-    def is_closed(self, shot: Shot) -> bool:
+    def is_closed(self, shot: Shot, slack: float = _CLOSED) -> bool:
         growth = np.abs(shot.slopes * self.sizes[shot.independent] / self.sizes[:, None]).max()
-        return bool(self._miss(shot, np.inf) <= min(_CLOSED * RTOL * max(growth, 1), _WIDEST_MISS))
+        return bool(self._miss(shot, np.inf) <= min(slack * RTOL * max(growth, 1), _WIDEST_MISS))

@@ -119,6 +119,11 @@ class Balance:
             evaluate(nodes, {"time": [t], "state": y, "parameter": self.p}), dtype=float
         )
 
+    def phases(self, y: Floats) -> Floats:
+        """What the equations take sines and cosines of."""
+        waves = (node for node in walk(self.dynamics.roots) if node.op in ("sin", "cos"))
+        return self.evaluate([node.args[0] for node in waves], y)
+
     def rates(self, y: Floats, t: Any = 0.0) -> Floats:
         return Arguments(self.model, t, y, 0.0, self.params).rates()
 

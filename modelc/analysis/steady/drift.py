@@ -58,8 +58,8 @@ def _effects(balance: Balance, reduction: Reduction, y: Floats, varied: Sequence
 def _idle(effects: Floats, is_first_order: Any, is_angle: Any) -> Any:
     """The states of first order that may move for ever, as a coordinate with a speed may.
 
-    Such a state acts on nothing. Or it is an angle, or part of a vector that other states turn, as
-    a quaternion is, and acts only on idle ones.
+    Such a state acts on nothing. Or it is an angle, or one of four that other states turn as a
+    quaternion, and acts only on idle ones. Fewer that turn may as well be an oscillation.
     """
     from scipy.sparse.csgraph import connected_components
 
@@ -70,7 +70,7 @@ def _idle(effects: Floats, is_first_order: Any, is_angle: Any) -> Any:
         own = labels == label
         block = effects[:, own][:, :, own]
         is_skew = np.allclose(block, -block.swapaxes(1, 2), _SAME, 0)
-        is_turned = is_skew and not np.allclose(block, block[0], _SAME, 0)
+        is_turned = own.sum() == 4 and is_skew and not np.allclose(block, block[0], _SAME, 0)
         is_idle[own] |= is_first_order[own].all() and (
             is_turned or (is_angle[own].all() and not block.any())
         )
@@ -89,22 +89,31 @@ def steadiness(balance: Balance, y: Floats, varied: Sequence[str] = ()) -> Float
     is_position = balance.is_position[kept]
     is_idle = _idle(effects, balance.is_first_order[kept], balance.is_angle[kept])
     is_driven = ~is_position & ~is_idle
-    pulls = (
-        np.vstack([own[is_driven][:, is_position] for own in effects])
-        * sizes_of(y)[kept[is_position]]
+    is_lone = balance.is_first_order[kept] & ~is_idle
+    return np.vstack(
+        [
+            np.eye(len(y))[kept[is_driven & ~is_lone]],
+            _across(effects[:, :, is_lone], kept[is_lone], y),
+            _across(effects[:, is_driven][:, :, is_position], kept[is_position], y),
+        ]
     )
+
+
+def _across(effects: Floats, columns: Any, y: Floats) -> Floats:
+    """Rows for the directions, among some states, in which a change has any of those effects."""
+    pulls = np.vstack(list(effects)) * sizes_of(y)[columns]
     matters = pulls.any(axis=0)
-    columns, pulls = kept[is_position][matters], pulls[pulls.any(axis=1)][:, matters]
+    columns, pulls = columns[matters], pulls[pulls.any(axis=1)][:, matters]
     across = np.eye(len(columns))
     if pulls.size:
         pulls /= np.abs(pulls).max(axis=1, keepdims=True)
         lengths = np.abs(pulls).max(axis=0)
-        _, strengths, directions = np.linalg.svd(pulls / lengths)
+        _, strengths, directions = np.linalg.svd(pulls / lengths, full_matrices=False)
         if (rank := np.sum(strengths > _RANK_TOLERANCE)) < len(columns):
             across = directions[:rank] * lengths / sizes_of(y)[columns]
     rows = np.zeros((len(across), len(y)))
     rows[:, columns] = across
-    return np.vstack([np.eye(len(y))[kept[is_driven]], rows])
+    return rows
 
 
 class Drift:
@@ -126,12 +135,15 @@ class Drift:
         self._dependent = Reduction(balance, y).dependent
         is_moving = np.abs(self._rates) > self._allowed
         self._may_move = balance.is_position | np.isin(range(n), self._dependent)
+        together = np.zeros(n, bool)  # may move, as two locked phases do, but at a constant rate
         if (is_moving & balance.is_first_order).any():
-            self.is_idle = ~steadiness(balance, y).any(axis=0) & balance.is_first_order
+            rows = steadiness(balance, y) != 0
+            self.is_idle = ~rows.any(axis=0) & balance.is_first_order
             self._may_move |= self.is_idle
+            together = rows[rows.sum(axis=1) > 1].any(axis=0) & balance.is_first_order
         self._moving = is_moving & (balance.is_position | balance.is_first_order)
-        if (self._moving & self._may_move).any():
-            self.fault = balance.imbalance(y, self._may_move) or self._follow()
+        if (self._moving & (free := self._may_move | together)).any():
+            self.fault = balance.imbalance(y, free) or self._follow()
 
     def _follow(self) -> str | None:
         balance, y, moving, n = self._balance, self._y, self._moving, len(self._y)

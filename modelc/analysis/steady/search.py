@@ -21,6 +21,7 @@ _SHARES, _MOST_SETBACKS = 0.5 ** np.append(np.arange(16), np.arange(16, 160, 6))
 # Where a solution's slope misses the guess's residual by over this share, a nearer one may lie
 # between. The search then starts again from these shares of the way.
 _CROOKED, _BETWEEN = 0.25, (0.25, -0.25, 0.5, -0.5, 0.75, -0.75)
+_RUNAWAY = 1e3  # times the guess's angle: further on, its tolerance would excuse any residual
 _NOTABLY = 1e-3  # nearer, so that it is another solution
 _SLIDES, _SLID = 100, 1e-12  # towards the guess, until one is this share of the way left
 
@@ -117,6 +118,8 @@ class Search:
         if not np.isfinite(self.residual(x)).all():
             return "the equations are not finite"
         balance, y = self.placed(x)
+        if np.any(np.abs(balance.phases(y)) > _RUNAWAY * (1 + np.abs(balance.phases(self._y)))):
+            return "an angle has run away"
         return balance.imbalance(y) if self._is_at_rest else Drift(balance, y).fault
 
     def _distance(self, x: Floats) -> float:

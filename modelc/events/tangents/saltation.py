@@ -26,6 +26,7 @@ from modelc.motion.status import Status
 from modelc.threads import cached_property
 
 _NONE = -1
+_DRIFT_MARGIN = 16  # on the change of a rate that its trend and its rounding explain
 
 
 class Saltation:
@@ -52,9 +53,6 @@ class Saltation:
     def _entry(self, y: Array, k: Operand, i: Node) -> Node:
         """Of a tangent. The timing tangent follows the others."""
         return y[(k + 1) * self._n + i]
-
-    def _size(self, f: Builder, y: Array, k: Node) -> Node:
-        return f.largest("size", self._n, lambda i: abs(self._entry(y, k, i)))
 
     def _brief(self, time: Node) -> Node:
         """A guard that turns back within this long of its zero grazes it."""
@@ -97,11 +95,16 @@ class Saltation:
         f.call(self._flow.derivative, clock, y, *run.context, past := f.scratch("past", y.size))
         f.comment("The event is located just past its surface, where the old side may not exist.")
         overshoot = tol.MANY_ROUNDINGS * run.epsilon * (abs(time) + abs(run.h))
-        slope = self._earlier(f, time, y, past, minimum(overshoot, brief))[2]
-        for i in f.range(n, parallel=True):
-            f.set(self._entry(y, self._count, i), slope[i])
+        overshoot = f.let("overshoot", minimum(overshoot, brief))
+        slope = self._earlier(f, time, y, past, overshoot)[2]
+        before = self._earlier(f, time, y, slope, brief)
+        f.comment("A rate that goes on smoothly is taken at the event, so that it shows no jump.")
+        for i in f.range(n):
+            drift = abs(before[2][i] - slope[i]) * overshoot / brief + run.epsilon * abs(slope[i])
+            is_smooth = abs(past[i] - slope[i]) <= _DRIFT_MARGIN * drift
+            f.set(self._entry(y, self._count, i), select(is_smooth, past[i], slope[i]))
         speeds = triggers.speeds(f, clock, y, slope, with_loads=True)
-        sooner = triggers.speeds(f, *self._earlier(f, time, y, slope, brief), with_loads=False)
+        sooner = triggers.speeds(f, *before, with_loads=False)
 
         leader, speed = f.variable("leader", _NONE), f.variable("speed", 1.0)
         f.set(self._grazed, _NONE)
@@ -114,7 +117,7 @@ class Saltation:
         for k, dp in self._flow.each_tangent(f):
             for i in f.range(n, parallel=True):
                 f.set(dy[i], self._entry(y, k, i))
-            shifts, size = triggers.shifts(f, clock, y, slope, dy, dp), self._size(f, y, k)
+            shifts, size = triggers.shifts(f, clock, y, slope, dy, dp), triggers.size(f, y, k)
             f.set(self._delays[k], 0.0)
             for j in f.range(len(triggers.all), name="j"):
                 with f.when(leader.eq(j) & shifts[j].ne(0)):
@@ -137,7 +140,7 @@ class Saltation:
         f.fill(jump, lambda i: self._entry(run.y, self._count, i) - select(stops, 0.0, slope[i]))
         height = f.largest("height", n, lambda i: abs(jump[i]))
         for k in f.range(self._count, name="k"):
-            delay, size = f.let("delay", self._delays[k]), self._size(f, run.y, k)
+            delay, size = f.let("delay", self._delays[k]), self._triggers.size(f, run.y, k)
             with f.when(self._grazed.ne(_NONE) & (height * abs(delay) > tol.GRAZING_SHARE * size)):
                 self._roughness.note(f, Roughness.GRAZING, run.now, self._grazed, k)
             with f.when(is_finite(delay) & delay.ne(0)):

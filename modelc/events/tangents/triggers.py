@@ -12,7 +12,18 @@ from modelc.events.handler import Events
 from modelc.ir.builder import Builder
 from modelc.ir.differentiate import jacobian, varied
 from modelc.ir.dynamics import rates_of_change, state, varies
-from modelc.ir.graph import TRUE, Node, any_of, dependents, integer, real, select, total, walk
+from modelc.ir.graph import (
+    TRUE,
+    Node,
+    any_of,
+    dependents,
+    integer,
+    maximum,
+    real,
+    select,
+    total,
+    walk,
+)
 from modelc.ir.program import Array, Function, table
 from modelc.lowering.surfaces import edges
 from modelc.motion.flow import Flow
@@ -165,6 +176,10 @@ class Triggers:
         self._add_loads(f, out := self._read(f, "shifts", t, y, dydt, dy, dp), t, y, 0.0, dy, dp)
         return out
 
+    def size(self, f: Builder, y: Array, k: Node) -> Node:
+        """Of tangent k."""
+        return f.largest("size", self._n, lambda i: abs(y[(k + 1) * self._n + i]))
+
     def each_that_shifts(
         self, f: Builder, guards: Sequence[Node], i: Node, t: Node, y: Array, dydt: Array
     ) -> Iterator[Node]:
@@ -177,6 +192,6 @@ class Triggers:
             for m in f.range(self._n, name="m", parallel=True):
                 f.set(dy[m], y[(k + 1) * self._n + m])
             shift = self._read(f, "shifts", t, y, dydt, dy, dp)[j]
-            size = lengths[j] * f.largest("size", self._n, lambda m: abs(dy[m]))
-            with f.when(abs(shift) > tol.PARTING_SHARE * size):
+            size = maximum(*(self.size(f, end, k) for end in (self._run.y, self._run.y_new)))
+            with f.when(abs(shift) > tol.PARTING_SHARE * lengths[j] * size):
                 yield k
