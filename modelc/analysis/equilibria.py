@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from html import escape
@@ -33,6 +34,14 @@ def _where_it_ended(search: Search) -> str:
     return f"the search ended at {place}, where {search.fault(search.last)}"
 
 
+def _drifts(balance: Balance, y: Floats) -> str:
+    """The states of first order that move. No speed among the states shows that."""
+    rates = balance.rates(y)
+    is_moving = balance.is_first_order & (np.abs(rates) > balance.allowed(y)[: len(y)])
+    names = balance.model.states
+    return listing(f"{names[i]} changing at {rates[i]:.8g}" for i in np.flatnonzero(is_moving))
+
+
 def _nudged(start: Floats) -> Iterator[Floats]:
     random = np.random.default_rng(0)
     return (start + sizes_of(start) * random.uniform(0.1, 1, len(start)) for _ in range(_NUDGES))
@@ -41,7 +50,8 @@ def _nudged(start: Floats) -> Iterator[Floats]:
 def _steady_near(balance: Balance, y: Floats, may_move: Any) -> Floats | None:
     """For a guess in which one of those states moves, in a way on which nothing depends."""
     with suppress(IntegrationError), np.errstate(all="ignore"):
-        if Drift(balance, y).stations and balance.is_first_order.all():
+        drift = Drift(balance, y)
+        if drift.stations and drift.is_idle.any() and balance.is_first_order.all():
             return y
         is_moving = (balance.rates(y) != 0) & may_move
         if is_moving.any() and len(rows := steadiness(balance, y)) < len(y):
@@ -74,6 +84,8 @@ def equilibrium(model: Model, guess: Any = None, *, params: Any = None) -> Mappi
             # Equations of the first order do not say which states are speeds, so rest came first.
             may_move = balance.is_first_order & balance.is_first_order.all()
             if (steady := _steady_near(balance, moving, may_move)) is not None:
+                motion = f"a steady motion, with {_drifts(balance, steady)}"
+                warnings.warn(f"No state of rest was found. This is {motion}.", stacklevel=2)
                 return _named_state(model, steady)
             raise ModelError(
                 f"No equilibrium was found near the guess: {ending}. Try another guess. A driven "
@@ -97,8 +109,7 @@ class Trim:
     def __init__(self, balance: Balance, y: Floats, free: list[str]) -> None:
         self._name, self._free = balance.model.name, free
         self.state = _named_state(balance.model, y)
-        rates, is_idle = balance.rates(y), Drift(balance, y).is_idle
-        self._drifts = {balance.model.states[i]: rates[i] for i in np.flatnonzero(is_idle * rates)}
+        self._drifts = _drifts(balance, y)
         values = enumerate(zip(balance.model.params, balance.p.tolist(), strict=True))
         self.params: Mapping[Any, float] = Named(
             dict(item for i, item in values if i not in balance.unset), "parameter"
@@ -107,13 +118,8 @@ class Trim:
     def __repr__(self) -> str:
         state = listing(f"{name} = {value:.8g}" for name, value in self.state.items())
         found = listing(f"{name} = {self.params[name]:.8g}" for name in self._free)
-        drifts = listing(f"{name} at {rate:.8g}" for name, rate in self._drifts.items())
-        lines = [
-            f"Steady motion of {self._name}: {state}",
-            found and f"with {found}",
-            drifts and f"moving: {drifts}",
-        ]
-        return "\n  ".join(filter(None, lines))
+        details = (f"\n  with {part}" for part in (found, self._drifts) if part)
+        return f"Steady motion of {self._name}: {state}" + "".join(details)
 
     def _repr_html_(self) -> str:
         return f"<pre>{escape(repr(self))}</pre>"

@@ -104,14 +104,15 @@ class Verdict:
                 key=lambda own: own.signal,
             )
             shares.append(math.hypot(left.signal, left.noise) / spread)
-            left = _less_rounding(left, data.values[rows, i])
+            is_smooth = left.signal > max(_NOTABLE * spread, left.noise)
+            size, left = left.signal / spread, _less_rounding(left, data.values[rows, i])
             self.is_beyond_doubt &= left.signal <= _NEGLIGIBLE * spread
             if fault := self._misfit(header, miss / sigma, left, spread):
                 misfits.append((shares[-1], i, fault, left.noise if left.signal else None))
-            elif left.signal > max(_NOTABLE * spread, left.noise):
+            elif is_smooth:
                 self.remarks.append(
-                    f"The residual of {header} is more signal than noise, at "
-                    f"{left.signal / spread:.0%} of its spread. The model lacks something, and the "
+                    f"The residual of {header} is more signal than noise, at {size:.0%} of its "
+                    "spread. The model lacks something, or the readings are coarse, so the "
                     "standard errors are too small."
                 )
         is_few = problem.is_measured.sum(axis=0).max() <= _FEW

@@ -146,9 +146,11 @@ def test_steady_motions_of_first_order():
     close(found.state[y], np.arcsin(0.25))
     close(mc.linearize(locked, found).eigenvalues, [-np.sqrt(15) / 2, 0])
     motor = first_order(y, z - y, 12 - z - y)
-    close(list(mc.equilibrium(motor, {y: 5, z: 5}).values()), [0, 6, 6])
+    with pytest.warns(UserWarning, match="x changing at 6"):
+        close(list(mc.equilibrium(motor, {y: 5, z: 5}).values()), [0, 6, 6])
     lane = first_order(10 * sp.cos(z), 10 * sp.sin(z), -y - z)
-    close(list(mc.equilibrium(lane, {y: 0.1}).values()), [0, 0, 0])
+    with pytest.warns(UserWarning, match="x changing at 10"):
+        close(list(mc.equilibrium(lane, {y: 0.1}).values()), [0, 0, 0])
 
 
 def test_what_is_not_steady_in_first_order():
@@ -156,7 +158,7 @@ def test_what_is_not_steady_in_first_order():
     close(list(mc.equilibrium(nutating, {x: 0.3, z: 2}).values()), [0, 0, 2])
     tank = first_order((F - 0.3) / 2, params={F: 0})
     close(mc.trim(tank, hold={x: 3}, free=[F]).params[F], 0.3)
-    assert "moving: x at -0.15" in repr(mc.trim(tank))
+    assert "x changing at -0.15" in repr(mc.trim(tank))
 
 
 def test_steady_cornering():

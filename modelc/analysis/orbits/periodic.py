@@ -198,6 +198,8 @@ class _Finder:
                 shooting = self._shooting(is_free=True)
                 if estimate and (shot := shooting.close(start, estimate)):
                     return self._shortest(shooting, shot, guess)
+                if y is not guess:
+                    self.attempts.pop()  # How near it came is told of the guess.
         return self._steady(guess, period) if period and self.cycles.is_cyclic.any() else None
 
     def _steady(self, y: Floats, period: float) -> PeriodicOrbit | None:

@@ -109,7 +109,7 @@ class Shooting:
                 self._resize(shot, self.sizes if iteration else 0.0)
                 miss, is_closed = self._miss(shot), self.is_closed(shot)
                 is_nearest = self._miss(shot, np.inf) < (self.best[0] if self.best else np.inf)
-                if is_nearest and (not self._is_free or self._cycles.moves(shot)):
+                if is_nearest and not self._has_shrunk(shot, first):
                     self.best = self._miss(shot, np.inf), shot
                 if miss <= RTOL:
                     break
@@ -125,15 +125,14 @@ class Shooting:
                 shot = trial
             if self._is_free and not self._cycles.moves(shot):
                 return None
-            # Where damping fades with the size, as that of v³ does, any tiny swing all but closes.
-            has_shrunk = (
-                self._is_free
-                and (shot.extent <= _SHRUNK * first.extent)[~self._cycles.is_cyclic].all()
-            )
-            return (
-                shot if self.is_closed(shot, _CLOSED_IF_SHRUNK if has_shrunk else _CLOSED) else None
-            )
+            slack = _CLOSED_IF_SHRUNK if self._has_shrunk(shot, first) else _CLOSED
+            return shot if self.is_closed(shot, slack) else None
         return None
+
+    def _has_shrunk(self, shot: Shot, first: Shot) -> bool:
+        """Where damping fades with the size, as that of v³ does, any tiny swing all but closes."""
+        is_small = shot.extent <= _SHRUNK * first.extent
+        return bool(self._is_free and is_small[~self._cycles.is_cyclic].all())
 
     def is_closed(self, shot: Shot, slack: float = _CLOSED) -> bool:
         growth = np.abs(shot.slopes * self.sizes[shot.independent] / self.sizes[:, None]).max()
