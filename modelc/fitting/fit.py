@@ -209,7 +209,8 @@ def fit(
     if initial is not None:
         if not isinstance(initial, Mapping):
             initial = dict(zip(model.states, initial, strict=False))
-        model = model.replace(initial=initial)
+        # Together, since the new values may leave one of those parameters unused.
+        model, params = model.replace(initial=initial, params=params), None
     declared, model = model, model if params is None else model.replace(params=params)
     names = [name_of(key) for key in as_list(free)]
     if not names or len(set(names)) < len(names):

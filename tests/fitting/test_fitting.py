@@ -124,6 +124,12 @@ def test_fits_through_impacts_constraints_and_initial_formulas():
     )
 
 
+def test_a_parameter_that_the_given_start_leaves_unused():
+    times, given = np.linspace(0, 1, 20), {"initial": {"x_dot": 1, "y_dot": 9}, "params": {"v0": 3}}
+    found = mc.fit(mc.load("projectile"), {"t": times, "y": 9 * times - 4 * times**2}, [g], **given)
+    close(found.values[g], 8, 1e-9)
+
+
 def test_a_model_that_does_not_follow_the_data_is_not_ok():
     times = np.linspace(0, 20, 200)
     assert not mc.fit(SPRING, {"t": times, "x": np.cos(5 * times)}, [c]).ok
