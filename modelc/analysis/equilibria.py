@@ -80,19 +80,23 @@ def equilibrium(model: Model, guess: Any = None, *, params: Any = None) -> Mappi
         )
     if (found := search.nearest()) is None:
         ending = _where_it_ended(search)
-        if (found := search.nearest(next(_nudged(search.start)))) is None:
-            # Equations of the first order do not say which states are speeds, so rest came first.
-            may_move = balance.is_first_order & balance.is_first_order.all()
-            if (steady := _steady_near(balance, moving, may_move)) is not None:
-                motion = f"a steady motion, with {_drifts(balance, steady)}"
-                warnings.warn(f"No state of rest was found. This is {motion}.", stacklevel=2)
-                return _named_state(model, steady)
-            raise ModelError(
-                f"No equilibrium was found near the guess: {ending}. Try another guess. A driven "
-                "or falling body has none; for a steady motion, use mc.trim."
-            )
-    warn_if_disturbed(balance, y := search.placed(found)[1])
-    return _named_state(model, y)
+        found = search.nearest(next(_nudged(search.start)))
+    if found is not None:
+        warn_if_disturbed(balance, y := search.placed(found)[1])
+        return _named_state(model, y)
+    # Equations of the first order do not say which states are speeds, so rest came first.
+    is_first_order = balance.is_first_order
+    if (
+        is_first_order.all()
+        and (steady := _steady_near(balance, moving, is_first_order)) is not None
+    ):
+        motion = f"a steady motion, with {_drifts(balance, steady)}"
+        warnings.warn(f"No state of rest was found. This is {motion}.", stacklevel=2)
+        return _named_state(model, steady)
+    raise ModelError(
+        f"No equilibrium was found near the guess: {ending}. Try another guess. A driven or "
+        "falling body has none; for a steady motion, use mc.trim."
+    )
 
 
 def nearest_rest(model: Model) -> Mapping[Any, float]:
@@ -165,9 +169,8 @@ def trim(
     unknowns, ending = Search(balance, y, is_free, names), None
     # A level that is held should stay, if it can. A phase that is held may have to move on.
     levels = np.eye(len(y))[~is_free & balance.is_first_order]
-    for still, first in product(
-        (levels, levels[:0])[not len(levels) :], _starts(unknowns, model, given)
-    ):
+    choices = [levels, levels[:0]] if len(levels) else [levels]
+    for still, first in product(choices, _starts(unknowns, model, given)):
         with suppress(IntegrationError, ModelError):
             rows = steadiness(*unknowns.placed(first), names)
             rows = np.vstack([rows, still[~(still @ rows.T).any(axis=1)]])

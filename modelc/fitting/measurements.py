@@ -63,9 +63,9 @@ def _folded(name: str) -> str:
     return identifier(unicodedata.normalize("NFKC", name)).lower()
 
 
-def _match(wanted: str, names: Sequence[str], *, strips_units: bool = True) -> list[str]:
+def _match(wanted: str, names: Sequence[str]) -> list[str]:
     """The names that a header means: exactly, else without its unit, else in any letter case."""
-    forms = [wanted, name_and_unit(wanted)[0]] if strips_units else [wanted]
+    forms = [wanted, name_and_unit(wanted)[0]]
     for key in (str, _folded):
         for form in forms:
             if found := [

@@ -184,8 +184,7 @@ class TangentRun(SingleRun):
         slack: float = 1.0,
     ) -> None:
         self._kernel = compiled_of(model).run_with_tangents(plan.method, directions)
-        self._count, self._names, self._steers = len(directions), tuple(names), steers
-        self._directions = directions
+        self._directions, self._names, self._steers = directions, tuple(names), steers
         self._slack, self._section = slack, 0 if section is None else section + 1
         super().__init__(model, plan, p, with_tangents(self._kernel, y, seeds), self._kernel, unset)
 
@@ -219,8 +218,8 @@ class TangentRun(SingleRun):
             by = f" by {listing(np.compress(causes, self._names))}" if self._names else ""
             reason = _reason(self.compiled, Roughness(int(causes[k])), int(events[k]))
             self.roughness = f"The run has no derivative{by} after t = {since[k]:.9g}: {reason}."
-        self.final_tangents = tangents_in(final, n, self._count)
-        found = tangents_in(rows, n, self._count)
+        self.final_tangents = tangents_in(final, n, len(self._directions))
+        found = tangents_in(rows, n, len(self._directions))
         if causes.any() and not self._steers:
             is_lost = self.plan.direction * (trajectory.t[:, None, None] - since) >= 0
             found = np.where(is_lost, np.nan, found)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 import sympy as sp
 from sympy.simplify.fu import TR8
 
+from modelc.analysis.closed.pair import Pair
 from modelc.errors import ModelError
 
 _HIGHEST_POWER = 8
@@ -93,27 +93,18 @@ def _particular(
         ]
         vanish = (all(vanishes(terms, numeric) for terms in pair) for pair in parts)
         skipped = next(i for i, does in enumerate(vanish) if not does)
-        lead, *rest = [(sp.Add(*real), sp.Add(*imaginary)) for real, imaginary in parts[skipped:]]
-        size = lead[0] ** 2 + lead[1] ** 2
-        inverse = (1 / lead[0], sp.S.Zero) if lead[1] == 0 else (lead[0] / size, -lead[1] / size)
-        found: dict[int, tuple[sp.Expr, sp.Expr]] = {}
+        lead, *rest = [Pair(sp.Add(*real), sp.Add(*imag)) for real, imag in parts[skipped:]]
+        found: dict[int, Pair] = {}
         for power in range(m, -1, -1):
-            real, imaginary = sp.Integer(power == m), sp.S.Zero
-            for order, coefficient in enumerate(rest, 1):
-                x, y = _times(coefficient, found.get(power + order, (0, 0)))
-                real, imaginary = (
-                    old - sp.ff(power + order, order) * new
-                    for old, new in ((real, x), (imaginary, y))
-                )
-            x, y = found[power] = _times(inverse, (real, imaginary))
+            left = Pair(sp.Integer(power == m))
+            for order, coefficient in enumerate(rest[: m - power], 1):
+                term = coefficient.times(found[power + order])
+                left = left.plus(term.times(Pair(sp.ff(power + order, order))), -1)
+            x, y = found[power] = lead.inverse().times(left)
             oscillation = x * sp.cos(w * t + phase) - y * sp.sin(w * t + phase)
             growth = t ** (power + skipped) / sp.ff(power + skipped, skipped) * sp.exp(a * t)
             result += c * growth * oscillation
     return result
-
-
-def _times(a: Sequence[Any], b: Sequence[Any]) -> tuple[sp.Expr, sp.Expr]:
-    return a[0] * b[0] - a[1] * b[1], a[0] * b[1] + a[1] * b[0]
 
 
 def oscillator(

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 import sympy as sp
 
 from modelc.analysis.closed.oscillator import Numeric, drives, no_closed_form
-from modelc.analysis.closed.roots import Pair, Radicals, roots_of
+from modelc.analysis.closed.pair import Pair
+from modelc.analysis.closed.roots import Radicals, roots_of
 
 _MOST_STATES = 8  # that are coupled
 _SAME_POLE = 1e-13  # relative

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
@@ -190,17 +190,26 @@ class _Finder:
         )
 
     def autonomous(self, guess: Floats, period: float | None) -> PeriodicOrbit | None:
-        for y in returns.places(self.cycles, guess):
-            start, periods, run = returns.returns(self.cycles, y)
-            if y is guess and not periods:
-                self.failure = f"its run does not come back near it {returns.ending(run)}"
-            for estimate in [period] * (y is guess and period is not None) + periods:
-                shooting = self._shooting(is_free=True)
-                if estimate and (shot := shooting.close(start, estimate)):
-                    return self._shortest(shooting, shot, guess)
-                if y is not guess:
-                    self.attempts.pop()  # How near it came is told of the guess.
+        start, periods, run = returns.returns(self.cycles, guess)
+        if not periods:
+            self.failure = f"its run does not come back near it {returns.ending(run)}"
+        if orbit := self._first_closed(start, [period, *periods], guess):
+            return orbit
+        count = len(self.attempts)
+        for y in returns.other_places(self.cycles, guess, run):
+            if orbit := self._first_closed(*returns.returns(self.cycles, y)[:2], guess):
+                return orbit
+        del self.attempts[count:]  # How near it came is told of the guess.
         return self._steady(guess, period) if period and self.cycles.is_cyclic.any() else None
+
+    def _first_closed(
+        self, y: Floats, periods: Sequence[float | None], guess: Floats
+    ) -> PeriodicOrbit | None:
+        for period in filter(None, periods):
+            shooting = self._shooting(is_free=True)
+            if shot := shooting.close(y, period):
+                return self._shortest(shooting, shot, guess)
+        return None
 
     def _steady(self, y: Floats, period: float) -> PeriodicOrbit | None:
         """A motion of cyclic coordinates alone, as of a phase, has any period that is asked for."""
@@ -214,9 +223,8 @@ class _Finder:
         run = returns.plain_run(cycles, shot.y, shot.period, shot.period / laps)
         misses = np.abs(cycles.closure(run.y - shot.y) / shooting.sizes).max(axis=1)
         for count in laps[: len(misses)][misses < _SAME_DRIVE][:1]:
-            if (lap := shooting.close(shot.y, shot.period / count)) and round(
-                shot.period / lap.period
-            ) > 1:
+            lap = shooting.close(shot.y, shot.period / count)
+            if lap and round(shot.period / lap.period) > 1:
                 return self._one_lap(shooting, lap)
         return shot
 

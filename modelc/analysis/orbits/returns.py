@@ -86,10 +86,8 @@ def ending(run: Trajectory) -> str:
     return out_of_steps(run.t_final) if is_spent else f"by t = {run.t_final:.6g}"
 
 
-def places(cycles: Cycles, guess: Floats) -> Iterator[Floats]:
-    """The guess, where its run gets to, and where it came from: near a cycle that repels."""
-    yield guess
-    run = returns(cycles, guess)[2]
+def other_places(cycles: Cycles, guess: Floats, run: Trajectory) -> Iterator[Floats]:
+    """Where the guess's run gets to, and where it came from: near a cycle that repels."""
     if run.event is None and np.isfinite(run.final).all():
         yield run.final
     if not cycles.compiled.dynamics.jumps:

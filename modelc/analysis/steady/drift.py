@@ -87,7 +87,9 @@ def steadiness(balance: Balance, y: Floats, varied: Sequence[str] = ()) -> Float
     reduction = Reduction(balance, y)
     kept, effects = np.array(reduction.independent, int), _effects(balance, reduction, y, varied)
     is_position = balance.is_position[kept]
-    is_idle = _idle(effects, balance.is_first_order[kept], balance.is_angle[kept])
+    is_idle = balance.is_first_order[kept]
+    if is_idle.any():  # Finding the angles is slow in a large model.
+        is_idle = _idle(effects, is_idle, balance.is_angle[kept])
     is_driven = ~is_position & ~is_idle
     is_lone = balance.is_first_order[kept] & ~is_idle
     return np.vstack(

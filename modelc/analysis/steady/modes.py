@@ -42,7 +42,7 @@ class Spectrum:
         reduced = basis.T @ balanced @ basis
         size, error = (float(np.linalg.norm(x, 2)) if a.size else 0.0 for x in (balanced, errors))
         noise = max((1e3 if rows.size else 4 * len(a)) * _EPSILON * size, error)
-        regular, still = without_zeros(reduced, noise)
+        regular, still = _without_zeros(reduced, noise)
         empty = np.zeros(0, complex), regular, regular
         values, left, right = linalg.eig(regular, left=True) if regular.size else empty
         alignment = np.abs((left.conj() * right).sum(axis=0))
@@ -112,7 +112,7 @@ def _with_slow_rates(
     return np.asarray(real + 1j * imag)
 
 
-def without_zeros(matrix: Floats, noise: float) -> tuple[Floats, Floats]:
+def _without_zeros(matrix: Floats, noise: float) -> tuple[Floats, Floats]:
     """Split off the zero eigenvalues, which rounding scatters by √ε, and give the null space."""
     null = None
     while matrix.size:

@@ -18,7 +18,7 @@ from modelc.events.handler import Events
 from modelc.events.tangents.touches import Touches
 from modelc.events.tangents.triggers import Triggers
 from modelc.ir.builder import Builder
-from modelc.ir.graph import TRUE, Node, Operand, is_finite, minimum, select
+from modelc.ir.graph import TRUE, Node, is_finite, minimum, select
 from modelc.ir.program import Array, Function
 from modelc.motion.run import Run
 from modelc.motion.sensitivity import Roughness, Sensitivities
@@ -37,6 +37,7 @@ class Saltation:
         self._run, self._flow, self._roughness = run, run.flow, run.roughness
         self._n, self._count = len(run.flow.dynamics.states), len(run.flow.directions)
         self._events, self._triggers, record = events, Triggers(run, events, clocks), run.record
+        self._entry = self._triggers.entry
         self._gaps = events.settling.holding.gaps if events and events.settling.holding else None
         self._delays = record.array("delays", self._count)
         # By guard and tangent: whether that takes it off its surface at the delayed time.
@@ -49,10 +50,6 @@ class Saltation:
     def start(self, f: Builder) -> None:
         f.clear(self._delays)
         f.set(self._last_event, self._run.t)
-
-    def _entry(self, y: Array, k: Operand, i: Node) -> Node:
-        """Of a tangent. The timing tangent follows the others."""
-        return y[(k + 1) * self._n + i]
 
     def _brief(self, time: Node) -> Node:
         """A guard that turns back within this long of its zero grazes it."""

@@ -15,6 +15,7 @@ from modelc.ir.dynamics import rates_of_change, state, varies
 from modelc.ir.graph import (
     TRUE,
     Node,
+    Operand,
     any_of,
     dependents,
     integer,
@@ -176,9 +177,12 @@ class Triggers:
         self._add_loads(f, out := self._read(f, "shifts", t, y, dydt, dy, dp), t, y, 0.0, dy, dp)
         return out
 
+    def entry(self, y: Array, k: Operand, i: Node) -> Node:
+        """Of tangent k. The timing tangent follows the others."""
+        return y[(k + 1) * self._n + i]
+
     def size(self, f: Builder, y: Array, k: Node) -> Node:
-        """Of tangent k."""
-        return f.largest("size", self._n, lambda i: abs(y[(k + 1) * self._n + i]))
+        return f.largest("size", self._n, lambda i: abs(self.entry(y, k, i)))
 
     def each_that_shifts(
         self, f: Builder, guards: Sequence[Node], i: Node, t: Node, y: Array, dydt: Array
@@ -190,7 +194,7 @@ class Triggers:
         lengths, dy = self.lengths(f, t, y, dydt), f.scratch("dy", self._n)
         for k, dp in self._flow.each_tangent(f):
             for m in f.range(self._n, name="m", parallel=True):
-                f.set(dy[m], y[(k + 1) * self._n + m])
+                f.set(dy[m], self.entry(y, k, m))
             shift = self._read(f, "shifts", t, y, dydt, dy, dp)[j]
             size = maximum(*(self.size(f, end, k) for end in (self._run.y, self._run.y_new)))
             with f.when(abs(shift) > tol.PARTING_SHARE * lengths[j] * size):
