@@ -125,16 +125,12 @@ static inline void compute_points(double t, const double *y, const double *p, do
     const double sin_theta = sin(theta);
     const double v2 = s - (sin(phi_minus_theta) + sin_theta);
     const double s_minus_sin_theta = s - sin_theta;
-    out[0] = -0.6 * cos_gamma;
-    out[1] = 0.6 * sin_gamma;
-    out[2] = 3.6 * cos_gamma;
-    out[3] = -3.6 * sin_gamma;
-    out[4] = cos_gamma * s;
-    out[5] = -sin_gamma * s;
-    out[6] = sin_gamma * v1 + cos_gamma * v2;
-    out[7] = cos_gamma * v1 - sin_gamma * v2;
-    out[8] = cos_gamma * s_minus_sin_theta + sin_gamma * cos_theta;
-    out[9] = cos_gamma * cos_theta - sin_gamma * s_minus_sin_theta;
+    out[0] = cos_gamma * s;
+    out[1] = -sin_gamma * s;
+    out[2] = sin_gamma * v1 + cos_gamma * v2;
+    out[3] = cos_gamma * v1 - sin_gamma * v2;
+    out[4] = cos_gamma * s_minus_sin_theta + sin_gamma * cos_theta;
+    out[5] = cos_gamma * cos_theta - sin_gamma * s_minus_sin_theta;
 }
 
 // Each guard's value, slope and size.

@@ -97,16 +97,12 @@ function compute_points(t, y, p, out) {
     const sin_theta = Math.sin(theta);
     const v2 = s - (Math.sin(phi_minus_theta) + sin_theta);
     const s_minus_sin_theta = s - sin_theta;
-    out[0] = -0.6 * cos_gamma;
-    out[1] = 0.6 * sin_gamma;
-    out[2] = 3.6 * cos_gamma;
-    out[3] = -3.6 * sin_gamma;
-    out[4] = cos_gamma * s;
-    out[5] = -sin_gamma * s;
-    out[6] = sin_gamma * v1 + cos_gamma * v2;
-    out[7] = cos_gamma * v1 - sin_gamma * v2;
-    out[8] = cos_gamma * s_minus_sin_theta + sin_gamma * cos_theta;
-    out[9] = cos_gamma * cos_theta - sin_gamma * s_minus_sin_theta;
+    out[0] = cos_gamma * s;
+    out[1] = -sin_gamma * s;
+    out[2] = sin_gamma * v1 + cos_gamma * v2;
+    out[3] = cos_gamma * v1 - sin_gamma * v2;
+    out[4] = cos_gamma * s_minus_sin_theta + sin_gamma * cos_theta;
+    out[5] = cos_gamma * cos_theta - sin_gamma * s_minus_sin_theta;
 }
 
 // Each guard's value, slope and size.
@@ -814,7 +810,7 @@ export function outputs(t, y, params) {
 
 /** @type {(t: number, y: State, params?: Params) => Object<string, number[]>} */
 export function points(t, y, params) {
-    const sizes = [["top", 2], ["bottom", 2], ["standing", 2], ["swinging", 2], ["hip", 2]], values = new Array(10);
+    const sizes = [["standing", 2], ["swinging", 2], ["hip", 2]], values = new Array(6);
     compute_points(t, load(y), parameters(params), values);
     return Object.fromEntries(sizes.map(([name, size]) => [name, values.splice(0, size)]));
 }

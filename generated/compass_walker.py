@@ -25,7 +25,7 @@ STATES = ("theta", "phi", "theta_dot", "phi_dot", "s")
 PARAMS = {"gamma": 0.009}
 OUTPUTS = ()
 EVENTS = ("strike", "fall")
-POINTS = {"top": 2, "bottom": 2, "standing": 2, "swinging": 2, "hip": 2}
+POINTS = {"standing": 2, "swinging": 2, "hip": 2}
 OK, DONE, STOPPED, NONFINITE, TOO_MANY_STEPS, TOO_MANY_EVENTS, BAD_ARGUMENT = 0, 1, 2, -1, -4, -5, -8
 
 
@@ -100,16 +100,12 @@ def _compute_points(t, y, p, out):
     sin_theta = np.sin(theta)
     v2 = s - (np.sin(phi_minus_theta) + sin_theta)
     s_minus_sin_theta = s - sin_theta
-    out[0] = -0.6 * cos_gamma
-    out[1] = 0.6 * sin_gamma
-    out[2] = 3.6 * cos_gamma
-    out[3] = -3.6 * sin_gamma
-    out[4] = cos_gamma * s
-    out[5] = -sin_gamma * s
-    out[6] = sin_gamma * v1 + cos_gamma * v2
-    out[7] = cos_gamma * v1 - sin_gamma * v2
-    out[8] = cos_gamma * s_minus_sin_theta + sin_gamma * cos_theta
-    out[9] = cos_gamma * cos_theta - sin_gamma * s_minus_sin_theta
+    out[0] = cos_gamma * s
+    out[1] = -sin_gamma * s
+    out[2] = sin_gamma * v1 + cos_gamma * v2
+    out[3] = cos_gamma * v1 - sin_gamma * v2
+    out[4] = cos_gamma * s_minus_sin_theta + sin_gamma * cos_theta
+    out[5] = cos_gamma * cos_theta - sin_gamma * s_minus_sin_theta
 
 
 def _measure_crossing(y, dydt, value, slope, size):

@@ -106,7 +106,7 @@ static inline void declared_state(const double *p, double *y) {
 static inline void compute_points(double t, const double *y, const double *p, double *out) {
     (void)t;
     const double theta = y[0], l = p[1], target = p[6];
-    const double v1 = 1.2 * l;
+    const double v1 = 1.3 * l;
     out[0] = 0.0; out[1] = 0.0;
     out[2] = l * sin(theta);
     out[3] = -l * cos(theta);

@@ -79,7 +79,7 @@ function declared_state(p, y) {
 
 function compute_points(t, y, p, out) {
     const theta = y[0], l = p[1], target = p[6];
-    const v1 = 1.2 * l;
+    const v1 = 1.3 * l;
     out[0] = 0; out[1] = 0;
     out[2] = l * Math.sin(theta);
     out[3] = -l * Math.cos(theta);

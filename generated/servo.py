@@ -94,7 +94,7 @@ def _declared_state(p, y):
 
 def _compute_points(t, y, p, out):
     theta, l, target = y[0], p[1], p[6]
-    v1 = 1.2 * l
+    v1 = 1.3 * l
     out[0], out[1] = 0.0, 0.0
     out[2] = l * np.sin(theta)
     out[3] = -l * np.cos(theta)

@@ -405,27 +405,10 @@ static inline int complete_state(double t, const double *p, double *y) {
 }
 
 static inline void compute_points(double t, const double *y, const double *p, double *out) {
-    (void)t;
-    const double x = y[0], y_2 = y[1], theta = y[2], w = p[2], h = p[3];
-    const double v1 = 0.5 * h;
-    const double sin_theta = sin(theta);
-    const double v2 = v1 * sin_theta;
-    const double v3 = 0.5 * w;
-    const double cos_theta = cos(theta);
-    const double v4 = v3 * cos_theta;
-    const double v5 = v1 * cos_theta;
-    const double v6 = v3 * sin_theta;
-    const double v7 = v5 + v6;
-    const double v8 = v2 + v4;
-    out[0] = -0.5; out[1] = 0.0; out[2] = 3.5; out[3] = 0.0;
-    out[4] = v2 - v4 + x;
-    out[5] = y_2 - v7;
-    out[6] = v8 + x;
-    out[7] = v6 - v5 + y_2;
-    out[8] = v4 - v2 + x;
-    out[9] = v7 + y_2;
-    out[10] = x - v8;
-    out[11] = v5 - v6 + y_2;
+    (void)t; (void)p;
+    const double x = y[0], y_2 = y[1];
+    out[0] = x;
+    out[1] = y_2;
 }
 
 // Whether a mass is zero.

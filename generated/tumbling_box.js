@@ -381,26 +381,9 @@ function complete_state(t, p, y) {
 }
 
 function compute_points(t, y, p, out) {
-    const x = y[0], y_2 = y[1], theta = y[2], w = p[2], h = p[3];
-    const v1 = 0.5 * h;
-    const sin_theta = Math.sin(theta);
-    const v2 = v1 * sin_theta;
-    const v3 = 0.5 * w;
-    const cos_theta = Math.cos(theta);
-    const v4 = v3 * cos_theta;
-    const v5 = v1 * cos_theta;
-    const v6 = v3 * sin_theta;
-    const v7 = v5 + v6;
-    const v8 = v2 + v4;
-    out[0] = -0.5; out[1] = 0; out[2] = 3.5; out[3] = 0;
-    out[4] = v2 - v4 + x;
-    out[5] = y_2 - v7;
-    out[6] = v8 + x;
-    out[7] = v6 - v5 + y_2;
-    out[8] = v4 - v2 + x;
-    out[9] = v7 + y_2;
-    out[10] = x - v8;
-    out[11] = v5 - v6 + y_2;
+    const x = y[0], y_2 = y[1];
+    out[0] = x;
+    out[1] = y_2;
 }
 
 // Whether a mass is zero.
@@ -2115,7 +2098,7 @@ export function outputs(t, y, params) {
 
 /** @type {(t: number, y: State, params?: Params) => Object<string, number[]>} */
 export function points(t, y, params) {
-    const sizes = [["left", 2], ["right", 2], ["a", 2], ["b", 2], ["c", 2], ["d", 2]], values = new Array(12);
+    const sizes = [["box", 2]], values = new Array(2);
     compute_points(t, load(y), parameters(params), values);
     return Object.fromEntries(sizes.map(([name, size]) => [name, values.splice(0, size)]));
 }

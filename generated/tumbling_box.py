@@ -25,7 +25,7 @@ STATES = ("x", "y", "theta", "x_dot", "y_dot", "theta_dot")
 PARAMS = {"m": 1.0, "g": 9.81, "w": 0.5, "h": 0.3, "e": 0.3, "mu": 0.5}
 OUTPUTS = ()
 EVENTS = ("a", "b", "c", "d")
-POINTS = {"left": 2, "right": 2, "a": 2, "b": 2, "c": 2, "d": 2}
+POINTS = {"box": 2}
 OK, DONE, NONFINITE, SINGULAR, TOO_MANY_STEPS, TOO_MANY_EVENTS, UNSOLVED_CONTACTS, CONTRADICTION, BAD_ARGUMENT = 0, 1, -1, -2, -4, -5, -6, -7, -8
 
 
@@ -366,27 +366,9 @@ def _complete_state(t, p, y):
 
 
 def _compute_points(t, y, p, out):
-    x, y_2, theta, w = y[0], y[1], y[2], p[2]
-    h = p[3]
-    v1 = 0.5 * h
-    sin_theta = np.sin(theta)
-    v2 = v1 * sin_theta
-    v3 = 0.5 * w
-    cos_theta = np.cos(theta)
-    v4 = v3 * cos_theta
-    v5 = v1 * cos_theta
-    v6 = v3 * sin_theta
-    v7 = v5 + v6
-    v8 = v2 + v4
-    out[0], out[1], out[2], out[3] = -0.5, 0.0, 3.5, 0.0
-    out[4] = v2 - v4 + x
-    out[5] = y_2 - v7
-    out[6] = v8 + x
-    out[7] = v6 - v5 + y_2
-    out[8] = v4 - v2 + x
-    out[9] = v7 + y_2
-    out[10] = x - v8
-    out[11] = v5 - v6 + y_2
+    x, y_2 = y[0], y[1]
+    out[0] = x
+    out[1] = y_2
 
 
 def _lacks_inertia_2(p):

@@ -14,6 +14,7 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "mechanics.elements": "t coordinates Event Every Impact interpolate",
+    "mechanics.shapes": "Disc Box Line",
     "declare": "lagrangian newton ode hamiltonian particles from_mechanics",
     "loading": "load",
     "runtime.model": "Model",
@@ -37,11 +38,11 @@ _HOMES = {
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
 
 __all__ = [
-    "Ensemble", "Event", "Every", "Impact", "IntegrationError", "Model", "ModelError",
-    "ModelcError", "Trajectory", "check", "compare", "compile", "conserved", "coordinates",
-    "equilibrium", "export", "fit", "from_mechanics", "hamiltonian", "interpolate", "lagrangian",
-    "lambdify", "linearize", "load", "lyapunov", "newton", "ode", "particles", "periodic_orbit",
-    "rescale", "simulate", "solve", "sweep", "t", "trim",
+    "Box", "Disc", "Ensemble", "Event", "Every", "Impact", "IntegrationError", "Line", "Model",
+    "ModelError", "ModelcError", "Trajectory", "check", "compare", "compile", "conserved",
+    "coordinates", "equilibrium", "export", "fit", "from_mechanics", "hamiltonian", "interpolate",
+    "lagrangian", "lambdify", "linearize", "load", "lyapunov", "newton", "ode", "particles",
+    "periodic_orbit", "rescale", "simulate", "solve", "sweep", "t", "trim",
 ]  # fmt: skip
 
 if _TYPE_CHECKING:
@@ -58,6 +59,7 @@ if _TYPE_CHECKING:
     from modelc.fitting.fit import fit
     from modelc.loading import load
     from modelc.mechanics.elements import Event, Every, Impact, coordinates, interpolate, t
+    from modelc.mechanics.shapes import Box, Disc, Line
     from modelc.runtime.ensemble import Ensemble
     from modelc.runtime.lambdified import lambdify
     from modelc.runtime.model import Model

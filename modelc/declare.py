@@ -32,6 +32,7 @@ def _model(system: systems.System, common: dict[str, Any], **own: Any) -> Model:
             f"The model does not hold {listing(unused)}, so a value for that has no effect.",
             stacklevel=4,
         )
+    declared.check_labels(as_mapping(common.get("labels")) or ())
     return Model(declared)
 
 

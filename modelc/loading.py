@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import os
 import runpy
 import sys
@@ -10,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 
 from modelc.errors import ModelError, listing, unknown_name
-from modelc.runtime.model import Model
+from modelc.runtime.model import Model, described
 
 
 def shipped() -> dict[str, Path]:
@@ -21,7 +22,7 @@ def shipped() -> dict[str, Path]:
 def load(source: str | os.PathLike[str]) -> Model:
     """A shipped model by name, or the one in "file.py", or one of several as "file.py:name".
 
-    A model file is Python, and loading it runs it.
+    A model file is Python, and loading it runs it. Its docstring is the default description.
     """
     if not isinstance(source, str | os.PathLike):
         raise ModelError(
@@ -41,7 +42,8 @@ def load(source: str | os.PathLike[str]) -> Model:
         raise ModelError(
             f"There is no file '{path}'. Check the path; `modelc list` names the shipped models."
         )
-    found = {name: value for name, value in _run(path).items() if isinstance(value, Model)}
+    names = _run(path)
+    found = {name: value for name, value in names.items() if isinstance(value, Model)}
     if not found:
         raise ModelError(
             f"'{path}' holds no model. Assign one at its top level: model = mc.lagrangian(...)."
@@ -56,6 +58,8 @@ def load(source: str | os.PathLike[str]) -> Model:
     variable = wanted or next(iter(found))
     model = found[variable]
     name = path.stem if variable == "model" else variable
+    if not model.description and isinstance(docstring := names.get("__doc__"), str):
+        model = described(model, inspect.cleandoc(docstring))
     return model.replace(name=name) if model.name == "model" else model
 
 

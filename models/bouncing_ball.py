@@ -20,5 +20,13 @@ model = mc.newton(
     events={"floor": mc.Impact(y, restitution=e)},
     duration=5,
     points={"left": (-0.5, 0), "right": (0.5, 0), "ball": (0, y)},
-    links=[("left", "right")],
+    shapes=[mc.Disc("ball", 0.06)],
+    labels={
+        y: "height, m",
+        m: "mass, kg",
+        g: "gravity, m/s²",
+        e: "restitution",
+        "left": "",
+        "right": "",
+    },
 )

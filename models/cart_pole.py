@@ -1,7 +1,7 @@
 """A pole that stands on a cart, which a force F pushes along.
 
 The pole is a point mass m on a light rod, and its angle is measured from the upright. F is a
-control input: pass it in params at each step.
+control input, which a controller sets at each step. Without one, the pole falls.
 """
 
 import sympy as sp
@@ -25,4 +25,18 @@ model = mc.lagrangian(
     duration=10,
     points={"cart": (x, 0), "tip": tip},
     links=[("cart", "tip")],
+    shapes=[
+        mc.Line((-1000 * l, -0.36 * l), (1000 * l, -0.36 * l)),
+        mc.Box("cart", (0.9 * l, 0.36 * l)),
+        *(mc.Disc((x + side * l, -0.25 * l), 0.11 * l, -x / (0.11 * l)) for side in (-0.28, 0.28)),
+    ],
+    labels={
+        x: "cart's position, m",
+        theta: "pole's angle, rad",
+        F: "push on the cart, N",
+        M: "cart's mass, kg",
+        m: "tip's mass, kg",
+        l: "pole's length, m",
+        g: "gravity, m/s²",
+    },
 )

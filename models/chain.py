@@ -27,4 +27,7 @@ model = mc.lagrangian(
     duration=5,
     points=points,
     links=list(pairwise(points)),
+    labels={m: "mass of each link, kg", l: "length of each link, m", g: "gravity, m/s²"}
+    | {theta: f"angle of link {number}, rad" for number, theta in enumerate(angles, 1)}
+    | {f"bob{number}": str(number) for number in range(1, 6)},
 )

@@ -57,13 +57,20 @@ model = mc.ode(
     },
     duration=30,
     points={
-        "top": place(-0.6, 0),
-        "bottom": place(3.6, 0),
         "standing": place(s, 0),
         "swinging": place(
             s - sp.sin(theta) + sp.sin(theta - phi), sp.cos(theta) - sp.cos(theta - phi)
         ),
         "hip": place(s - sp.sin(theta), sp.cos(theta)),
     },
-    links=[("top", "bottom"), ("standing", "hip"), ("hip", "swinging")],
+    links=[("standing", "hip"), ("hip", "swinging")],
+    shapes=[mc.Line(place(-1000, 0), place(1000, 0))],
+    labels={
+        theta: "standing leg's angle, rad",
+        phi: "angle between the legs, rad",
+        s: "standing foot's position",
+        gamma: "slope, rad",
+        "standing": "standing foot",
+        "swinging": "swinging foot",
+    },
 )

@@ -23,4 +23,16 @@ model = mc.lagrangian(
     duration=40,
     points={"left": (-3, 0), "first": (x1 - 1, 0), "second": (x2 + 1, 0), "right": (3, 0)},
     links=[("left", "first"), ("first", "second"), ("second", "right")],
+    shapes=[mc.Box(wall, (0.15, 1.2)) for wall in ("left", "right")]
+    + [mc.Box(mass, 0.6) for mass in ("first", "second")]
+    + [mc.Line((-3, -0.3), (3, -0.3))],
+    labels={
+        x1: "first's shift, m",
+        x2: "second's shift, m",
+        m: "each mass, kg",
+        k: "outer springs, N/m",
+        kc: "middle spring, N/m",
+        "left": "",
+        "right": "",
+    },
 )

@@ -26,4 +26,13 @@ model = mc.lagrangian(
     duration=10,
     points={"pivot": (0, 0), "elbow": (x1, y1), "tip": (x2, y2)},
     links=[("pivot", "elbow"), ("elbow", "tip")],
+    labels={
+        theta1: "upper angle, rad",
+        theta2: "lower angle, rad",
+        m1: "elbow's mass, kg",
+        m2: "tip's mass, kg",
+        l1: "upper rod, m",
+        l2: "lower rod, m",
+        g: "gravity, m/s²",
+    },
 )

@@ -22,4 +22,13 @@ model = mc.lagrangian(
     duration=20,
     points={"pivot": (0, 0), "bob": (r * sp.sin(theta), -r * sp.cos(theta))},
     links=[("pivot", "bob")],
+    shapes=[mc.Line((-0.4 * l, 0), (0.4 * l, 0))],
+    labels={
+        r: "spring's length, m",
+        theta: "angle, rad",
+        m: "mass, kg",
+        k: "stiffness, N/m",
+        l: "rest length, m",
+        g: "gravity, m/s²",
+    },
 )

@@ -1,6 +1,6 @@
 """Three equal masses that chase each other along one figure-eight curve.
 
-The orbit is Chenciner and Montgomery's, and the initial values are Simó's. It runs for one period.
+The orbit is Chenciner and Montgomery's, and the initial values are Simó's.
 """
 
 import sympy as sp
@@ -20,4 +20,8 @@ model = mc.particles(
     params={G: 1},
     duration=6.32591398292621,
     points={body: mc.coordinates(f"{body}_x {body}_y") for body in ("b0", "b1", "b2")},
+    labels={G: "constant of gravitation"}
+    | {f"m_b{i}": f"mass of body {i}" for i in range(3)}
+    | {f"b{i}": f"body {i}" for i in range(3)}
+    | {f"b{i}_{axis}": f"{axis} of body {i}" for i in range(3) for axis in "xy"},
 )

@@ -1,7 +1,8 @@
 """A star in a galaxy's plane, after Hénon and Heiles.
 
-Orbits are regular at low energy E. Near 1/8 many turn chaotic, and above 1/6 they can escape. The
-event "section" records the Poincaré section x = 0.
+Orbits are regular at low energy E, and near 1/8 many turn chaotic. The triangle is where the
+potential is 1/6: with more energy, a star can escape through its corners. The event "section"
+records the Poincaré section x = 0.
 """
 
 import sympy as sp
@@ -12,6 +13,7 @@ x, y, px, py = mc.coordinates("x y px py")
 E, y0 = sp.symbols("E y0")
 
 V = (x**2 + y**2) / 2 + x**2 * y - y**3 / 3
+corners = [(0, 1), (-sp.sqrt(3) / 2, -0.5), (sp.sqrt(3) / 2, -0.5)]
 
 model = mc.hamiltonian(
     (px**2 + py**2) / 2 + V,
@@ -22,4 +24,13 @@ model = mc.hamiltonian(
     events={"section": mc.Event(x, direction=1)},
     duration=100,
     points={"star": (x, y)},
+    shapes=[mc.Line(corners[i - 1], corners[i]) for i in range(3)],
+    labels={
+        x: "position across",
+        y: "position up",
+        px: "momentum across",
+        py: "momentum up",
+        E: "energy",
+        y0: "initial y",
+    },
 )

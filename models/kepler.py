@@ -18,4 +18,12 @@ model = mc.lagrangian(
     initial={x: a * (1 - e), y.diff(): sp.sqrt(GM * (1 + e) / (a * (1 - e)))},
     duration=20,
     points={"sun": (0, 0), "planet": (x, y)},
+    shapes=[mc.Disc("sun", 0.04 * a)],
+    labels={
+        x: "position across",
+        y: "position up",
+        GM: "G times the sun's mass",
+        a: "semi-major axis",
+        e: "eccentricity",
+    },
 )

@@ -20,4 +20,6 @@ model = mc.lagrangian(
     duration=10,
     points={"pivot": (0, 0), "bob": (l * sp.sin(theta), -l * sp.cos(theta))},
     links=[("pivot", "bob")],
+    shapes=[mc.Box("pivot", (0.3 * l, 0.05 * l))],
+    labels={theta: "angle, rad", m: "mass, kg", l: "length, m", g: "gravity, m/s²"},
 )

@@ -1,4 +1,4 @@
-"""An upright disc that rolls without slipping on a slope, seen from above.
+"""An upright disc that rolls without slipping on a slope, which rises along y.
 
 Rolling ties its velocity to its spin and heading: two nonholonomic constraints. As the heading
 turns steadily, the disc traces a cycloid across the slope instead of running down it.
@@ -27,5 +27,17 @@ model = mc.lagrangian(
     initial={heading.diff(): 1, spin.diff(): 2},
     duration=12,
     points={"back": (x - along_x, y - along_y), "front": (x + along_x, y + along_y)},
-    links=[("back", "front")],
+    shapes=[mc.Disc((x, y, r), r, angle=spin, axis=(-sp.sin(heading), sp.cos(heading), 0))],
+    labels={
+        x: "across the slope, m",
+        y: "up the slope, m",
+        heading: "direction of travel, rad",
+        spin: "angle rolled, rad",
+        m: "mass, kg",
+        r: "radius, m",
+        g: "gravity, m/s²",
+        slope: "steepness, rad",
+        "back": "",
+        "front": "",
+    },
 )

@@ -1,7 +1,7 @@
 """A flywheel that drives a piston through a light rod.
 
 The rod is a constraint between the crank's angle and the piston's position. The piston's initial
-position and speed are solved for, and the rod's force is run.reaction("rod").
+position and speed follow from it.
 """
 
 import sympy as sp
@@ -24,4 +24,15 @@ model = mc.lagrangian(
     duration=10,
     points={"axle": (0, 0), "pin": (pin_x, pin_y), "piston": (x, 0)},
     links=[("axle", "pin"), ("pin", "piston")],
+    shapes=[mc.Disc("axle", 1.25 * r, theta), mc.Box("piston", (0.8 * r, 0.7 * r))]
+    + [mc.Line((l - 1.4 * r, side * r), (l + 1.6 * r, side * r)) for side in (-0.38, 0.38)]
+    + [mc.Line((l + 1.6 * r, -0.38 * r), (l + 1.6 * r, 0.38 * r))],
+    labels={
+        theta: "crank's angle, rad",
+        x: "piston's position, m",
+        J: "flywheel's inertia, kg·m²",
+        m: "piston's mass, kg",
+        r: "crank's radius, m",
+        l: "rod's length, m",
+    },
 )

@@ -22,5 +22,16 @@ model = mc.lagrangian(
     initial={theta: 0.6, psi.diff(): 35},
     duration=5,
     points={"tip": (0, 0, 0), "centre": l * axis},
-    links=[("tip", "centre")],
+    shapes=[mc.Disc("centre", 0.7 * l, psi, axis), mc.Line("centre", 1.6 * l * axis)]
+    + [mc.Disc(k * l * axis / 16, 0.7 * l * (k / 16) ** 1.5, axis=axis) for k in range(1, 16)],
+    labels={
+        phi: "precession, rad",
+        theta: "tilt, rad",
+        psi: "spin, rad",
+        I1: "inertia across, kg·m²",
+        I3: "inertia about the axis, kg·m²",
+        m: "mass, kg",
+        g: "gravity, m/s²",
+        l: "tip to centre, m",
+    },
 )

@@ -20,4 +20,6 @@ model = mc.newton(
     duration=10,
     points={"wall": (-2, 0), "mass": (x, 0)},
     links=[("wall", "mass")],
+    shapes=[mc.Box("wall", (0.1, 0.9)), mc.Box("mass", 0.5), mc.Line((-2, -0.25), (1.5, -0.25))],
+    labels={x: "shift, m", m: "mass, kg", k: "stiffness, N/m", c: "damping, N·s/m"},
 )

@@ -1,7 +1,8 @@
 """The Sun, the Earth and the Moon as point masses, in au, days and solar masses.
 
 The state is that of JPL's ephemeris DE405 on 28 June 1969 (JD 2440400.5), in equatorial axes
-about the barycentre of the solar system. The drawing looks down on the ecliptic.
+about the barycentre of the solar system. The drawing looks down on the ecliptic, with the Sun 15
+times too large. To see the Moon's orbit, follow the Earth and zoom in.
 """
 
 import numpy as np
@@ -44,4 +45,8 @@ model = mc.particles(
         name: (x, y * sp.cos(OBLIQUITY) + z * sp.sin(OBLIQUITY))
         for name, (x, y, z) in places.items()
     },
+    shapes=[mc.Disc("sun", 0.07)],
+    labels={G: "constant of gravitation", "t": "days"}
+    | {name: name.title() for name in names}
+    | {f"m_{name}": f"mass of the {name.title()}" for name in names},
 )

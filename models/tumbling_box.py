@@ -26,6 +26,17 @@ model = mc.newton(
         for name, corner in corners.items()
     },
     duration=3,
-    points={"left": (-0.5, 0), "right": (3.5, 0), **corners},
-    links=[("left", "right"), ("a", "b"), ("b", "c"), ("c", "d"), ("d", "a")],
+    points={"box": centre},
+    shapes=[mc.Box("box", (w, h), theta)],
+    labels={
+        x: "distance, m",
+        y: "height, m",
+        theta: "angle, rad",
+        m: "mass, kg",
+        g: "gravity, m/s²",
+        w: "width, m",
+        h: "height of the box, m",
+        e: "restitution",
+        mu: "friction",
+    },
 )

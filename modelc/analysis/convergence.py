@@ -17,8 +17,8 @@ from modelc.analysis.discrepancy import Units, differences
 from modelc.analysis.halving import Halving, find_step
 from modelc.errors import ModelError, unknown_name
 from modelc.mechanics.trees import as_list
+from modelc.runtime.captions import Captions
 from modelc.runtime.model import Model, compiled_of
-from modelc.runtime.pictures import label_of
 from modelc.runtime.plan import Plan, positive
 from modelc.runtime.trajectory import Trajectory
 from modelc.view import plots
@@ -160,13 +160,18 @@ class Comparison(Mapping[str, Entry]):
         ]
         return "<table>" + "".join(f"<tr>{row}</tr>" for row in rows) + "</table>"
 
-    def plot(self, y: Any = None, *, ax: Any = None) -> Any:
+    def plot(self, y: Any = None, *, ax: Any = None, **style: Any) -> Any:
         """One quantity over time by each method, by default the first state. Returns the Axes."""
         model = self._reference.model
         y = model.states[0] if y is None else y
         curves = [plots.Curve(name, (e.trajectory.t, e.trajectory[y])) for name, e in self.items()]
         return plots.against_reference(
-            ax, curves, (self._reference.t, self._reference[y]), label_of(y), model.name
+            ax,
+            curves,
+            (self._reference.t, self._reference[y]),
+            Captions(model).axis(y),
+            model.name,
+            style,
         )
 
 

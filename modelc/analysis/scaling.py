@@ -176,11 +176,15 @@ class _Rescaling:
             "guess": start(declared.guess),
             "outputs": {name: fixed(self.scaled(expr)) for name, expr in outputs.items()},
             "points": {name: [fixed(self.scaled(axis)) for axis in axes] for name, axes in points},
+            "shapes": [s._with_expressions(lambda e: fixed(self.scaled(e))) for s in old.shapes],
             "events": {name: event(given) for name, given in old.events.items()},
         }
         emptied = replace(
             old, params={}, initial={}, guess={}, outputs={}, functions={}, unused=(), duration=None
         )
+        # What was said of the quantities may name their old units.
+        labels = {name: text for name, text in old.labels.items() if name in old.points}
+        emptied = replace(emptied, description="", labels=labels)
         options = replace(emptied, inputs=inputs, constraints=constraints, odes=odes).merged(
             changed
         )
@@ -193,8 +197,8 @@ def rescale(
 ) -> Model:
     """The model in t/`time` and x/`scales[x]`, under the same names.
 
-    Parameters that drop out of the equations are gone; initial values, outputs and points take
-    their present values. A unit may hold a new symbol, if `params` gives it a value.
+    Parameters that drop out of the equations are gone; initial values, outputs and the drawing
+    take their present values. A unit may hold a new symbol, if `params` gives it a value.
     """
     compiled_of(model)
     if not isinstance(scales, Mapping | None):

@@ -6,6 +6,7 @@ from modelc.events import tolerances as tol
 from modelc.ir.builder import Builder
 from modelc.ir.graph import Kind, Node, apply, operation_count, real, select
 from modelc.methods.scheme import Scheme
+from modelc.motion.protocol import Motion
 from modelc.motion.run import Run
 from modelc.motion.status import Status
 
@@ -21,6 +22,11 @@ _CUT_STEPS = 8  # with starting afresh from it
 _PIECES_PER_STEP = 8  # and a step as long as so many pieces of a scan
 
 
+def rate_operations(motion: Motion) -> float:
+    """Roughly, in one evaluation of the equations."""
+    return operation_count(motion.dynamics.roots) + _PAIR_OPERATIONS * motion.bodies**2 / 2
+
+
 class Pace:
     """`max_steps` bounds the steps, and apart from them the stops that events make within one."""
 
@@ -34,8 +40,7 @@ class Pace:
         self._counts = {run.steps: record.scalar("lap_steps", Kind.INT)}
         self._counts[self.stops] = record.scalar("lap_stops", Kind.INT)
         flow = run.flow
-        rates = operation_count(flow.dynamics.roots) + _PAIR_OPERATIONS * flow.motion.bodies**2 / 2
-        rates *= flow.n / len(flow.dynamics.states)
+        rates = rate_operations(flow.motion) * flow.n / len(flow.dynamics.states)
         cost = _OVERHEAD + _EVALUATIONS * (rates + flow.n)
         cost += scheme.operations(rates)
         self._lap = max(int(_LAP_OPERATIONS / cost), _FEWEST_LAP_STEPS)

@@ -14,12 +14,12 @@ from modelc.events.firings import Firings
 from modelc.events.momenta import Momenta
 from modelc.events.settling import Settling
 from modelc.ir.builder import Builder
-from modelc.ir.dynamics import Dynamics
+from modelc.ir.dynamics import Dynamics, indices_in
 from modelc.ir.passes.finalise import finalise
 from modelc.ir.passes.lean import lean
 from modelc.ir.program import Function, Program
 from modelc.methods.catalogue import Method
-from modelc.motion.binding import Target
+from modelc.motion.binding import Formula, Target
 from modelc.motion.flow import Flow
 from modelc.motion.run import Run
 
@@ -71,10 +71,25 @@ def export_program(
     entries = choose(EntryPoints(plain, method, shared))
     driver = Driver(method.scheme(flow), records=False, shared=shared)
     entries = {**entries, "start": driver.start, "proceed": driver.one_pass}
+    if flow.contact_rows and indices_in(dynamics.outputs.values(), "rate"):
+        del entries["outputs"]
+        entries["settled_outputs"] = _settled_outputs(driver.run)
     most_steps = limits.ADAPTIVE_STEPS if method.adaptive else limits.FIXED_STEPS
     program = finalise(Program(entries, driver.run.record))
     shown = [*_FIELDS_OF_THE_CALLER, *["event"] * bool(dynamics.events)]
     return lean(program, shown, {"max_steps": most_steps})
+
+
+def _settled_outputs(run: Run) -> Function:
+    """An acceleration depends on what rests or sticks, which a run settles as it starts."""
+    flow, outputs = run.flow, list(run.flow.dynamics.outputs.values())
+    inner = Formula(flow, "compute_outputs", "")
+    dydt = inner.symbols["rate"] = inner.input("dydt", flow.n)
+    inner.assign(inner.output("out", len(outputs)), outputs)
+    f = Builder("settled_outputs", "The outputs at the state of a run that has started.")
+    f.call(flow.derivative, run.now, run.y, *run.context, dydt := f.scratch("dydt", dydt.size))
+    f.call(inner.finish(), run.now, run.y, *run.context, dydt, f.output("out", len(outputs)))
+    return f.finish()
 
 
 def observer_program(flow: Flow) -> Program:

@@ -1,88 +1,94 @@
-"""What the live page needs to know of a model: its step, its pace and its sliders."""
+"""What the live page needs to know of a model, and what it says of it."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
 from typing import Any
 
-import numpy as np
+import sympy as sp
 
-from modelc.errors import IntegrationError, ModelError, unknown_name
-from modelc.mechanics.options import as_number
-from modelc.mechanics.systems import name_of
-from modelc.mechanics.trees import as_list
-from modelc.methods.catalogue import METHODS
+from modelc.driver.pace import rate_operations
+from modelc.exporting.full import full_files
+from modelc.exporting.sliders import sliders_of
+from modelc.motion.kinship import alike_states, may_regrow
+from modelc.runtime.captions import Captions
 from modelc.runtime.model import Model, compiled_of, notation_of, short_equations
 from modelc.runtime.plan import positive, round_down
-from modelc.runtime.simulate import simulate
-from modelc.runtime.values import Start
+from modelc.targets.languages import LANGUAGES
 from modelc.typeset.mathml import MathML
-from modelc.view.page import PageSettings, Slider
+from modelc.view.page.document import Quantity, Settings, Value, Words, web_page
 
-_MOST_SLIDERS_OF_A_KIND = 12
-_MOST_STEPS = 200_000  # over the model's duration
-_STEPS_FOR_ONE_OF_DOP853 = {1: 400, 2: 60}  # by order; 10 for higher ones
-
-
-def _default_step(model: Model, method: str, duration: float) -> float:
-    """A share of the short steps that a tight adaptive run takes early on."""
-    try:
-        run = simulate(model, duration / 4, method="dop853", max_steps=20_000)
-    except IntegrationError as error:
-        run = error.trajectory
-    steps = np.diff(run.t)[4:]
-    is_smooth = steps.size > 8 and not any(len(found.t) for found in run.events.values())
-    natural = float(np.quantile(steps, 0.25)) if is_smooth else duration
-    step = natural / _STEPS_FOR_ONE_OF_DOP853.get(METHODS[method].order, 10)
-    return round_down(min(max(step, duration / _MOST_STEPS), duration / 1000))
+_REFERENCE = "dop853"  # which checks a method of fixed steps. It takes every model.
+_DEFAULT_DURATION = 10.0
+_MOST_VALUES, _MOST_CURVES = 24, 6  # of the states, and as many of the outputs
+# The scripts pause after about a millisecond's operations, of which a step takes at least so many.
+_PAUSE_OPERATIONS, _STEP_OVERHEAD, _EVALUATIONS = 1e6, 2_000, 12
 
 
-def _range(value: float, *, is_state: bool) -> tuple[float, float]:
-    if is_state:
-        reach = max(float(f"{2 * abs(value):.1g}"), 1.0 if not value else 0.0)
-        return -reach, reach
-    low, high = sorted((float(f"{value / 10:.2g}"), float(f"{value * 2:.2g}")))
-    return (low, high) if value else (-1.0, 1.0)
-
-
-def page_settings(model: Model, method: str, dt: Any, speed: Any, sliders: Any) -> PageSettings:
-    compiled = compiled_of(model)
-    declared = compiled.declared
-    p, y0 = Start(compiled, None, None).single()
-    duration = abs(model.duration or 10.0)
-    values = dict(zip([*model.params, *model.states], [*p.tolist(), *y0.tolist()], strict=True))
-    # Values that follow from the parameters or from the constraints get no slider by default.
-    formulas = compiled.lowering.initial_formulas
-    states = [name for i, name in enumerate(model.states) if i not in formulas]
-    if compiled.dynamics.constraints:
-        states = [name for name in states if declared.state_index[name] in declared.initial]
-    names = list(model.params)[:_MOST_SLIDERS_OF_A_KIND]
-    names += states if len(states) <= _MOST_SLIDERS_OF_A_KIND else []
-    ranges = {name: _range(values[name], is_state=name in model.states) for name in names}
-    for contact in compiled.dynamics.contacts:
-        if contact.restitution.op == "symbol" and contact.restitution.value[0] == "parameter":
-            ranges[compiled.dynamics.params[contact.restitution.value[1]]] = (0.0, 1.0)
-    if not isinstance(sliders, Mapping | None):
-        raise ModelError("sliders must be a mapping of names to (low, high).")
-    for key, given in (sliders or {}).items():
-        name = name_of(key)
-        if name not in values:
-            raise unknown_name("slider", name, values)
-        ends = [as_number(end, f"An end of the slider {name}") for end in as_list(given)]
-        if len(ends) != 2 or not ends[0] < ends[1]:
-            raise ModelError(f"The slider {name} needs (low, high) with low < high.")
-        ranges[name] = (ends[0], ends[1])
+def live_page(
+    model: Model,
+    method: str = "rk4",
+    dt: Any = None,
+    speed: Any = None,
+    sliders: Any = None,
+    *,
+    is_inline: bool = False,
+) -> str:
+    compiled, captions = compiled_of(model), Captions(model)
+    chosen, dynamics, drawing = (
+        compiled.methods.named(method),
+        compiled.dynamics,
+        compiled.lowering.drawing,
+    )
+    duration, count = abs(model.duration or _DEFAULT_DURATION), len(model.states)
     natural_speed = 1.0 if 2 <= duration <= 60 else round_down(duration / 15)
-    notation = notation_of(model)
-    equations, meanings = notation.abbreviated(short_equations(model))
-    return PageSettings(
-        title=model.name,
-        method=METHODS[method].title,
-        dt=_default_step(model, method, duration) if dt is None else positive(dt, "dt"),
+    names = [*model.states, *dynamics.outputs]
+    shown = [*range(count)[:_MOST_VALUES], *range(count, len(names))[:_MOST_VALUES]]
+    coordinates = compiled.declared.coordinate_count
+    second = min(coordinates if coordinates < count else 1, count - 1)
+    step_operations = _STEP_OVERHEAD + _EVALUATIONS * rate_operations(compiled.motion)
+    settings = Settings(
+        method=chosen.title,
+        order=chosen.order,
+        dt=None if dt is None else positive(dt, "dt"),
         speed=natural_speed if speed is None else positive(speed, "speed"),
         duration=duration,
-        coordinates=declared.coordinate_count,
-        links=list(declared.options.links),
-        sliders=[Slider(k, values[k], *ends, k in model.states) for k, ends in ranges.items()],
-        equations=[MathML(notation).breakable_parts(eq) for eq in (*equations, *meanings)],
+        steps_per_pause=1 + int(_PAUSE_OPERATIONS / step_operations),
+        kin=alike_states(dynamics),
+        regrowing=sorted(may_regrow(dynamics)),
+        scene=drawing.scene,
+        sliders=sliders_of(model, duration, sliders),
+        shown=[Value(i, captions.symbol(names[i])) for i in shown],
+        time=captions.axis("t"),
+        curves=[Value(i, captions.symbol(names[i])) for i in range(coordinates)[:_MOST_CURVES]],
+        portrait=Value(second, captions.symbol(names[second] + "_dot" * (not second))),
+        is_inline=is_inline,
+    )
+
+    def module(method: str, more: list[str]) -> str:
+        return full_files(
+            model, LANGUAGES[".js"], "page", method, "float64", more, is_for_page=True
+        )[0]
+
+    more = ["energy"] * compiled.motion.has_energy + ["pose"] * bool(drawing.graphs)
+    reference = module(method if chosen.adaptive else _REFERENCE, more)
+    own = None if chosen.adaptive else module(method, [])
+    return web_page(reference, own, settings, _words(model, settings, names))
+
+
+def _words(model: Model, settings: Settings, names: list[str]) -> Words:
+    notation, captions = notation_of(model), Captions(model)
+    equations, meanings = notation.abbreviated(short_equations(model))
+    mathml = MathML(notation)
+
+    def quantity(name: str, index: int = 0) -> Quantity:
+        return Quantity(name, mathml.formula(sp.Symbol(name)), captions.meaning(name), index)
+
+    return Words(
+        title=model.name.replace("_", " "),
+        description=[text for text in re.split(r"\n\s*\n", model.description.strip()) if text],
+        values=[quantity(names[value.index], value.index) for value in settings.shown],
+        sliders=[quantity(slider.name) for slider in settings.sliders],
+        equations=[mathml.breakable(equation) for equation in (*equations, *meanings)],
+        has_energy=compiled_of(model).motion.has_energy,
     )

@@ -19,6 +19,7 @@ from modelc.fitting.verdict import Verdict
 from modelc.mechanics.systems import name_of
 from modelc.mechanics.trees import as_list, brief
 from modelc.native.kernel import Floats
+from modelc.runtime.captions import Captions
 from modelc.runtime.model import Model, Named, compiled_of
 from modelc.runtime.values import real_array
 from modelc.view import plots
@@ -87,15 +88,18 @@ class Fit:
         at_bounds = [f"At a bound, where a standard error means little: {listing(ends)}."]
         self.message = "\n".join(problems + verdict.remarks + at_bounds * bool(ends))
 
-    def plot(self, ax: Any = None) -> Any:
+    def plot(self, ax: Any = None, **style: Any) -> Any:
         """The data as dots and the fitted model as curves. Returns the Axes."""
         data = self._data
         fine = np.linspace(data.t[0], data.t[-1], max(2000, len(data.t)))
+        # A file's own header is text, unless it is the very name of a quantity.
+        known, axis = compiled_of(self.model).declared.quantity_names, Captions(self.model).axis
+        names = [axis(header) if header in known else header for header in data.headers]
         measured, fitted = (
-            dict(zip(data.headers, table.T, strict=True))
+            dict(zip(names, table.T, strict=True))
             for table in (data.values, self._predictor.values(self._x, fine))
         )
-        return plots.data_and_fit(ax, data.t, measured, fine, fitted, self.model.name)
+        return plots.data_and_fit(ax, data.t, measured, fine, fitted, self.model.name, style)
 
     def __repr__(self) -> str:
         width = max(map(len, self.values))

@@ -29,13 +29,12 @@ from modelc.lowering.implied import implied
 from modelc.lowering.jumps import warn_of_jumps
 from modelc.lowering.lagrange import lagranges_equations
 from modelc.lowering.omissions import warn_of_kicks, warn_of_omissions
+from modelc.lowering.scene import Drawing
 from modelc.lowering.surfaces import classify
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.systems import Equations, Hamiltonian, Lagrangian, Particles
 from modelc.textbook.derivation import Derivation
 from modelc.threads import cached_property
-
-_MOST_DRAWN_BODIES = 2_000
 
 
 class Lowering(Expressions):
@@ -87,6 +86,8 @@ class Lowering(Expressions):
             warn_of_kicks(self.dynamics, momenta)
         lacking = [i for i, value in enumerate(declaration.params.values()) if value is None]
         shown = [*graphs, *(axis for point in self.points.values() for axis in point)]
+        for shape in options.shapes:
+            shown += self.without_rates(shape._expressions, f"The shape {shape!r}")
         # The parameters without a value for which any will do.
         self.cancelled = cancelled(self.dynamics, lacking, shown) if lacking else []
         self.default_values = list(self.defaults.values())
@@ -225,12 +226,14 @@ class Lowering(Expressions):
 
     @cached_property
     def drawn_points(self) -> dict[str, list[Node]]:
-        """The declared points, or without any the bodies, if they move in a plane or in space."""
-        system = self.declared.system
-        if self.points or not isinstance(system, Particles) or system.dimensions == 1:
-            return self.points
-        bodies = enumerate(system.bodies[:_MOST_DRAWN_BODIES])
-        return {body: [state(i * system.dimensions + k) for k in (0, 1)] for i, body in bodies}
+        """The declared points, or the bodies that stand for themselves."""
+        size = getattr(self.declared.system, "dimensions", 0)
+        bodies = enumerate(self.declared.drawn_bodies)
+        return self.points or {b: [state(i * size + k) for k in range(size)] for i, b in bodies}
+
+    @cached_property
+    def drawing(self) -> Drawing:
+        return Drawing(self, self.drawn_points, self.dynamics.contacts)
 
     @cached_property
     def energy(self) -> Node | None:

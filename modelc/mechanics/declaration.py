@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -11,6 +11,7 @@ import numpy as np
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
+from modelc import limits
 from modelc.errors import ModelError, listing, unknown_name
 from modelc.mechanics.elements import Action, Impact
 from modelc.mechanics.filling import filled_in, in_use, with_formulas
@@ -287,6 +288,9 @@ class Declaration:
             for end in link:
                 if end not in options.points:
                     raise unknown_name("point in links:", end, options.points)
+        for name in (name for shape in options.shapes for name in shape._point_names):
+            if name not in options.points and name not in self.drawn_bodies:
+                raise unknown_name("point in shapes:", name, options.points or self.drawn_bodies)
         impacts = any(isinstance(event, Impact) for event in options.events.values())
         if (options.constraints or impacts) and not self.is_mechanical:
             raise ModelError(
@@ -297,21 +301,64 @@ class Declaration:
             if value is not None:
                 self.check_assumptions(name, value)
 
-    def check_assumptions(self, name: str, values: Any) -> None:
+    @property
+    def drawn_bodies(self) -> Sequence[str]:
+        """Without points, bodies stand for themselves, if they move in a plane or in space."""
+        system = self.system
+        if self.options.points or not isinstance(system, Particles) or system.dimensions == 1:
+            return ()
+        return system.bodies[: limits.DRAWN_BODIES]
+
+    @cached_property
+    def quantity_names(self) -> Collection[str]:
+        """All that has a value during a run."""
+        options = self.options
+        own = [self.time.name, "t", "energy", *self.state_index, *self.rate_names, *self.params]
+        return dict.fromkeys([*own, *options.inputs, *options.outputs, *self.multipliers])
+
+    @property
+    def rate_names(self) -> dict[str, int]:
+        """The highest derivatives, such as x_ddot, each with the state that it is the rate of."""
+        return {
+            derivative_name(self.unknowns.names[unknown], order + 1): index
+            for index, (unknown, order) in enumerate(self.slots)
+            if order + 1 == self.unknowns.orders[unknown]
+        }
+
+    def check_labels(self, keys: Iterable[object]) -> None:
+        """Only new ones are checked: a label does no harm once what it named has been replaced."""
+        known = dict.fromkeys([*self.quantity_names, *self.options.points, *self.drawn_bodies])
+        for name in map(name_of, keys):
+            if name not in known:
+                raise unknown_name("name in labels:", name, known)
+
+    def described(self, text: str) -> Declaration:
+        """A copy with that description, from which nothing needs deriving again."""
+        made, (system, given) = object.__new__(Declaration), self.given
+        vars(made).update(vars(self))
+        made.options = replace(self.options, description=text)
+        made.given = system, replace(given, description=text)
+        return made
+
+    def broken_assumption(self, name: str, values: Any) -> tuple[str, float] | None:
+        """The first assumption of a parameter's symbol that a value breaks, and that value."""
         symbol = self.assumed.get(name)
-        if symbol is None:
-            return
-        for fact, assumed in _facts_about(symbol):
+        for fact, assumed in () if symbol is None else _facts_about(symbol):
             if type(values) is float and _FACTS[fact](values) == assumed:
                 continue
             value = np.ravel(values)
             value = value[np.isfinite(value)]
             if (is_broken := _FACTS[fact](value) != assumed).any():
-                raise ModelError(
-                    f"The parameter {name} = {value[is_broken][0]:g} breaks the assumption "
-                    f"{fact}={assumed} of its symbol, which SymPy may have simplified with. "
-                    "Change the value, or drop the assumption."
-                )
+                return f"{fact}={assumed}", value[is_broken][0]
+        return None
+
+    def check_assumptions(self, name: str, values: Any) -> None:
+        if name in self.assumed and (broken := self.broken_assumption(name, values)):
+            raise ModelError(
+                f"The parameter {name} = {broken[1]:g} breaks the assumption {broken[0]} of its "
+                "symbol, which SymPy may have simplified with. Change the value, or drop the "
+                "assumption."
+            )
 
     @cached_property
     def parameter_names(self) -> dict[sp.Expr, str]:

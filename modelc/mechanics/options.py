@@ -16,6 +16,7 @@ from modelc.errors import ModelError, listing, unknown_name
 from modelc.mechanics.elements import Action, Impact
 from modelc.mechanics.open_functions import named_formula
 from modelc.mechanics.points import read_points
+from modelc.mechanics.shapes import Shape
 from modelc.mechanics.systems import Equations, System, condition_of, name_of
 from modelc.mechanics.trees import (
     as_difference,
@@ -66,6 +67,9 @@ class Options:
     constraints: Mapping[str | int, sp.Expr] = field(default_factory=dict)
     points: Mapping[str, Sequence[sp.Expr]] = field(default_factory=dict)
     links: Sequence[tuple[str, str]] = ()
+    shapes: Sequence[Shape] = ()
+    description: str = ""
+    labels: Mapping[str, str] = field(default_factory=dict)
     functions: Mapping[str, Any] = field(default_factory=dict)
     unused: Collection[str] = ()  # parameters that were given a value, though nothing holds them
     starts_at_zero: bool = False  # an initial value was written as x(0)
@@ -108,7 +112,8 @@ class Options:
         found += [*self.outputs.values(), *self.constraints.values(), *self.odes.values()]
         found += [v for v in (*self.initial.values(), *self.guess.values()) if type(v) is not float]
         found += [axis for point in self.points.values() for axis in point]
-        return found + [expr for event in self.events.values() for expr in event._expressions]
+        parts: list[Action | Impact | Shape] = [*self.events.values(), *self.shapes]
+        return found + [expr for part in parts for expr in part._expressions]
 
     def with_expressions(self, change: Callable[[sp.Expr], sp.Expr]) -> Options:
         def changed(value: Any) -> Any:
@@ -116,7 +121,7 @@ class Options:
                 return {key: changed(item) for key, item in value.items()}
             if isinstance(value, list):
                 return [changed(item) for item in value]
-            if isinstance(value, Action | Impact):
+            if isinstance(value, Action | Impact | Shape):
                 return value._with_expressions(change)
             return change(value) if isinstance(value, sp.Expr) else value
 
@@ -227,6 +232,21 @@ def _links(value: Any, _key: str) -> list[tuple[str, str]]:
     return [(first, second) for first, second in pairs]
 
 
+def _shapes(value: Any, _key: str) -> list[Shape]:
+    for shape in (shapes := as_list(value)):
+        if not isinstance(shape, Shape):
+            raise ModelError(
+                f"shapes is a list of mc.Disc, mc.Box and mc.Line, not {brief(shape)}."
+            )
+    return shapes
+
+
+def _text(value: Any, what: str) -> str:
+    if not isinstance(value, str):
+        raise ModelError(f"{what} must be a string, not {brief(value)}.")
+    return value
+
+
 def _mapping(read: Callable[[Any, str], Any], *, or_list: bool = False) -> Callable[..., Any]:
     def reader(value: Any, key: str) -> dict[Any, Any]:
         if or_list and not isinstance(value, Mapping):
@@ -257,13 +277,10 @@ _READERS: dict[str, Callable[[Any, str], Any]] = {
     "constraints": _mapping(as_difference, or_list=True),
     "points": lambda value, key: read_points(_mapping(lambda item, _: item)(value, key)),
     "links": _links,
+    "shapes": _shapes,
+    "description": _text,
+    "labels": _mapping(_text),
     "functions": _functions,
 }
-_BY_NAME = (
-    "params",
-    "initial",
-    "guess",
-    "inputs",
-    "outputs",
-    "odes",
-)  # which may be lists of pairs
+# These may also be given as lists of pairs.
+_BY_NAME = ("params", "initial", "guess", "inputs", "outputs", "odes", "labels")

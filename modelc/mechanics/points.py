@@ -52,16 +52,22 @@ def _components(value: Any, what: str) -> list[Any] | None:
     return None
 
 
+def _read(value: Any, what: str) -> tuple[list[sp.Expr], bool]:
+    """The coordinates, and whether they lie in the plane, as a vector's three components may."""
+    vector = _components(value, what)
+    axes = vector or as_list(value.args if isinstance(value, sp.Point) else value)
+    exprs = [as_expression(axis, what) for axis in axes]
+    if len(axes) not in (2, 3):
+        raise ModelError(f"{what} must be (x, y) or (x, y, z); it has {len(axes)} entries.")
+    return exprs, len(axes) == 2 or bool(vector and exprs[2] == 0)
+
+
+def read_place(value: Any, what: str) -> list[sp.Expr]:
+    axes, is_planar = _read(value, what)
+    return axes[:2] if is_planar else axes
+
+
 def read_points(points: Mapping[str, Any]) -> dict[str, list[sp.Expr]]:
-    vectors = {name: _components(value, f"points[{name!r}]") for name, value in points.items()}
-    found = {}
-    for name, value in points.items():
-        axes = vectors[name] or as_list(value.args if isinstance(value, sp.Point) else value)
-        found[name] = [as_expression(axis, f"points[{name!r}]") for axis in axes]
-        if len(axes) not in (2, 3):
-            raise ModelError(
-                f"points[{name!r}] must be (x, y) or (x, y, z); it has {len(axes)} entries."
-            )
-    # A vector has three components even where the whole drawing lies in the plane.
-    is_planar = all(len(axes) == 2 or (vectors[n] and axes[2] == 0) for n, axes in found.items())
-    return {name: axes[:2] if is_planar else axes for name, axes in found.items()}
+    found = {name: _read(value, f"points[{name!r}]") for name, value in points.items()}
+    is_planar = all(planar for _, planar in found.values())
+    return {name: axes[:2] if is_planar else axes for name, (axes, _) in found.items()}

@@ -142,14 +142,17 @@ class Ensemble:
         samples = {} if self.t is None else {"t": self.t, "y": self.y}
         saving.write_npz(target, arrays | samples | saving.event_arrays(self.events))
 
-    def plot(self, *ys: Any, ax: Any = None) -> Any:
+    def plot(self, *ys: Any, ax: Any = None, **style: Any) -> Any:
         """Final values over the sweep: curves for one axis, a heat map for two. Returns the Axes.
 
         Each of `ys` is a state, an output, an expression, "t_final", or an array of shape S.
+        Any further options go to matplotlib's `plot` or `pcolormesh`.
         """
         if not self._codes.size:
             raise ModelError("The sweep is empty, so there is nothing to plot.")
-        return pictures.plot_sweep(self.model, self._at_end, self.shape, self._varied, ys, ax)
+        return pictures.plot_sweep(
+            self.model, self._at_end, self.shape, self._varied, ys, ax, style
+        )
 
     def __repr__(self) -> str:
         counts: Counter[str] = Counter()

@@ -13,7 +13,7 @@ from modelc.mechanics.declaration import Declaration, Symbols
 from modelc.mechanics.open_functions import in_sympys_form
 from modelc.mechanics.options import warn_of_guessed_order
 from modelc.mechanics.systems import Hamiltonian, Lagrangian, Particles, name_of, with_loads
-from modelc.mechanics.trees import brief, is_leaf, printed_size, refusing_too_deep
+from modelc.mechanics.trees import as_mapping, brief, is_leaf, printed_size, refusing_too_deep
 from modelc.native.kernel import Floats
 from modelc.native.pipeline import Compiled
 from modelc.runtime.values import Start
@@ -89,7 +89,15 @@ class Model:
         new = old.merged(common, system.unknowns.states)
         # A parameter or a function that only the replaced parts held goes with them.
         earlier = [*self._declared.params, *old.inputs, *old.functions]
-        return Model(Declaration(with_loads(system, forces, dissipation), new, earlier))
+        declared = Declaration(with_loads(system, forces, dissipation), new, earlier)
+        declared.check_labels(as_mapping(common.get("labels")) or ())
+        return Model(declared)
+
+    def live(self, **page_options: Any) -> Any:
+        """The live page, which a notebook shows inline. Its options are those of `mc.export`."""
+        from modelc.exporting.notebook import LivePage
+
+        return LivePage(self, **page_options)
 
     @property
     def name(self) -> str:
@@ -97,8 +105,18 @@ class Model:
         return self._declared.options.name
 
     @property
+    def description(self) -> str:
+        """What its page says of it."""
+        return self._declared.options.description
+
+    @property
+    def labels(self) -> Mapping[Any, str]:
+        """The meanings given for its quantities and points."""
+        return Named(self._declared.options.labels, "label")
+
+    @property
     def duration(self) -> float | None:
-        """The command line's default end time."""
+        """The command line's default end time, and the span that its page is fitted to."""
         return self._declared.options.duration
 
     @property
@@ -244,6 +262,13 @@ class Model:
             ("", [*steps.events(declared), start]),
         ]
         return Page(sections, notation_of(self))._repr_latex_()
+
+
+def described(model: Model, text: str) -> Model:
+    """As `replace(description=text)`, but sharing all that has been derived."""
+    made = object.__new__(Model)
+    vars(made).update(_declared=model._declared.described(text), _compiled=model._compiled)
+    return made
 
 
 def notation_of(model: Model) -> Notation:

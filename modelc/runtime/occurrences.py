@@ -51,16 +51,19 @@ class Occurrences:
 
     __iter__ = None
 
-    def plot(self, *ys: Any, x: Any = "t", ax: Any = None) -> Any:
+    def plot(self, *ys: Any, x: Any = "t", ax: Any = None, **style: Any) -> Any:
         """A dot for each occurrence, by default of the coordinates against time. Returns the Axes.
 
         Two states give a Poincaré section, and a swept parameter as `x` a bifurcation diagram.
+        Any further options go to matplotlib's `scatter`.
         """
         along, source = self[x], self._source
         assert source
         ys = ys or tuple(pictures.default_quantities(source.model))
         title = f"{source.model.name}: {source.name}"
-        return pictures.plot_dots([(y, self[y]) for y in ys], (x, along), title, ax)
+        return pictures.plot_dots(
+            source.model, [(y, self[y]) for y in ys], (x, along), title, ax, style
+        )
 
 
 _NO_EVENTS: Mapping[Any, Occurrences] = Named({}, "event")

@@ -11,21 +11,19 @@ import numpy as np
 from modelc.errors import ModelError
 from modelc.files import PathLike, checked_path, replacing
 from modelc.native.kernel import Floats
+from modelc.runtime.captions import Captions
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.plan import positive
 from modelc.runtime.quantities import Quantities
-from modelc.typeset.printing import as_text
 from modelc.view import animation, plots
-from modelc.view.plots import Curve
+from modelc.view.plots import Curve, Style
+from modelc.view.style import STYLE
 
 PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
 FILM_SUFFIXES = (".gif", ".mp4")
 _MOST_DEFAULT_CURVES = 9
 _MOST_FRAMES = 20_000
-
-
-def label_of(key: Any) -> str:
-    return key if isinstance(key, str) else "value" if isinstance(key, np.ndarray) else as_text(key)
+_TILT = np.array([np.sin(STYLE.pitch), np.cos(STYLE.pitch)])  # of y and z, in the path of a point
 
 
 def default_quantities(model: Model) -> Sequence[str]:
@@ -33,44 +31,63 @@ def default_quantities(model: Model) -> Sequence[str]:
 
 
 def paths(model: Model, quantities: Quantities) -> dict[str, Floats]:
-    """Each point's positions in the plane of the drawing, shape (k, 2). Bodies are points too."""
-    points = compiled_of(model).lowering.drawn_points
-    return {name: animation.project(quantities.of(axes)) for name, axes in points.items()}
+    """Each point's positions in a plane, shape (k, 2). Bodies are points too, seen from above."""
+    found = {}
+    for name, axes in compiled_of(model).lowering.drawn_points.items():
+        x, y, *z = quantities.of(axes)
+        is_tilted = z and compiled_of(model).lowering.points
+        found[name] = np.column_stack([x, _TILT @ [y, *z] if is_tilted else y])
+    return found
 
 
 def plot_run(
     model: Model,
-    samples: Quantities,
-    smooth: Quantities | None,
+    sources: Sequence[Quantities],
     ys: Sequence[Any],
     x: Any,
     ax: Any,
     label: str | None,
+    style: Style,
 ) -> Any:
-    compiled = compiled_of(model)
+    """`sources` are the samples, and perhaps finer ones."""
+    compiled, captions = compiled_of(model), Captions(model)
     ys = [y for item in ys for y in (item if isinstance(item, list | tuple) else [item])]
     ys = ys or default_quantities(model)
-    sources = [samples, *([smooth] if smooth else [])]
 
-    def legend(y: Any) -> str:
-        return label_of(y) if label is None else f"{label_of(y)}, {label}" if ys[1:] else str(label)
+    def legend(name: str) -> str:
+        return name if label is None else f"{name}, {label}" if ys[1:] else str(label)
 
     named = {*model.states, *compiled.dynamics.outputs}
     if all(isinstance(y, str) and y not in named for y in ys):
         found = [paths(model, source) for source in sources]
         if all(y in found[0] for y in ys):
             curves = [Curve(legend(y), *(tuple(points[y].T) for points in found)) for y in ys]
-            return plots.curves(ax, curves, "x", "y", model.name, equal=True)
-    curves = [Curve(legend(y), *((source[x], source[y]) for source in sources)) for y in ys]
-    return plots.curves(ax, curves, label_of(x), None if ys[1:] else label_of(ys[0]), model.name)
+            is_tilted = any(len(compiled.lowering.points.get(y, ())) == 3 for y in ys)
+            up = "{:.2f} y + {:.2f} z".format(*_TILT) if is_tilted else "y"
+            return plots.curves(ax, curves, "x", up, model.name, style, equal=True)
+    curves = [Curve(legend(captions.axis(y)), *((s[x], s[y]) for s in sources)) for y in ys]
+    return plots.curves(ax, curves, captions.axis(x), _shared_axis(captions, ys), model.name, style)
 
 
-def plot_dots(ys: Sequence[tuple[Any, Floats]], x: tuple[Any, Floats], title: str, ax: Any) -> Any:
+def _shared_axis(captions: Captions, ys: Sequence[Any]) -> str:
+    names = ", ".join(map(captions.symbol, ys))
+    return captions.axis(ys[0]) if len(ys) == 1 else names if len(names) < 40 else "value"
+
+
+def plot_dots(
+    model: Model,
+    ys: Sequence[tuple[Any, Floats]],
+    x: tuple[Any, Floats],
+    title: str,
+    ax: Any,
+    style: Style,
+) -> Any:
     if not np.isfinite(x[1]).any():
         advice = " A sweep keeps them only with max_events." * (x[1].ndim > 1 and not x[1].size)
         warnings.warn(f"There are no occurrences to plot for {title}.{advice}", stacklevel=3)
-    lines = [Curve(label_of(key), (x[1].ravel(), values.ravel())) for key, values in ys]
-    return plots.dots(ax, lines, label_of(x[0]), title)
+    axis = Captions(model).axis
+    lines = [Curve(axis(key), (x[1].ravel(), values.ravel())) for key, values in ys]
+    return plots.dots(ax, lines, axis(x[0]), title, style)
 
 
 def plot_sweep(
@@ -80,6 +97,7 @@ def plot_sweep(
     varied: Mapping[str, Floats],
     ys: Sequence[Any],
     ax: Any,
+    style: Style,
 ) -> Any:
     def values_of(key: Any) -> Floats:
         if isinstance(key, np.ndarray):
@@ -92,20 +110,20 @@ def plot_sweep(
 
     def title(key: Any) -> str:
         is_own = isinstance(key, np.ndarray) or key == "t_final"
-        return label_of(key) if is_own else f"final {label_of(key)}"
+        return "final " * (not is_own) + Captions(model).axis(key)
 
     axes = [_axis(model, shape, varied, axis) for axis, size in enumerate(shape) if size > 1]
     if len(axes) == 1:
         ys = ys or default_quantities(model)
         curves = [Curve(title(y), (axes[0][1], values_of(y))) for y in ys]
-        return plots.curves(ax, curves, axes[0][0], None, model.name)
+        return plots.curves(ax, curves, axes[0][0], None, model.name, style)
     if len(axes) != 2 or len(ys) > 1:
         raise ModelError(
             "A sweep is drawn as curves over one axis, or as a heat map of one quantity over "
             f"two; this one has shape {shape}. Plot a slice of result.final instead."
         )
     key = ys[0] if ys else model.states[0]
-    return plots.heat_map(ax, axes[0], axes[1], (title(key), values_of(key)), model.name)
+    return plots.heat_map(ax, axes[0], axes[1], (title(key), values_of(key)), model.name, style)
 
 
 def _axis(
@@ -115,7 +133,7 @@ def _axis(
     for name, values in varied.items():
         lines = np.moveaxis(np.broadcast_to(values, shape), axis, 0).reshape(shape[axis], -1)
         if (lines == lines[:, :1]).all() and np.ptp(lines) > 0:
-            return f"initial {name}" if name in model.states else name, lines[:, 0]
+            return "initial " * (name in model.states) + Captions(model).axis(name), lines[:, 0]
     return "member", np.arange(shape[axis], dtype=float)
 
 
@@ -133,13 +151,19 @@ def animate_run(
     frames = max(2, round(length * positive(fps, "fps")))
     if frames > _MOST_FRAMES:
         raise ModelError(f"{frames:,} frames are more than {_MOST_FRAMES:,}. Lower seconds or fps.")
-    points, labels = paths(model, quantities), None
-    if not points:
-        half = len(compiled_of(model).declared.system.unknowns.states) // 2
-        labels = (model.states[0], model.states[half]) if half else ("t", model.states[0])
-        points = {"state": np.column_stack([quantities[name] for name in labels])}
-    links = compiled_of(model).declared.options.links
-    film = animation.Film(model.name, t, points, links, labels, frames, fps)
+    # Between two samples it is the state that is interpolated, so that a wheel stays round.
+    quantities = quantities.including(np.linspace(t[0], t[-1], frames))
+    compiled, points = compiled_of(model), paths(model, quantities)
+    drawing, links = compiled.lowering.drawing, compiled.declared.options.links
+    film = animation.Film(model.name, quantities.t, points, links, None, frames, fps)
+    if drawing.graphs:
+        values = np.transpose(quantities.of(drawing.graphs))
+        film.scene, film.poses = drawing.scene, values.reshape(len(values), -1, 3)
+    else:
+        half = len(compiled.declared.system.unknowns.states) // 2
+        x, y = (model.states[0], model.states[half]) if half else ("t", model.states[0])
+        film.points = {"state": np.column_stack([quantities[x], quantities[y]])}
+        film.labels = Captions(model).axis(x), Captions(model).axis(y)
     if target is None:
         return film
     with replacing(target) as temporary:

@@ -13,7 +13,6 @@ from modelc.errors import ModelError, listing, unknown_name
 from modelc.ir.dynamics import TIME, indices_in, rate, state
 from modelc.ir.graph import Node, symbol
 from modelc.ir.ops import evaluate
-from modelc.mechanics.systems import derivative_name
 from modelc.mechanics.trees import as_expression, is_leaf
 from modelc.native.kernel import Floats, Invocation, Kernel
 from modelc.native.pipeline import Compiled
@@ -21,16 +20,6 @@ from modelc.runtime.values import Number, columns
 from modelc.threads import cached_property
 
 _WORK_AT_ONCE = 2**22  # samples times squared states, so that Ctrl-C gets its turn
-
-
-def rate_names(compiled: Compiled) -> dict[str, int]:
-    """The highest derivatives, such as x_ddot, each with the state that it is the rate of."""
-    declared = compiled.declared
-    return {
-        derivative_name(declared.unknowns.names[unknown], order + 1): index
-        for index, (unknown, order) in enumerate(declared.slots)
-        if order + 1 == declared.unknowns.orders[unknown]
-    }
 
 
 def graph_of(compiled: Compiled, key: Any) -> Node:
@@ -46,7 +35,7 @@ def graph_of(compiled: Compiled, key: Any) -> Node:
             key = declared.parameter_symbol(key)
         elif key in ("t", declared.time.name):
             return TIME
-        elif key in (rates := rate_names(compiled)):
+        elif key in (rates := declared.rate_names):
             return rate(rates[key])
         elif key in declared.multipliers:
             return symbol("multiplier", declared.multipliers[key])
@@ -65,6 +54,15 @@ class Quantities:
         # A parameter that cancels from the motion may have had no value.
         self._unset = {i for i in compiled.lowering.cancelled if np.isnan(params[i]).all()}
         self._params = [1.0 if i in self._unset else value for i, value in enumerate(params)]
+
+    def including(self, times: Floats) -> Quantities:
+        """Of one run, with samples at these times too, between which the state goes straight."""
+        sign, own = np.sign(times[-1] - times[0]), np.asarray(self.t)
+        added = [np.interp(sign * times, sign * own, column) for column in self._y.T]
+        t, y = np.append(own, times), np.vstack([self._y, np.transpose(added)])
+        order = np.argsort(sign * t, kind="stable")
+        params = [np.nan if i in self._unset else value for i, value in enumerate(self._params)]
+        return Quantities(self._compiled, t[order], y[order], params)
 
     def _lacking(self, nodes: Sequence[Node | None]) -> list[str]:
         held = indices_in([n for n in nodes if n is not None], "parameter") if self._unset else ()

@@ -132,15 +132,18 @@ class Trajectory:
         """A DataFrame with the columns of the CSV file."""
         return saving.data_frame(self._columns())
 
-    def plot(self, *ys: Any, x: Any = "t", ax: Any = None, label: str | None = None) -> Any:
+    def plot(
+        self, *ys: Any, x: Any = "t", ax: Any = None, label: str | None = None, **style: Any
+    ) -> Any:
         """Plot quantities against `x`, by default the coordinates against time. Returns the Axes.
 
         The name of one of the model's `points` gives its path. Where an adaptive method took few
         steps, they are dots on the curve of its interpolant. `label` names this run in the legend.
+        Any further options go to matplotlib's `plot`.
         """
         smooth = self._smooth()
-        between = None if smooth is self else smooth._quantities
-        return pictures.plot_run(self.model, self._quantities, between, ys, x, ax, label)
+        sources = [run._quantities for run in dict.fromkeys([self, smooth])]
+        return pictures.plot_run(self.model, sources, ys, x, ax, label, style)
 
     def _smooth(self) -> Trajectory:
         if self._resample is None or not 1 < len(self.t) < _SMOOTH_SAMPLES:

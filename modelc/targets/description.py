@@ -31,6 +31,7 @@ class Description:
     method: str
     is_adaptive: bool
     single_precision: bool
+    is_for_page: bool = False  # whose scripts take a run pass by pass
 
     @property
     def module(self) -> str:

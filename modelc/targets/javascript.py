@@ -19,7 +19,7 @@ _KEYWORDS = """
     null package private protected public return static super switch this throw true try typeof
     undefined var void while with yield Infinity NaN Math Float64Array
     run erf erfc pow initial rhs outputs points energy jacobian advance simulate step
-    step_jacobian mass_matrix inverse_dynamics zeros begin check load parameters rows
+    step_jacobian mass_matrix inverse_dynamics zeros begin check pose runs load parameters rows
 """
 
 

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from html import escape
 
 import sympy as sp
 
 from modelc.mechanics.trees import is_leaf
-from modelc.typeset.notation import Name, Notation, greek
+from modelc.typeset.notation import Name, Notation, greek, takes_dots
 from modelc.typeset.printing import as_text
 
 _RELATIONS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}
+_WIDEST_PIECE = 20  # characters, which fit a phone
 _THIN_SPACE = '<mspace width="0.17em"></mspace>'
 
 
@@ -20,6 +22,23 @@ def _tag(name: str, *parts: str) -> str:
 
 def _operator(text: str) -> str:
     return _tag("mo", escape(text))
+
+
+def _between(sign: str) -> str:
+    """After an empty operand, a sign is spaced as it is between two terms."""
+    return _tag("mi") + f'<mo form="infix">{sign}</mo>'
+
+
+def _prefix(sign: str) -> str:
+    return f'<mo form="prefix">{sign}</mo>'
+
+
+def _piece(formula: str) -> str:
+    return f'<math displaystyle="true"><mrow>{formula}</mrow></math>' if formula else ""
+
+
+def _width(formula: str) -> int:
+    return len(re.sub(r"[˙¨]|<[^>]*>", "", formula))
 
 
 def _fenced(inner: str, left: str = "(", right: str = ")") -> str:
@@ -39,10 +58,10 @@ def _word(text: str) -> str:
 def _name(name: Name) -> str:
     head, dots, index = name
     text = _word(head)
-    if dots:
-        text = f'<mover accent="true">{text}<mo>{"˙" if dots == 1 else "¨"}</mo></mover>'
-        text = text if dots < 3 else _tag("msup", _word(head), _fenced(_tag("mn", str(dots))))
-    return _tag("msub", text, _word(index)) if index else text
+    if 0 < dots < 3 and takes_dots(head):
+        text, dots = f'<mover accent="true">{text}<mo>{"˙¨"[dots - 1]}</mo></mover>', 0
+    text = _tag("msub", text, _word(index)) if index else text
+    return _tag("mrow", text, f'<mo lspace="0.1em" rspace="0">{"′" * dots}</mo>') if dots else text
 
 
 class MathML:
@@ -61,22 +80,61 @@ class MathML:
             return _tag("mfrac", self._any(above), self._any(below))
         return _tag("mrow", _THIN_SPACE.join(map(self._factor, expr.as_ordered_factors())))
 
-    def _signed_terms(self, expr: sp.Expr) -> list[str]:
-        first, *rest = self._notation.terms(expr)
-        signed = [
-            _operator("−") + self._factor(-t)
-            if t.could_extract_minus_sign()
-            else _operator("+") + self._any(t)
-            for t in rest
+    def _signed(self, expr: sp.Expr) -> list[tuple[str, sp.Expr]]:
+        """Each term of a sum without its sign, after that sign. A first term has no plus."""
+        terms = self._notation.terms(expr)
+        signs = [
+            "−" if t.could_extract_minus_sign() else "+" * bool(i) for i, t in enumerate(terms)
         ]
-        return [self._any(first), *signed]
+        return [(sign, -t if sign == "−" else t) for sign, t in zip(signs, terms, strict=True)]
 
-    def breakable_parts(self, equation: sp.Eq) -> list[str]:
-        """An equation term by term, since browsers break no line inside one formula."""
-        left, right = self._signed_terms(equation.lhs), self._signed_terms(equation.rhs)
-        right[0] = _operator("=") + right[0]
-        # After an empty operand, a sign is spaced as it is between two terms.
-        return [left[0], *(_tag("mi") + term for term in (*left[1:], *right))]
+    def _signed_terms(self, expr: sp.Expr) -> list[str]:
+        return [
+            (_operator(sign) if sign else "") + self._factor(term)
+            for sign, term in self._signed(expr)
+        ]
+
+    def formula(self, expr: sp.Basic) -> str:
+        return self._any(expr)
+
+    def breakable(self, equation: sp.Eq) -> str:
+        """As HTML that holds many small formulas, since browsers break no line inside one."""
+        return self._pieces(equation.lhs, "") + self._pieces(equation.rhs, _between("="))
+
+    def _pieces(self, expr: sp.Expr, before: str, after: str = "") -> str:
+        """`before` and `after` are MathML that must stay with its first and its last piece."""
+        if expr.is_Add or expr.could_extract_minus_sign():
+            pieces, terms = [], self._signed(expr)
+            for i, (sign, term) in enumerate(terms):
+                first = (
+                    _between(sign) if i else before + (_tag("mrow", _prefix(sign)) if sign else "")
+                )
+                write = self._bracketed if term.is_Add else self._pieces
+                pieces.append(write(term, first, after * (i + 1 == len(terms))))
+            return "".join(pieces)
+        whole = self._any(expr)
+        above, below = sp.fraction(expr, exact=False)
+        width = max(_width(self._any(part)) for part in (above, below))
+        if width <= _WIDEST_PIECE or not (below != 1 or expr.is_Mul):
+            return _piece(before + whole + after)
+        if below != 1:
+            rows = (f"<span>{self._pieces(part, '')}</span>" for part in (above, below))
+            fraction = f'<span class="fraction">{"".join(rows)}</span>'
+            return f'<span class="term">{_piece(before)}{fraction}{_piece(after)}</span>'
+        factors = expr.as_ordered_factors()
+        pieces = (
+            (self._bracketed if factor.is_Add else self._pieces)(
+                factor, _THIN_SPACE if i else before, after * (i + 1 == len(factors))
+            )
+            for i, factor in enumerate(factors)
+        )
+        return f'<span class="product">{"".join(pieces)}</span>'
+
+    def _bracketed(self, expr: sp.Expr, before: str, after: str) -> str:
+        if _width(whole := self._factor(expr)) <= _WIDEST_PIECE:
+            return _piece(before + whole + after)
+        opening, closing = (f'<mo stretchy="false">{side}</mo>' for side in "()")
+        return self._pieces(expr, before + opening, closing + after)
 
     def _any(self, expr: sp.Basic) -> str:
         if is_leaf(expr):
@@ -93,6 +151,10 @@ class MathML:
         if expr.is_Pow:
             if expr.exp == sp.S.Half:
                 return _tag("msqrt", self._any(expr.base))
+            name = self._notation.name(expr.base) if is_leaf(expr.base) else None
+            if name and name.subscript and not self._any(expr.base).count("′"):
+                head = _name(name._replace(subscript=""))
+                return _tag("msubsup", head, _word(name.subscript), self._any(expr.exp))
             is_plain = is_leaf(expr.base) or expr.base.is_Function
             base = self._any(expr.base) if is_plain else _fenced(self._any(expr.base))
             return _tag("msup", base, self._any(expr.exp))

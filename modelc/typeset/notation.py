@@ -53,6 +53,11 @@ def is_letter(word: str) -> bool:
     return len(word) == 1 or bool(greek(word))
 
 
+def takes_dots(word: str) -> bool:
+    """A dot would be lost over a word, or on a letter that has its own. Those take primes."""
+    return is_letter(word) and word not in "ij"
+
+
 @dataclass(frozen=True)
 class Notation:
     time: str = "t"

@@ -13,7 +13,7 @@ from sympy.printing.str import StrPrinter
 from modelc.mechanics.open_functions import Open
 from modelc.mechanics.systems import split_derivative
 from modelc.mechanics.trees import is_leaf, leaves
-from modelc.typeset.notation import Notation, Partial, Rate, greek, is_letter
+from modelc.typeset.notation import Notation, Partial, Rate, greek, is_letter, takes_dots
 
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -98,7 +98,7 @@ class Unicode(Text):
                 else index
             )
             index = index.translate(_LOWERED) if re.fullmatch(r"[\d,]+", index) else "_" + plain
-        if is_letter(head) and dots < len(_DOTS):
+        if takes_dots(head) and dots < len(_DOTS):
             return letter + _DOTS[dots] + index
         return letter + index + self.PRIME * dots
 

@@ -1,9 +1,8 @@
-"""Moving pictures of points, their links and their trails."""
+"""Films of a run, as a GIF or an MP4."""
 
 from __future__ import annotations
 
 import base64
-import math
 import shutil
 import subprocess
 import tempfile
@@ -15,24 +14,29 @@ from typing import Any
 import numpy as np
 
 from modelc.errors import ModelError
-from modelc.view import plots
+from modelc.ir.scene import Figure, Part, Scene
+from modelc.view.camera import Camera
+from modelc.view.painter import Painter
+from modelc.view.pen import INK, Pen
+from modelc.view.style import STYLE
 
-TILT = 0.4  # how far above the horizon three-dimensional points are seen from, in radians
-_TRAIL_SHARE = 0.2
-_MOST_TRAILS = 12
+_SIZE = (560, 420)  # pixels
 # A GIF counts time in hundredths of a second, and viewers slow down a frame of less than two.
 _GIF_TICKS, _FASTEST_GIF = 100, 50
 
 
-def project(axes: Sequence[Any]) -> Any:
-    """Onto the plane of the drawing, with z up."""
-    up = axes[1] if len(axes) == 2 else axes[1] * math.sin(TILT) + axes[2] * math.cos(TILT)
-    return np.column_stack([axes[0], up])
+def _stretches(ends: Any) -> bool:
+    lengths = np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1)
+    return bool(np.ptp(lengths) > STYLE.stretch * lengths[0])
 
 
 @dataclass(repr=False)
 class Film:
-    """An animation, which a notebook shows inline. With `labels` it is a phase portrait."""
+    """An animation, which a notebook shows inline. With `labels` it is a phase portrait.
+
+    It shows the `poses` of a `scene` at the times `t`. Without a scene, as in an older pickle, it
+    shows the flat paths of the `points`.
+    """
 
     title: str
     t: Any
@@ -41,51 +45,38 @@ class Film:
     labels: tuple[str, str] | None
     frames: int
     fps: float
+    scene: Scene | None = None
+    poses: Any = None
+
+    def _scene_of_points(self) -> tuple[Scene, Any]:
+        names, poses = list(self.points), np.stack(list(self.points.values()), axis=1)
+        parts = [Part(Figure.LINK, tuple(map(names.index, link)), True) for link in self.links]
+        for i, moves in enumerate(np.ptp(poses, axis=0).any(axis=1).tolist()):
+            look = {"colour": i, "has_trail": True, "is_bob": True} if moves else {}
+            parts.append(Part(Figure.POINT, (i,), moves, **look))  # type: ignore[arg-type]
+        return Scene(2, parts), np.pad(poses, ((0, 0), (0, 0), (0, 1)))
 
     def _images(self, frames: int) -> Iterator[Any]:
-        figure, (ax,) = plots.offscreen_figure(1, (4.8, 4.8))
-        ax.update_datalim(np.nan_to_num(np.concatenate(list(self.points.values()))))
-        ax.margins(0.08)
-        ax.autoscale_view()
-        if not self.labels:
-            ax.set_aspect("equal", adjustable="datalim")
-        plots.label(ax, *(self.labels or ("x", "y")), self.title)
-        moving = [name for name, path in self.points.items() if np.ptp(path, axis=0).any()]
-        colours = {name: f"C{i % 10}" for i, name in enumerate(moving)}
-        drawn = {"animated": True, "scalex": False, "scaley": False}
-        trails = {
-            name: ax.plot([], [], color=colours[name], alpha=0.5, linewidth=1.2, **drawn)[0]
-            for name in moving[:_MOST_TRAILS]
-        }
-        rods = [ax.plot([], [], color="0.25", linewidth=2, **drawn)[0] for _ in self.links]
-        size = 100 if len(self.points) <= _MOST_TRAILS else 10
-        sizes = [size if name in colours else 25 for name in self.points]
-        dots = ax.scatter(
-            *np.array([p[0] for p in self.points.values()]).T,
-            sizes,
-            [colours.get(n, "0.25") for n in self.points],
-            animated=True,
-        )
-        clock = ax.text(0.03, 0.96, "", transform=ax.transAxes, va="top", animated=True)
-        figure.canvas.draw()
-        background = figure.canvas.copy_from_bbox(figure.bbox)
-        done = (self.t - self.t[0]) / (self.t[-1] - self.t[0])
+        scene, poses = (self.scene, self.poses) if self.scene else self._scene_of_points()
+        done, (width, height) = (self.t - self.t[0]) / (self.t[-1] - self.t[0]), _SIZE
+        camera = Camera(scene, poses, poses[done <= 0.5], _SIZE, is_to_scale=not self.labels)
+        links = [part for part in scene.parts if part.figure is Figure.LINK]
+        springs = {link for link in links if _stretches(poses[:, list(link.vectors)])}
         for share in np.linspace(0, 1, frames):
-            now = {
-                name: [np.interp(share, done, axis) for axis in path.T]
-                for name, path in self.points.items()
-            }
-            recent = slice(*np.searchsorted(done, [share - _TRAIL_SHARE, share]))
-            for name, trail in trails.items():
-                trail.set_data(*np.vstack([self.points[name][recent], now[name]]).T)
-            for (first, second), rod in zip(self.links, rods, strict=True):
-                rod.set_data(*zip(now[first], now[second], strict=True))
-            dots.set_offsets(list(now.values()))
-            clock.set_text(f"t = {self.t[0] + share * (self.t[-1] - self.t[0]):.4g}")
-            figure.canvas.restore_region(background)
-            for artist in (*trails.values(), *rods, dots, clock):
-                ax.draw_artist(artist)
-            yield np.array(figure.canvas.buffer_rgba())[..., :3]
+            place = np.interp(share, done, np.arange(len(done)))
+            last = min(int(place), len(done) - 2)
+            pose = poses[last] + (place - last) * (poses[last + 1] - poses[last])
+            first = np.searchsorted(done, share - STYLE.linked_trail) if links else 0
+            pen = Pen(width, height)
+            time = self.t[0] + share * (self.t[-1] - self.t[0])
+            pen.write(f"t = {time:.4g}", width - 12, height - 20, 1)
+            pen.write(self.title.replace("_", " "), width / 2, height - 20, 0.5, INK)
+            if self.labels:
+                pen.write(self.labels[0], width - 12, 24, 1, INK)
+                pen.write(self.labels[1], 6, height - 20, 0, INK)
+            camera.keep_in_sight(pose)
+            Painter(pen, scene, camera, springs).paint(pose, poses[first : last + 1])
+            yield pen.image
 
     def save(self, path: Path) -> None:
         if path.suffix.lower() == ".gif":

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 Series = tuple[Any, ...]  # x and y
+Style = Mapping[str, Any]  # the user's options for matplotlib
+
+# Before this version matplotlib hides a combining dot in a tall letter, so θ̇ would read as θ.
+_PLACES_ACCENTS = (3, 11)
+_ACCENTS = {"\u0307": r"$\mathregular{\dot{%s}}$", "\u0308": r"$\mathregular{\ddot{%s}}$"}
 
 
 class Curve(NamedTuple):
@@ -18,7 +24,19 @@ class Curve(NamedTuple):
 
 def as_text(label: str) -> str:
     """matplotlib would read $...$ as TeX, and drop a legend entry that starts with _."""
-    return " " * label.startswith("_") + label.replace("$", r"\$")
+    from matplotlib import __version_info__
+
+    text = " " * label.startswith("_") + label.replace("$", r"\$")
+    if __version_info__ >= _PLACES_ACCENTS:
+        return text
+    return re.sub(f"(\\w)([{''.join(_ACCENTS)}])", lambda m: _ACCENTS[m[2]] % m[1], text)
+
+
+def _styled(own: Style, given: Style) -> dict[str, Any]:
+    """The user's options on top of ours, under one name each: lw is linewidth."""
+    from matplotlib import cbook, lines
+
+    return {**own, **cbook.normalize_kwargs(dict(given), lines.Line2D)}
 
 
 def axes_or_new(ax: Any) -> Any:
@@ -51,16 +69,27 @@ def _legend(ax: Any, marker_scale: float) -> None:
 
 
 def curves(
-    ax: Any, lines: Sequence[Curve], x: str, y: str | None, title: str, *, equal: bool = False
+    ax: Any,
+    lines: Sequence[Curve],
+    x: str,
+    y: str | None,
+    title: str,
+    style: Style,
+    *,
+    equal: bool = False,
 ) -> Any:
     from matplotlib.collections import LineCollection
 
     ax = axes_or_new(ax)
     for name, samples, between in lines:
         is_still = all(np.ptp(values) == 0 for values in samples if len(values))
-        style: dict[str, Any] = {"marker": ".", "markersize": 3, "linestyle": ""} if between else {}
-        style = {"marker": "o", "markersize": 4} if is_still else style
-        (line,) = ax.plot(*samples, label=as_text(name), linewidth=1.3, **style)
+        own: dict[str, Any] = {"label": as_text(name), "linewidth": 1.3}
+        if between and style:  # One line takes the whole style, with any markers on the samples.
+            own["markevery"] = (len(between[0]) - 1) // (len(samples[0]) - 1) or 1
+            samples, between = between, None
+        own |= {"marker": ".", "markersize": 3, "linestyle": ""} if between else {}
+        own |= {"marker": "o", "markersize": 4} if is_still else {}
+        (line,) = ax.plot(*samples, **_styled(own, style))
         if between:
             ax.add_collection(
                 LineCollection([np.column_stack(between)], colors=line.get_color(), linewidths=1.3)
@@ -72,17 +101,18 @@ def curves(
     if equal:
         ax.set_aspect("equal", adjustable="datalim")
     if 1 < len(ax.lines) <= 12:
-        _legend(ax, 2 if lines[0].between else 1)
+        _legend(ax, 2 if lines[0].between and not style else 1)
     return ax
 
 
-def dots(ax: Any, clouds: Sequence[Curve], x: str, title: str) -> Any:
+def dots(ax: Any, clouds: Sequence[Curve], x: str, title: str, style: Style) -> Any:
     """The more there are, the finer."""
     ax = axes_or_new(ax)
     for name, samples, _ in clouds:
         count = int(np.isfinite(samples[0]).sum())
         size = float(np.clip(3_000 / max(count, 1), 0.3, 20))
-        ax.scatter(*samples, s=size, linewidths=0, label=as_text(name), rasterized=count > 10_000)
+        own = {"s": size, "label": as_text(name), "rasterized": count > 10_000}
+        ax.scatter(*samples, **{**own, **(style or {"linewidths": 0})})
     label(ax, x, ", ".join(cloud.label for cloud in clouds), title)
     ax.grid(alpha=0.25)
     if clouds[1:]:
@@ -91,12 +121,12 @@ def dots(ax: Any, clouds: Sequence[Curve], x: str, title: str) -> Any:
 
 
 def against_reference(
-    ax: Any, lines: Sequence[Curve], reference: Series, y: str, title: str
+    ax: Any, lines: Sequence[Curve], reference: Series, y: str, title: str, style: Style
 ) -> Any:
     """The view stays near the reference, so that a run which blows up hides no other."""
     ax = axes_or_new(ax)
     ax.plot(*reference, color="0.8", linewidth=4, label="reference")
-    curves(ax, lines, "t", y, title)
+    curves(ax, lines, "t", y, title, style)
     (bottom, top), room = ax.get_ylim(), np.ptp(reference[1])
     if room:
         ax.set_ylim(max(bottom, reference[1].min() - room), min(top, reference[1].max() + room))
@@ -104,27 +134,40 @@ def against_reference(
 
 
 def heat_map(
-    ax: Any, x: tuple[str, Any], y: tuple[str, Any], values: tuple[str, Any], title: str
+    ax: Any,
+    x: tuple[str, Any],
+    y: tuple[str, Any],
+    values: tuple[str, Any],
+    title: str,
+    style: Style,
 ) -> Any:
     ax = axes_or_new(ax)
     columns, rows = np.argsort(x[1]), np.argsort(y[1])
     grid = values[1][np.ix_(columns, rows)].T
-    mesh = ax.pcolormesh(x[1][columns], y[1][rows], grid, shading="nearest", rasterized=True)
+    mesh = ax.pcolormesh(
+        x[1][columns], y[1][rows], grid, **{"shading": "nearest", "rasterized": True, **style}
+    )
     ax.figure.colorbar(mesh, ax=ax, label=as_text(values[0]))
     label(ax, x[0], y[0], title)
     return ax
 
 
 def data_and_fit(
-    ax: Any, t: Any, data: dict[str, Any], fine: Any, fitted: dict[str, Any], title: str
+    ax: Any,
+    t: Any,
+    data: dict[str, Any],
+    fine: Any,
+    fitted: dict[str, Any],
+    title: str,
+    style: Style,
 ) -> Any:
     ax = axes_or_new(ax)
     for name, values in data.items():
         (dots,) = ax.plot(
             t, values, ".", markersize=4, alpha=0.45, label=as_text(f"{name}, measured")
         )
-        legend = as_text(f"{name}, fitted")
-        ax.plot(fine, fitted[name], color=dots.get_color(), linewidth=1.3, label=legend)
+        own = {"label": as_text(f"{name}, fitted"), "color": dots.get_color(), "linewidth": 1.3}
+        ax.plot(fine, fitted[name], **_styled(own, style))
     label(ax, "t", ", ".join(data), title)
     ax.grid(alpha=0.25)
     _legend(ax, 1)

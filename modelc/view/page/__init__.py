@@ -1,0 +1,1 @@
+"""The live page: its template, its styles and its scripts."""
