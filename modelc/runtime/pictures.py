@@ -17,13 +17,12 @@ from modelc.runtime.plan import positive
 from modelc.runtime.quantities import Quantities
 from modelc.view import animation, plots
 from modelc.view.plots import Curve, Style
-from modelc.view.style import STYLE
 
 PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
 FILM_SUFFIXES = (".gif", ".mp4")
 _MOST_DEFAULT_CURVES = 9
 _MOST_FRAMES = 20_000
-_TILT = np.array([np.sin(STYLE.pitch), np.cos(STYLE.pitch)])  # of y and z, in the path of a point
+_TILT = np.array([np.sin(0.4), np.cos(0.4)])  # of y and z: a path in space is seen from 0.4 rad up
 
 
 def default_quantities(model: Model) -> Sequence[str]:

@@ -60,8 +60,9 @@ def _name(name: Name) -> str:
     text = _word(head)
     if 0 < dots < 3 and takes_dots(head):
         text, dots = f'<mover accent="true">{text}<mo>{"˙¨"[dots - 1]}</mo></mover>', 0
+    primes = "″" * (dots // 2) + "′" * (dots % 2)
     text = _tag("msub", text, _word(index)) if index else text
-    return _tag("mrow", text, f'<mo lspace="0.1em" rspace="0">{"′" * dots}</mo>') if dots else text
+    return _tag("mrow", text, f'<mo lspace="0.1em" rspace="0">{primes}</mo>') if dots else text
 
 
 class MathML:
@@ -122,12 +123,12 @@ class MathML:
             fraction = f'<span class="fraction">{"".join(rows)}</span>'
             return f'<span class="term">{_piece(before)}{fraction}{_piece(after)}</span>'
         factors = expr.as_ordered_factors()
-        pieces = (
+        pieces = [
             (self._bracketed if factor.is_Add else self._pieces)(
                 factor, _THIN_SPACE if i else before, after * (i + 1 == len(factors))
             )
             for i, factor in enumerate(factors)
-        )
+        ]
         return f'<span class="product">{"".join(pieces)}</span>'
 
     def _bracketed(self, expr: sp.Expr, before: str, after: str) -> str:
@@ -152,7 +153,7 @@ class MathML:
             if expr.exp == sp.S.Half:
                 return _tag("msqrt", self._any(expr.base))
             name = self._notation.name(expr.base) if is_leaf(expr.base) else None
-            if name and name.subscript and not self._any(expr.base).count("′"):
+            if name and name.subscript and (not name.dots or takes_dots(name.head)):
                 head = _name(name._replace(subscript=""))
                 return _tag("msubsup", head, _word(name.subscript), self._any(expr.exp))
             is_plain = is_leaf(expr.base) or expr.base.is_Function

@@ -12,7 +12,7 @@ class Style:
     colours: tuple[str, ...] = ("#f59e0b", "#2f7cf6", "#e2457a", "#10b981", "#8b5cf6", "#06b6d4")
     # A scene in space is first seen from these angles, in radians, and from so many of its widths.
     yaw: float = 0.5
-    pitch: float = 0.4
+    pitch: float = 0.55
     eye_distance: float = 2.5
     nearest: float = 0.2  # of that distance: what is nearer the eye is not magnified further
     narrowest_ground: float = 0.5  # of the scene's greatest length
@@ -20,7 +20,7 @@ class Style:
     # A motion travels if it spans so many times what its first half does. The view is then no wider
     # than so many lengths of the body, and moves along with it.
     travel_growth: float = 1.4
-    body_lengths: float = 12
+    body_lengths: float = 8
     scenery_reach: float = 2  # widths of all the rest: a line's end beyond that is not kept in view
     stretch: float = 1e-3  # a link whose length changes by more than this share is a spring
     linked_trail: float = 0.25  # of the duration; longer trails would hide a mechanism
