@@ -9,6 +9,7 @@ demo: $(VENV)/.has-base
 	@mkdir -p demo
 	$(BIN)/modelc show double_pendulum
 	$(BIN)/modelc run double_pendulum --dt 0.0001 -o demo/double_pendulum.png
+	$(BIN)/modelc run double_pendulum -o demo/double_pendulum.gif
 	$(BIN)/modelc export double_pendulum -o demo/double_pendulum.html
 
 test: $(VENV)/.has-test

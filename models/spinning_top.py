@@ -1,6 +1,6 @@
 """A heavy symmetric top on a fixed tip, in Euler angles.
 
-It precesses (phi) and nods (theta) while it spins (psi). The momenta of phi and psi are conserved.
+It precesses (φ) and nods (θ) while it spins (ψ). The momenta of φ and ψ are conserved.
 """
 
 import sympy as sp
@@ -23,7 +23,8 @@ model = mc.lagrangian(
     duration=5,
     points={"tip": (0, 0, 0), "centre": l * axis},
     shapes=[mc.Disc("centre", 0.7 * l, psi, axis), mc.Line("centre", 1.6 * l * axis)]
-    + [mc.Disc(k * l * axis / 16, 0.7 * l * (k / 16) ** 1.5, axis=axis) for k in range(1, 16)],
+    + [mc.Line("tip", l * axis / 4)]
+    + [mc.Disc(k * l * axis / 16, 0.7 * l * (k / 16) ** 1.5, axis=axis) for k in range(4, 16)],
     labels={
         phi: "precession, rad",
         theta: "tilt, rad",

@@ -37,7 +37,9 @@ def test_a_pages_examples_run_and_its_links_hold(page, capsys, monkeypatch):
             monkeypatch.setattr(sys, "argv", shlex.split(line))
             with pytest.raises(SystemExit, match=r"^0$"):
                 main()
-    for link in re.findall(r"\]\((?!http)([^)#]+)", re.sub(r"```.*?```", "", text, flags=re.S)):
+    for link in re.findall(
+        r'(?:\]\(|src=")(?!http)([^)#"]+)', re.sub(r"```.*?```", "", text, flags=re.S)
+    ):
         assert (page.parent / link).exists(), link
 
 
@@ -53,9 +55,10 @@ def test_public_names_have_docstrings_and_are_in_the_manual():
 def test_student():
     nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
     notebook = nbclient.execute(nbformat.read(EXAMPLES / "student.ipynb", 4))
-    equation, plot, modes = (cell.outputs[-1]["data"] for cell in notebook.cells[1:])
+    equation, plot, modes, page = (cell.outputs[-1]["data"] for cell in notebook.cells[1:])
     assert r"\ddot{\theta}" in equation["text/latex"] and "image/png" in plot
     assert f"{math.sqrt(16 - 9.81**2 / 16):.7g} rad/s" in modes["text/html"]
+    assert page["text/html"].startswith("<iframe")
 
 
 @pytest.mark.parametrize(

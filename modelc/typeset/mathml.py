@@ -116,6 +116,8 @@ class MathML:
         whole = self._any(expr)
         above, below = sp.fraction(expr, exact=False)
         width = max(_width(self._any(part)) for part in (above, below))
+        if width > _WIDEST_PIECE and below == 1 and (wrapper := self._wrapper(expr)):
+            return self._bracketed(expr.args[0], before + wrapper[0], wrapper[1] + after)
         if width <= _WIDEST_PIECE or not (below != 1 or expr.is_Mul):
             return _piece(before + whole + after)
         if below != 1:
@@ -130,6 +132,16 @@ class MathML:
             for i, factor in enumerate(factors)
         ]
         return f'<span class="product">{"".join(pieces)}</span>'
+
+    def _wrapper(self, expr: sp.Expr) -> tuple[str, str] | None:
+        """For a power or a function of a sum: what stands before and after its brackets."""
+        if not (expr.args and expr.args[0].is_Add):
+            return None
+        if expr.is_Pow and expr.exp == sp.S.Half:
+            return '<mo stretchy="false">√</mo>', ""
+        if expr.is_Pow:
+            return "", _tag("msup", _tag("mi"), self._any(expr.exp))
+        return None if expr.args[1:] else (_tag("mi", escape(type(expr).__name__)), "")
 
     def _bracketed(self, expr: sp.Expr, before: str, after: str) -> str:
         if _width(whole := self._factor(expr)) <= _WIDEST_PIECE:

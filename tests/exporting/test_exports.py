@@ -263,3 +263,18 @@ def test_a_failed_export_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(mc.ModelError, match="No space left"):
         mc.export(model, old)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
+
+
+@every_export
+def test_an_acceleration_among_the_outputs_counts_a_resting_contact(export):
+    floor = {"floor": mc.Impact(x, 0.5)}
+    module = export(particle(-10, events=floor, outputs={"a": x.diff(t, 2)}))
+
+    def acceleration(state):
+        if export is CExport:
+            module.call("outputs", 0, module.array(state), None, out := module.array([1]))
+            return out[0]
+        call = module.outputs if export is PythonExport else lambda *a: module.call("outputs", *a)
+        return float(call(0, state)["a"])
+
+    assert [acceleration([0, 0]), acceleration([1, 0])] == [0, -10]

@@ -1,6 +1,4 @@
-"""Plots, animations, and the live page in a real browser."""
-
-import math
+"""Plots and films."""
 
 import numpy as np
 import pytest
@@ -9,7 +7,7 @@ from matplotlib import pyplot
 from PIL import Image, ImageSequence
 
 import modelc as mc
-from tests.support import MODELS, close, need, particle, run, t, v, x
+from tests.support import close, need, particle, run, t, x, y, z
 
 PENDULUM = mc.load("pendulum")
 
@@ -23,8 +21,8 @@ def close_figures():
 def test_time_series_phase_portrait_and_path():
     result = mc.simulate(PENDULUM, 2, dt=0.01)
     for ax, labels, data in [
-        (result.plot(), ("t", "theta"), (result.t, result["theta"])),
-        (result.plot("theta_dot", x="theta"), ("theta", "theta_dot"), result.y.T),
+        (result.plot(), ("t", "θ: angle, rad"), (result.t, result["theta"])),
+        (result.plot("theta_dot", x="theta"), ("θ: angle, rad", "θ̇"), result.y.T),
         (result.plot("bob"), ("x", "y"), (np.sin(result["theta"]), -np.cos(result["theta"]))),
     ]:
         assert (ax.get_xlabel(), ax.get_ylabel()) == labels
@@ -44,10 +42,40 @@ def test_sweeps_are_curves_or_heat_maps():
     ax = mc.sweep(mc.load("projectile"), 10, params={"v0": speeds[:, None], "angle": angles}).plot(
         "t_final"
     )
-    assert (ax.get_xlabel(), ax.get_ylabel()) == ("v0", "angle")
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("v₀: muzzle speed, m/s", "angle: elevation, rad")
     close(
         np.ravel(ax.collections[0].get_array()), np.outer(np.sin(angles), 2 * speeds / 9.81).ravel()
     )
+
+
+def test_axes_are_named_as_in_a_textbook():
+    result = mc.simulate(mc.load("double_pendulum"), 1)
+    ax = result.plot("theta1_dot", x=result.model.symbols["theta2_dot"] ** 2)
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("θ̇₂²", "θ̇₁")
+    legend = [text.get_text() for text in result.plot().get_legend().get_texts()]
+    assert legend == ["θ₁: upper angle, rad", "θ₂: lower angle, rad"]
+
+
+def test_an_old_matplotlib_gets_its_dots_as_mathematics(monkeypatch):
+    monkeypatch.setattr("matplotlib.__version_info__", (3, 7))
+    ax = mc.simulate(PENDULUM, 1).plot("theta_dot")
+    ax.figure.canvas.draw()
+    assert ax.get_ylabel() == r"$\mathregular{\dot{θ}}$"
+
+
+def test_styles_go_to_matplotlib():
+    model = particle(-sp.Symbol("k") * x, 1, params={"k": 1}, events={"zero": mc.Event(x)})
+    result, ks = mc.simulate(model, 5), np.array([1.0, 2, 3])
+    data = {"t": result.t, "x": np.cos(result.t)}
+    for drawn in [result, mc.sweep(model, 1, params={"k": ks}), mc.fit(model, data, ["k"])]:
+        line = drawn.plot(color="red", lw=3, ls="--").lines[-1]
+        assert (line.get_color(), line.get_linewidth(), line.get_linestyle()) == ("red", 3, "--")
+    (line,) = result.plot(marker="o").lines
+    close(line.get_xdata()[:: line.get_markevery()], result.t)
+    assert mc.compare(model, 1, ["rk4"], dt=0.1).plot(alpha=0.3).lines[-1].get_alpha() == 0.3
+    assert result.events["zero"].plot(s=77, lw=1).collections[0].get_sizes() == [77]
+    grid = mc.sweep(model, 1, params={"k": ks[:, None]}, initial={x: ks})
+    assert grid.plot(cmap="magma").collections[0].get_cmap().name == "magma"
 
 
 def test_names_are_not_read_as_tex():
@@ -63,6 +91,35 @@ def test_gif_and_inline_animations(tmp_path, model):
     with Image.open(result.animate(tmp_path / "film.gif", seconds=0.4)) as film:
         assert film.n_frames == 10
     assert result.animate(seconds=0.1)._repr_html_().startswith("<img")
+
+
+def coloured(path, frame):
+    """The rows and columns of the pixels in the first body's amber."""
+    with Image.open(path) as film:
+        film.seek(frame)
+        red, _, blue = np.moveaxis(np.asarray(film.convert("RGB"), dtype=int), -1, 0)
+    return np.nonzero(red - blue > 90)
+
+
+def test_a_film_paints_shapes_to_scale(tmp_path):
+    model = particle(0, 0, 1, shapes=[mc.Box((0, 0), (2, 1), x * np.pi / 2)])
+    path = mc.simulate(model, 1).animate(tmp_path / "a.gif", seconds=0.2)
+    for frame, ratio in ((0, 2), (4, 0.5)):
+        rows, columns = coloured(path, frame)
+        assert np.ptp(columns) / np.ptp(rows) == pytest.approx(ratio, rel=0.03)
+
+
+@pytest.mark.parametrize("place", [(x, 0), (x, 0, 0.5)], ids=["flat", "in space"])
+def test_a_film_keeps_a_travelling_body_large_and_in_sight(tmp_path, place):
+    model = particle(0, 0, 100, points={"ball": place}, shapes=[mc.Disc("ball", 0.5)])
+    path = mc.simulate(model, 10).animate(tmp_path / "a.gif", seconds=0.2)
+    assert np.ptp(coloured(path, 4)[0]) > 25
+
+
+def test_what_is_nearer_is_larger(tmp_path):
+    model = mc.newton([0, 0, 0], [x, y, z], initial={y.diff(): 1}, shapes=[mc.Disc((x, y, z), 1)])
+    path = mc.simulate(model, 3).animate(tmp_path / "a.gif", seconds=0.2)
+    assert len(coloured(path, 0)[0]) > 1.2 * len(coloured(path, 4)[0])
 
 
 @pytest.mark.parametrize("fps", [7, 30, 60])
@@ -85,121 +142,3 @@ def test_a_missing_encoder_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(mc.ModelError, match="ffmpeg"):
         mc.simulate(PENDULUM, 1).animate(tmp_path / "film.mp4")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = need("chromium")
-    from playwright.sync_api import sync_playwright
-
-    quiet = [
-        "--disable-gpu",
-        "--disable-quic",
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-    ]
-    with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=quiet)
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Opens a model's page. `frames(count, milliseconds)` in it drives the animation by hand."""
-    page, faults = browser.new_page(), []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on(
-        "request",
-        lambda request: request.url.startswith(("file:", "data:")) or faults.append(request.url),
-    )
-
-    def open_page(model, live=False, **options):
-        if not live:
-            page.add_init_script("""
-                window.clock = 0;
-                window.requestAnimationFrame = (callback) => { window.pending = callback; };
-                window.frames = (count, length) => {
-                    while (count--) window.pending(window.clock += length);
-                };
-            """)
-        page.goto(mc.export(model, tmp_path / "page.html", **options).as_uri())
-        return page
-
-    yield open_page
-    page.close()
-    assert not faults
-
-
-@pytest.mark.parametrize("name", MODELS)
-def test_every_models_page_shows_the_true_motion(visit, name):
-    model = mc.load(name)
-    page = visit(model)
-    time, state = page.evaluate("frames(30, 20), [now.t, [...now.y]]")
-    assert time > 0 and page.inner_text("#message") == ""
-    close(state, mc.simulate(model, time).final, 1e-4)
-    assert page.locator("math").count() >= len(model.coordinates) or name in (
-        "chain",
-        "sun_earth_moon",
-    )
-
-
-def test_the_page_runs_by_itself_and_obeys_the_keyboard(visit):
-    page = visit(PENDULUM, live=True)
-    page.wait_for_function("now.t > 0.1")
-    page.keyboard.press("Space")
-    assert page.inner_text("#play") == "Play"
-    for key in "r+ff":
-        page.keyboard.press(key)
-    assert page.evaluate("[now.t, camera.zoom, names[camera.follow]]") == [0, 2, "bob"]
-
-
-def test_the_frame_rate_changes_no_number(visit):
-    page = visit(mc.load("double_pendulum"))
-    fast, slow = (
-        page.evaluate(f"reset(), frames({n}, {ms}), [...history[200].y]")
-        for n, ms in ((300, 7), (60, 41))
-    )
-    assert fast == slow
-
-
-def test_sliders_change_the_motion_of_a_model_without_points(visit):
-    k = sp.Symbol("k")
-    page = visit(particle(-k * x, 1, params={k: 1}), sliders={k: (0, 50)}, dt=0.001)
-    page.get_by_label("k", exact=True).fill("25")
-    page.get_by_label("x", exact=True).fill("-2")
-    time, place = page.evaluate("frames(20, 20), [now.t, now.y[0]]")
-    close(place, -2 * math.cos(5 * time), 1e-9)
-
-
-@pytest.mark.parametrize(
-    "model, words",
-    [(mc.load("projectile"), "Stopped at t = 2.883"), (particle(2 * x**3, 1, 1), "blew up")],
-)
-def test_the_page_says_why_it_stopped(visit, model, words):
-    page = visit(model, dt=0.01)
-    page.evaluate("frames(200, 30)")
-    assert words in page.inner_text("#message")
-
-
-def test_the_page_fits_a_phone(visit):
-    page = visit(mc.load("double_pendulum"))
-    page.set_viewport_size({"width": 340, "height": 700})
-    assert page.evaluate("frames(2, 20), document.documentElement.scrollWidth") <= 340
-
-
-def test_hostile_names_stay_text(visit):
-    attack = "</script><img src=x onerror=window.hacked=1><!--<script>@model@"
-    k = sp.Symbol(attack)
-    page = visit(
-        particle(
-            -k * x,
-            1,
-            params={k: 4},
-            name=attack,
-            points={attack: (x, v)},
-            events={attack: mc.Event(x, terminal=True)},
-        )
-    )
-    close(page.evaluate("frames(60, 30), now.t"), math.pi / 4, 1e-6)
-    assert page.evaluate("[window.hacked, document.images.length]") == [None, 0]
-    assert attack in page.inner_text("#message")
