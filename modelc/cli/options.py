@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import sympy as sp
 
 from modelc import loading
-from modelc.errors import ModelError, unknown_name
+from modelc.errors import ModelError
 from modelc.mechanics.options import as_number
 from modelc.runtime.memory import allocating
-from modelc.runtime.model import Model, compiled_of
+from modelc.runtime.model import Model, by_kind, compiled_of
 from modelc.runtime.plan import whole_number
 from modelc.runtime.quantities import graph_of
 
@@ -33,17 +33,6 @@ def _number(text: str, what: str) -> float:
         return as_number(float(text), what)
     except (ValueError, ZeroDivisionError):
         raise ModelError(f"{what} must be a finite number, not '{text}'.") from None
-
-
-def by_kind(model: Model, values: Mapping[str, Any]) -> dict[str, Any]:
-    """Values by name, as the arguments `params` and `initial`."""
-    for name in values:
-        if name not in model.symbols:
-            raise unknown_name("parameter or state", name, model.symbols)
-    return {
-        "params": {name: value for name, value in values.items() if name in model.params},
-        "initial": {name: value for name, value in values.items() if name not in model.params},
-    }
 
 
 def load(source: str, settings: Sequence[str] | None) -> Model:

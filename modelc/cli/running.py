@@ -16,7 +16,7 @@ import modelc as mc
 from modelc.cli import options
 from modelc.errors import IntegrationError, ModelError, listing
 from modelc.files import checked_path
-from modelc.runtime.model import Model, compiled_of
+from modelc.runtime.model import Model, by_kind, compiled_of
 from modelc.runtime.pictures import FILM_SUFFIXES, PICTURE_SUFFIXES, save_picture
 from modelc.runtime.saving import DATA_SUFFIXES
 from modelc.runtime.trajectory import Trajectory
@@ -128,7 +128,7 @@ def sweep(
     model: Model, axes: Sequence[str], end: float | None, dt: float | None, method: str | None,
     output: Path | None, plot: str | None, threads: int | None, scheduler: str | None,
 ) -> None:  # fmt: skip
-    end, values = options.end_time(model, end), options.by_kind(model, options.grid(axes))
+    end, values = options.end_time(model, end), by_kind(model, options.grid(axes))
     suffix = checked_path(output, (*DATA_SUFFIXES, *PICTURE_SUFFIXES)).suffix if output else ""
     is_picture = suffix.lower() in PICTURE_SUFFIXES
     if is_picture and len(axes) > 2:

@@ -18,7 +18,8 @@ from modelc.targets.languages import LANGUAGES
 from modelc.typeset.mathml import MathML
 from modelc.view.page.document import Quantity, Settings, Value, Words, web_page
 
-_REFERENCE = "dop853"  # which checks a method of fixed steps. It takes every model.
+# The first checks any other method. The second checks itself, since it is chosen for stiff models.
+_REFERENCES = ("dop853", "radau")
 _DEFAULT_DURATION = 10.0
 _MOST_VALUES, _MOST_CURVES = 24, 6  # of the states, and as many of the outputs
 # The scripts pause after about a millisecond's operations, of which a step takes at least so many.
@@ -50,11 +51,13 @@ def live_page(
     settings = Settings(
         method=chosen.title,
         order=chosen.order,
+        is_adaptive=chosen.adaptive,
         dt=None if dt is None else positive(dt, "dt"),
         speed=natural_speed if speed is None else positive(speed, "speed"),
         duration=duration,
         steps_per_pause=1 + int(_PAUSE_OPERATIONS / step_operations),
         kin=alike_states(dynamics),
+        partners=alike_states(dynamics, by_rows=True),
         regrowing=sorted(may_regrow(dynamics)),
         scene=drawing.scene,
         sliders=sliders_of(model, duration, sliders),
@@ -71,8 +74,8 @@ def live_page(
         )[0]
 
     more = ["energy"] * compiled.motion.has_energy + ["pose"] * bool(drawing.graphs)
-    reference = module(method if chosen.adaptive else _REFERENCE, more)
-    own = None if chosen.adaptive else module(method, [])
+    reference = module(method if method in _REFERENCES else _REFERENCES[0], more)
+    own = None if method in _REFERENCES else module(method, [])
     return web_page(reference, own, settings, _words(model, settings, names))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
@@ -16,10 +17,12 @@ from modelc.ir.graph import walk
 from modelc.mechanics.options import as_number
 from modelc.mechanics.systems import name_of
 from modelc.mechanics.trees import as_list
-from modelc.runtime.model import Model, compiled_of
+from modelc.motion.kinship import alike_states
+from modelc.runtime.model import Model, by_kind, compiled_of
 from modelc.runtime.simulate import simulate
 from modelc.runtime.trajectory import Trajectory
 from modelc.runtime.values import Start
+from modelc.threads import cached_property
 from modelc.view.page.document import Slider
 
 _MOST_OF_A_KIND = 12
@@ -27,6 +30,8 @@ _PROBES = 20  # values tried over a range
 _START_SHARE, _START_STEPS = 1e-3, 20  # of the duration, and at most: how far a start is tried
 _WHOLE_WORK = 20_000  # steps times states, at most, of a whole run
 _STALL = 1e-6  # a run has stalled if so many of its last steps cover less than this share of it
+_NUDGE = 1e-6  # far above rounding, and too little to change a real motion
+_LEAST_PEAK = 1e-20  # below this it is rounding that no nudge shows, as of a body that sticks
 _HALF_TURN = 3.14
 
 
@@ -47,9 +52,7 @@ class _Ranges:
 
     def _run(self, values: Mapping[str, float], *, is_whole: bool) -> Trajectory | None:
         """The start of a run, or as much as a moment's work covers. None if it fails or stalls."""
-        model, given = self._model, dict[str, Any]()
-        for name, value in values.items():
-            given["initial" if name in model.states else "params"] = {name: value}
+        model, given = self._model, by_kind(self._model, values)
         t, steps = _START_SHARE * self._duration, _START_STEPS
         if is_whole:
             t, steps = self._duration, _START_STEPS + _WHOLE_WORK // len(model.states)
@@ -64,6 +67,23 @@ class _Ranges:
         if part is None or part.stats.steps < steps:
             return None
         return None if is_whole and np.ptp(part.t[-_START_STEPS:]) < _STALL * part.t[-1] else part
+
+    @cached_property
+    def _peaks(self) -> Any:
+        """Of each state in the declared run. It is 0 for one that moves only by rounding."""
+        model = self._model
+        if self._whole is None:
+            return np.zeros(len(model.states))
+        given = {**self._whole.params, **dict(zip(model.states, model.y0, strict=True))}
+        held = {*model.params, *(model.states[i] for i in self._compiled.declared.initial)}
+        values = enumerate((name, value) for name, value in given.items() if name in held)
+        nudged = {name: value * (1 + _NUDGE * math.sqrt(2 + i)) for i, (name, value) in values}
+        runs = self._whole, self._run(nudged, is_whole=True) or self._whole
+        peaks, others = (abs(run.y).max(axis=0) for run in runs)
+        kin, largest = alike_states(self._compiled.dynamics, by_rows=True), np.zeros(len(peaks))
+        np.maximum.at(largest, kin, peaks)
+        is_real = (others < 10 * peaks) & (peaks > _NUDGE**2 * largest[kin] + _LEAST_PEAK)
+        return np.where(is_real, peaks, 0.0)
 
     def _guards(self, run: Trajectory) -> list[Any]:
         return run._quantities.of([stop.guard for stop in self._stops])
@@ -80,8 +100,7 @@ class _Ranges:
         dynamics, states = self._compiled.dynamics, self._model.states
         if name in states:
             index = states.index(name)
-            peak = abs(self._whole.y[:, index]).max() if self._whole else 0.0
-            reach = _rounded(2 * abs(value) or peak, 1) or 1.0
+            reach = _rounded(2 * abs(value) or self._peaks[index], 1) or 1.0
             reach = max(_HALF_TURN, abs(value)) if state(index) in self._angles else reach
             return -reach, reach
         for restitution in (contact.restitution for contact in dynamics.contacts):

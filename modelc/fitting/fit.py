@@ -20,7 +20,7 @@ from modelc.mechanics.systems import name_of
 from modelc.mechanics.trees import as_list, brief
 from modelc.native.kernel import Floats
 from modelc.runtime.captions import Captions
-from modelc.runtime.model import Model, Named, compiled_of
+from modelc.runtime.model import Model, Named, by_kind, compiled_of
 from modelc.runtime.values import real_array
 from modelc.view import plots
 
@@ -52,10 +52,7 @@ class Fit:
         )
         self.unidentifiable = [tuple(free[i] for i in group) for group in groups]
         self.residuals = misses[:, 0] if misses.shape[1] == 1 else misses
-        params = {name: value for name, value in self.values.items() if name in model.params}
-        self.model = model.replace(
-            params=params, initial={k: v for k, v in self.values.items() if k not in params}
-        )
+        self.model = model.replace(**by_kind(model, self.values))
         problems = [
             f"The data cannot tell {' and '.join(group)} apart. Fix one, and free the rest."
             if group[1:]

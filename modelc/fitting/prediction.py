@@ -15,7 +15,7 @@ from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.elements import Event
 from modelc.mechanics.options import Options
 from modelc.native.kernel import Floats
-from modelc.runtime.model import Model, compiled_of
+from modelc.runtime.model import Model, by_kind, compiled_of
 from modelc.runtime.plan import Plan
 from modelc.runtime.quantities import Quantities, graph_of
 from modelc.runtime.single_run import SingleRun
@@ -70,9 +70,7 @@ class Predictor:
         return Predictor, (self.model, self._data, self.free, self.method, self._params)
 
     def _given(self, x: Any) -> dict[str, Any]:
-        values = self._params | dict(zip(self.free, x, strict=True))
-        params = {name: value for name, value in values.items() if name in self.model.params}
-        return {"params": params, "initial": {k: v for k, v in values.items() if k not in params}}
+        return by_kind(self.model, self._params | dict(zip(self.free, x, strict=True)))
 
     def _prepared(self, x: Floats, t: Floats) -> tuple[Start, Plan, Floats, Floats]:
         times, start = t - self.origin, Start(self.compiled, **self._given(x.tolist()))

@@ -77,11 +77,14 @@ class _Sample:
         return np.array(evaluate(nodes, self._symbols), dtype=float)
 
 
-def _plane(gap: Node, place: Vector, sample: _Sample) -> tuple[Vector, Node] | None:
-    """The unit normal n, and n·P where the gap closes. Of several n, the shortest before scaling.
+class _Plane(NamedTuple):
+    normal: Vector  # of unit length
+    level: Node  # of the place along that, where the gap closes
+    steepness: float  # the gap over the distance
 
-    Each term gives one equation for n, and Gram-Schmidt solves those.
-    """
+
+def _plane(gap: Node, place: Vector, sample: _Sample) -> _Plane | None:
+    """Each term gives one equation for n. Gram-Schmidt finds the shortest n that meets them all."""
     *axes, own = _terms([*place, gap])
     normal: Vector = (ZERO, ZERO, ZERO)
     basis: list[Vector] = []
@@ -100,10 +103,10 @@ def _plane(gap: Node, place: Vector, sample: _Sample) -> tuple[Vector, Node] | N
         elif not abs(sample([missing])[0]) <= _SAME * size * np.linalg.norm(sample(normal)):
             return None
     length = sqrt(dot(normal, normal))
-    if not sample([length])[0] > 0:
+    if not (steepness := sample([length])[0]) > 0:
         return None
     level = dot(normal, [terms.get((), ZERO) for terms in axes]) - own.get((), ZERO)
-    return tuple(axis / length for axis in normal), level / length
+    return _Plane(tuple(axis / length for axis in normal), level / length, steepness)
 
 
 def walls(
@@ -114,15 +117,14 @@ def walls(
     sample = _Sample(defaults)
     for contact in contacts:
         planes = [(b, plane) for b in bodies if (plane := _plane(contact.guard, b.centre, sample))]
-        if not planes:
+        # A lever's two ends both fit a gap. It is meant for the one whose distance it is.
+        planes = [item for item in planes if abs(item[1].steepness - 1) <= _SAME] or planes
+        normals = np.array([sample(plane.normal) for _, plane in planes])
+        if not planes or np.ptp(normals, axis=0).max() > _SAME:
             continue
-        normal = planes[0][1][0]
         # Of all that keep their distance from it, the wall touches the nearest.
-        levels = [
-            level - body.reach(normal)
-            for body, (own, level) in planes
-            if np.allclose(sample(own), sample(normal), 0, _SAME)
-        ]
+        normal = planes[0][1].normal
+        levels = [plane.level - body.reach(normal) for body, plane in planes]
         level = reduce(minimum, dict.fromkeys(levels))
         wall = tuple(level * axis for axis in normal), normal
         values = sample([*wall[0], *normal])

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from collections import defaultdict
 from functools import reduce
+from itertools import pairwise
 from operator import and_, or_
 
-from modelc.ir.dynamics import TIME, Dynamics, group_of, moves
+from modelc.ir.dynamics import TIME, Dynamics, group_of, indices_in, moves
 from modelc.ir.graph import ONE, Kind, Node, dependents, walk
 from modelc.ir.ops import OPS
 
 _MOST_PASSES = 8  # a disturbance that takes more to spread runs along a chain, where none regrows
 
 
-def alike_states(dynamics: Dynamics) -> list[int]:
+def alike_states(dynamics: Dynamics, *, by_rows: bool = False) -> list[int]:
     """For each state, the first one that must have the same unit.
 
     Those are states that one sum holds with equal coefficients, angles, and their rates.
+    `by_rows` adds those that one constraint or contact ties, which share their rounding.
     """
     n = len(dynamics.states)
     if dynamics.pairs:
@@ -51,6 +53,10 @@ def alike_states(dynamics: Dynamics) -> list[int]:
         elif node.op in ("sin", "cos") and ONE in terms[node.args[0]]:
             angle = terms[node.args[0]][ONE] if angle is None else angle
             join(angle, terms[node.args[0]][ONE])
+    for row in dynamics.rows if by_rows else ():
+        places = sorted(indices_in([row.position], "state")) if row.position is not None else []
+        for i, j in [*pairwise(places), *pairwise(dynamics.solved[k] for k in row.row)]:
+            join(i, j)
     return [find(i) for i in range(n)]
 
 

@@ -271,6 +271,15 @@ def described(model: Model, text: str) -> Model:
     return made
 
 
+def by_kind(model: Model, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Values of parameters and of states, as a run's `params` and `initial`."""
+    for name in values:
+        if name not in model.symbols:
+            raise unknown_name("parameter or state", name, model.symbols)
+    params = {name: value for name, value in values.items() if name in model.params}
+    return {"params": params, "initial": {k: v for k, v in values.items() if k not in params}}
+
+
 def notation_of(model: Model) -> Notation:
     return Notation.of(model._declared)
 

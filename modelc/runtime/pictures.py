@@ -137,7 +137,13 @@ def _axis(
 
 
 def animate_run(
-    model: Model, quantities: Quantities, path: PathLike | None, seconds: float | None, fps: int
+    model: Model,
+    quantities: Quantities,
+    path: PathLike | None,
+    seconds: float | None,
+    fps: int,
+    *,
+    has_ended: bool,
 ) -> Any:
     target = None if path is None else checked_path(path, FILM_SUFFIXES)
     t = np.asarray(quantities.t)
@@ -154,7 +160,9 @@ def animate_run(
     quantities = quantities.including(np.linspace(t[0], t[-1], frames))
     compiled, points = compiled_of(model), paths(model, quantities)
     drawing, links = compiled.lowering.drawing, compiled.declared.options.links
-    film = animation.Film(model.name, quantities.t, points, links, None, frames, fps)
+    film = animation.Film(
+        model.name, quantities.t, points, links, None, frames, fps, has_ended=has_ended
+    )
     if drawing.graphs:
         values = np.transpose(quantities.of(drawing.graphs))
         film.scene, film.poses = drawing.scene, values.reshape(len(values), -1, 3)

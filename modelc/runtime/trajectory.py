@@ -156,7 +156,8 @@ class Trajectory:
         self, path: PathLike | None = None, *, seconds: float | None = None, fps: int = 25
     ) -> Any:
         """Write a `.gif` or an `.mp4`; without a path, return an animation for a notebook."""
-        return pictures.animate_run(self.model, self._smooth()._quantities, path, seconds, fps)
+        smooth, has_ended = self._smooth()._quantities, self.event is not None
+        return pictures.animate_run(self.model, smooth, path, seconds, fps, has_ended=has_ended)
 
     def __repr__(self) -> str:
         ending = "" if self.event is None else f", ended by the event {self.event!r}"

@@ -16,18 +16,13 @@ import numpy as np
 from modelc.errors import ModelError
 from modelc.ir.scene import Figure, Part, Scene
 from modelc.view.camera import Camera
-from modelc.view.painter import Painter
+from modelc.view.painter import Painter, notable_parts
 from modelc.view.pen import INK, Pen
 from modelc.view.style import STYLE
 
 _SIZE = (560, 420)  # pixels
 # A GIF counts time in hundredths of a second, and viewers slow down a frame of less than two.
 _GIF_TICKS, _FASTEST_GIF = 100, 50
-
-
-def _stretches(ends: Any) -> bool:
-    lengths = np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1)
-    return bool(np.ptp(lengths) > STYLE.stretch * lengths[0])
 
 
 @dataclass(repr=False)
@@ -47,6 +42,7 @@ class Film:
     fps: float
     scene: Scene | None = None
     poses: Any = None
+    has_ended: bool = False  # by an event
 
     def _scene_of_points(self) -> tuple[Scene, Any]:
         names, poses = list(self.points), np.stack(list(self.points.values()), axis=1)
@@ -59,9 +55,9 @@ class Film:
     def _images(self, frames: int) -> Iterator[Any]:
         scene, poses = (self.scene, self.poses) if self.scene else self._scene_of_points()
         done, (width, height) = (self.t - self.t[0]) / (self.t[-1] - self.t[0]), _SIZE
-        camera = Camera(scene, poses, poses[done <= 0.5], _SIZE, is_to_scale=not self.labels)
+        camera = Camera(scene, poses, _SIZE, has_ended=self.has_ended, is_to_scale=not self.labels)
+        notable = notable_parts(scene, poses, 2 * camera.half.max())
         links = [part for part in scene.parts if part.figure is Figure.LINK]
-        springs = {link for link in links if _stretches(poses[:, list(link.vectors)])}
         for share in np.linspace(0, 1, frames):
             place = np.interp(share, done, np.arange(len(done)))
             last = min(int(place), len(done) - 2)
@@ -75,7 +71,7 @@ class Film:
                 pen.write(self.labels[0], width - 12, 24, 1, INK)
                 pen.write(self.labels[1], 6, height - 20, 0, INK)
             camera.keep_in_sight(pose)
-            Painter(pen, scene, camera, springs).paint(pose, poses[first : last + 1])
+            Painter(pen, scene, camera, notable).paint(pose, poses[first : last + 1])
             yield pen.image
 
     def save(self, path: Path) -> None:

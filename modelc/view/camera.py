@@ -40,6 +40,30 @@ def _span(places: Any) -> float:
     return float(np.ptp(_box_of(places), axis=0).max())
 
 
+def _framed(scene: Scene, poses: Any) -> Any:
+    """A line that reaches far beyond the rest, such as the ground, runs out of this box."""
+    parts = [part for part in scene.parts if part.figure is not Figure.WALL]
+    scenery = [part for part in parts if part.figure is Figure.LINE and not part.moves]
+    box = _box_of(rest := _outermost((part for part in parts if part not in scenery), poses))
+    ends, reach = _outermost(scenery, poses[:1])[0], STYLE.scenery_reach * _span(box) or math.inf
+    near = ends[np.linalg.norm(ends - box.mean(axis=0), axis=1) <= reach]
+    return _box_of([*box[: rest.size], *near])
+
+
+def _widest_view(moving: list[Part], poses: Any) -> float:
+    """Unlimited, unless a body that has a size travels."""
+    body = _span(
+        _outermost((part for part in moving if part.figure is not Figure.POINT), poses[:1])
+    )
+    if not body:
+        return math.inf
+    places = _outermost(moving, poses)
+    way = (places.min(axis=1) + places.max(axis=1)) / 2
+    gained, lengths = abs(way[-1] - way[0]), abs(np.diff(way, axis=0)).sum(axis=0)
+    travels = 0 < lengths[gained.argmax()] <= STYLE.travel_detour * gained.max()
+    return STYLE.body_lengths * body if travels else math.inf
+
+
 class Camera:
     """It shows a whole run, or moves along with a body that travels.
 
@@ -47,34 +71,27 @@ class Camera:
     """
 
     def __init__(
-        self, scene: Scene, poses: Any, early: Any, size: tuple[int, int], *, is_to_scale: bool
+        self, scene: Scene, poses: Any, size: tuple[int, int], *, has_ended: bool, is_to_scale: bool
     ) -> None:
-        """`early` are the poses of the run's first half."""
         self.is_spatial, self.size = scene.dimensions == 3, np.array(size)
-        parts = [part for part in scene.parts if part.figure is not Figure.WALL]
-        self._moving = [part for part in parts if part.moves]
-        scenery = [part for part in parts if part.figure is Figure.LINE and not part.moves]
-        box = _box_of(rest := _outermost((p for p in parts if p not in scenery), poses))
-        ends = _outermost(scenery, poses[:1])[0]
-        reach = STYLE.scenery_reach * _span(box) or math.inf
-        near = ends[np.linalg.norm(ends - box.mean(axis=0), axis=1) <= reach]
-        box = _box_of([*box[: rest.size], *near])
-        span = _span(box) or float(np.linalg.norm(box[0])) or 1.0
-        if self.is_spatial and 0 < box[0, 2] < span:
-            box[0, 2] = 0
-        first, whole = (_span(_outermost(self._moving, some)) for some in (early, poses))
-        body = _span(
-            _outermost((p for p in self._moving if p.figure is not Figure.POINT), poses[:1])
-        )
-        widest = (whole > STYLE.travel_growth * first and STYLE.body_lengths * body) or math.inf
-        sides = np.ptp(box, axis=0) if _span(box) else np.full(3, span)
+        self._moving = [p for p in scene.parts if p.moves and p.figure is not Figure.WALL]
+        box = _framed(scene, poses)
+        distance, sides = float(np.linalg.norm(box[0])), np.ptp(box, axis=0)
+        is_dot = sides.max() <= STYLE.rounding * distance
+        span = (distance or 1.0) if is_dot else sides.max()
         if self.is_spatial:
-            sides[:2] = np.maximum(sides[:2], STYLE.narrowest_ground * span)
-        self.half = np.minimum(sides if is_to_scale else np.where(sides, sides, span), widest) / 2
-        self.ground, self.centre = box[0, 2], box.mean(axis=0)
+            box[0, 2] *= not 0 < box[0, 2] < span  # The ground is at 0 if that is near.
+            sides = np.maximum(
+                np.ptp(box, axis=0), STYLE.narrowest_ground * span * np.array([1, 1, 0])
+            )
+        if is_dot or not is_to_scale:
+            sides = np.where(sides > STYLE.rounding * distance, sides, span)
+        widest = math.inf if has_ended else _widest_view(self._moving, poses)
+        self.half, self.ground, middle = np.minimum(sides, widest) / 2, box[0, 2], box.mean(axis=0)
+        # A box that has been cut down begins where the body does.
         play = np.maximum(np.ptp(box, axis=0) / 2 - self.half, 0)
         start = _box_of(_outermost(self._moving, poses[:1])).mean(axis=0)
-        self.centre = np.clip(start, self.centre - play, self.centre + play)
+        self.centre = np.clip(start, middle - play, middle + play)
         corners = self.centre + self.half * list(product((-1, 1), repeat=3))
         seen = _box_of(self._view(corners)[:, :3])[:, :2]
         with np.errstate(divide="ignore"):

@@ -42,11 +42,28 @@ def _colour(part: Part) -> str:
     return SOFT if part.colour is None else STYLE.colours[part.colour % len(STYLE.colours)]
 
 
-class Painter:
-    """`springs` are the links that stretch."""
+def notable_parts(scene: Scene, poses: Any, span: float) -> set[Part]:
+    """The links that stretch, and the walls that a point or a shape's centre passes."""
+    found = set()
+    bodies = [part.vectors[0] for part in scene.parts if part.figure in (*SOLIDS, Figure.POINT)]
+    for part in (part for part in scene.parts if part.figure in (Figure.LINK, Figure.WALL)):
+        first, second = (poses[:, [i]] for i in part.vectors)
+        if part.figure is Figure.LINK:
+            lengths = np.linalg.norm(first - second, axis=-1)
+            is_notable = np.ptp(lengths) > STYLE.stretch * lengths[0, 0]
+        else:
+            is_notable = (
+                ((first - poses[:, bodies]) * second).sum(-1) > STYLE.overlap * span
+            ).any()
+        found |= {part} if is_notable else set()
+    return found
 
-    def __init__(self, pen: Pen, scene: Scene, camera: Camera, springs: Collection[Part]) -> None:
-        self._pen, self._scene, self._camera, self._springs = pen, scene, camera, springs
+
+class Painter:
+    """`notable` are the links that stretch, and the walls that something passes."""
+
+    def __init__(self, pen: Pen, scene: Scene, camera: Camera, notable: Collection[Part]) -> None:
+        self._pen, self._scene, self._camera, self._notable = pen, scene, camera, notable
         self._seen, self._scale = camera.project, camera.scale[0]
         # In space the farthest is painted first. In the plane all depths are 0: the order holds.
         self._layers: list[tuple[float, Callable[[], object]]] = []
@@ -61,7 +78,7 @@ class Painter:
             self._grid()
         for part, vectors in parts:
             if part.figure is Figure.WALL:
-                self._wall(*vectors)
+                self._wall(*vectors, is_filled=part not in self._notable)
         for part, vectors in parts:
             if part.has_trail:
                 self._trail(np.vstack([trail[:, part.vectors[0]], vectors[:1]]), _colour(part))
@@ -130,7 +147,7 @@ class Painter:
         elif part.label:
             self._pen.stroke([*self._seen(vectors), *self._on_ground(vectors)], SOFT, 1, 0.35)
 
-    def _wall(self, origin: Any, normal: Any) -> None:
+    def _wall(self, origin: Any, normal: Any, *, is_filled: bool) -> None:
         camera, pen = self._camera, self._pen
         foot = camera.centre + normal * ((origin - camera.centre) @ normal)
         slant = math.hypot(*normal[:2])
@@ -144,10 +161,11 @@ class Painter:
         # The hatches count from the origin, so that they stay where they are while the view moves.
         middle, axes = self._seen([foot])[0, :2], np.array([level[:2], -normal[:2]])
         far, phase = camera.size.sum(), self._scale * (foot @ level) % _HATCH
-        pen.fill(middle + [(-far, 0), (far, 0), (far, far), (-far, far)] @ axes, SOFT, 0.1)
-        pen.stroke(middle + [(-far, 0), (far, 0)] @ axes, SOFT, 2)
+        if is_filled:  # One that something passes is only a dashed line.
+            pen.fill(middle + [(-far, 0), (far, 0), (far, far), (-far, far)] @ axes, SOFT, 0.1)
+            pen.stroke(middle + [(-far, 0), (far, 0)] @ axes, SOFT, 2)
         for run in _HATCH * np.arange(-far // 2 // _HATCH, far // 2 // _HATCH) - phase:
-            pen.stroke(middle + [(run, 0), (run + 8, 8)] @ axes, SOFT, 1)
+            pen.stroke(middle + [(run, 0), (run + 7, 7 * is_filled)] @ axes, SOFT, 1)
 
     def _trail(self, places: Any, colour: str) -> None:
         if self._camera.is_spatial:
@@ -186,7 +204,7 @@ class Painter:
     def _segment(self, part: Part, ends: Any) -> None:
         is_link = part.figure is Figure.LINK
         stroke = partial(self._pen.stroke, colour=INK if part.moves or is_link else SOFT)
-        if part in self._springs:
+        if part in self._notable:
             first, last = seen = self._seen(ends)
             along = (last - first)[:2]
             aside = np.array([along[1], -along[0]]) / (np.linalg.norm(along) or 1)

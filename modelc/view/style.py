@@ -17,12 +17,14 @@ class Style:
     nearest: float = 0.2  # of that distance: what is nearer the eye is not magnified further
     narrowest_ground: float = 0.5  # of the scene's greatest length
     margin: int = 34  # pixels around the scene, for labels and the grid's numbers
-    # A motion travels if it spans so many times what its first half does. The view is then no wider
-    # than so many lengths of the body, and moves along with it.
-    travel_growth: float = 1.4
+    # A body travels if its way along an axis is at most so many times the distance that it gains.
+    # The view is then no wider than so many of its lengths, and moves along with it.
+    travel_detour: float = 1.5
     body_lengths: float = 8
     scenery_reach: float = 2  # widths of all the rest: a line's end beyond that is not kept in view
     stretch: float = 1e-3  # a link whose length changes by more than this share is a spring
+    overlap: float = 0.01  # of the view: a wall that something passes by more is no solid
+    rounding: float = 1e-9  # of its distance from the origin: a smaller motion counts as none
     linked_trail: float = 0.25  # of the duration; longer trails would hide a mechanism
     grid_pixels: float = 110  # the most between two lines
     # Where a label is tried, in pixels across and down from its point.

@@ -44,8 +44,9 @@ function framing(poses, hasEnded) {
     // A line that reaches far beyond the rest, such as the ground, runs out of the picture.
     const reach = style.scenery_reach * spanOf(box) || Infinity, middle = middleOf(box);
     const ends = scene.parts.filter(isScenery).flatMap((part) => vectorsOf(part, poses[0]));
-    const [early, whole] = [poses.slice(0, (poses.length + 1) / 2), poses].map((some) => spanOf(boundsOf(MOVING, some)));
-    const travels = !hasEnded && whole > style.travel_growth * early;
+    const way = poses.map((pose) => middleOf(boundsOf(MOVING, [pose]))), gained = plus(way[way.length - 1], way[0], -1).map(Math.abs);
+    const k = gained.indexOf(Math.max(...gained)), length = way.reduce((sum, place, i) => sum + Math.abs(place[k] - way[i && i - 1][k]), 0);
+    const travels = !hasEnded && gained[k] > 0 && length <= style.travel_detour * gained[k];
     return {
         box: including(box, ends.filter((end) => !(Math.hypot(...plus(end, middle, -1)) > reach))),
         widest: (travels && style.body_lengths * bodySize(poses[0])) || Infinity,
@@ -74,10 +75,11 @@ class Camera {
         }
         let box = including(this.base.box, own.box);
         if (!(box[0][0] <= box[1][0])) box = including(EMPTY_BOX, [[0, 0, 0]]);
-        const span = spanOf(box) || Math.hypot(...box[0]) || 1, widest = Math.max(own.widest, spanOf(this.base.box) * (this.base.widest === Infinity));
+        const distance = Math.hypot(...box[0]), isDot = spanOf(box) <= style.rounding * distance;
+        const span = isDot ? distance || 1 : spanOf(box), widest = Math.max(own.widest, spanOf(this.base.box) * (this.base.widest === Infinity));
         // In space the ground is at 0 if that is near, and is never a mere strip.
         if (IS_SPATIAL && box[0][2] > 0 && box[0][2] < span) box[0][2] = 0;
-        const least = (k) => (IS_SPATIAL && k < 2 ? style.narrowest_ground * span : spanOf(box) ? 0 : span);
+        const least = (k) => (isDot ? span : IS_SPATIAL && k < 2 ? style.narrowest_ground * span : 0);
         const half = AXES.map((k) => Math.min(Math.max(box[1][k] - box[0][k], least(k)), widest) / 2);
         const start = middleOf(boundsOf(MOVING, poses.slice(0, 1)));
         // A box that has been cut down begins where the body does.

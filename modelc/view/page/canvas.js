@@ -69,12 +69,12 @@ class Pen {
         return true;
     }
 
-    // Curves in the part [x, y, width, height]. A range below `least` is widened: it would be noise.
-    chart([x, y, width, height], curves, xLabel, least = 0) {
+    // Curves in the part [x, y, width, height]. Ranges below the two in `least` would be noise.
+    chart([x, y, width, height], curves, xLabel, least) {
         let [[left, bottom], [right, top]] = including(EMPTY_BOX, curves.flatMap((curve) => curve.points.map(([u, v]) => [u, v, 0])));
         if (left > right) return;
-        least = Math.max(least, 1e-3 * Math.max(Math.abs(top), Math.abs(bottom))) || 1;
-        if (top - bottom < least) [bottom, top] = [(top + bottom - least) / 2, (top + bottom + least) / 2];
+        const widened = (low, high, span) => (high - low < span ? [(low + high - span) / 2, (low + high + span) / 2] : [low, high]);
+        [[left, right], [bottom, top]] = [widened(left, right, least[0]), widened(bottom, top, least[1] || (top === bottom))];
         const hasLegend = curves.some((curve) => curve.label), y0 = y + height - 32, y1 = y + (hasLegend ? 26 : 8);
         const levels = ticks(bottom, top, (top - bottom) * Math.min(0.5, 60 / (y0 - y1)));
         const x0 = x + 8 + Math.max(34, ...levels.map(([, digits]) => this.widthOf(digits))), x1 = x + width - 14;

@@ -3,6 +3,7 @@
 
 const changed = new Map();  // each slider that is not at its default, and its value
 const FOLLOWED = scene.parts.filter((part) => part.figure === "point" && part.label);
+const TOUCH_SLOP = 6;  // pixels that a hand moves without meaning to
 const picture = element("scene");
 
 const objectionTo = ({ name, value, signs, step }, chosen) => {
@@ -31,7 +32,7 @@ function reset() {
         [...changed].filter(([slider]) => (slider.state !== null) === isState).map(([slider, value]) => [slider.name, value]),
     );
     restart(given(false), given(true), [...changed].map((entry) => objectionTo(...entry)).find(Boolean));
-    const overruled = ([{ state }, value]) => state !== null && Math.abs(motion.ahead[0].y[state] - value) > 1e-6 * motion.sizes[state];
+    const overruled = ([{ state }, value]) => state !== null && Math.abs(motion.ahead[0].y[state] - value) > STILL_SHARE * motion.sizes.peaks[state];
     for (const [slider] of motion ? [...changed].filter(overruled) : []) {
         changed.delete(slider);
         say(`The model decides the initial ${slider.name}, so it cannot be set.`);
@@ -92,21 +93,39 @@ for (const type of ["keydown", "keyup"]) {
 
 settings.sliders.forEach((slider, i) => {
     const [range, typed] = [element(`range-${i}`), element(`typed-${i}`)];
-    range.addEventListener("input", () => {
+    let touch = null;  // where a finger came down, until it is clear that it does not mean to scroll
+    const take = () => {
         // A thousandth of the range is as fine as a hand can set it.
-        const digits = 3 + Math.floor(Math.log10(Math.abs(range.valueAsNumber) || 1)) - Math.floor(Math.log10(range.max - range.min));
-        const rounded = digits < 1 ? 0 : Number(range.valueAsNumber.toPrecision(Math.min(digits + 1, 15)));
+        const digits = 4 + Math.floor(Math.log10(Math.abs(range.valueAsNumber) || 1)) - Math.floor(Math.log10(range.max - range.min));
+        const rounded = digits < 2 ? 0 : Number(range.valueAsNumber.toPrecision(Math.min(digits, 15)));
         changed.set(slider, Math.min(Math.max(rounded, Number(range.min)), Number(range.max)));
-        camera.isHeld = true;
+        [touch, camera.isHeld] = [null, true];
         reset();
-    });
-    for (const type of ["change", "pointerup", "pointercancel", "blur"]) {
-        range.addEventListener(type, () => {
-            if (!camera.isHeld) return;
-            camera.isHeld = false;
-            frameTheMotion();
-        });
-    }
+    };
+    const release = () => {
+        if (!camera.isHeld) return;
+        camera.isHeld = false;
+        frameTheMotion();
+    };
+    const listeners = {
+        input: () => (touch ? touch.isScrolling && showValues() : take()),
+        pointerdown: (event) => { touch = event.pointerType === "touch" ? { x: event.clientX } : null; },
+        pointermove: (event) => touch && Math.abs(event.clientX - touch.x) > TOUCH_SLOP && take(),
+        pointerup: () => { if (touch) take(); release(); },
+        pointercancel: () => { if (touch) touch.isScrolling = true; release(); showValues(); },
+        change: release,
+        blur: () => { touch = null; release(); },
+        // Browsers differ in how far an arrow key moves a slider that has no step.
+        keydown: (event) => {
+            const [across, down] = ARROWS[event.key] ?? [];
+            if (across === undefined || slider.step || event.altKey) return;
+            event.preventDefault();
+            range.value = range.valueAsNumber + Math.sign(across - down) * (range.max - range.min) / 100;
+            take();
+            release();
+        },
+    };
+    for (const [type, listener] of Object.entries(listeners)) range.addEventListener(type, listener);
     typed.addEventListener("change", () => {
         if (!Number.isFinite(typed.valueAsNumber)) return showValues();
         changed.set(slider, typed.valueAsNumber);
@@ -126,12 +145,22 @@ picture.addEventListener("wheel", (event) => {
     camera.zoomBy(Math.exp(-event.deltaY / (event.deltaMode ? 10 : 300)));
 }, { passive: false });
 
-let dragged = null;
-picture.addEventListener("pointerdown", (event) => { dragged = event.isPrimary && !event.button ? event : null; });
-for (const type of ["pointerup", "pointercancel"]) window.addEventListener(type, () => { dragged = null; });
+let dragged = null, undo = null;
+picture.addEventListener("pointerdown", (event) => {
+    const { shift, yaw, pitch } = camera;
+    [dragged, undo] = [event.isPrimary && !event.button ? event : null, { shift, yaw, pitch }];
+});
+window.addEventListener("pointerup", () => { dragged = null; });
+// The browser has taken the finger's movement for scrolling.
+picture.addEventListener("pointercancel", () => {
+    Object.assign(camera, undo);
+    dragged = null;
+});
 window.addEventListener("pointermove", (event) => {
     if (!dragged || !event.buttons || !event.isPrimary || !camera.scale) return;
-    camera.drag(event.clientX - dragged.clientX, event.clientY - dragged.clientY, camera.scale);
+    const [across, down] = [event.clientX - dragged.clientX, event.clientY - dragged.clientY];
+    if (dragged.type === "pointerdown" && Math.hypot(across, down) < TOUCH_SLOP) return;
+    camera.drag(across, down, camera.scale);
     dragged = event;
 });
 

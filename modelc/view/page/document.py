@@ -12,7 +12,7 @@ from jinja2 import Environment, StrictUndefined
 from modelc.ir.scene import Scene
 from modelc.view.style import STYLE
 
-_SCRIPTS = ("canvas.js", "motion.js", "camera.js", "painter.js", "show.js", "controls.js")
+_SCRIPTS = ("canvas", "runs", "sizes", "motion", "camera", "painter", "show", "controls")
 
 
 @dataclass(frozen=True)
@@ -39,11 +39,13 @@ class Settings:
 
     method: str
     order: int
+    is_adaptive: bool
     dt: float | None
     speed: float
     duration: float
     steps_per_pause: int
     kin: Sequence[int]  # for each state, the first that has the same unit
+    partners: Sequence[int]  # the same, with those that a constraint or a contact ties
     regrowing: Sequence[int]
     scene: Scene
     sliders: Sequence[Slider]
@@ -86,7 +88,7 @@ def _as_object(module: str) -> str:
 
 
 def web_page(reference: str, chosen: str | None, settings: Settings, words: Words) -> str:
-    """From the modules of an adaptive method, and of the chosen one if that is another."""
+    """From the modules of the reference method, and of the chosen one if that is another."""
     templates = Environment(
         autoescape=True, trim_blocks=True, keep_trailing_newline=True, undefined=StrictUndefined
     )
@@ -94,7 +96,10 @@ def web_page(reference: str, chosen: str | None, settings: Settings, words: Word
         settings=settings,
         words=words,
         data=asdict(settings) | {"style": asdict(STYLE)},
-        modules={"reference": _as_object(reference), "chosen": chosen and _as_object(chosen)},
+        modules={
+            "reference": _as_object(reference),
+            "chosen": _as_object(chosen) if chosen else "reference",
+        },
         css=_asset("page.css"),
-        script="\n".join(map(_asset, _SCRIPTS)),
+        script="\n".join(_asset(f"{name}.js") for name in _SCRIPTS),
     )

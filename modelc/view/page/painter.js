@@ -8,6 +8,12 @@ const closed = (points) => [...points, points[0]];
 const between = (a, b, share) => plus(a, plus(b, a, -1), share);
 const lengthOf = (part, pose) => Math.hypot(...plus(...vectorsOf(part, pose), -1));
 
+// How far any point, or any shape's centre, lies behind a wall.
+function depthBehind(wall, pose) {
+    const [origin, normal] = vectorsOf(wall, pose), bodies = scene.parts.filter((part) => isSolid(part) || part.figure === "point");
+    return Math.max(...bodies.map((part) => inner(plus(origin, vectorsOf(part, pose)[0], -1), normal)));
+}
+
 // The flat faces of a disc or a box.
 function facesOf(part, [centre, ...arms]) {
     if (part.figure !== "box") return [outline(TURN, centre, ...arms)];
@@ -16,9 +22,9 @@ function facesOf(part, [centre, ...arms]) {
 }
 
 class Painter {
-    // `springs` are the links that have been seen to stretch.
-    constructor(pen, camera, pose, springs) {
-        Object.assign(this, { pen, camera, pose, springs, layers: [], bobs: [] }, camera.lens(pose, pen.width, pen.height));
+    // `notable` are the links that stretch, and the walls that something passes.
+    constructor(pen, camera, pose, notable) {
+        Object.assign(this, { pen, camera, pose, notable, layers: [], bobs: [] }, camera.lens(pose, pen.width, pen.height));
     }
 
     seen(places) {
@@ -33,7 +39,7 @@ class Painter {
     paint(trail) {
         const { pen, pose } = this;
         if (IS_SPATIAL) this.ground(); else this.grid();
-        for (const part of scene.parts) if (part.figure === "wall") this.wall(...vectorsOf(part, pose));
+        for (const part of scene.parts) if (part.figure === "wall") this.wall(...vectorsOf(part, pose), !this.notable.has(part));
         for (const part of scene.parts) if (part.has_trail) this.trail(part, trail);
         for (const part of scene.parts) {
             const vectors = vectorsOf(part, pose), colour = part.colour === null ? pen.soft : colourOf(part.colour);
@@ -105,7 +111,7 @@ class Painter {
         else if (part.label) pen.stroke([this.project(vectors[0]), ...this.onGround(vectors)], pen.soft, 1, 0.35);
     }
 
-    wall(origin, normal) {
+    wall(origin, normal, isFilled) {
         const { pen, centre } = this, foot = plus(centre, normal, inner(plus(origin, centre, -1), normal));
         const slant = Math.hypot(normal[0], normal[1]), level = slant ? [-normal[1] / slant, normal[0] / slant, 0] : [1, 0, 0];
         if (IS_SPATIAL) {
@@ -116,14 +122,15 @@ class Painter {
             pen.stroke(closed(points), pen.soft, 1.5);
             return;
         }
+        // One that something passes is only a dashed line.
         // The hatches count from the origin, so that they stay where they are while the view moves.
         const [x, y] = this.project(foot), [u, v] = [level[0], -level[1]], gap = 12;
         const along = inner([this.width / 2 - x, this.height / 2 - y, 0], [u, v, 0]), far = this.width + this.height;
         const at = (run, behind) => [x + (along + run) * u - behind * normal[0], y + (along + run) * v + behind * normal[1]];
-        pen.fill([at(-far, 0), at(far, 0), at(far, far), at(-far, far)], pen.soft, 0.1);
-        pen.stroke([at(-far, 0), at(far, 0)], pen.soft, 2);
+        if (isFilled) pen.fill([at(-far, 0), at(far, 0), at(far, far), at(-far, far)], pen.soft, 0.1);
+        if (isFilled) pen.stroke([at(-far, 0), at(far, 0)], pen.soft, 2);
         const phase = (this.scale * inner(foot, level) + along) % gap, count = Math.ceil(far / 2 / gap);
-        for (let i = -count; i <= count; i++) pen.stroke([at(i * gap - phase, 0), at(i * gap - phase + 8, 8)], pen.soft, 1);
+        for (let i = -count; i <= count; i++) pen.stroke([at(i * gap - phase, 0), at(i * gap - phase + 7, 7 * isFilled)], pen.soft, 1);
     }
 
     // It is drawn as the followed body sees it, which shows a moon's orbit around its planet.
@@ -164,7 +171,7 @@ class Painter {
 
     segment(part, [a, b]) {
         const { pen } = this, colour = part.moves || part.figure === "link" ? pen.ink : pen.soft;
-        if (this.springs.has(part)) {
+        if (this.notable.has(part)) {
             const ends = this.seen([a, b]);
             const behindWhatItHolds = [[0, 0, 1]];
             this.layer(IS_SPATIAL ? ends : behindWhatItHolds, () => pen.stroke(coil(...ends), colour, 1.8));

@@ -4,12 +4,13 @@ const element = (id) => document.getElementById(id);
 const HAS_SCENE = scene.parts.length > 0;
 const MILLISECONDS_OF_WORK = 12;  // in a frame; what does not fit is not owed, so the motion slows
 const LONGEST_FRAME = 0.25;  // seconds; after a longer wait, as in a hidden tab, it does not catch up
-const MOST_SAMPLES = 6000;
+const MOST_SAMPLES = 6000, MOST_FRAMED_STEPS = 4;
+const SAMPLE_SHARE = 0.01;  // of its size, by which a state moves from one sample to the next
 const ROUNDING_SHARE = 1e-9;  // of its size, below which a value shows as 0
 const MOST_VALUES_IN_WORDS = 8;
 
-const camera = new Camera(), springs = new Set();
-const LINKS = scene.parts.filter((part) => part.figure === "link");
+const camera = new Camera(), notable = new Set();  // links that stretch, and walls that something passes
+const [LINKS, WALLS] = ["link", "wall"].map((figure) => scene.parts.filter((part) => part.figure === figure));
 let motion = null, work = null, samples = [];
 let isPlaying = true, hasEnded = false, isInSight = true, speedFactor = 1;
 let wanted = 0, lastFrame = null, pace = 1;
@@ -41,17 +42,20 @@ function end(words, failed) {
     say(words, failed);
 }
 
-function noteSprings(pose, first) {
+function notePose(pose, first) {
     for (const link of LINKS) {
-        if (Math.abs(lengthOf(link, pose) / lengthOf(link, first) - 1) > style.stretch) springs.add(link);
+        if (Math.abs(lengthOf(link, pose) / lengthOf(link, first) - 1) > style.stretch) notable.add(link);
     }
+    for (const wall of WALLS) if (depthBehind(wall, pose) > style.overlap * spanOf(camera.box)) notable.add(wall);
 }
 
 function frameTheMotion() {
     if (!HAS_SCENE || !motion) return;
-    const poses = motion.ahead.map(({ t, y }) => reference.pose(t, y, motion.params));
-    for (const pose of poses) noteSprings(pose, poses[0]);
-    camera.frame(poses, motion.ahead[poses.length - 1].event !== null);
+    const states = motion.ahead.flatMap((state) => [...state.path.slice(-MOST_FRAMED_STEPS), state]);
+    const poses = states.map(({ t, y }) => reference.pose(t, y, motion.params));
+    camera.frame(poses, states[states.length - 1].event !== null);
+    for (const wall of WALLS) notable.delete(wall);
+    for (const pose of poses) notePose(pose, poses[0]);
 }
 
 // `objection` is why these values will not do, if that is known already.
@@ -70,19 +74,28 @@ function restart(params, overrides, objection) {
 }
 
 function valuesNow() {
-    const { t, y } = motion.now, named = reference.outputs(t, y, motion.params);
+    const { t, y } = motion.now, { sizes } = motion, named = reference.outputs(t, y, motion.params);
     const outputs = reference.OUTPUTS.map((name) => named[name]);
-    return [...y.map((x, i) => (Math.abs(x) < ROUNDING_SHARE * motion.sizes[i] ? 0 : x)), ...outputs];
+    return [...y.map((x, i) => (Math.abs(x) < Math.max(ROUNDING_SHARE * sizes.of(i), sizes.noise[i]) ? 0 : x)), ...outputs];
+}
+
+// With more digits for a state that moves little for its value.
+function written(values, i) {
+    const more = Math.log10(Math.abs(values[i]) / motion.sizes.of(i));
+    return short(values[i], 4 + (more > 0 ? Math.min(Math.floor(more), 4) : 0));
 }
 
 function keepSample() {
-    const { now } = motion, latest = sample(now), count = samples.length;
-    // The newest sample stands for the present, and stays only if it is far enough from the last.
-    if (count > 1 && samples[count - 1].t - samples[count - 2].t < LONGEST_STRETCH / 16) samples.pop();
-    samples.push(latest);
-    if (HAS_SCENE) noteSprings(latest.pose, samples[0].pose);
+    const { now, sizes } = motion;
+    for (const state of [...now.path, now]) {
+        // The newest sample stands for the present, and stays only if it is far enough from the last.
+        const [last, newest] = samples.slice(-2), isNear = (a, b) => a.y.every((x, i) => Math.abs(x - b.y[i]) <= SAMPLE_SHARE * sizes.of(i));
+        if (newest && state.t - last.t < LONGEST_STRETCH && isNear(last, newest) && isNear(newest, state)) samples.pop();
+        samples.push(sample(state));
+    }
+    if (HAS_SCENE) notePose(samples[samples.length - 1].pose, samples[0].pose);
     if (now.event === null) return motion.doubt && say(doubts(), true);
-    const values = valuesNow(), state = settings.shown.slice(0, MOST_VALUES_IN_WORDS).map(({ index, name }) => `${name} = ${short(values[index])}`);
+    const values = valuesNow(), state = settings.shown.slice(0, MOST_VALUES_IN_WORDS).map(({ index, name }) => `${name} = ${written(values, index)}`);
     end(`Stopped at t = ${short(now.t)} by the event “${now.event}”, with ${state.join(", ")}. ${doubts()}`.trim(), Boolean(motion.doubt));
 }
 
@@ -109,7 +122,7 @@ function play(seconds) {
 function paintScene(pen) {
     const { pose, t } = samples[samples.length - 1], since = LINKS.length ? t - style.linked_trail * duration : 0;
     camera.keepInSight(pose, pen.width, pen.height);
-    const painter = new Painter(pen, camera, pose, springs);
+    const painter = new Painter(pen, camera, pose, notable);
     painter.paint(samples.filter((s) => s.t >= since).map((s) => s.pose));
     camera.scale = painter.scale;
 }
@@ -120,21 +133,22 @@ function paintCharts(pen) {
     const overTime = curves.map(({ index, name }, i) => ({ label: name, colour: colourOf(i + 1), points: samples.map((s) => [s.t, s.y[index]]) }));
     const second = (s) => (portrait.index ? s.y[portrait.index] : reference.rhs(s.t, s.y, motion.params)[0]);
     const orbit = { label: portrait.name, colour: colourOf(2), points: samples.map((s) => [s.y[0], second(s)]) };
+    const least = (i) => Math.max(STILL_SHARE * motion.sizes.peaks[i], motion.sizes.noise[i] / ROUNDING_SHARE * STILL_SHARE);
     const [w, h] = width > 1.1 * height ? [width / 2, height - 30] : [width, (height - 30) / 2];
-    pen.chart([0, 24, w, h], overTime, settings.time);
-    pen.chart([width - w, height - 6 - h, w, h], [orbit], curves[0].name);
+    pen.chart([0, 24, w, h], overTime, settings.time, [0, Math.max(...curves.map(({ index }) => least(index)))]);
+    pen.chart([width - w, height - 6 - h, w, h], [orbit], curves[0].name, [least(0), portrait.index ? least(portrait.index) : 0]);
 }
 
 function paintEnergy() {
-    const pen = new Pen(element("trace")), { energy } = samples[samples.length - 1], { energySize } = motion;
+    const pen = new Pen(element("trace")), { energy } = samples[samples.length - 1], energySize = motion.sizes.energyAt(motion.now);
     const curve = { label: "", colour: theme("--accent"), points: samples.map((s) => [s.t, s.energy]) };
-    pen.chart([0, 0, pen.width, pen.height], [curve], settings.time, 1e-3 * energySize);
+    pen.chart([0, 0, pen.width, pen.height], [curve], settings.time, [0, 1e-3 * energySize]);
     setText("trace-value", short(Math.abs(energy) < 1e-6 * energySize ? 0 : energy, 6));
 }
 
 function show() {
     const pen = new Pen(element("scene")), values = motion ? valuesNow() : [];
-    for (const { index } of settings.shown) setText(`value-${index}`, motion ? short(values[index]) : "–");
+    for (const { index } of settings.shown) setText(`value-${index}`, motion ? written(values, index) : "–");
     if (!motion) {
         for (const id of ["clock", "pace", "trace-value"]) setText(id, "");
         return new Pen(element("trace"));
