@@ -10,9 +10,10 @@ from typing import Any
 from modelc.errors import listing, nearest, unknown_name
 from modelc.mechanics import importers, odes, systems
 from modelc.mechanics import particles as bodies
+from modelc.mechanics.arguments import as_mapping
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.options import Options, warn_of_guessed_order
-from modelc.mechanics.trees import as_mapping, refusing_too_deep
+from modelc.mechanics.trees import refusing_too_deep
 from modelc.runtime.model import Model
 
 

@@ -1,5 +1,6 @@
 """The default tolerances, and the sizes beyond which modelc refuses a job (docs/limits.md)."""
 
+EPSILON, TINY = 2.0**-52, 2.0**-1022  # of a double: its rounding, and its least normal value
 RTOL, ATOL = 1e-9, 1e-12
 SINGLE_RTOL, SINGLE_ATOL = 1e-5, 1e-7  # in exports that compute in single precision
 SAME_TIME = 1e-13  # of the run so far: samples that are nearer differ by rounding, and are one

@@ -20,7 +20,7 @@ from modelc.ir.dynamics import Crossing, state
 from modelc.ir.graph import dependents, walk
 from modelc.mechanics.trees import leaves, printed_size, refusing_too_deep, replace_leaves
 from modelc.runtime.model import Model, compiled_of
-from modelc.runtime.values import Start
+from modelc.runtime.start import Start
 from modelc.textbook.calculus import jacobian
 from modelc.textbook.derivation import Derivation
 

@@ -30,12 +30,13 @@ from modelc.ir.dynamics import (
 )
 from modelc.ir.graph import ONE, ZERO, Node, dependents, dot, substitute, symbol, walk
 from modelc.ir.ops import can_jump
+from modelc.limits import TINY
 from modelc.lowering.jumps import place_of_a_jump
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.systems import Hamiltonian, Lagrangian, Particles, name_of
 from modelc.mechanics.trees import refusing_too_deep
 from modelc.motion.balances import balances
-from modelc.motion.projector import constrained_inverse
+from modelc.motion.mass import constrained_inverse
 from modelc.native.kernel import Floats
 from modelc.native.pipeline import Compiled
 from modelc.runtime.model import Model, compiled_of
@@ -44,6 +45,8 @@ from modelc.textbook.derivation import Derivation
 _FEWEST_SAMPLES = 20  # at which the equations must exist
 _ROUNDING = 1e-13
 _MOST_COORDINATES_FOR_ROTATIONS = 18
+_NO_WEIGHT = 1e-7  # an entry of a unit null vector below this is the samples' noise
+_CANCELLED = 1e-9  # a sum below this share of its terms is zero
 
 
 @dataclass
@@ -109,7 +112,7 @@ def _changes(compiled: Compiled, sample: Samples, watched: Sequence[Node]) -> li
 def _is_kept(dynamics: Dynamics, sample: Samples, quantity: Node, *, is_energy: bool) -> bool:
     """By the motion, and by every event. An impact keeps the energy if it is elastic."""
     n, constraints = len(dynamics.states), dynamics.constraints
-    held = [node for c in constraints for node in (c.position, c.velocity) if node is not None]
+    held = [node for c in constraints for node in c.levels]
     on_constraints = held, [state(i) for i in range(n) if held]
     multipliers = [symbol("multiplier", k) for k in range(len(constraints))]
     unknowns = [*map(rate, dynamics.solved), *multipliers]
@@ -163,17 +166,19 @@ def _combinations(
     """The simple combinations of some quantities that do not change, and are not always zero."""
     if len(change) < _FEWEST_SAMPLES or not change.size:
         return []
-    weighted = change / (noise.sum(axis=1, keepdims=True) + 1e-300)
+    weighted = change / (noise.sum(axis=1, keepdims=True) + TINY)
     _, sizes, directions = np.linalg.svd(np.linalg.qr(weighted, mode="r"))
     null = directions[np.sum(sizes > np.sqrt(len(change))) :]
     reduced = (
-        sp.Matrix(null).rref(iszerofunc=lambda x: abs(x) < 1e-7)[0].tolist() if len(null) else []
+        sp.Matrix(null).rref(iszerofunc=lambda x: abs(x) < _NO_WEIGHT)[0].tolist()
+        if len(null)
+        else []
     )
     found, refuted = list[Any](), list[Any]()
     for row in reduced:
         weights = np.array([Fraction(float(x)).limit_denominator(100) for x in row])
         w = weights.astype(float)
-        is_nonzero = (np.abs(values @ w) > 1e-9 * np.abs(values) @ np.abs(w)).any()
+        is_nonzero = (np.abs(values @ w) > _CANCELLED * np.abs(values) @ np.abs(w)).any()
         if is_nonzero and _holds(change @ w, noise @ np.abs(w)):
             (found if is_kept(w) else refuted).append(weights)
     # What passes between parts too faintly for double precision still cancels in their sum.
@@ -198,7 +203,7 @@ def _of_particles(model: Model, system: Particles) -> dict[str, sp.Expr]:
     if any(event.changes_motion for event in compiled.dynamics.crossings):
         return {}
     masses, x = [model.symbols[f"m_{body}"] for body in system.bodies], system.unknowns.symbol
-    found = {} if TIME in walk(compiled.dynamics.roots) else {"energy": model.energy}
+    found = {} if compiled.dynamics.is_timed else {"energy": model.energy}
     for k in range(d):
         found[f"momentum_{'xyz'[k]}"] = sp.Add(*(m * x(i * d + k, 1) for i, m in enumerate(masses)))
     planes = {1: {}, 2: {"": (0, 1)}, 3: {"_x": (1, 2), "_y": (2, 0), "_z": (0, 1)}}[d]
@@ -230,7 +235,7 @@ def conserved(model: Model, *, params: Any = None) -> Formulas:
     is_lagrangian = isinstance(system, Lagrangian)
     p = derived.momenta if is_lagrangian else list(sp.Matrix(derived.mass) * sp.Matrix(speeds))
     energy, n = compiled.lowering.energy, len(p)
-    watched = [0 * ONE if energy is None else energy, *compiled.lowering.graphs([*p, *q])]
+    watched = [ZERO if energy is None else energy, *compiled.lowering.graphs([*p, *q])]
     for region in regions_to_try(compiled):
         with np.errstate(all="ignore"):
             changes = _changes(compiled, sample := Samples(compiled, params, *region), watched)

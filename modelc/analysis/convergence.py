@@ -16,11 +16,12 @@ from modelc.analysis import discrepancy
 from modelc.analysis.discrepancy import Units, differences
 from modelc.analysis.halving import Halving, find_step
 from modelc.errors import ModelError, unknown_name
-from modelc.mechanics.trees import as_list
+from modelc.mechanics.arguments import as_list
 from modelc.runtime.captions import Captions
 from modelc.runtime.model import Model, compiled_of
-from modelc.runtime.plan import Plan, positive
+from modelc.runtime.plan import Plan
 from modelc.runtime.trajectory import Trajectory
+from modelc.runtime.values import positive
 from modelc.view import plots
 
 

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from modelc.errors import IntegrationError, ModelError, StiffError
+from modelc.limits import EPSILON
 from modelc.native.kernel import Floats
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.simulate import simulate
 from modelc.runtime.stepper import Arguments
 from modelc.runtime.trajectory import Trajectory
 
-EPSILON = float(np.finfo(float).eps)
 REFERENCE_ERROR = 1e-10  # relative: what a reference run's own error may come to
 _STEPS_BEFORE_STIFF = 150_000
 _EVENT_SLACK = 1e-12  # of the run: a sample this near an event may lie on either side of it
@@ -25,6 +25,8 @@ _NUDGE, _SATURATED = 1e-10, 1e-2  # relative: well above a reference's error, an
 # where a drift that grows as a power of the time gives 2 or 4.
 _CHAOTIC_GROWTH, _LATE_GROWTH = 1e5, 30
 _CHAOS_SAMPLES = 500
+# Of a reference run, well below its allowed error; and of a second try, if that takes too long.
+_FIRST_RTOL, _SECOND_RTOL = 1e-13, 1e-12
 
 
 class Units(NamedTuple):
@@ -95,10 +97,10 @@ def reference(
     """An adaptive run at a very tight tolerance, in at `most` so many steps."""
     run = partial(simulate, model, t, t_eval=times, **options)
     try:
-        return run(method="dop853", rtol=1e-13, max_steps=_STEPS_BEFORE_STIFF)
+        return run(method="dop853", rtol=_FIRST_RTOL, max_steps=_STEPS_BEFORE_STIFF)
     except IntegrationError as error:
         method = "radau" if isinstance(error, StiffError) else "dop853"
-    return run(method=method, rtol=1e-12, max_steps=most)
+    return run(method=method, rtol=_SECOND_RTOL, max_steps=most)
 
 
 def chaotic_growth(run: Trajectory, t: tuple[float, float], params: Any, most: int) -> float | None:

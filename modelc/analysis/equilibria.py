@@ -5,7 +5,6 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from html import escape
 from itertools import product
 from typing import Any
 
@@ -16,10 +15,12 @@ from modelc.analysis.steady.balance import warn_if_disturbed
 from modelc.analysis.steady.drift import Drift, sizes_of, steadiness
 from modelc.analysis.steady.search import Search
 from modelc.errors import IntegrationError, ModelError, listing, unknown_name
+from modelc.mechanics.arguments import as_list
 from modelc.mechanics.systems import name_of
-from modelc.mechanics.trees import as_list, as_mapping
 from modelc.native.kernel import Floats
 from modelc.runtime.model import Model, Named, compiled_of
+from modelc.runtime.values import overrides
+from modelc.typeset.pages import Preformatted
 
 _NUDGES = 4  # random starts, since a force such as v² or √x has no useful slope at zero
 
@@ -107,7 +108,7 @@ def nearest_rest(model: Model) -> Mapping[Any, float]:
     return equilibrium(model, np.where(orders == 0, model.y0, 0.0))
 
 
-class Trim:
+class Trim(Preformatted):
     """A steady motion: its `state`, and the `params` that keep it. Both suit `mc.linearize`."""
 
     def __init__(self, balance: Balance, y: Floats, free: list[str]) -> None:
@@ -124,15 +125,6 @@ class Trim:
         found = listing(f"{name} = {self.params[name]:.8g}" for name in self._free)
         details = (f"\n  with {part}" for part in (found, self._drifts) if part)
         return f"Steady motion of {self._name}: {state}" + "".join(details)
-
-    def _repr_html_(self) -> str:
-        return f"<pre>{escape(repr(self))}</pre>"
-
-
-def by_name(values: Any, what: str) -> dict[str, Any]:
-    if not isinstance(values := as_mapping({} if values is None else values), Mapping):
-        raise ModelError(f"{what} must be a mapping of names to values.")
-    return {name_of(key): value for key, value in values.items()}
 
 
 def _starts(search: Search, model: Model, given: Mapping[str, Any]) -> Iterator[Floats]:
@@ -152,8 +144,11 @@ def trim(
     Coordinates on which the motion does not depend may be moving. The other states and the free
     parameters start from `guess`, and move as little as they can.
     """
-    held, guessed = by_name(hold, "hold"), by_name(guess, "guess")
-    names, values = [name_of(key) for key in as_list(free)], by_name(params, "params")
+    held, guessed = overrides(hold, "hold", arrays=True), overrides(guess, "guess", arrays=True)
+    names, values = (
+        [name_of(key) for key in as_list(free)],
+        overrides(params, "params", arrays=True),
+    )
     for name in (name for name in names if name not in model.params):
         raise unknown_name("parameter in free:", name, model.params)
     for name in (name for name in held if name not in model.states):

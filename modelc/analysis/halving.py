@@ -10,13 +10,16 @@ from typing import Any
 import numpy as np
 
 from modelc.analysis import discrepancy
-from modelc.analysis.discrepancy import EPSILON, Units, differences
+from modelc.analysis.discrepancy import Units, differences
+from modelc.driver.control import GRID_SLACK
 from modelc.errors import IntegrationError, ModelError
+from modelc.limits import EPSILON
 from modelc.methods.catalogue import METHODS
 from modelc.native.kernel import Floats
 from modelc.runtime.model import Model
-from modelc.runtime.plan import Plan, round_down
+from modelc.runtime.plan import Plan
 from modelc.runtime.trajectory import Trajectory
+from modelc.runtime.values import round_down
 from modelc.threads import cached_property
 
 _MOST_COMPARED_VALUES = 400_000
@@ -42,7 +45,7 @@ class Halving:
         self, model: Model, plan: Plan, dt: float, tol: float | None, options: Mapping[str, Any]
     ) -> None:
         self.dt, self.span, self.nominal = dt, (plan.t0, plan.t1), METHODS[plan.method].order
-        steps = max(1, math.ceil(abs(plan.t1 - plan.t0) / dt - 1e-9))
+        steps = max(1, math.ceil(abs(plan.t1 - plan.t0) / dt - GRID_SLACK))
         stride = 1 + steps * len(model.states) // _MOST_COMPARED_VALUES
         self.grid = np.append(plan.t0 + plan.direction * dt * np.arange(0, steps, stride), plan.t1)
         # A dt longer than the run would make all three runs the same single step.

@@ -17,8 +17,10 @@ from mpmath.ctx_mp import MPContext
 from modelc.analysis.equilibration import RANK_TOLERANCE, equilibrating, pseudoinverse
 from modelc.ir.differentiate import jacobian, magnitudes
 from modelc.ir.dynamics import group_of
+from modelc.ir.evaluate import evaluate_samples
 from modelc.ir.graph import ZERO, Kind, Node, symbol, transform, walk
-from modelc.ir.ops import OPS, evaluate_samples
+from modelc.ir.ops import OPS
+from modelc.limits import TINY
 from modelc.native.kernel import Floats
 
 _SPARE_SAMPLES = 6  # beyond one for each number, so that moving the numbers fits no accident
@@ -126,7 +128,7 @@ class _System:
         matrix, count = self._matrix(start), len(self.unknowns)
         solver = self._solver(matrix)
         sizes = self._sizes(start, matrix, solver)
-        sizes = np.maximum(sizes, np.finfo(float).tiny ** 0.5)
+        sizes = np.maximum(sizes, TINY**0.5)
         # What a change in each row does to the target, once the unknowns have made up for it.
         weights = (matrix[:, -1:, :count] @ solver + np.eye(len(self._rows))[-1]) / sizes[
             :, -1:, None

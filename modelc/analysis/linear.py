@@ -5,14 +5,13 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Mapping, Sequence
-from html import escape
 from typing import Any
 
 import numpy as np
 import sympy as sp
 
 from modelc.analysis.equilibration import independent_rows
-from modelc.analysis.equilibria import Trim, by_name
+from modelc.analysis.equilibria import Trim
 from modelc.analysis.formulas import surviving_values
 from modelc.analysis.steady import kinks
 from modelc.analysis.steady.balance import Balance, cleaned, warn_if_disturbed
@@ -21,28 +20,30 @@ from modelc.analysis.steady.noise import jacobian_and_noise
 from modelc.analysis.steady.state_space import StateSpace
 from modelc.errors import IntegrationError, ModelError, listing, unknown_name
 from modelc.ir.graph import Node
+from modelc.limits import TINY
+from modelc.mechanics.arguments import as_expression, as_list
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.options import Options
 from modelc.mechanics.systems import Equations, name_of
-from modelc.mechanics.trees import (
-    as_expression,
-    as_list,
-    is_leaf,
-    refusing_too_deep,
-    replace_leaves,
-)
+from modelc.mechanics.trees import is_leaf, refusing_too_deep, replace_leaves
 from modelc.native.kernel import Floats
 from modelc.runtime.model import Model, notation_of
 from modelc.runtime.quantities import graph_of
+from modelc.runtime.values import overrides
 from modelc.textbook.calculus import differentiate
 from modelc.textbook.derivation import Derivation
 from modelc.threads import cached_property
+from modelc.typeset.pages import Preformatted
 from modelc.typeset.printing import Text
 
 _MOST_MODES_SHOWN = 24
+# A matrix is the same at a state this share away if it changes by less than the second share.
+_NEARBY, _UNCHANGED = 1e-3, 1e-9
+_ROUNDING = 1e-12  # share of a value that the search for an equilibrium may leave
+_WHOLE = 1e-13  # the same for a whole number to be taken as exact
 
 
-class Linearization:
+class Linearization(Preformatted):
     """δy' = A·δy + B·δu in the `states` and `inputs`, and C·δy + D·δu for the `outputs`.
 
     `frequencies` are those of the oscillations, damping included, in rad/s and ascending; a free
@@ -84,7 +85,7 @@ class Linearization:
         self.eigenvalues, self.shapes = spectrum.eigenvalues, spectrum.shapes
         self.stability = spectrum.stability
         self.frequencies = spectrum.poles.imag
-        self.damping = 0.0 - spectrum.poles.real / np.maximum(np.abs(spectrum.poles), 1e-300)
+        self.damping = 0.0 - spectrum.poles.real / np.maximum(np.abs(spectrum.poles), TINY)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """An older pickle has no outputs."""
@@ -152,12 +153,9 @@ class Linearization:
             ).subs(declared.time, 0)
             load = sp.Matrix(at_point(derived.force))
             force += _holding_forces(sp.Matrix(derived.constraint_rows), rows, numeric, load)
-        accelerations = sp.Matrix([derived.slopes[i] for i in derived.solved])
-        residuals = sp.Matrix([at_point(row) for row in derived.mass]) * accelerations - sp.Matrix(
-            first_order(list(force))
-        )
-        has_rates = any(rate != derived.slopes[i] for i, rate in derived.kinematics.items())
-        rates = first_order(list(derived.kinematics.values())) if has_rates else []
+        mass = sp.Matrix([at_point(row) for row in derived.mass])
+        residuals = mass * derived.accelerations - sp.Matrix(first_order(list(force)))
+        rates = first_order(list(derived.kinematics.values())) if derived.has_kinematics else []
         extras = first_order(list(derived.extra_rates.values()))
         is_mechanical = declared.is_mechanical or bool(self._balance.compiled.motion.bodies)
         system = Equations(declared.system.unknowns, list(residuals), rates, is_mechanical)
@@ -185,8 +183,8 @@ class Linearization:
         balance, y, values = self._balance, self._y, self._values
         if any(value.free_symbols for value in self._exact.values()):
             return
-        nearby = balance.jacobian(y * (1 + 1e-3))
-        if np.allclose(nearby, self.A, 1e-9, 1e-12 * np.abs(self.A).max()):
+        nearby = balance.jacobian(y * (1 + _NEARBY))
+        if np.allclose(nearby, self.A, _UNCHANGED, _ROUNDING * np.abs(self.A).max()):
             return
         moving = [
             name
@@ -232,9 +230,6 @@ class Linearization:
             )
         return "\n".join(lines)
 
-    def _repr_html_(self) -> str:
-        return f"<pre>{escape(repr(self))}</pre>"
-
 
 def _holding_forces(
     rows: sp.Matrix, rows_at_rest: sp.Matrix, numeric: sp.Matrix, load: sp.Matrix
@@ -248,9 +243,9 @@ def _holding_forces(
 def _recognised(value: float) -> sp.Expr:
     """Whole numbers and multiples of π/12 exactly, so that sin(π) vanishes."""
     twelfths = round(value / math.pi * 12)
-    if twelfths and abs(value - twelfths * math.pi / 12) < 1e-12 * abs(value) < 1e-9:
+    if twelfths and abs(value - twelfths * math.pi / 12) < _ROUNDING * abs(value) < _UNCHANGED:
         return twelfths * sp.pi / 12
-    is_whole = abs(value - round(value)) <= 1e-13 * abs(value)
+    is_whole = abs(value - round(value)) <= _WHOLE * abs(value)
     return sp.Integer(round(value)) if is_whole else sp.Float(value)
 
 
@@ -278,7 +273,7 @@ def linearize(
     then holds for every value of those.
     """
     if isinstance(at, Trim):
-        at, params = at.state, {**at.params, **by_name(params, "params")}
+        at, params = at.state, {**at.params, **overrides(params, "params", arrays=True)}
     balance = Balance(model, params)
     balance.warn_of_samplers()
     y, names = balance.state(at, "at"), [name_of(key) for key in as_list(inputs)]

@@ -16,23 +16,25 @@ from modelc.analysis.steady.balance import Balance
 from modelc.analysis.steady.reduction import Reduction
 from modelc.errors import IntegrationError, ModelError
 from modelc.mechanics.options import as_number
-from modelc.motion.sensitivity import BY_NO_PARAMETER, Roughness
+from modelc.motion.roughness import Roughness
+from modelc.motion.sensitivity import BY_NO_PARAMETER
 from modelc.motion.status import Status
 from modelc.native.batch import Batch
 from modelc.native.kernel import Floats, Kernel
 from modelc.runtime import failures
 from modelc.runtime.ensemble import Outcomes
 from modelc.runtime.model import Model, compiled_of
-from modelc.runtime.plan import Plan, time_span, whole_number
+from modelc.runtime.plan import Plan, time_span
+from modelc.runtime.scheduler import Job, Scheduler
 from modelc.runtime.single_run import Progress
-from modelc.runtime.sweep import Job, Scheduler
+from modelc.runtime.start import Start
 from modelc.runtime.tangents import (
     method_for_tangents,
     tangent_settings,
     unseen_jump,
     with_tangents,
 )
-from modelc.runtime.values import Start
+from modelc.runtime.values import whole_number
 
 _MEMBERS_TRIED = 64  # of a sweep, for one whose start gives the states their weights
 
@@ -52,8 +54,7 @@ class _Exponents(Job):
         for plan in filter(None, (self.transient, self.plan)):
             settings = tangent_settings(plan, kernel) | {"weights": self.weights}
             batch.begin(settings, plan.native_times(), p, with_tangents(kernel, y, tangents))
-            while batch.is_running and go_on(batch):
-                batch.resume()
+            batch.finish()
             is_done = batch.read("status") == Status.DONE
             if not is_done.any():
                 break

@@ -13,12 +13,14 @@ import numpy as np
 
 from modelc.analysis.identities import Level, vanishes
 from modelc.ir.differentiate import magnitudes
+from modelc.ir.evaluate import evaluate_samples
 from modelc.ir.graph import Node, symbol, transform
-from modelc.ir.ops import Hazard, edge_of, evaluate_samples, hazards_of
+from modelc.ir.ops import Hazard, edge_of, hazards_of
 from modelc.mechanics.systems import name_of
 from modelc.native.kernel import Floats
 from modelc.native.pipeline import Compiled
-from modelc.runtime.values import make_consistent, parameter_values
+from modelc.runtime.start import make_consistent
+from modelc.runtime.values import parameter_values
 
 SAMPLES = 300
 _DECADES = 30  # each way, over which a place is sought where the equations exist

@@ -10,6 +10,7 @@ import sympy as sp
 
 from modelc.analysis.formulas import surviving_values
 from modelc.errors import ModelError, unknown_name
+from modelc.mechanics.arguments import as_expression
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.elements import Action, Change, Event, Every, Impact
 from modelc.mechanics.options import Options
@@ -21,7 +22,7 @@ from modelc.mechanics.systems import (
     names_in,
     split_derivative,
 )
-from modelc.mechanics.trees import as_expression, leaves, refusing_too_deep, replace_leaves
+from modelc.mechanics.trees import leaves, refusing_too_deep, replace_leaves
 from modelc.runtime.model import Model, compiled_of
 from modelc.textbook.derivation import Derivation
 from modelc.textbook.tidy import spread
@@ -95,9 +96,8 @@ class _Rescaling:
             lagrangian = self.scaled(derived.lagrangian, 1 / energy)
             dissipation = self.scaled(system.dissipation, self.time / energy)
             return Lagrangian(system.unknowns, lagrangian, forces, dissipation)
-        accelerations = sp.Matrix([derived.slopes[i] for i in derived.solved])
-        residuals = sp.Matrix(derived.mass) * accelerations - sp.Matrix(derived.force)
-        has_rates = any(rate != derived.slopes[i] for i, rate in derived.kinematics.items())
+        residuals = sp.Matrix(derived.mass) * derived.accelerations - sp.Matrix(derived.force)
+        has_rates = derived.has_kinematics
         rates = (
             [self.scaled(rate, self.time / self.units[i]) for i, rate in derived.kinematics.items()]
             if has_rates
@@ -112,7 +112,7 @@ class _Rescaling:
 
         # One unit of energy keeps action equal to reaction; one each may drop more parameters.
         choices = [divided([energy] * len(speeds))]
-        impacts = any(isinstance(event, Impact) for event in self.declared.options.events.values())
+        impacts = self.declared.options.has_impacts
         if not (self.declared.options.constraints or impacts or has_rates):
             choices.append(divided([self.constant_factor(inertia) for inertia in inertias]))
         simplest = min(choices, key=lambda exprs: len(names_in(exprs)))

@@ -14,8 +14,8 @@ from modelc.errors import ModelError
 from modelc.mechanics.options import as_number
 from modelc.runtime.memory import allocating
 from modelc.runtime.model import Model, by_kind, compiled_of
-from modelc.runtime.plan import whole_number
 from modelc.runtime.quantities import graph_of
+from modelc.runtime.values import whole_number
 
 
 def split(option: str, text: str, form: str) -> tuple[str, str]:

@@ -40,9 +40,9 @@ _STRUGGLING = 2  # rejections in a row, after which rounding is measured and the
 EARLY_SHARE, _RETAKEN_LENGTH = 0.05, 4
 _INTERPOLATION_ROUNDINGS = 100  # that the large weights of a high-order interpolant come to
 _STRETCH = 1.01  # a step may grow by this to reach the end, rather than leave a sliver
-# Their first step. A trial one changes the state by a share of itself, or if state or rate is
-# negligible (in tolerances) takes a share of the run. The real one aims at that share of the
-# tolerance, and is at most so many trials long.
+# The first step, by the same book. A trial step changes the state by a share of itself, or if state
+# or rate is negligible (in tolerances) takes a share of the run. The real one aims at that share of
+# the tolerance, and is at most so many trials long.
 _FIRST_SHARE, _NEGLIGIBLE, _BLIND_SHARE, _MOST_TRIALS = 0.01, 1e-5, 1e-6, 100
 
 

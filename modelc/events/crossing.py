@@ -24,8 +24,8 @@ class Crossings(StateGuards):
         self._events = run.flow.surfaces.crossings
         super().__init__(run, "crossing", [event.guard for event in self._events])
         self._side = self.field("side")
-        # The side on which it must leave its band, or a crossing has been lost in there. It is
-        # doubled from when its event fires until the run starts afresh.
+        # The side on which a guard must leave its band, or 0 for either. Leaving on the other side
+        # means that a crossing was lost in the band. It is ±2 from its event until the next `arm`.
         self._heading = self.field("heading")
         self.are_crowded = FALSE  # whether events follow each other at once
         # Events can accumulate between several guards, as one's reset leads onto the next.

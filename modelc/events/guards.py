@@ -246,7 +246,7 @@ class ModeGuards(StateGuards):
         Its rounding far from the surface says nothing of that on it, and may be far larger.
         """
         value, rounding = self.now.value[i], self.run.epsilon * self.now.size[i]
-        is_near = abs(value) <= self.run.epsilon**0.5 * self.now.size[i]
+        is_near = abs(value) <= self.run.epsilon**tol.NEAR_EXPONENT * self.now.size[i]
         slack = select(is_near, tol.BAND_ROUNDINGS * rounding, 0.0) + slack
         low = select(side < 0, -math.inf, minimum(value, 0.0) - slack)
         self.confine(f, i, low, select(side > 0, math.inf, maximum(value, 0.0) + slack))

@@ -130,10 +130,12 @@ class SlidingSwitches(_Sided):
     """Those that stick where both sides push back to the surface, as dry friction does."""
 
     def __init__(self, run: Run, allowance: Allowance | None, held: HeldRows) -> None:
-        super().__init__(run, "sliding", run.flow.surfaces.sliding, allowance, run.modes.slip, held)
+        super().__init__(
+            run, "sliding", run.flow.surfaces.sliding, allowance, run.modes.sliding_side, held
+        )
 
     def rates(self, observation: Observation) -> Array:
-        return observation.slip_rates
+        return observation.sliding_rates
 
     def may_stick(self, f: Builder, j: Node) -> Node:
         """Give it a side, and say whether the contact solver is to decide its fate.

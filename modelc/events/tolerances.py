@@ -13,6 +13,7 @@ JUMP_BANDS = 4
 # Beyond epsilon to this power, of its size and of its change over a step, a guard that has just
 # left its side cannot have done so continuously.
 JUMP_EXPONENT = 0.5
+NEAR_EXPONENT = 0.5  # within epsilon to this power of its size, a guard's rounding is as at zero
 
 # Locating
 
@@ -34,6 +35,9 @@ TANGENT_SHARE, TANGENT_LAG = 1e-6, 0.3
 # What rests or sticks lets go only this far (a power of epsilon) past its limit, so that rounding
 # does not take it up again at once.
 RELEASE_EXPONENT = 2 / 3
+# A row repeats others if they leave it less than this power of epsilon of its own response. As much
+# compliance lets such rows share a load.
+REPEATED_EXPONENT = 0.5
 BROKEN_LOAD = 0.01  # of its size: a load that starts so far past its limit is no rounding
 # The rate of a load is a difference: over this power of epsilon times a piece, so that its rounding
 # stays within that margin, and over at least so many roundings of the time.

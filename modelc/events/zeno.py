@@ -28,7 +28,7 @@ class Zeno:
     def start(self, f: Builder) -> None:
         f.update({self._stalls: 0, self._chatter: 0, self._rubs: 0, self._last: 0.0})
 
-    def note_event(self, f: Builder, is_sliding: Node, is_corner: Node) -> None:
+    def note_event(self, f: Builder, is_friction: Node, is_corner: Node) -> None:
         """Count an event that has cut the step in progress short."""
         run, stalls, chatter = self._run, self._stalls, self._chatter
         progress = f.let("progress", abs(run.t_new - self._last))
@@ -39,7 +39,7 @@ class Zeno:
         weight = select(is_corner, tol.CORNER_WEIGHT, 1)
         f.set(chatter, select(progress <= pace * abs(run.h), chatter + weight, 0))
         if self._rubs is not chatter:
-            f.set(self._rubs, select(is_sliding & (chatter > 0), self._rubs + 1, 0))
-        self._locator.coarsen(f, is_sliding & (self._rubs > tol.SOME_CHATTER), progress)
+            f.set(self._rubs, select(is_friction & (chatter > 0), self._rubs + 1, 0))
+        self._locator.coarsen(f, is_friction & (self._rubs > tol.SOME_CHATTER), progress)
         with f.when((stalls > tol.MOST_STALLS) | (chatter > tol.MOST_CHATTER)):
             run.end(f, Status.TOO_MANY_EVENTS)

@@ -13,7 +13,7 @@ from modelc.exporting.sliders import sliders_of
 from modelc.motion.kinship import alike_states, may_regrow
 from modelc.runtime.captions import Captions
 from modelc.runtime.model import Model, compiled_of, notation_of, short_equations
-from modelc.runtime.plan import positive, round_down
+from modelc.runtime.values import positive, round_down
 from modelc.targets.languages import LANGUAGES
 from modelc.typeset.mathml import MathML
 from modelc.view.page.document import Quantity, Settings, Value, Words, web_page

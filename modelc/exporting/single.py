@@ -10,8 +10,9 @@ import numpy as np
 
 from modelc.errors import ModelError
 from modelc.ir.dynamics import group_of
+from modelc.ir.evaluate import evaluate
 from modelc.ir.graph import ZERO, Kind, Node, dependents, transform, walk
-from modelc.ir.ops import Hazard, evaluate, expand_power, hazards_of
+from modelc.ir.ops import Hazard, expand_power, hazards_of
 from modelc.motion.dense import DenseMotion
 from modelc.motion.pairs import PairMotion
 from modelc.native.kernel import Floats

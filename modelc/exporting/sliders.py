@@ -14,14 +14,14 @@ import numpy as np
 from modelc.errors import IntegrationError, ModelError, unknown_name
 from modelc.ir.dynamics import group_of, state
 from modelc.ir.graph import walk
+from modelc.mechanics.arguments import as_list
 from modelc.mechanics.options import as_number
 from modelc.mechanics.systems import name_of
-from modelc.mechanics.trees import as_list
 from modelc.motion.kinship import alike_states
 from modelc.runtime.model import Model, by_kind, compiled_of
 from modelc.runtime.simulate import simulate
+from modelc.runtime.start import Start
 from modelc.runtime.trajectory import Trajectory
-from modelc.runtime.values import Start
 from modelc.threads import cached_property
 from modelc.view.page.document import Slider
 

@@ -24,6 +24,11 @@ _LEAST_ROUGH = 0.05  # of a residual, counted as noise even where it is all smoo
 _FINEST_UNIT = 1e-3  # of a column's spread, so that one without noise does not drown the others
 _REWEIGHINGS, _SETTLED = 10, 0.01  # until no column's noise changes by more than this share
 _ACCURACY = 1e-7  # of the derivatives: a direction that changes the model by less is flat
+# A rough descent only has to tell valleys apart. The last goes on to the accuracy of the runs.
+_ROUGH_TOLERANCE, _FINAL_TOLERANCE = 1e-3, 1e-11
+_NO_GRADIENT = 1e-15  # so small that the gradient, which has a unit, never ends a descent
+_NO_EFFECT = 1e-2  # of the runs' accuracy: a value that moves the data by less is not seen in it
+_LINKED = 1e-5  # two values with more than this share in a flat direction cannot be told apart
 
 
 class Solution(NamedTuple):
@@ -160,11 +165,11 @@ class Problem:
             tried[u.tobytes()] = latest
             return np.vstack([np.nan_to_num(latest[1][used]) / sigma[used][:, None], pull]) * scales
 
-        tolerance = 1e-11 if is_final else 1e-3
+        tolerance = _FINAL_TOLERANCE if is_final else _ROUGH_TOLERANCE
         with np.errstate(all="ignore"):
             found = least_squares(
                 residuals, np.ones(len(x)), matrix, 1 + (self.bounds - x) / scales,
-                ftol=tolerance, xtol=tolerance, gtol=1e-15, max_nfev=200 if is_final else 30,
+                ftol=tolerance, xtol=tolerance, gtol=_NO_GRADIENT, max_nfev=200 if is_final else 30,
             )  # fmt: skip
             values, slopes = tried[found.x.tobytes()]
             return Solution(
@@ -213,14 +218,14 @@ class Problem:
         lengths = np.linalg.norm(matrix, axis=0)
         signal = np.linalg.norm((self.spreads / sigma)[used])
         reach = lengths * np.maximum(np.abs(found.x), self.scales)
-        lengths[reach <= 1e-2 * _ACCURACY * signal] = np.inf
+        lengths[reach <= _NO_EFFECT * _ACCURACY * signal] = np.inf
         _, sizes, directions = np.linalg.svd(matrix / lengths, full_matrices=False)
         is_flat = sizes <= _ACCURACY
         squares = np.sum((found.misses / sigma)[used] ** 2)
         variance = squares / (used.sum() - np.sum(~is_flat)) if self.sigma is None else 1.0
         spread = ((directions[~is_flat] / sizes[~is_flat, None]) ** 2).sum(axis=0)
         errors = np.sqrt(variance * spread) / lengths
-        linked = np.abs(directions[is_flat].T @ directions[is_flat]) > 1e-5
+        linked = np.abs(directions[is_flat].T @ directions[is_flat]) > _LINKED
         errors[np.diag(linked)] = np.inf
         reach = np.linalg.matrix_power(linked, len(found.x))
         groups = dict.fromkeys(tuple(np.flatnonzero(row).tolist()) for row in reach if row.any())

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -16,12 +15,13 @@ from modelc.fitting.measurements import Measurements
 from modelc.fitting.prediction import Predictor
 from modelc.fitting.search import Best, best_fit
 from modelc.fitting.verdict import Verdict
+from modelc.mechanics.arguments import as_list, brief
 from modelc.mechanics.systems import name_of
-from modelc.mechanics.trees import as_list, brief
 from modelc.native.kernel import Floats
 from modelc.runtime.captions import Captions
 from modelc.runtime.model import Model, Named, by_kind, compiled_of
 from modelc.runtime.values import real_array
+from modelc.typeset.pages import Preformatted
 from modelc.view import plots
 
 _AT_A_BOUND = 1e-7  # of a value's scale
@@ -31,7 +31,7 @@ def _listed(names: Sequence[str], found: Solution) -> str:
     return listing(f"{name} = {x:.6g}" for name, x in zip(names, found.x, strict=True))
 
 
-class Fit:
+class Fit(Preformatted):
     """The result of `mc.fit`.
 
     `residuals` are the data less the model, with a column for each measured one if there are
@@ -111,9 +111,6 @@ class Fit:
         rms = np.sqrt(np.nanmean(np.reshape(self.residuals, (len(self._data.t), -1)) ** 2, axis=0))
         lines.append(f"  rms residual: {listing(f'{value:.3g}' for value in rms)}")
         return "\n".join([*lines, *self.message.splitlines()])
-
-    def _repr_html_(self) -> str:
-        return f"<pre>{escape(repr(self))}</pre>"
 
 
 def _starting_values(model: Model, data: Measurements, free: Sequence[str]) -> list[Floats]:

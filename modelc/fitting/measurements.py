@@ -18,7 +18,7 @@ from modelc.fitting.csv_files import text_readings
 from modelc.fitting.tables import Table
 from modelc.fitting.units import check_unit, is_unit_of_time, name_and_unit, warn_unless_si
 from modelc.fitting.workbooks import check_empty_cells, is_workbook, read_workbook
-from modelc.mechanics.trees import as_list, brief
+from modelc.mechanics.arguments import as_list, brief
 from modelc.native.kernel import Floats
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.values import real_array

@@ -19,9 +19,9 @@ from modelc.runtime.model import Model, by_kind, compiled_of
 from modelc.runtime.plan import Plan
 from modelc.runtime.quantities import Quantities, graph_of
 from modelc.runtime.single_run import SingleRun
+from modelc.runtime.start import Start
 from modelc.runtime.sweep import sweep
 from modelc.runtime.tangents import TangentRun, Variations
-from modelc.runtime.values import Start
 
 _RTOL = 1e-10
 _SLOPE_SLACK = 100  # times its state's tolerance, for a derivative: it only steers the search

@@ -13,7 +13,7 @@ from itertools import islice, takewhile
 from modelc.errors import ModelError
 
 _MOST_TITLE_ROWS = 200
-_ROWS_BELOW = 5  # a header, in which a sample is looked for: units and blanks may come first
+_ROWS_BELOW = 5  # rows under a header that may hold its first sample, after units or blanks
 _MISSING = {"", "-", "--", "–", "—", "nan", "na", "n/a", "#n/a", "null", "none"}
 _ERROR_VALUE = re.compile(r"#[^\sa-z]*[A-Z][^\sa-z]*|#+")  # a spreadsheet's, such as #DIV/0!
 _SPACES = "[ \u00a0\u202f\u2009'’]"

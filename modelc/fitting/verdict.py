@@ -27,6 +27,7 @@ _NOISY, _MOSTLY_NOISE = 0.3, 0.5  # of the spread: a residual that calls for a s
 # out from its neighbours too. Glitches decide a fit if they hold that share of its squares.
 _WILD, _GLITCH, _NEIGHBOURS, _DECISIVE = 4, 12, 21, 0.3
 _SMOOTHING = 25  # stretches of the run, over each of which the residual is averaged
+_FAINT = 1e-3  # of the cosine: a sine that the samples hardly show is not fitted
 
 
 class _Leftover(NamedTuple):
@@ -49,7 +50,7 @@ def _leftover(t: Floats, residual: Floats, model: Floats, spread: float) -> _Lef
     frequency = np.argmax(spectrum) / (size * spacing)
     wave = np.exp(math.tau * 1j * frequency * (t - t[0]))
     basis = np.column_stack([wave.real, wave.imag])
-    line = min(np.mean((basis @ np.linalg.lstsq(basis, residual, 1e-3)[0]) ** 2) / power, 1.0)
+    line = min(np.mean((basis @ np.linalg.lstsq(basis, residual, _FAINT)[0]) ** 2) / power, 1.0)
     is_line = count > 4 and len(spectrum) / 2 * (1 - line) ** (count / 2 - 2) < _FALSE_ALARM
     products = residual[1:] * residual[:-1]
     alike = abs(products.mean() / power)
@@ -149,7 +150,7 @@ class Verdict:
         return None
 
     def _where(self, i: int, noise: float) -> str:
-        """In time the model and a column part, and what to do about that."""
+        """When the model departs from column i, and what to do about it."""
         from scipy.ndimage import uniform_filter1d
 
         rows, data = self._problem.is_measured[:, i], self._problem.data

@@ -81,6 +81,11 @@ class Constraint:
     active: Node = TRUE  # a contact's gap or slip is held only while it rests or sticks
 
     @property
+    def levels(self) -> list[Node]:
+        """What stays zero: the position if there is one, and the velocity."""
+        return [node for node in (self.position, self.velocity) if node is not None]
+
+    @property
     def graphs(self) -> list[Node]:
         own = [] if self.position is None else [self.position]
         return [self.velocity, self.bias, *self.row.values(), *own]
@@ -191,8 +196,8 @@ class Surfaces:
     # The guards of jumps that the motion can push into from both sides, as it does dry friction's.
     sliding: Sequence[Node] = ()
     switches: Sequence[Node] = ()  # of the other jumps in the state
-    # Of the kinks and of the edges that repeat, which only adaptive steps stop at: those that are
-    # passed through, and those that can slide.
+    # Only adaptive steps stop at these. `kinks` are the kinks, and the edges of floor and Mod that
+    # the motion passes through. `stairs` are those edges that it can slide along.
     kinks: Sequence[Node] = ()
     stairs: Sequence[Node] = ()
     # For each op that has an edge on one of those or on a gap: that guard, and +1 if its own has
@@ -244,7 +249,7 @@ class Dynamics:
 
     @property
     def tree(self) -> TreeMass | None:
-        """The mass, if it is one whose entries are better left alone. These spare reading them."""
+        """The mass if it is kept as a tree. The members below avoid multiplying that out."""
         return self.mass if isinstance(self.mass, TreeMass) else None
 
     @property
@@ -309,6 +314,19 @@ class Dynamics:
         resets = any(event.changes_motion for event in self.crossings)
         surfaces = self.surfaces
         return resets or bool(self.contacts or surfaces.clocks or surfaces.jumps_with_state)
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether the equations of motion hold the time itself."""
+        return TIME in walk(self.roots)
+
+    @property
+    def is_second_order(self) -> bool:
+        """Whether the states are some coordinates, and then their velocities."""
+        half = len(self.solved)
+        return self.positions == half and all(
+            self.rates.get(i) is state(half + i) for i in range(half)
+        )
 
     @property
     def roots(self) -> list[Node]:

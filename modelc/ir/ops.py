@@ -8,16 +8,15 @@ derivative is the mean of its two sides.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Flag, auto
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from modelc.ir import ranges
-from modelc.ir.graph import ONE, ZERO, Node, apply, compare, make, scale, select, walk
+from modelc.ir.graph import ONE, ZERO, Node, apply, compare, make, scale, select
 from modelc.ir.ranges import Bounds, monotone
 
 # A chain rule takes (tangent of one operand, result, *operands) to the result's tangent. It is
@@ -359,32 +358,3 @@ def expand(node: Node) -> Node:
     if node.op == "flush":
         return select(abs(node.args[0]) < node.args[1], 0.0, node.args[0])
     return expand_power(node)
-
-
-def evaluate(roots: Sequence[Node], symbols: Mapping[str, Any]) -> list[Any]:
-    """Evaluate a graph with NumPy. `symbols[group][index]` is a number or an array."""
-    order = walk(roots)
-    last_reader = {arg: node for node in order for arg in node.args}
-    kept = set(roots)
-    values: dict[Node, Any] = {}
-    with np.errstate(all="ignore"):
-        for node in order:
-            operands = [values[arg] for arg in node.args]
-            if node.op == "const":
-                values[node] = node.value
-            elif node.op == "symbol":
-                values[node] = symbols[node.value[0]][node.value[1]]
-            elif node.op == "load":
-                values[node] = np.asarray(node.value.values)[operands[0]]
-            else:
-                values[node] = OPS[node.op].numpy(*operands)
-            for arg in node.args:
-                if last_reader[arg] is node and arg not in kept:
-                    values.pop(arg, None)
-    return [values[root] for root in roots]
-
-
-def evaluate_samples(roots: Sequence[Node], symbols: Mapping[str, Any], count: int) -> NDArray[Any]:
-    """An array by root and sample, where the symbols hold `count` samples."""
-    rows = [np.broadcast_to(value, count) for value in evaluate(roots, symbols)]
-    return np.reshape(rows, (len(roots), count))

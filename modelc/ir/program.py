@@ -163,10 +163,13 @@ def storage(node: Node) -> Variable | Array:
     return node if isinstance(node, Variable) else node.value
 
 
+def places_read(roots: Sequence[Node]) -> set[Variable | Array]:
+    return {storage(node) for node in walk(roots) if node.op in ("variable", "load")}
+
+
 def reads_its_targets(s: Assign) -> bool:
     """Or anything else in their arrays. If not, each value can be stored once it is known."""
-    changing = [value for value in s.values if not value.stable]
-    read = {storage(node) for node in walk(changing) if node.op in ("variable", "load")}
+    read = places_read([value for value in s.values if not value.stable])
     return not read.isdisjoint(map(storage, s.targets))
 
 

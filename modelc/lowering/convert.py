@@ -17,10 +17,11 @@ from modelc.ir.dynamics import TIME, group_of, indices_in, rate, state
 from modelc.ir.graph import ONE, ZERO, Node, apply, constant, real, select, substitute, symbol, walk
 from modelc.lowering.functions import FUNCTIONS, angle_by_cases, lookup, lookup_by_cases
 from modelc.lowering.sums import PartialSums, flat_sum
+from modelc.mechanics.arguments import brief
 from modelc.mechanics.declaration import Declaration
 from modelc.mechanics.elements import NO_CURVATURE, Lookup, LookupSlope, Table
 from modelc.mechanics.spelling import without_false_kinks
-from modelc.mechanics.trees import brief, fold, is_leaf
+from modelc.mechanics.trees import fold, is_leaf
 
 _HIGHEST_INPUT_ORDER = 16
 

@@ -13,7 +13,7 @@ from modelc.ir.graph import ONE, ZERO, Node, apply, maximum, minimum, real, scal
 from modelc.ir.ops import OPS
 from modelc.ir.program import Array, table
 from modelc.ir.search import Search
-from modelc.mechanics.elements import Table
+from modelc.mechanics.elements import Table, segments
 
 
 def _heaviside(x: Node, at_zero: Node) -> Node:
@@ -91,16 +91,11 @@ def angle_by_cases(y: Node, x: Node) -> Node:
     return select(x < 0, behind, apply("atan2", y, abs(x)))
 
 
-def _segments(points: Table) -> tuple[list[float], list[float], list[float]]:
-    """Each one's start, value there and slope, with a flat one before and after the points."""
-    return [points.xs[0], *points.xs], [points.ys[0], *points.ys], [0.0, *points.slopes, 0.0]
-
-
 @lru_cache(maxsize=64)
 def _columns(points: Table) -> tuple[Array, Array, Array]:
     """Padded to a power of two, for the binary search."""
     size = 1 << len(points.xs).bit_length()
-    knots, heights, slopes = (c + c[-1:] * (size - len(c)) for c in _segments(points))
+    knots, heights, slopes = (c + c[-1:] * (size - len(c)) for c in segments(points.xs, points.ys))
     return table("knots", knots), table("heights", heights), table("slopes", slopes)
 
 
@@ -115,7 +110,7 @@ def lookup(x: Node, points: Table) -> tuple[Node, Node]:
 def lookup_by_cases(x: Node, points: Table) -> tuple[Node, Node]:
     """The same with a comparison for each point, so that a run locates each as a switch."""
     value, slope = real(points.ys[0]), ZERO
-    for start, height, own in list(zip(*_segments(points), strict=True))[1:]:
+    for start, height, own in list(zip(*segments(points.xs, points.ys), strict=True))[1:]:
         value = select(x >= start, height + float(own) * (x - start), value)
         slope = select(x >= start, float(own), slope)
     return value, slope

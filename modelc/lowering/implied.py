@@ -14,8 +14,9 @@ import numpy as np
 
 from modelc.ir.differentiate import jacobian, magnitudes
 from modelc.ir.dynamics import Constraint, Dynamics, state, varies
+from modelc.ir.evaluate import evaluate_samples
 from modelc.ir.graph import ZERO, Node, dependents, substitute, total
-from modelc.ir.ops import can_jump, evaluate_samples
+from modelc.ir.ops import can_jump
 
 _SAMPLES, _NEWTON_STEPS = 16, 40
 _MET = 1e-14  # of a constraint's size: some tens of roundings

@@ -10,8 +10,8 @@ import numpy as np
 
 from modelc.ir.differentiate import gradient, magnitudes
 from modelc.ir.dynamics import TIME, indices_in, state
+from modelc.ir.evaluate import evaluate_samples
 from modelc.ir.graph import Node, dependents, walk
-from modelc.ir.ops import evaluate_samples
 from modelc.lowering.surfaces import edges
 from modelc.mechanics.declaration import Declaration
 

@@ -13,12 +13,13 @@ from modelc import limits
 from modelc.errors import ModelError
 from modelc.ir.differentiate import gradient, jacobian, widest_coupling
 from modelc.ir.dynamics import group_of, indices_in, state, varies
+from modelc.ir.evaluate import evaluate
 from modelc.ir.graph import ZERO, Node, dependents, operation_count, walk
 from modelc.ir.matrices.fronts import stages_of
 from modelc.ir.matrices.linear import Matrix, elimination_updates
 from modelc.ir.matrices.quadratic import quadratic_part
 from modelc.ir.matrices.tree import TreeMass
-from modelc.ir.ops import edge_of, evaluate
+from modelc.ir.ops import edge_of
 from modelc.ir.rewrite import cancel_terms
 from modelc.lowering.expressions import Expressions
 from modelc.lowering.jumps import warn_of_jumps

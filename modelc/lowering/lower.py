@@ -53,7 +53,7 @@ class Lowering(Expressions):
         events = [lower_event(self, i, *item) for i, item in enumerate(options.events.items())]
         shown = self.graphs(list(options.outputs.values()))
         outputs = dict(zip(options.outputs, shown, strict=True))
-        given = declaration.guess | declaration.initial
+        given = declaration.start_values
         formulas = {i: value for i, value in given.items() if not isinstance(value, float)}
         self.initial_numbers = [
             0.0 if i in formulas else given.get(i, 0.0) for i in range(len(declaration.states))
@@ -128,8 +128,7 @@ class Lowering(Expressions):
 
     def _motion(self, system: Lagrangian | Hamiltonian | Equations) -> Dynamics:
         declared = self.declared
-        tops = [declared.slot_index[i, order - 1] for i, order in enumerate(system.unknowns.orders)]
-        self.solved = tops[declared.coordinate_count :] or tops
+        self.solved = declared.solved
         self.speeds = [state(i) for i in self.solved]
         others = sorted(set(range(len(system.unknowns.states))) - set(self.solved))
         changes = self.converter.total_derivative([state(i) for i in others])

@@ -20,16 +20,10 @@ from modelc.ir.dynamics import (
     indices_in,
     varies,
 )
+from modelc.ir.evaluate import evaluate_samples
 from modelc.ir.graph import ONE, ZERO, Kind, Node, dependents, substitute, symbol, walk
-from modelc.ir.ops import (
-    Edge,
-    Hazard,
-    can_jump,
-    edge_of,
-    evaluate_samples,
-    hazards_of,
-    is_whole_power,
-)
+from modelc.ir.ops import Edge, Hazard, can_jump, edge_of, hazards_of, is_whole_power
+from modelc.limits import EPSILON, TINY
 from modelc.lowering.relays import relays_among
 
 Guards = dict[Node, Node]  # of the ops that have an edge
@@ -37,7 +31,7 @@ Guards = dict[Node, Node]  # of the ops that have an edge
 _MOST_KINKS = 256  # each costs a reading in every step, and a stop when it is crossed
 # Two guards count as one if they agree at every sample to a few roundings. The samples span so
 # many decades that each term is the largest in some, whatever the units.
-_SAMPLES, _DECADES, _ROUNDING = 64, 30, 16 * float(np.finfo(float).eps)
+_SAMPLES, _DECADES, _ROUNDING = 64, 30, 16 * EPSILON
 
 
 def edges(nodes: Iterable[Node]) -> dict[Node, tuple[Edge, Node]]:
@@ -217,7 +211,7 @@ def _same_surfaces(located: list[Node], others: Iterable[Node]) -> dict[Node, tu
     values, sizes = np.split(found, 2)
     result: dict[Node, tuple[Node, float]] = {}
     with np.errstate(all="ignore"):
-        is_usable = (sizes < np.inf) & (np.abs(values) > np.finfo(float).tiny ** 0.5)
+        is_usable = (sizes < np.inf) & (np.abs(values) > TINY**0.5)
         errors = np.where(is_usable, _ROUNDING * sizes / np.abs(values), np.inf)  # relative
         for i, guard in enumerate(guards):
             before = min(i, count)

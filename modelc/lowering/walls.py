@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from modelc.ir.dynamics import Contact, group_of, varies
+from modelc.ir.evaluate import evaluate
 from modelc.ir.graph import ONE, ZERO, Node, dependents, dot, maximum, minimum, sqrt, walk
-from modelc.ir.ops import evaluate
 from modelc.ir.scene import Vector
 
 _SAME = 1e-9  # share of their size within which two results differ only by rounding

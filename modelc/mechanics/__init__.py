@@ -1,1 +1,1 @@
-"""Declarations, their validation, and their equations as people read them."""
+"""Declarations, their validation, and the importers."""

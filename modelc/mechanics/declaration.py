@@ -120,6 +120,18 @@ class Declaration:
         return count // 2 if isinstance(self.system, Hamiltonian) else count
 
     @property
+    def solved(self) -> list[int]:
+        """The states whose rates the equations of motion are solved for, such as the velocities."""
+        orders = enumerate(self.system.unknowns.orders)
+        highest = [self.slot_index[i, order - 1] for i, order in orders]
+        return highest[self.coordinate_count :] or highest
+
+    @property
+    def start_values(self) -> dict[int, float | sp.Expr]:
+        """By state: its initial value, or else its guess."""
+        return self.guess | self.initial
+
+    @property
     def extra_states(self) -> dict[int, sp.Expr]:
         """The rate of each state in `odes`."""
         return {self.state_index[name]: rate for name, rate in self.options.odes.items()}
@@ -291,8 +303,7 @@ class Declaration:
         for name in (name for shape in options.shapes for name in shape._point_names):
             if name not in options.points and name not in self.drawn_bodies:
                 raise unknown_name("point in shapes:", name, options.points or self.drawn_bodies)
-        impacts = any(isinstance(event, Impact) for event in options.events.values())
-        if (options.constraints or impacts) and not self.is_mechanical:
+        if (options.constraints or options.has_impacts) and not self.is_mechanical:
             raise ModelError(
                 "Constraints and impacts need masses and forces. Declare this model with "
                 "mc.lagrangian or mc.newton."

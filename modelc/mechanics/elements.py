@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import numbers
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,7 +14,7 @@ from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from modelc.errors import ModelError
-from modelc.mechanics.trees import (
+from modelc.mechanics.arguments import (
     as_difference,
     as_expression,
     as_list,
@@ -124,7 +124,7 @@ class Event(Action):
 
 
 def _occurrence(terminal: Any) -> int:
-    """The one that ends the run. Anything but a count is taken for its truth, as released."""
+    """The occurrence that ends the run. Anything but a count is read as true or false."""
     if isinstance(terminal, numbers.Real) and terminal not in (0, 1):
         if float(terminal) > 1 and float(terminal) % 1 == 0:
             return int(float(terminal))
@@ -239,6 +239,11 @@ def _coefficient(value: Any, name: str) -> sp.Expr:
     return expr
 
 
+def segments(xs: Sequence[float], ys: Sequence[float]) -> tuple[list[float], ...]:
+    """A table's pieces: each one's start, value there and slope, with a flat one at either end."""
+    return [xs[0], *xs], [ys[0], *ys], [0.0, *np.diff(ys) / np.diff(xs), 0.0]
+
+
 class Table(sp.AtomicExpr):
     """Measured points, as one atom, so that SymPy does not walk through them."""
 
@@ -256,12 +261,8 @@ class Table(sp.AtomicExpr):
 
     _hashable_content = __getnewargs__
 
-    @property
-    def slopes(self) -> list[float]:
-        return list(np.diff(self.ys) / np.diff(self.xs))
-
     def slope_at(self, x: Any) -> Any:
-        return np.array([0.0, *self.slopes, 0.0])[np.searchsorted(self.xs, x, side="right")]
+        return np.array(segments(self.xs, self.ys)[2])[np.searchsorted(self.xs, x, side="right")]
 
     def _sympystr(self, _printer: Any) -> str:
         return f"<{len(self.xs)} points>"

@@ -9,10 +9,11 @@ from typing import Any
 import sympy as sp
 
 from modelc.errors import ModelError, listing, unknown_name
+from modelc.mechanics.arguments import as_expression, brief
 from modelc.mechanics.open_functions import as_formula, calls, left_open, with_calls_replaced
 from modelc.mechanics.options import Options
 from modelc.mechanics.systems import System, with_expressions
-from modelc.mechanics.trees import as_expression, brief, postorder
+from modelc.mechanics.trees import postorder
 
 
 def in_use(system: System, options: Options, dispensable: Collection[str]) -> Options:

@@ -12,7 +12,8 @@ import sympy as sp
 
 from modelc.errors import ModelError
 from modelc.mechanics import systems
-from modelc.mechanics.trees import as_list, brief, replace_leaves
+from modelc.mechanics.arguments import as_list, brief
+from modelc.mechanics.trees import replace_leaves
 
 Imported = tuple[systems.System, list[sp.Expr], list[sp.Expr]]  # and both kinds of constraint
 

@@ -8,6 +8,7 @@ from typing import Any
 import sympy as sp
 
 from modelc.errors import ModelError, listing
+from modelc.mechanics.arguments import as_difference, as_expression, as_list, brief
 from modelc.mechanics.options import Options
 from modelc.mechanics.systems import (
     Equations,
@@ -18,17 +19,7 @@ from modelc.mechanics.systems import (
     split_derivative,
     unknowns_of,
 )
-from modelc.mechanics.trees import (
-    as_difference,
-    as_expression,
-    as_list,
-    brief,
-    fold,
-    is_function_of_time,
-    leaves,
-    rebuilt,
-    replace_leaves,
-)
+from modelc.mechanics.trees import fold, is_function_of_time, leaves, rebuilt, replace_leaves
 
 Orders = dict[sp.Expr, int]  # the highest derivative of each unknown
 

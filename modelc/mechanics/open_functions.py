@@ -9,7 +9,8 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from modelc.errors import ModelError
-from modelc.mechanics.trees import as_expression, brief, fold, leaves, postorder, rebuilt
+from modelc.mechanics.arguments import as_expression, brief
+from modelc.mechanics.trees import fold, leaves, postorder, rebuilt
 
 
 class Head(sp.AtomicExpr):

@@ -13,12 +13,7 @@ import numpy as np
 import sympy as sp
 
 from modelc.errors import ModelError, listing, unknown_name
-from modelc.mechanics.elements import Action, Impact
-from modelc.mechanics.open_functions import named_formula
-from modelc.mechanics.points import read_points
-from modelc.mechanics.shapes import Shape
-from modelc.mechanics.systems import Equations, System, condition_of, name_of
-from modelc.mechanics.trees import (
+from modelc.mechanics.arguments import (
     as_difference,
     as_expression,
     as_list,
@@ -26,6 +21,11 @@ from modelc.mechanics.trees import (
     brief,
     unit_advice,
 )
+from modelc.mechanics.elements import Action, Impact
+from modelc.mechanics.open_functions import named_formula
+from modelc.mechanics.points import read_points
+from modelc.mechanics.shapes import Shape
+from modelc.mechanics.systems import Equations, System, condition_of, name_of
 
 PLAIN_NUMBERS = frozenset([float, int, np.float64])  # that need no converting
 _LARGEST = sys.float_info.max
@@ -107,6 +107,10 @@ class Options:
         return replace(self, **changes)
 
     @property
+    def has_impacts(self) -> bool:
+        return any(isinstance(event, Impact) for event in self.events.values())
+
+    @property
     def expressions(self) -> list[sp.Expr]:
         found = [value for value in self.inputs.values() if value is not None]
         found += [*self.outputs.values(), *self.constraints.values(), *self.odes.values()]
@@ -177,10 +181,6 @@ def _name(value: Any, _key: str) -> str:
     if not isinstance(value, str) or not value:
         raise ModelError(f"A model's name must be a string, not {brief(value)}.")
     return value
-
-
-def _duration(value: Any, key: str) -> float:
-    return as_number(value, key)
 
 
 def _parameter(value: Any, what: str) -> float | None:
@@ -266,7 +266,7 @@ def _mapping(read: Callable[[Any, str], Any], *, or_list: bool = False) -> Calla
 
 _READERS: dict[str, Callable[[Any, str], Any]] = {
     "name": _name,
-    "duration": _duration,
+    "duration": as_number,
     "params": _mapping(_parameter),
     "initial": _mapping(_initial_value),
     "guess": _mapping(_initial_value),

@@ -11,9 +11,9 @@ import sympy as sp
 
 from modelc import limits
 from modelc.errors import ModelError, unknown_name
+from modelc.mechanics.arguments import as_expression, as_list, brief, unit_advice, without_unit
 from modelc.mechanics.elements import t as default_time
 from modelc.mechanics.systems import Particles, Unknowns, derivative_name
-from modelc.mechanics.trees import as_expression, as_list, brief, unit_advice, without_unit
 
 
 def particles(

@@ -8,7 +8,7 @@ from typing import Any
 import sympy as sp
 
 from modelc.errors import ModelError
-from modelc.mechanics.trees import as_expression, as_list
+from modelc.mechanics.arguments import as_expression, as_list
 
 
 def _first_linked(item: Any, links: str) -> list[Any]:

@@ -9,8 +9,8 @@ from typing import Any
 import sympy as sp
 
 from modelc.errors import ModelError
+from modelc.mechanics.arguments import as_expression, as_list, brief
 from modelc.mechanics.points import read_place
-from modelc.mechanics.trees import as_expression, as_list, brief
 
 Place = str | list[sp.Expr]  # a point's name, or coordinates
 

@@ -11,15 +11,9 @@ from sympy.core.function import AppliedUndef, UndefinedFunction
 
 from modelc import limits
 from modelc.errors import ModelError, listing, unknown_name
+from modelc.mechanics.arguments import as_expression, as_list, brief
 from modelc.mechanics.elements import t as default_time
-from modelc.mechanics.trees import (
-    as_expression,
-    as_list,
-    brief,
-    is_function_of_time,
-    is_leaf,
-    leaves,
-)
+from modelc.mechanics.trees import is_function_of_time, is_leaf, leaves
 
 
 def derivative_name(name: str, order: int) -> str:

@@ -37,8 +37,8 @@ _AHEAD = 64  # roundings of the time, so that a force which sets in at this inst
 class Tolerance:
     """The caller's `atol` holds as it is, unless it `follows_size`.
 
-    Then it is the share of its own peak that a state may be off by, and the most that this comes
-    to. The peak alone would stall a state that is zero but for rounding, so that sets a floor.
+    Then a state's absolute tolerance is `atol` times its peak so far, with a peak above 1 counted
+    as 1. A state that is zero but for rounding would stall the run, so its rounding is a floor.
 
     Any tangents after the model's own states always follow their size.
     """

@@ -9,6 +9,7 @@ from modelc.ir.builder import Builder
 from modelc.ir.dynamics import TIME, Dynamics, group_of
 from modelc.ir.graph import Kind, Node, Operand, clamp, transform, walk
 from modelc.ir.program import Array, Bundle, Function, map_expressions
+from modelc.limits import EPSILON, TINY
 from modelc.motion.status import Status
 
 
@@ -19,8 +20,8 @@ class Target:
     hoists: bool = False  # work on parameters alone is done once, which hides it from tangents
     is_export: bool = False
     lanes: int = 1  # trajectories that share each instruction
-    epsilon: Operand = 2.0**-52
-    tiny: Operand = 2.0**-1022  # the smallest positive number at full precision
+    epsilon: Operand = EPSILON
+    tiny: Operand = TINY  # the smallest positive number at full precision
 
     def code(self, status: Status) -> Status:
         return status.exported if self.is_export else status
@@ -34,7 +35,7 @@ class Modes(Bundle):
     unmet: Array  # 1 once a projection has failed
     window: Array  # the earliest and the latest time between two clocks' switches
     side: Array  # of each switch: +1 or -1, or 0 on it
-    slip: Array  # the same for each switch that can slide
+    sliding_side: Array  # the same for each switch that can slide
     share: Array  # of its other side, while a solve for entangled ones goes on; else 0
     skid: Array  # each slip's direction; for an idle one, its share of the most friction
     held: Array  # whether each of the `ContactRows` is free, loaded or idle
@@ -51,7 +52,7 @@ class Observation(Bundle):
     # to spare, or a switch's share; and an idle row's acceleration.
     loads: Array
     side_rates: Array  # of the switches' guards
-    slip_rates: Array  # of the guards of those that can slide
+    sliding_rates: Array  # of the guards of those that can slide
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,7 @@ class Formula(Builder):
         # Named, since a target shares work only on values that cannot change.
         self.symbols: dict[str, Array | Sequence[Node]] = {
             array.name: [self.let(f"{array.name}{j}", entry) for j, entry in enumerate(array)]
-            for array in (modes.side, modes.slip, modes.share, modes.held)
+            for array in (modes.side, modes.sliding_side, modes.share, modes.held)
         }
 
     def finish(self, result: Operand | None = None, *, constant_slope: bool = False) -> Function:

@@ -63,7 +63,7 @@ def _links(dynamics: Dynamics, sliding: Sequence[Node]) -> Iterator[tuple[list[i
             yield pushed, [friction.kinetic, friction.static]
     if sliding:
         sources += [(solved[i], entry) for (i, _), entry in dynamics.mass.items()]
-        sides = [symbol("slip", j) for j in range(len(sliding))]
+        sides = [symbol("sliding_side", j) for j in range(len(sliding))]
         bits = inputs_under(walk(node for _, node in sources), sides)
         for j, guard in enumerate(sliding):
             pushed = [i for i, node in sources if bits[node] >> j & 1]

@@ -28,10 +28,7 @@ class DenseMotion:
 
     def __init__(self, dynamics: Dynamics, epsilon: Operand) -> None:
         self.dynamics, self.rows, self._epsilon = dynamics, dynamics.constraints, epsilon
-        rates, half = dynamics.rates, len(dynamics.solved)
-        self.is_second_order = dynamics.positions == half and all(
-            rates.get(i) is state(half + i) for i in range(half)
-        )
+        self.is_second_order = dynamics.is_second_order
         self._is_diagonal = dynamics.has_diagonal_mass
         self.can_degenerate = not self._is_diagonal or bool(dependents(dynamics.inertia, varies))
 

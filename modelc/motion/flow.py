@@ -18,9 +18,9 @@ from modelc.motion.contacts.rows import ContactRows
 from modelc.motion.coupling import coupling
 from modelc.motion.dense import DenseMotion, TreeMotion
 from modelc.motion.freezing import frozen
+from modelc.motion.mass import with_definite_mass
 from modelc.motion.pairs import PairMotion
 from modelc.motion.projection import projection
-from modelc.motion.projector import with_definite_mass
 from modelc.motion.protocol import Motion
 from modelc.motion.status import Status
 from modelc.threads import cached_property
@@ -64,7 +64,7 @@ class Flow(Binder):
             unmet=int(bool(self.motion.rows or contacts or is_mixed)),
             window=2 * bool(surfaces.clocks),
             side=len(surfaces.switches),
-            slip=sliding,
+            sliding_side=sliding,
             share=sliding * is_mixed,
             skid=slips,
             held=rows,
@@ -76,7 +76,7 @@ class Flow(Binder):
             forces=rows,
             loads=rows,
             side_rates=len(surfaces.switches),
-            slip_rates=sliding,
+            sliding_rates=sliding,
         )
         # Whether the equations change in the course of a run.
         self.has_modes = bool(surfaces.clocks or surfaces.switches or sliding or contacts)
@@ -103,7 +103,7 @@ class Flow(Binder):
 
     @staticmethod
     def clear_modes(f: Builder, modes: Modes) -> None:
-        f.clear(modes.side, modes.slip, modes.share, modes.skid, modes.held)
+        f.clear(modes.side, modes.sliding_side, modes.share, modes.skid, modes.held)
         f.update(dict.fromkeys(modes.mass_sign, _UNSEEN) | dict.fromkeys(modes.unmet, 0.0))
         f.update(dict(zip(modes.window, (-math.inf, math.inf), strict=False)))
 
@@ -178,7 +178,7 @@ class Flow(Binder):
             self._write_rates(f, out.dydt, out.multipliers)
         f.symbols["rate"] = out.dydt
         guards = [*surfaces.switches, *surfaces.sliding]
-        f.assign([*out.side_rates, *out.slip_rates], rates_of_change(guards))
+        f.assign([*out.side_rates, *out.sliding_rates], rates_of_change(guards))
         return f.finish()
 
     @property

@@ -14,7 +14,7 @@ from modelc.motion.mixing import are_entangled, mixed
 def frozen(dynamics: Dynamics, surfaces: Surfaces) -> Dynamics:
     """It reads the modes as symbols. A contact's rows are active while they are held."""
     sides = {guard: symbol("side", j) for j, guard in enumerate(surfaces.switches)}
-    sides |= {guard: symbol("slip", j) for j, guard in enumerate(surfaces.sliding)}
+    sides |= {guard: symbol("sliding_side", j) for j, guard in enumerate(surfaces.sliding)}
     sides |= {c.guard: 1 - abs(symbol("held", k)) for k, c in enumerate(surfaces.contacts)}
     governed = surfaces.governed.items()
     on = {node: sign * sides[guard] for node, (guard, sign) in governed if guard in sides}

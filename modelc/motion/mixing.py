@@ -28,13 +28,13 @@ def are_entangled(frozen: Dynamics) -> bool:
     """Whether the jumps of the switches that can stick, and of the contacts, fail to add up."""
     inertia = [*frozen.inertia, *(x for row in frozen.rows for x in row.row.values())]
     if (
-        indices_in(inertia, "slip")
-        and len(indices_in(frozen.roots, "slip")) + len(frozen.contacts) > 1
+        indices_in(inertia, "sliding_side")
+        and len(indices_in(frozen.roots, "sliding_side")) + len(frozen.contacts) > 1
     ):
         return True
     sides: dict[Node, int] = {}  # the switches under each node that has any, as bits
     for node in walk(frozen.roots):
-        own = 1 << node.value[1] if group_of(node) == "slip" else 0
+        own = 1 << node.value[1] if group_of(node) == "sliding_side" else 0
         if bits := reduce(operator.or_, (sides.get(arg, 0) for arg in node.args), own):
             if bits.bit_count() > 1 and not _is_linear(node, sides):
                 return True
@@ -44,8 +44,8 @@ def are_entangled(frozen: Dynamics) -> bool:
 
 def mixed(roots: Sequence[Node]) -> list[Node]:
     """A linear op takes the mean of its operands, so only the others are written twice."""
-    for j in sorted(indices_in(roots, "slip")):
-        side, share = symbol("slip", j), symbol("share", j)
+    for j in sorted(indices_in(roots, "sliding_side")):
+        side, share = symbol("sliding_side", j), symbol("share", j)
         under = dependents(roots, {side}.__contains__)
         order = [node for node in walk(roots) if node in under and node.kind is Kind.REAL]
         mean: dict[Node, Node] = {}

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from modelc.ir.builder import Builder
-from modelc.ir.dynamics import TIME
-from modelc.ir.graph import ZERO, Kind, Node, maximum, select, walk
+from modelc.ir.graph import ZERO, Kind, Node, maximum, select
 from modelc.ir.program import Array, Record
 from modelc.motion.binding import Context, Observation
 from modelc.motion.flow import Flow
-from modelc.motion.sensitivity import FirstRoughness
+from modelc.motion.roughness import FirstRoughness
 from modelc.motion.status import Status
 
 
@@ -34,7 +33,7 @@ class Run:
     """Its times count from an `origin`, so that a late start costs them no digits.
 
     The caller and the model's equations go by the clock, which is the origin plus such a time.
-    A run on a plain grid locates nothing, and so does without.
+    A run of fixed steps without events needs no origin, so there it is zero.
     """
 
     def __init__(self, flow: Flow, *, has_origin: bool = False) -> None:
@@ -87,8 +86,7 @@ class Run:
 
     def clock_rounding(self, time: Node) -> Node:
         """The shortest change of a time that the equations can notice."""
-        is_timed = TIME in walk(self.flow.dynamics.roots)
-        return self.epsilon * abs(self.clock(time) if is_timed else time)
+        return self.epsilon * abs(self.clock(time) if self.flow.dynamics.is_timed else time)
 
     def choose_origin(self, f: Builder) -> None:
         """The start, if the end is so near it that their difference is exact, and else zero."""

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Collection, Iterator, Sequence
-from enum import IntEnum
 
 from modelc.ir.builder import Builder
 from modelc.ir.dynamics import Dynamics, Surfaces
-from modelc.ir.graph import ZERO, Node, Operand, real
+from modelc.ir.graph import ZERO, Node, real
 from modelc.ir.matrices.sparsity import Pattern
-from modelc.ir.program import Array, Function, Record, table
+from modelc.ir.program import Array, Function, table
 from modelc.motion.binding import Target
 from modelc.motion.flow import Flow
 from modelc.threads import cached_property
@@ -110,33 +108,3 @@ class Sensitivities(Flow):
             return self.project_on_constraints
         assert self._base.project_on_all
         return self.carried(self._base.project_on_all, ["y"], at_events=True)
-
-
-class Roughness(IntEnum):
-    """Why a run has no derivative from some time on."""
-
-    GRAZING = 1
-    COINCIDENCE = 2
-    WEDGED = 3
-
-
-class FirstRoughness:
-    """Notes where each tangent stops being a derivative. The run itself goes on."""
-
-    def __init__(self, record: Record, count: int) -> None:
-        # An event is counted from 1, and 0 stands for a switch.
-        self._time, self._cause, self._event = (
-            record.array(f"rough_{name}", count) for name in ("time", "cause", "event")
-        )
-
-    def start(self, f: Builder) -> None:
-        f.fill(self._time, lambda _: math.nan)
-        f.clear(self._cause, self._event)
-
-    def note(
-        self, f: Builder, cause: Roughness, time: Node, event: Operand, tangent: Node | None = None
-    ) -> None:
-        """For one tangent, or else for all."""
-        for k in f.range(self._time.size, name="k") if tangent is None else [tangent]:
-            with f.when(self._cause[k].eq(0)):
-                f.update({self._time[k]: time, self._cause[k]: float(cause), self._event[k]: event})

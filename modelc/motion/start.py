@@ -39,9 +39,13 @@ class Misses(Bundle):
     gaps: Array
 
     @staticmethod
+    def sizes(dynamics: Dynamics) -> tuple[int, int, int]:
+        return len(dynamics.constraints), len(dynamics.constraints), len(dynamics.contacts)
+
+    @staticmethod
     def of(dynamics: Dynamics) -> Misses:
-        count = len(dynamics.constraints)
-        return Misses.sized(positions=count, velocities=count, gaps=len(dynamics.contacts))
+        positions, velocities, gaps = Misses.sizes(dynamics)
+        return Misses.sized(positions=positions, velocities=velocities, gaps=gaps)
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,8 @@ class _Residuals(Bundle):
 def consistent_start(flow: Flow, *, for_tangents: bool = False) -> Function:
     """(t, y, free, p, *misses) -> whether all holds. Only the states with free[i] = 1 change.
 
-    `for_tangents`, it ends on a Newton step even where none is needed, whose derivative is.
+    With `for_tangents` it always ends on a Newton step. That step's derivative puts the tangents
+    onto the constraints, even where the state meets them already.
     """
     dynamics = flow.dynamics
     f = Builder("make_consistent", "Change the free initial values as little as is needed.")

@@ -90,6 +90,11 @@ class Batch:
         while worker.is_alive() and self.go_on(self):
             worker.join(_SLICE_SECONDS)
 
+    def finish(self) -> None:
+        """Resume until every member has ended, or `go_on` gives up."""
+        while self.is_running and self.go_on(self):
+            self.resume()
+
     def _holder(self, name: str) -> NDArray[Any]:
         return self._integers if name in self.kernel.integer_fields else self.records
 

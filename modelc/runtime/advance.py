@@ -99,8 +99,7 @@ class Advance:
             plan = self._plan(*span)
             for part, batch in self._batches(members):
                 batch.begin(plan.settings, plan.native_times(), p[part], y[part])
-                while batch.is_running:
-                    batch.resume()
+                batch.finish()
                 final[part], t_final[part] = batch.read("y"), batch.read("t")[:, 0]
                 codes[part], events[part] = (batch.read(name)[:, 0] for name in ("status", "event"))
         if (codes < 0).any():

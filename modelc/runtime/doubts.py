@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from modelc import limits
+from modelc.ir.evaluate import evaluate
 from modelc.ir.graph import ONE
-from modelc.ir.ops import evaluate
 from modelc.motion.projector import WIDEST_MASS_RATIO
 from modelc.native.batch import Batch
 from modelc.native.kernel import Floats

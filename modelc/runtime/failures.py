@@ -6,8 +6,8 @@ import numpy as np
 
 from modelc.errors import IntegrationError, StiffError, listing
 from modelc.ir.dynamics import Crossing, indices_in, rate
-from modelc.ir.ops import evaluate
-from modelc.motion.projector import mass_at, with_definite_mass
+from modelc.ir.evaluate import evaluate
+from modelc.motion.mass import mass_at, with_definite_mass
 from modelc.motion.status import Status
 from modelc.native.batch import Batch
 from modelc.native.kernel import Floats, Invocation
@@ -240,7 +240,7 @@ def _nonfinite(compiled: Compiled, plan: Plan, batch: Batch) -> str:
     y, bad = y[:n], bad[:n]
     solved = [i for i in compiled.dynamics.solved if bad[i]]
     names = listing((compiled.declared.states[i] for i in solved or np.flatnonzero(bad)), most=4)
-    remedy = "Look for a square root or logarithm of a negative number, or a division by zero"
+    remedy = "Look for an overflow, a division by zero, or a root or logarithm of a negative number"
     if not plan.is_adaptive and (batch.first("steps") or plan.method == "gauss4"):
         remedy += "; or dt is too large for the method to be stable"
     return (

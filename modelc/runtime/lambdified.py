@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from types import MethodType
@@ -15,8 +14,10 @@ import sympy as sp
 from modelc.errors import ModelError, listing, unknown_name
 from modelc.ir.dynamics import indices_in, rate, state
 from modelc.ir.graph import Node, real, substitute
+from modelc.limits import EPSILON
+from modelc.mechanics.arguments import as_mapping
 from modelc.mechanics.systems import name_of
-from modelc.mechanics.trees import as_mapping, refusing_too_deep
+from modelc.mechanics.trees import refusing_too_deep
 from modelc.methods.catalogue import METHODS
 from modelc.runtime.model import Model
 from modelc.runtime.stepper import Arguments, BaseStepper
@@ -30,8 +31,7 @@ from modelc.unrolled.libraries import LIBRARIES
 from modelc.unrolled.pairs import MOST_WRITTEN_OUT, PairSums
 
 _SERVED_BY_NUMPY = ("numpy", "scipy", "math")  # so that batches always work
-MODULES = (*_SERVED_BY_NUMPY, "jax", "torch", "casadi")
-_DOUBLE = sys.float_info.epsilon
+MODULES = tuple(dict.fromkeys([*_SERVED_BY_NUMPY, *LIBRARIES]))
 
 Evaluate = Callable[[Any, Any, Any, Sequence[Any]], Any]  # of t, the state, dt and the parameters
 
@@ -71,7 +71,7 @@ class Lambdified(BaseStepper):
                     function = code.for_one_state(name, getattr(self, name), self._numbers)
                     vars(self)[name] = MethodType(function, self)
         else:
-            self._unrolled(_DOUBLE)  # so that a model which cannot be written out is refused now
+            self._unrolled(EPSILON)  # so that a model which cannot be written out is refused now
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Lambdified, (self.model, self.method, self._modules)
@@ -82,7 +82,7 @@ class Lambdified(BaseStepper):
             self._formulas[epsilon] = Unrolled(self._compiled.lowering, epsilon, for_people=False)
         return self._formulas[epsilon]
 
-    def _code(self, name: str, spelling: str, epsilon: float = _DOUBLE) -> Code:
+    def _code(self, name: str, spelling: str, epsilon: float = EPSILON) -> Code:
         def prepared(roots: Sequence[Node] | None) -> list[Node]:
             return list(roots or ()) if self._is_numpy else for_differentiation(roots or ())
 
@@ -108,7 +108,7 @@ class Lambdified(BaseStepper):
     def _numbers(self, params: Any) -> Sequence[float]:
         return plain_parameters(self._compiled, params) or parameter_values(self._compiled, params)
 
-    def _evaluator(self, name: str, epsilon: float = _DOUBLE) -> Evaluate:
+    def _evaluator(self, name: str, epsilon: float = EPSILON) -> Evaluate:
         if self._has_pair_sums and name in ("rhs", "step"):
             return self._sums.rhs if name == "rhs" else self._sums.step
         if (name, epsilon) not in self._evaluators:

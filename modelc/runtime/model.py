@@ -9,14 +9,15 @@ import sympy as sp
 
 from modelc import limits
 from modelc.errors import ModelError, listing, unknown_name
+from modelc.mechanics.arguments import as_mapping, brief
 from modelc.mechanics.declaration import Declaration, Symbols
 from modelc.mechanics.open_functions import in_sympys_form
 from modelc.mechanics.options import warn_of_guessed_order
 from modelc.mechanics.systems import Hamiltonian, Lagrangian, Particles, name_of, with_loads
-from modelc.mechanics.trees import as_mapping, brief, is_leaf, printed_size, refusing_too_deep
+from modelc.mechanics.trees import is_leaf, printed_size, refusing_too_deep
 from modelc.native.kernel import Floats
 from modelc.native.pipeline import Compiled
-from modelc.runtime.values import Start
+from modelc.runtime.start import Start
 from modelc.textbook import steps
 from modelc.textbook.equations import Textbook
 from modelc.textbook.hamilton import Legendre

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modelc.errors import unknown_name
+from modelc.mechanics.arguments import as_list
 from modelc.mechanics.options import PLAIN_NUMBERS
 from modelc.mechanics.systems import name_of
-from modelc.mechanics.trees import as_list
 from modelc.native.kernel import Floats, Invocation, Kernel
 from modelc.native.pipeline import Compiled
 from modelc.runtime.values import plain_parameters, plain_state

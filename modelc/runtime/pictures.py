@@ -13,8 +13,8 @@ from modelc.files import PathLike, checked_path, replacing
 from modelc.native.kernel import Floats
 from modelc.runtime.captions import Captions
 from modelc.runtime.model import Model, compiled_of
-from modelc.runtime.plan import positive
 from modelc.runtime.quantities import Quantities
+from modelc.runtime.values import positive
 from modelc.view import animation, plots
 from modelc.view.plots import Curve, Style
 

@@ -10,37 +10,14 @@ import numpy as np
 from modelc import limits
 from modelc.driver.control import GRID_SLACK, STEP_ROUNDINGS
 from modelc.errors import ModelError
+from modelc.limits import EPSILON
 from modelc.mechanics.options import PLAIN_NUMBERS, as_number
-from modelc.mechanics.trees import brief
 from modelc.native.kernel import Floats
 from modelc.native.pipeline import Compiled
-from modelc.runtime.values import real_array
+from modelc.runtime.values import positive, real_array, whole_number
 
-_EPSILON = float(np.finfo(float).eps)
 _IMMUTABLE = PLAIN_NUMBERS | {str, type(None)}
 _TIME_SLACK = 1e-12  # of the run: output times made by adding up steps may overshoot it by this
-
-
-def positive(value: Any, what: str) -> float:
-    number = as_number(value, what)
-    if number <= 0:
-        hint = " To run backward, give t=(t0, t1) with t1 < t0." * (number < 0 and what == "dt")
-        raise ModelError(f"{what} must be positive, not {number:g}.{hint}")
-    return number
-
-
-def whole_number(value: Any, what: str, least: int) -> int:
-    number = as_number(value, what)
-    if number < least or number % 1:
-        raise ModelError(f"{what} must be a whole number, at least {least}, not {brief(value)}.")
-    return min(int(number), 2**62)
-
-
-def round_down(value: float) -> float:
-    """To 1, 2 or 5 times a power of ten."""
-    exponent = math.floor(math.log10(value))
-    rounds = [float(f"{digit}e{e}") for digit in (1, 2, 5) for e in (exponent - 1, exponent)]
-    return max(x for x in rounds if x <= value)
 
 
 def time_span(t: Any) -> tuple[float, float]:
@@ -107,7 +84,7 @@ class Plan:
 
     @property
     def _rounding(self) -> float:
-        return STEP_ROUNDINGS * _EPSILON * max(abs(self.t0), abs(self.t1))
+        return STEP_ROUNDINGS * EPSILON * max(abs(self.t0), abs(self.t1))
 
     def _fewest_steps(self) -> int:
         name, size = ("max_dt", self.max_dt) if self.is_adaptive else ("dt", self.dt)
@@ -191,8 +168,8 @@ def _tolerances(rtol: Any, atol: Any, n: int) -> tuple[float, Floats]:
         raise ModelError(f"atol must be one finite number, or one for each of the {n} states.")
     if min(relative, *each) < 0 or relative == min(each) == 0:
         raise ModelError("rtol and atol must not be negative, and not both zero.")
-    if 0 < relative < 0.4 * _EPSILON:
+    if 0 < relative < 0.4 * EPSILON:
         raise ModelError(
             f"rtol = {relative:g} is below what double precision can hold. Use 1e-16 or more."
         )
-    return max(relative, _EPSILON), np.array(each * (n // len(each)))
+    return max(relative, EPSILON), np.array(each * (n // len(each)))

@@ -11,9 +11,10 @@ from sympy.core.function import AppliedUndef
 
 from modelc.errors import ModelError, listing, unknown_name
 from modelc.ir.dynamics import TIME, indices_in, rate, state
+from modelc.ir.evaluate import evaluate
 from modelc.ir.graph import Node, symbol
-from modelc.ir.ops import evaluate
-from modelc.mechanics.trees import as_expression, is_leaf
+from modelc.mechanics.arguments import as_expression
+from modelc.mechanics.trees import is_leaf
 from modelc.native.kernel import Floats, Invocation, Kernel
 from modelc.native.pipeline import Compiled
 from modelc.runtime.values import Number, columns

@@ -10,9 +10,9 @@ from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.plan import plan_for
 from modelc.runtime.single_run import Progress, SingleRun
 from modelc.runtime.single_run import _resample as _resample  # Older pickles look for it here.
+from modelc.runtime.start import Start
 from modelc.runtime.tangents import TangentRun, Variations, method_for_tangents
 from modelc.runtime.trajectory import Trajectory
-from modelc.runtime.values import Start
 
 
 def simulate(

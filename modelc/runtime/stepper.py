@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from modelc.errors import IntegrationError, ModelError, listing
+from modelc.mechanics.arguments import as_list
 from modelc.mechanics.systems import Equations, Hamiltonian, name_of
-from modelc.mechanics.trees import as_list
-from modelc.motion.projector import mass_at
+from modelc.motion.mass import mass_at
 from modelc.motion.status import Status
 from modelc.native.kernel import Floats, Invocation, Kernel
 from modelc.runtime import failures
@@ -20,9 +20,9 @@ from modelc.runtime.advance import Advance
 from modelc.runtime.model import Model, Named, compiled_of
 from modelc.runtime.one_state import Columns, Quick, for_one_state
 from modelc.runtime.quantities import Quantities
+from modelc.runtime.start import Start
 from modelc.runtime.values import (
     Broadcast,
-    Start,
     columns,
     common_shape,
     real_array,

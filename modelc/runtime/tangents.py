@@ -12,18 +12,20 @@ from modelc import limits
 from modelc.errors import ModelError, listing, unknown_name
 from modelc.ir.differentiate import magnitudes, varied
 from modelc.ir.dynamics import indices_in
+from modelc.ir.evaluate import evaluate, evaluate_samples
 from modelc.ir.graph import Node
-from modelc.ir.ops import evaluate, evaluate_samples
+from modelc.mechanics.arguments import as_list
 from modelc.mechanics.systems import name_of
-from modelc.mechanics.trees import as_list
-from modelc.motion.sensitivity import BY_NO_PARAMETER, Roughness
+from modelc.motion.roughness import Roughness
+from modelc.motion.sensitivity import BY_NO_PARAMETER
+from modelc.motion.start import Misses
 from modelc.native.kernel import Floats, Invocation, Kernel
 from modelc.native.pipeline import Compiled
 from modelc.runtime.model import Model, compiled_of
 from modelc.runtime.plan import Plan
 from modelc.runtime.single_run import SingleRun
+from modelc.runtime.start import Start
 from modelc.runtime.trajectory import Trajectory
-from modelc.runtime.values import Start
 
 _BROKEN_SHARE = 1e-6  # of its terms: a constraint that a tangent misses by more is not kept
 
@@ -89,13 +91,12 @@ class Variations:
         tangents[:, list(formulas)] += evaluate_samples(
             varied(list(formulas.values())), symbols, count
         ).T
-        if not (constraints := compiled.dynamics.constraints):
+        if not compiled.dynamics.constraints:
             return tangents
         # A state that is solved for is held at its solution while it is varied itself.
         free = np.logical_not(is_varied | np.isin(range(len(y)), list(start.held))).astype(float)
         given = np.where(is_varied.any(axis=1, keepdims=True), y, start.as_given(slice(0, 1))[1])
-        sizes = [*[len(constraints)] * 2, len(compiled.dynamics.contacts)]
-        misses = [np.zeros((count, size)) for size in sizes if size]
+        misses = [np.zeros((count, size)) for size in Misses.sizes(compiled.dynamics) if size]
         arrays = [np.array([t]), given, free, p[None], *misses, tangents, self.of_params.T.copy()]
         Invocation(compiled.entry_points("start_tangent"), "start_tangent", count, arrays)()
         self._check_constraints(start, t, p, y, tangents)
@@ -133,9 +134,7 @@ class Variations:
     ) -> None:
         dynamics = self._compiled.dynamics
         symbols = {"time": [t], "state": y, "parameter": p, "d_parameter": self.of_params}
-        levels = [
-            (c, x) for c in dynamics.constraints for x in (c.position, c.velocity) if x is not None
-        ]
+        levels = [(c, node) for c in dynamics.constraints for node in c.levels]
         changes, count = varied([node for _, node in levels]), len(self.names)
         misses = evaluate_samples(changes, symbols | {"d_state": tangents.T}, count)
         largest = np.broadcast_to(np.abs(tangents).max(axis=1), tangents.T.shape)

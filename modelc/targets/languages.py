@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from modelc.ir.graph import Operand
 from modelc.ir.program import Program
+from modelc.limits import EPSILON, TINY
 from modelc.targets.c import DOUBLE_LIMITS, c_files, cuda_file
 from modelc.targets.description import Description
 from modelc.targets.javascript import javascript_module
@@ -14,7 +15,7 @@ from modelc.targets.minimal import Minimal, minimal_c, minimal_javascript, minim
 from modelc.targets.python import python_module
 
 # Machine epsilon, and the smallest positive number at full precision.
-_DOUBLE, _SINGLE = (2.0**-52, 2.0**-1022), (2.0**-23, 2.0**-126)
+_DOUBLE, _SINGLE = (EPSILON, TINY), (2.0**-23, 2.0**-126)
 
 
 @dataclass(frozen=True)

@@ -47,14 +47,22 @@ class Derivation:
         speeds = self.states[len(self.coordinates) : len(self.states) - unknowns.extras]
         self._fast = {*speeds, *self.slopes}
         self._moving = {*self.states, *self.slopes, self.time}
-        orders = enumerate(declaration.system.unknowns.orders)
-        tops = [declaration.slot_index[i, order - 1] for i, order in orders]
-        self.solved = tops[len(self.coordinates) :] or tops
+        self.solved = declaration.solved
 
     @cached_property
     def system(self) -> Lagrangian | Hamiltonian | Equations:
         given = self.declared.system
         return _written_out(self.declared, given) if isinstance(given, Particles) else given
+
+    @property
+    def accelerations(self) -> sp.Matrix:
+        """The rates of the solved states, as a column."""
+        return sp.Matrix([self.slopes[i] for i in self.solved])
+
+    @property
+    def has_kinematics(self) -> bool:
+        """Whether a coordinate's rate is more than its own velocity, as with Kane's speeds."""
+        return any(rate != self.slopes[i] for i, rate in self.kinematics.items())
 
     def tidy(self, expr: sp.Expr, divisor: sp.Expr = sp.S.One) -> sp.Expr:
         return tidy(expr, self._fast, self._moving, divisor) if self.tidied else expr / divisor

@@ -128,7 +128,7 @@ class Legendre:
     def declaration(self) -> Declaration:
         """The whole model, in the coordinates and the momenta."""
         derived, declared, old = self._derived, self._declared, self._declared.options
-        if old.constraints or any(isinstance(event, Impact) for event in old.events.values()):
+        if old.constraints or old.has_impacts:
             raise ModelError(
                 "A model in the momenta takes no constraints or impacts. Write L in independent "
                 "coordinates, or leave those out with model.replace(constraints=[], events=[])."
@@ -176,7 +176,7 @@ class Legendre:
     def _initial(self) -> tuple[dict[str, float | sp.Expr], bool]:
         """The values, and whether they hold only at t = 0."""
         derived, declared = self._derived, self._declared
-        given = declared.guess | declared.initial
+        given = declared.start_values
         start = {x: sp.S(given.get(i, 0) or 0) for i, x in enumerate(derived.states)}
         momenta = derived.without_inputs(derived.momenta)
         values = replace_leaves(momenta, start | {derived.time: sp.S.Zero})

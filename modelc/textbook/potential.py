@@ -12,6 +12,8 @@ from modelc.mechanics.trees import leaves, printed_size
 from modelc.textbook.calculus import differentiate
 from modelc.textbook.tidy import Terms, spread
 
+_SAME = 1e-13  # share by which two equal coefficients may differ through rounding
+
 _ANTIDERIVATIVES: dict[type, Callable[[sp.Expr], sp.Expr]] = {
     sp.sin: lambda u: -sp.cos(u),
     sp.cos: sp.sin,
@@ -122,4 +124,4 @@ def _gradient_terms(work: sp.Expr, q: sp.Expr) -> Terms:
 
 
 def _holds(pool: Terms, share: Terms) -> bool:
-    return all(abs(pool.get(p, 0) - n) <= 1e-13 * abs(n) for p, n in share.items())
+    return all(abs(pool.get(p, 0) - n) <= _SAME * abs(n) for p, n in share.items())

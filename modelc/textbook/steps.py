@@ -155,7 +155,7 @@ def _action(declared: Declaration, event: Action) -> list[str | sp.Basic]:
 def initial_values(declared: Declaration, most: int) -> list[str | sp.Basic]:
     """One line of them."""
     line = list[str | sp.Basic]()
-    given = sorted((declared.guess | declared.initial).items())
+    given = sorted(declared.start_values.items())
     for i, value in given[:most]:
         shown = equation(declared.state_symbol(i), _aside(value))
         line += [", "] * bool(line) + [shown] + [" (a guess)"] * (i not in declared.initial)

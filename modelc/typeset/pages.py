@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from html import escape
 from typing import Any, TypeAlias
 
 import sympy as sp
@@ -169,3 +170,10 @@ class Page(Typeset):
             for title, lines in self.sections
         )
         return "\\begin{array}{l}\n" + " \\\\[1.5ex]\n".join(blocks) + "\n\\end{array}"
+
+
+class Preformatted:
+    """A result that a notebook shows as it prints."""
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{escape(repr(self))}</pre>"

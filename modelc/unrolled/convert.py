@@ -91,7 +91,7 @@ def output_graphs(derived: Derivation) -> list[Node]:
 
 
 def initial_graphs(derived: Derivation) -> dict[int, Node]:
-    given = derived.declared.guess | derived.declared.initial
+    given = derived.declared.start_values
     formulas = {i: value for i, value in given.items() if isinstance(value, sp.Expr)}
     return dict(
         zip(formulas, NamingConverter(derived).graphs(list(formulas.values())), strict=True)

@@ -14,13 +14,8 @@ from modelc.mechanics.systems import derivative_name
 from modelc.mechanics.trees import printed_size
 from modelc.motion.dense import constrained_rates, mass_sign
 from modelc.motion.flow import is_zero
-from modelc.motion.projector import (
-    Projector,
-    damping,
-    row_length,
-    with_added_inertia,
-    with_definite_mass,
-)
+from modelc.motion.mass import with_added_inertia, with_definite_mass
+from modelc.motion.projector import Projector, damping, row_length
 from modelc.textbook.calculus import jacobian
 from modelc.textbook.equations import Textbook
 from modelc.threads import cached_property
@@ -187,11 +182,8 @@ class Unrolled:
     def positions_corrected(self) -> list[Node] | None:
         if not (rows := self._normals):
             return None
-        dynamics, places = self._dynamics, range(self._dynamics.positions)
-        is_second_order = [dynamics.rates[i] for i in places] == [
-            self.y[i] for i in dynamics.solved
-        ]
-        return self._moved(rows, places, self._mass if is_second_order else None)
+        places = range(self._dynamics.positions)
+        return self._moved(rows, places, self._mass if self._dynamics.is_second_order else None)
 
     @cached_property
     def velocities_corrected(self) -> list[Node] | None:

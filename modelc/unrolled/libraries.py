@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from modelc.errors import ModelError
+from modelc.limits import EPSILON
+from modelc.mechanics.elements import segments
 
-_EPSILON = float(np.finfo(float).eps)
 _TAIL, _TAIL_TERMS = 2.0, 64  # from there on, so many terms give erfc to full precision
 
 
@@ -26,12 +27,6 @@ def _imported(name: str) -> Any:
             f'modules="{package}" needs that library, which could not be imported ({error}). '
             f"Install it, as by pip install {package}."
         ) from error
-
-
-def _segments(xs: Sequence[float], ys: Sequence[float]) -> Any:
-    """Each one's start, value there and slope, with a flat one before and after the points."""
-    slopes = np.diff(ys) / np.diff(xs)
-    return np.array([[xs[0], *xs], [ys[0], *ys], [0.0, *slopes, 0.0]])
 
 
 class Library(ABC):
@@ -74,7 +69,7 @@ class Library(ABC):
 
     def _segment(self, x: Any, xs: Sequence[float], ys: Sequence[float]) -> Any:
         index = self.xp.searchsorted(self.number(np.array(xs), x), x, side="right")
-        return self.number(_segments(xs, ys), x)[:, index]
+        return self.number(np.array(segments(xs, ys)), x)[:, index]
 
     def lookup(self, x: Any, xs: Sequence[float], ys: Sequence[float]) -> Any:
         start, value, slope = self._segment(x, xs, ys)
@@ -102,7 +97,7 @@ class NumPy(Library):
         mass, force = self._system(rows)
         across, down = (np.abs(mass).max(axis=axis, keepdims=True) for axis in (-1, -2))
         sizes = np.linalg.svd(np.nan_to_num(mass / np.sqrt(across * down)), compute_uv=False)
-        is_lost = sizes[..., -1] <= len(rows) * _EPSILON
+        is_lost = sizes[..., -1] <= len(rows) * EPSILON
         x = np.linalg.solve(np.where(is_lost[..., None, None], np.eye(len(rows)), mass), force)
         is_singular = is_lost & np.isfinite(mass).all(axis=(-1, -2))
         return [*self.parts(np.where(is_lost[..., None], np.nan, x[..., 0])), is_singular]
@@ -160,7 +155,7 @@ class CasADi(Library):
         )
 
     def epsilon(self, y: Any) -> float:
-        return _EPSILON
+        return EPSILON
 
     def state(self, y: Any) -> Any:
         return self.xp.vertcat(*y) if isinstance(y, list | tuple) else self._matrix(y)
@@ -193,7 +188,7 @@ class CasADi(Library):
         ca = self.xp
         passed = x >= ca.DM(xs)
         is_inside = ca.vertcat(1, passed) - ca.vertcat(passed, 0)
-        return self.parts(ca.mtimes(ca.DM(_segments(xs, ys)), is_inside))
+        return self.parts(ca.mtimes(ca.DM(np.array(segments(xs, ys))), is_inside))
 
 
 def _lookup_slope(x: float, xs: Sequence[float], ys: Sequence[float]) -> float:

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from modelc.ir.dynamics import state
+from modelc.ir.evaluate import evaluate
 from modelc.ir.graph import COMPARISONS, apply, compare, real
-from modelc.ir.ops import OPS, evaluate
+from modelc.ir.ops import OPS
 from modelc.ir.ranges import Range
 
 REAL_OPS = [n for n in OPS if n not in ("select", "and", "or", "not", "to_real", "to_int")]

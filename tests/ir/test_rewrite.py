@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modelc.ir.dynamics import parameter, state, varies
+from modelc.ir.evaluate import evaluate
 from modelc.ir.graph import ZERO, apply, operation_count, walk
-from modelc.ir.ops import evaluate
 from modelc.ir.rewrite import cancel_factors, cancel_terms, share_angles
 from tests.support import close
 

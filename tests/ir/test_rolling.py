@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modelc.ir.builder import Builder
+from modelc.ir.evaluate import evaluate
 from modelc.ir.graph import apply, maximum, select, substitute, symbol, total
-from modelc.ir.ops import evaluate
 from modelc.ir.passes.rolling import rolled
 from modelc.ir.program import For, flatten
 from tests.ir.running import call

@@ -8,7 +8,7 @@ import pytest
 import sympy as sp
 
 import modelc as mc
-from modelc.ir.ops import evaluate
+from modelc.ir.evaluate import evaluate
 from modelc.runtime.model import compiled_of
 from tests.support import close, particle, t, x, y, z
 
@@ -82,6 +82,12 @@ def test_a_floor_in_space():
 )
 def test_no_wall_is_drawn_for_a_curved_gap(gap):
     assert not drawn(ball(gap, params={a: 0} if gap.has(a) else {}), "wall")
+
+
+def test_of_two_points_that_fit_a_gap_neither_is_guessed():
+    lever = {"short": (-1, -y / 2), "long": (2, y)}
+    close(drawn(ball(y + 1, points=lever), "wall"), [[(0, -1, 0), (0, 1, 0)]])
+    assert not drawn(ball(y, points={"counterweight": (1, 5 - y), "load": (0, y)}), "wall")
 
 
 def test_no_wall_is_drawn_between_two_bodies():

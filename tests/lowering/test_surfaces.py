@@ -8,8 +8,9 @@ import sympy as sp
 
 import modelc as mc
 from modelc.ir.dynamics import state
+from modelc.ir.evaluate import evaluate
 from modelc.ir.graph import apply, compare, real
-from modelc.ir.ops import OPS, evaluate
+from modelc.ir.ops import OPS
 from modelc.runtime.model import compiled_of
 from tests.support import close, every_target, k, particle, t, v, x, y
 

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import modelc as mc
+from modelc.ir.evaluate import evaluate
 from modelc.ir.graph import operation_count
-from modelc.ir.ops import evaluate
 from modelc.lowering import lagrange
-from modelc.motion.projector import mass_at
+from modelc.motion.mass import mass_at
 from modelc.runtime.model import compiled_of
 from tests.motion.trees import STYLES, random_tree
 from tests.support import CExport, chain, close, every_export, t

@@ -47,6 +47,8 @@ def test_values_are_typed_slid_and_restored(visit):
     time, state = page.evaluate("runTo(0.4)")
     close(state[0], -7.123456789 * math.cos(5 * time), 1e-7)
     close(float(page.get_by_label("x", exact=True).input_value()), -7.123456789)
+    page.get_by_label("k", exact=True).press("ArrowRight")
+    assert page.input_value("#typed-0") == "25.5"
     page.click("#defaults")
     time, state = page.evaluate("runTo(0.4)")
     close(state[0], math.cos(time), 1e-7)
@@ -113,6 +115,9 @@ def test_a_scene_in_space_turns_when_dragged(visit):
 
 def test_on_a_phone_the_picture_stays_in_sight_and_targets_are_large(visit):
     page = visit(mc.load("double_pendulum"))
+    page.set_viewport_size({"width": 700, "height": 360})
+    page.get_by_label("theta2_dot", exact=True).scroll_into_view_if_needed()
+    assert page.locator("#scene").bounding_box()["y"] >= 0
     page.set_viewport_size({"width": 360, "height": 640})
     last = page.get_by_label("theta2_dot", exact=True)
     last.scroll_into_view_if_needed()

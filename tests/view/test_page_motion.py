@@ -8,7 +8,7 @@ import sympy as sp
 
 import modelc as mc
 from modelc.exporting.sliders import sliders_of
-from tests.support import MODELS, close, first_order, k, particle, t, x, y
+from tests.support import MODELS, close, first_order, k, particle, t, x, y, z
 
 
 def typed(page, name, value):
@@ -146,6 +146,60 @@ def test_a_state_that_is_zero_but_for_rounding_stalls_nothing(visit):
     time, state = page.evaluate("runTo(3)")
     close(state, [math.sin(time), 0], 1e-7)
     assert time >= 3 and page.evaluate("motion.now.dt") > 1e-4
+
+
+def test_a_small_motion_about_a_large_value_is_judged_by_itself(visit):
+    model = first_order(20 * (y - 300), -20 * (x - 300), start=[300.1, 300])
+    close(math.dist(visit(model, method="euler").evaluate("runTo(1)")[1], (300, 300)), 0.1, 1e-4)
+    page = visit(model, dt=0.05)
+    page.evaluate("runTo(1)")
+    assert "too coarse" in page.inner_text("#message")
+
+
+def conical_pendulum():
+    start = {x: 0.6, y: 0, x.diff(): 0, y.diff(): 0.6 * 5}
+    rod = x**2 + y**2 + z**2 - 1
+    model = mc.newton([0, 0, -20], [x, y, z], constraints=[rod], initial=start, guess={z: -1})
+    return model, lambda time: 0.6 * math.cos(5 * time)
+
+
+def ball_in_a_groove():
+    walls = [mc.Impact(y + side * 0.4 * x, 0.5) for side in (1, -1)]
+    return mc.newton([0, -10], [x, y], initial={y: 0.5}, events=walls), lambda time: 0
+
+
+def bead_on_a_turning_rod():
+    model = mc.lagrangian(x.diff() ** 2 + 144 * x**2, x, initial={x: 1})
+    return model, lambda time: math.cosh(12 * time)
+
+
+@pytest.mark.parametrize("options", [{}, {"dt": 5e-4}])
+@pytest.mark.parametrize("case", [conical_pendulum, ball_in_a_groove, bead_on_a_turning_rod])
+def test_what_cancels_to_rounding_raises_no_alarm(visit, case, options):
+    model, place = case()
+    page = visit(model, **options)
+    time, state = page.evaluate("runTo(2)")
+    assert time >= 2 and page.inner_text("#message") == ""
+    close(state[0], place(time), 1e-6)
+
+
+@pytest.mark.parametrize("options", [{}, {"dt": 1 / 24_000}, {"method": "taylor"}])
+def test_a_fast_oscillation_is_drawn_whole(visit, options):
+    page = visit(particle(-((2 * math.pi * 240) ** 2) * x, 1), **options)
+    places = page.evaluate("runTo(0.05), samples.map((s) => s.y[0])")
+    assert min(places) < -0.95 and np.abs(np.diff(places)).max() < 0.5
+    assert page.inner_text("#message") == ""
+
+
+def test_the_state_before_a_reset_is_drawn(visit):
+    saw = first_order(37, events=[mc.Event(x - 1, direction=1, reset={x: 0})])
+    close(max(visit(saw).evaluate("runTo(0.2), samples.map((s) => s.y[0])")), 1)
+
+
+def test_no_range_is_taken_from_rounding():
+    model = particle(0.3 * 9.81 - k * x, 0.3 * 9.81 / 7 + 1e-16, params={k: 7})
+    speed = sliders_of(model, 10, None)[-1]
+    assert (speed.low, speed.high) == (-1, 1)
 
 
 @pytest.mark.parametrize(

@@ -116,6 +116,13 @@ def test_a_film_keeps_a_travelling_body_large_and_in_sight(tmp_path, place):
     assert np.ptp(coloured(path, 4)[0]) > 25
 
 
+def test_a_film_shows_the_whole_of_a_flight_that_ends(tmp_path):
+    stop = [mc.Event(x - 100, terminal=True)]
+    model = particle(0, 0, 1, events=stop, points={"ball": (x, 0)}, shapes=[mc.Disc("ball", 2)])
+    path = mc.simulate(model, 200).animate(tmp_path / "a.gif", seconds=0.2)
+    assert np.ptp(coloured(path, 0)[1]) == pytest.approx(4 / 104 * 492, abs=4)
+
+
 def test_what_is_nearer_is_larger(tmp_path):
     model = mc.newton([0, 0, 0], [x, y, z], initial={y.diff(): 1}, shapes=[mc.Disc((x, y, z), 1)])
     path = mc.simulate(model, 3).animate(tmp_path / "a.gif", seconds=0.2)

@@ -10,6 +10,9 @@ import sympy as sp
 from modelc.analysis.closed.oscillator import Numeric, no_closed_form, oscillator, quadratic_roots
 
 _MOST_COUPLED = 3  # coordinates, where their coefficients are symbolic
+_ROUNDING = 1e-14  # share of the largest eigenvalue below which one is zero
+_DEFECTIVE = 1e10  # shapes with a worse condition number do not span the coordinates
+_UNCOUPLED = 1e-12  # share of the largest modal entry that rounding leaves off the diagonal
 
 
 def _roots(
@@ -36,7 +39,7 @@ def _mode_shapes(matrix: sp.Matrix, numeric: Numeric) -> tuple[list[sp.Expr], sp
     if not matrix.free_symbols and (n > _MOST_COUPLED or matrix.has(sp.Float)):
         numbers, vectors = np.linalg.eig(np.array(matrix, dtype=float))
         return list(
-            sp.Matrix(np.where(np.abs(numbers) > 1e-14 * np.abs(numbers).max(), numbers, 0))
+            sp.Matrix(np.where(np.abs(numbers) > _ROUNDING * np.abs(numbers).max(), numbers, 0))
         ), sp.Matrix(vectors)
     if n > _MOST_COUPLED:
         raise no_closed_form(
@@ -75,7 +78,7 @@ def by_normal_modes(
 ) -> sp.Matrix:
     values, shapes = _mode_shapes(stiffness, numeric)
     table = np.array([[numeric(entry) for entry in row] for row in shapes.tolist()])
-    if np.abs(table.imag).max() > 0 or np.linalg.cond(table) > 1e10:
+    if np.abs(table.imag).max() > 0 or np.linalg.cond(table) > _DEFECTIVE:
         raise no_closed_form("the coupled coordinates have no real normal modes")
     is_numeric = not shapes.free_symbols
     inverse = (
@@ -85,7 +88,7 @@ def by_normal_modes(
     )
     modal = inverse * damping * shapes
     sizes = np.abs([[numeric(entry) for entry in row] for row in modal.tolist()])
-    if (sizes - np.diag(np.diag(sizes))).max() > 1e-12 * sizes.max():
+    if (sizes - np.diag(np.diag(sizes))).max() > _UNCOUPLED * sizes.max():
         raise no_closed_form("the damping or the velocity forces couple the normal modes")
     loads, starts = inverse * force, [inverse * given for given in start]
     modes = [(k, modal[i, i], loads[i], [s[i] for s in starts]) for i, k in enumerate(values)]

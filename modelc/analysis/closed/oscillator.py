@@ -14,6 +14,7 @@ from modelc.errors import ModelError
 _HIGHEST_POWER = 8
 
 Numeric = Callable[[sp.Expr], complex]
+_CANCELLED = 1e-13  # a sum below this share of its terms is zero but for rounding
 
 
 def no_closed_form(reason: str) -> ModelError:
@@ -24,7 +25,7 @@ def no_closed_form(reason: str) -> ModelError:
 
 def vanishes(terms: Sequence[sp.Expr], numeric: Numeric) -> bool:
     values = [numeric(term) for term in terms]
-    return abs(sum(values)) <= 1e-13 * sum(map(abs, values))
+    return abs(sum(values)) <= _CANCELLED * sum(map(abs, values))
 
 
 def quadratic_roots(

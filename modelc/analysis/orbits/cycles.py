@@ -20,9 +20,9 @@ from modelc.native.kernel import Floats
 from modelc.runtime.model import Model
 from modelc.runtime.plan import Plan
 from modelc.runtime.quantities import Quantities
+from modelc.runtime.start import make_consistent
 from modelc.runtime.tangents import TangentRun
 from modelc.runtime.trajectory import Trajectory
-from modelc.runtime.values import make_consistent
 
 RTOL = 1e-12  # Newton's method gets no nearer than the runs are exact
 _LEAST_RANGE = 1e-8  # of a state: runs of that tolerance could not show the shape of less

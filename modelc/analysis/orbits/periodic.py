@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Mapping, Sequence
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -16,14 +15,15 @@ from modelc.analysis.orbits.shooting import Shooting
 from modelc.errors import IntegrationError, ModelError, listing, unknown_name
 from modelc.ir.dynamics import TIME, Contact, Crossing
 from modelc.ir.graph import walk
+from modelc.mechanics.arguments import as_mapping
 from modelc.mechanics.systems import name_of
-from modelc.mechanics.trees import as_mapping
 from modelc.native.kernel import Floats
 from modelc.runtime.model import Model, Named
-from modelc.runtime.plan import positive
+from modelc.runtime.start import Start
 from modelc.runtime.tangents import method_for_tangents, unseen_jump
 from modelc.runtime.trajectory import Trajectory
-from modelc.runtime.values import Start
+from modelc.runtime.values import positive
+from modelc.typeset.pages import Preformatted
 
 _SETTLING_CYCLES = 200  # towards an attractor, if Newton's method fails from the guess itself
 _AFTER_SECTION = 0.1  # of a cycle: where it is closed, since at the section the state may jump
@@ -34,7 +34,7 @@ _LATE_CYCLE = 1000  # one that is tried too, since a drive may set in late
 _OTHER_TIMES = np.geomspace(1.1e-9, 1.3e9, 55)
 
 
-class PeriodicOrbit:
+class PeriodicOrbit(Preformatted):
     """`y0` comes back after `period`, but for the `advance` of any angle or cyclic coordinate.
 
     `multipliers` are Floquet's, largest first. It is `stable` if none lies outside the unit circle,
@@ -64,9 +64,6 @@ class PeriodicOrbit:
         ]
         gains = listing(f"{name} by {change:.6g}" for name, change in self.advance.items())
         return "\n  ".join(lines + [f"each cycle advances {gains}"] * bool(gains))
-
-    def _repr_html_(self) -> str:
-        return f"<pre>{escape(repr(self))}</pre>"
 
 
 def _start(cycles: Cycles, guess: Any) -> Floats:

@@ -9,8 +9,8 @@ import numpy as np
 
 from modelc.ir.differentiate import magnitudes
 from modelc.ir.dynamics import Dynamics
+from modelc.ir.evaluate import evaluate_samples
 from modelc.ir.graph import real
-from modelc.ir.ops import evaluate_samples
 from modelc.native.kernel import Floats
 
 _SAMPLES, _SAME = 8, 1e-12  # random states at which an angle's turn must change nothing, relatively

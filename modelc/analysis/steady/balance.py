@@ -11,14 +11,14 @@ import numpy as np
 
 from modelc.analysis.steady.angles import angles
 from modelc.ir.differentiate import along, jacobian, magnitudes
-from modelc.ir.dynamics import TIME, parameter, state
+from modelc.ir.dynamics import parameter, state
+from modelc.ir.evaluate import evaluate
 from modelc.ir.graph import ONE, ZERO, Node, walk
-from modelc.ir.ops import evaluate
-from modelc.motion.projector import constrained_inverse, mass_at
+from modelc.motion.mass import constrained_inverse, mass_at
 from modelc.native.kernel import Floats
 from modelc.runtime.model import Model, compiled_of
+from modelc.runtime.start import Start, make_consistent
 from modelc.runtime.stepper import Arguments
-from modelc.runtime.values import Start, make_consistent
 from modelc.threads import cached_property
 
 TOLERANCE = 1e-8  # of a state or a parameter, as if it were typed to half of its digits
@@ -39,14 +39,11 @@ class Balance:
         start = Start(self.compiled, None, params)
         self.p, self.unset = np.array(start.params, dtype=float), start.unset
         constraints = self.compiled.dynamics.constraints
-        pairs = [(c.name, node) for c in constraints for node in (c.position, c.velocity)]
-        held = [(name, node) for name, node in pairs if node is not None]
+        held = [(c.name, node) for c in constraints for node in c.levels]
         self.names = [f"the rate of {name}" for name in model.states]
         self.names += [f"the {name}" for name, _ in held]
         self._constraints = [node for _, node in held]
-        self.is_on_speeds = [
-            x is c.velocity for c in constraints for x in (c.position, c.velocity) if x is not None
-        ]
+        self.is_on_speeds = [x is c.velocity for c in constraints for x in c.levels]
         numbers = range(len(model.states))
         self.gradients = jacobian(self._constraints, [state(i) for i in numbers] if held else [])
         declared, rates = self.compiled.declared, self.dynamics.rates
@@ -80,6 +77,7 @@ class Balance:
         return other
 
     def __copy__(self) -> Balance:
+        """Without this, `copy` would go through `__reduce__` and build everything again."""
         other = object.__new__(Balance)
         vars(other).update(vars(self))
         return other
@@ -150,7 +148,7 @@ class Balance:
 
     @property
     def times(self) -> tuple[float, ...]:
-        return (0.0, *_OTHER_TIMES) if TIME in walk(self.compiled.dynamics.roots) else (0.0,)
+        return (0.0, *_OTHER_TIMES) if self.compiled.dynamics.is_timed else (0.0,)
 
     def rounding(self, y: Floats) -> Floats:
         """What rounding alone can leave of each residual."""

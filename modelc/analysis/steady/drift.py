@@ -11,8 +11,9 @@ import numpy as np
 from modelc.analysis.steady.balance import TOLERANCE, Balance
 from modelc.analysis.steady.reduction import Reduction
 from modelc.errors import IntegrationError, ModelError, listing
+from modelc.limits import EPSILON
 from modelc.native.kernel import Floats
-from modelc.runtime.values import make_consistent
+from modelc.runtime.start import make_consistent
 
 _PROBES, _PROBE_SHARE = 4, 0.3  # random states, each so far off, that show what a rate depends on
 _NOISE = 1e4  # times a rate's rounding: an effect that is no larger is none
@@ -191,7 +192,7 @@ class Drift:
         `roundings` are of what it is the derivative of, and `sizes` of what it is by.
         """
         own = matrix_at(self._y, 0.0)
-        roundings = roundings + np.finfo(float).eps * np.abs(own) @ sizes
+        roundings = roundings + EPSILON * np.abs(own) @ sizes
         allowed = _SAME * np.abs(own) + _NOISE * roundings[:, None] / sizes
         changes = np.zeros(len(own), bool)
         for t, state in self.stations:

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modelc.analysis.equilibration import balancing_scales
+from modelc.limits import EPSILON
 from modelc.native.kernel import Floats
 
-_EPSILON = float(np.finfo(float).eps)
-_ENTRY_ERROR = 100 * _EPSILON  # relative, as a solve with the mass matrix leaves it
+_ENTRY_ERROR = 100 * EPSILON  # relative, as a solve with the mass matrix leaves it
 _SAFETY = 10  # a first-order bound falls short by the multiplicity of a scattered eigenvalue
+_ALIKE = 1e-9  # unit-sized entries that differ by less do so by rounding
 
 
 class Spectrum:
@@ -38,15 +39,15 @@ class Spectrum:
         rows = a[:0] if constraints is None else constraints * scales
         lengths = np.linalg.norm(rows, axis=1, keepdims=True)
         normals = rows / np.where(lengths > 0, lengths, 1)
-        basis = linalg.null_space(normals, 1e-9) if rows.size else np.eye(len(a))
+        basis = linalg.null_space(normals, _ALIKE) if rows.size else np.eye(len(a))
         reduced = basis.T @ balanced @ basis
         size, error = (float(np.linalg.norm(x, 2)) if a.size else 0.0 for x in (balanced, errors))
-        noise = max((1e3 if rows.size else 4 * len(a)) * _EPSILON * size, error)
+        noise = max((1e3 if rows.size else 4 * len(a)) * EPSILON * size, error)
         regular, still = _without_zeros(reduced, noise)
         empty = np.zeros(0, complex), regular, regular
         values, left, right = linalg.eig(regular, left=True) if regular.size else empty
         alignment = np.abs((left.conj() * right).sum(axis=0))
-        doubt = np.minimum(noise / np.maximum(alignment, _EPSILON), np.sqrt(noise * size))
+        doubt = np.minimum(noise / np.maximum(alignment, EPSILON), np.sqrt(noise * size))
         values = np.where(np.abs(values.real) > doubt, values.real, 0) + 1j * np.where(
             np.abs(values.imag) > doubt, values.imag, 0
         )
@@ -71,11 +72,7 @@ class Spectrum:
 
     def take_shapes_from(self, whole: Spectrum) -> None:
         """That of more states, which has these modes and shows more coordinates in them."""
-        poles, chosen = whole.poles.copy(), []
-        for pole in self.poles:
-            chosen.append(int(np.argmin(np.abs(poles - pole))))
-            poles[chosen[-1]] = np.inf
-        self.shapes = whole.shapes[:, chosen]
+        self.shapes = whole.shapes[:, _nearest_each(whole.poles, self.poles)]
 
 
 def _eigensystems(matrix: Floats) -> Iterator[tuple[NDArray[Any], ...]]:
@@ -127,18 +124,23 @@ def _without_zeros(matrix: Floats, noise: float) -> tuple[Floats, Floats]:
 
 def _eigenvectors(matrix: Floats, wanted: list[complex]) -> NDArray[Any]:
     values, vectors = np.linalg.eig(matrix)
-    values, chosen = values.astype(complex), []
+    return vectors[:, _nearest_each(values, wanted)]
+
+
+def _nearest_each(values: Any, wanted: Any) -> list[int]:
+    """For each wanted value, the place of the nearest one that has not been taken."""
+    left, chosen = np.array(values, dtype=complex), []
     for value in wanted:
-        chosen.append(int(np.argmin(np.abs(values - value))))
-        values[chosen[-1]] = np.inf
-    return vectors[:, chosen]
+        chosen.append(int(np.argmin(np.abs(left - value))))
+        left[chosen[-1]] = np.inf
+    return chosen
 
 
 def _normalised(shapes: NDArray[Any]) -> NDArray[Any]:
     """The first of each column's largest entries becomes 1."""
     sizes = np.abs(shapes)
     leads = shapes[
-        np.argmax(sizes >= (1 - 1e-9) * sizes.max(axis=0), axis=0), np.arange(shapes.shape[1])
+        np.argmax(sizes >= (1 - _ALIKE) * sizes.max(axis=0), axis=0), np.arange(shapes.shape[1])
     ]
     shapes = shapes / np.where(leads == 0, 1, leads)
-    return np.asarray(shapes.real if np.abs(shapes.imag).max(initial=0) < 1e-9 else shapes)
+    return np.asarray(shapes.real if np.abs(shapes.imag).max(initial=0) < _ALIKE else shapes)

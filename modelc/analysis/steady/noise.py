@@ -12,6 +12,7 @@ from modelc.native.kernel import Floats
 # The first shows what the inputs' rounding does, and the second what the arithmetic's does.
 _NUDGES = ((1e-9, 2e-15 / 1e-9), (1e-15, 2.0))
 _FLAT = 1e-6  # of the stiffest direction: a residual says nothing of the way along a softer one
+_UNCHANGED = 1e-9  # a Jacobian that changes by less between two times does not depend on the time
 
 
 def jacobian_and_noise(balance: Balance, y: Floats, *, is_moving: bool) -> tuple[Floats, Floats]:
@@ -23,7 +24,7 @@ def jacobian_and_noise(balance: Balance, y: Floats, *, is_moving: bool) -> tuple
             "there."
         )
     later = () if is_moving else balance.times[1:]
-    if any(not np.allclose(balance.jacobian(y, t), a, rtol=1e-9, atol=0) for t in later):
+    if any(not np.allclose(balance.jacobian(y, t), a, rtol=_UNCHANGED, atol=0) for t in later):
         raise ModelError(
             "The linearised equations change with time, so they have no eigenvalues. Set the "
             "drive to zero in params."

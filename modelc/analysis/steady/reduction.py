@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from modelc.analysis.steady.balance import Balance
+from modelc.limits import TINY
 from modelc.native.kernel import Floats
 
 _CANCELLED = 1e-12  # of its terms: what is left of a sum that is zero, after a few eliminations
@@ -45,7 +46,7 @@ class Reduction:
         for is_speed in (False, True):
             columns = np.flatnonzero(np.isin(range(n), dynamics.solved) == is_speed)[::-1]
             rows = [i for i, own in enumerate(balance.is_on_speeds) if own == is_speed]
-            lengths = np.abs(matrix[:, columns]).max(axis=1, initial=np.finfo(float).tiny)
+            lengths = np.abs(matrix[:, columns]).max(axis=1, initial=TINY)
             while rows:
                 sizes = np.abs(matrix[rows][:, columns]) / lengths[rows, None]
                 scores = np.where(sizes > _LEAST_PIVOT, sizes, 0.0) * weights[columns]

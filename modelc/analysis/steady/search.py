@@ -11,6 +11,7 @@ from modelc.analysis.equilibration import null_space, pseudoinverse
 from modelc.analysis.steady.balance import Balance, cleaned
 from modelc.analysis.steady.drift import Drift
 from modelc.errors import IntegrationError, ModelError
+from modelc.limits import TINY
 from modelc.native.kernel import Floats
 
 _POLISHED = 0.01  # of what `Balance.rounding` gives, so about one rounding
@@ -24,6 +25,7 @@ _CROOKED, _BETWEEN = 0.25, (0.25, -0.25, 0.5, -0.5, 0.75, -0.75)
 _RUNAWAY = 1e3  # times the guess's angle: further on, its tolerance would excuse any residual
 _NOTABLY = 1e-3  # nearer, so that it is another solution
 _SLIDES, _SLID = 100, 1e-12  # towards the guess, until one is this share of the way left
+_FINEST = 1e-14  # least squares go on until only rounding is left
 
 
 class Search:
@@ -84,7 +86,7 @@ class Search:
         for _ in range(_NEWTON_STEPS * bool(x.size)):
             inverse, noise = pseudoinverse(self._matrix(x)[None])[0], self._noise(x)
             step = inverse @ self._unexplained(x, noise)
-            sizes = np.abs(x) + np.abs(step) + np.finfo(float).tiny
+            sizes = np.abs(x) + np.abs(step) + TINY
             length = np.linalg.norm(step / sizes)
             shares = (
                 share
@@ -174,7 +176,7 @@ class Search:
             ends = [first]
             if first.size and self._unexplained(first, self._noise(first)).any():
                 ends.append(self._approached(first))
-                tolerances = {"ftol": 1e-14, "xtol": 1e-14, "gtol": None}
+                tolerances = {"ftol": _FINEST, "xtol": _FINEST, "gtol": None}
                 ends.append(
                     least_squares(self.residual, first, self._matrix, max_nfev=200, **tolerances).x
                 )

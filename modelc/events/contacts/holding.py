@@ -151,9 +151,9 @@ class Holding:
                 f.set(modes.skid[s], select(modes.held[k] > 0, 0.0, skid))
                 with f.when(modes.held[k] > 0):
                     f.set(margins[k], maximum(margins[k], at.static[s] * margins[gap]))
-        for j in f.range(modes.slip.size, name="j"):
+        for j in f.range(modes.sliding_side.size, name="j"):
             with f.when(loads.turns[rows.first_switch + j] > 0):
-                f.set(modes.slip[j], -modes.slip[j])
+                f.set(modes.sliding_side[j], -modes.sliding_side[j])
 
     def _load_independent_rows(self, f: Builder, at: Linearised, loads: Loads) -> None:
         """The solver's own first, and then each that is still, unless those before it repeat it."""
@@ -172,7 +172,9 @@ class Holding:
                 with f.when(is_wanted & (support > 0) & (held[k] <= 0)):
                     own = f.let("own", abs(a[k * m + k] / at.matrix[k * m + k]))
                     # Holding a row that is nearly repeated would take forces out of all proportion.
-                    is_cheap = self._problem.is_still(loads, k, own) & (own > epsilon**0.5)
+                    is_cheap = self._problem.is_still(loads, k, own) & (
+                        own > epsilon**tol.REPEATED_EXPONENT
+                    )
                     is_needed = is_first & (unless_cancelled(own, ONE, epsilon) > 0)
                     is_new = f.let("is_new", is_needed | is_cheap)
                     f.set(held[k], select(is_new, LOADED, IDLE))

@@ -1,7 +1,7 @@
 """Which rows are loaded, and with what multipliers: one complementarity problem.
 
 It is the same for impulses, where the rows' `rates` are velocities, and for forces, where they are
-accelerations. Its unknowns, each zero unless what stands beside it is:
+accelerations. Of each unknown and the quantity beside it, at least one is zero:
 
     gap      the force N                the rate
     slip     the friction F₊, F₋        ± the rate + s
@@ -112,7 +112,7 @@ class ContactProblem:
             f.set(loads.sizes[k], size + abs(at.offsets[k]))
         for k in f.range(m, start=rows.first_switch, name="k"):
             # A switch's rate counts towards its own side, as the run proceeds.
-            sign = f.let("sign", run.direction * run.modes.slip[k - rows.first_switch])
+            sign = f.let("sign", run.direction * run.modes.sliding_side[k - rows.first_switch])
             f.set(loads.rates[k], sign * loads.rates[k])
             f.set(loads.sizes[k], loads.sizes[k] + abs(at.matrix[k * m + k]))
             for j in f.range(m, name="j"):

@@ -34,7 +34,7 @@ def share_loads(f: Builder, run: Run, rows: ContactRows, seen: Observation) -> N
         problem.pose_forces(f, run, at, loads)
         f.copy(rates, loads.rates)
         for k in f.range(m, name="k"):
-            f.set(compliance[k], run.epsilon**0.5 * abs(at.matrix[k * m + k]))
+            f.set(compliance[k], run.epsilon**tol.REPEATED_EXPONENT * abs(at.matrix[k * m + k]))
             f.set(at.matrix[k * m + k], at.matrix[k * m + k] + compliance[k])
             f.set(loads.multipliers[k], select(k >= rows.first_switch, 0.5, 0.0) * held[k])
         for _ in f.range(tol.SHARING_PASSES, name="refinement"):

@@ -13,8 +13,8 @@ from modelc.ir.graph import Node, apply, real, select
 from modelc.ir.program import Array, Function
 from modelc.motion.contacts.held import hold
 from modelc.motion.contacts.rows import ContactRows, Linearised
+from modelc.motion.roughness import Roughness
 from modelc.motion.run import Run
-from modelc.motion.sensitivity import Roughness
 
 
 def carry_through_impacts(

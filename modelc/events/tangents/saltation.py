@@ -20,8 +20,9 @@ from modelc.events.tangents.triggers import Triggers
 from modelc.ir.builder import Builder
 from modelc.ir.graph import TRUE, Node, is_finite, minimum, select
 from modelc.ir.program import Array, Function
+from modelc.motion.roughness import Roughness
 from modelc.motion.run import Run
-from modelc.motion.sensitivity import Roughness, Sensitivities
+from modelc.motion.sensitivity import Sensitivities
 from modelc.motion.status import Status
 from modelc.threads import cached_property
 
@@ -158,7 +159,7 @@ class Saltation:
                 run.end(f, Status.EVENT, contact.number)
 
     def _note_partings(self, f: Builder, has_jumped: Node) -> None:
-        """Of an event that has acted from the one that set the delay."""
+        """Note each tangent that would part an event here from the one that set the delay."""
         triggers, gaps = self._triggers, self._gaps
         for j, trigger in enumerate(triggers.all[: len(triggers.guards)]):
             acts = triggers.fired[j].ne(0) & (TRUE if trigger.surely_acts else has_jumped)

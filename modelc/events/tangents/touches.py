@@ -11,8 +11,8 @@ from modelc.events.tangents.triggers import Triggers, is_kink
 from modelc.ir.builder import Builder
 from modelc.ir.graph import Node, Operand, is_finite, maximum, minimum
 from modelc.ir.program import Array, table
+from modelc.motion.roughness import Roughness
 from modelc.motion.run import Run
-from modelc.motion.sensitivity import Roughness
 
 
 class Touches:
@@ -64,7 +64,7 @@ class Touches:
             f.comment(
                 "Sides that differ far less here than at the step's ends meet without a jump."
             )
-            sides = run.modes.side if kind is events.settling.switches else run.modes.slip
+            sides = run.modes.side if kind is events.settling.switches else run.modes.sliding_side
             places = (clock, y), (run.now, run.y), (run.clock(run.t_new), run.y_new)
             here, *ends = (self._step_between_sides(f, sides[i], *at) for at in places)
             may_jump = table("may_jump", (not is_kink(run.flow, guard) for guard in kind.nodes))

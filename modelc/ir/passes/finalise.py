@@ -26,7 +26,7 @@ from modelc.ir.program import (
 
 
 def finalise(program: Program, *, rolls: bool = False) -> Program:
-    """A program that nobody reads `rolls` what it repeats up into loops."""
+    """With `rolls`, repeated formulas become loops. Exports do without, since they are read."""
     finished: dict[Function, Function] = {}
     for function in program.functions:
         own = drop_unread(_expand(function, finished))

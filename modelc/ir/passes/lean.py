@@ -11,7 +11,7 @@ from collections.abc import Collection, Mapping, MutableMapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from modelc.ir.graph import FALSE, Kind, Node, constant, rebuild, transform, walk
+from modelc.ir.graph import FALSE, Kind, Node, constant, rebuild, transform
 from modelc.ir.passes.finalise import drop_unread
 from modelc.ir.program import (
     Array,
@@ -28,6 +28,7 @@ from modelc.ir.program import (
     While,
     expressions,
     flatten,
+    places_read,
     storage,
 )
 
@@ -191,7 +192,7 @@ def _without_asking_again(condition: Node, body: Sequence[Statement]) -> list[St
             return [*body[:i], *s.body, *body[i + 1 :]]
         for inner in flatten([s]):
             stored = {storage(x) for x in inner.targets} if isinstance(inner, Assign) else set()
-            if isinstance(inner, Call) or stored & _places([condition]):
+            if isinstance(inner, Call) or stored & places_read([condition]):
                 return list(body)
     return list(body)
 
@@ -216,12 +217,8 @@ def _uses(program: Program) -> tuple[set[Variable | Array], set[Variable | Array
                 changed.update([] if _is_zero(value) else [storage(target)])
                 roots += target.args
                 if _is_field(target):
-                    read.update(_places([value]) - {storage(target)})
+                    read.update(places_read([value]) - {storage(target)})
                 else:
                     roots.append(value)
-        read.update(_places(roots))
+        read.update(places_read(roots))
     return read, changed
-
-
-def _places(roots: Sequence[Node]) -> set[Variable | Array]:
-    return {storage(node) for node in walk(roots) if node.op in ("variable", "load")}

@@ -155,7 +155,7 @@ class Taylor(AdaptiveScheme):
                 terms = (self.series[(self.order - back) * n + i] for back in (0, 1))
                 pairs = zip(sizes, terms, strict=True)
                 f.assign(sizes, [old + (term * per_tolerance) ** 2 for old, term in pairs])
-            # Of the two terms' roots, the more cautious one is taken of the larger term.
+            # The larger of the last two terms, with whichever order gives the shorter step.
             size = f.let("larger", maximum(*sizes))
             growth = _SAFETY * _rough_power(f, size, -0.5 / (real(self.order) - real(size > 1)))
             f.set(self.radius, minimum(growth * self.unit, _LONGEST_SHARE * run.span))

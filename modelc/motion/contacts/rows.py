@@ -96,7 +96,7 @@ class ContactRows:
         """By row, the switches' guards that are not linear in the states that jumps push."""
         dynamics = self.motion.dynamics
         pushed = {*dynamics.solved}
-        pushed |= {i for i, rate in dynamics.rates.items() if indices_in([rate], "slip")}
+        pushed |= {i for i, rate in dynamics.rates.items() if indices_in([rate], "sliding_side")}
         slopes = jacobian(self._guards, [state(i) for i in sorted(pushed)])
         return {
             self.first_switch + j: guard
@@ -147,7 +147,7 @@ class ContactRows:
         self, f: Builder, t: Node, y: Array, context: Context, at: Linearised, j: Node
     ) -> None:
         """A switch's response is the difference between its two sides."""
-        side, share = context.modes.slip[j], context.modes.share
+        side, share = context.modes.sliding_side[j], context.modes.share
         sides = [[array for array in (at.free_rates, at.free_reactions) if array.size]]
         kept = [f.let("share", share[j])] if share.size else []
         for _ in range(1 + len(kept)):

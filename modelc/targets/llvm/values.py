@@ -17,7 +17,7 @@ SCALARS = {Kind.REAL: "double", Kind.INT: "i64", Kind.BOOL: "i1"}
 _ARITHMETIC = ("add", "sub", "mul", "div")
 _INTRINSICS = {"sqrt": "sqrt", "abs": "fabs", "floor": "floor"}
 _MOST_INLINED_SINES = 4
-_MOST_ESTIMATED_POWER = 3  # of x beside its root; each multiplies the rounding of the inverse
+_MOST_ESTIMATED_POWER = 2  # of x beside its root; each multiplies the rounding of the inverse
 
 
 class Value(NamedTuple):
@@ -217,7 +217,8 @@ class Values(ABC):
             return None
         (x,) = root.args
         n = next(
-            (n for n in range(_MOST_ESTIMATED_POWER) if whole_power(x, n) * root is divisor), None
+            (n for n in range(_MOST_ESTIMATED_POWER + 1) if whole_power(x, n) * root is divisor),
+            None,
         )
         if n is None:
             return None
