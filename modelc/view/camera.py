@@ -90,6 +90,7 @@ class Camera:
         self.half, self.ground, middle = np.minimum(sides, widest) / 2, box[0, 2], box.mean(axis=0)
         # A box that has been cut down begins where the body does.
         play = np.maximum(np.ptp(box, axis=0) / 2 - self.half, 0)
+        self._free = np.where(play > 0, STYLE.free_share, 1) * self.half
         start = _box_of(_outermost(self._moving, poses[:1])).mean(axis=0)
         self.centre = np.clip(start, middle - play, middle + play)
         corners = self.centre + self.half * list(product((-1, 1), repeat=3))
@@ -104,7 +105,8 @@ class Camera:
     def keep_in_sight(self, pose: Any) -> None:
         if len(places := _outermost(self._moving, pose[None])[0]):
             low, high = _box_of(places)
-            self.centre = np.minimum(np.maximum(self.centre, high - self.half), low + self.half)
+            reach = np.maximum(self._free, np.minimum((high - low) / 2, self.half))
+            self.centre = np.minimum(np.maximum(self.centre, high - reach), low + reach)
 
     def _view(self, places: Any) -> Any:
         x, y, z = (np.asarray(places) - self.centre).T

@@ -21,6 +21,7 @@ class Style:
     # The view is then no wider than so many of its lengths, and moves along with it.
     travel_detour: float = 1.5
     body_lengths: float = 8
+    free_share: float = 0.5  # of that view, in which the body moves before the view does
     scenery_reach: float = 2  # widths of all the rest: a line's end beyond that is not kept in view
     stretch: float = 1e-3  # a link whose length changes by more than this share is a spring
     overlap: float = 0.01  # of the view: a wall that something passes by more is no solid

@@ -83,10 +83,8 @@ class Camera {
         const half = AXES.map((k) => Math.min(Math.max(box[1][k] - box[0][k], least(k)), widest) / 2);
         const start = middleOf(boundsOf(MOVING, poses.slice(0, 1)));
         // A box that has been cut down begins where the body does.
-        const centre = middleOf(box).map((x, k) => {
-            const play = Math.max(0, (box[1][k] - box[0][k]) / 2 - half[k]);
-            return play ? Math.min(Math.max(start[k], x - play), x + play) : x;
-        });
+        this.play = AXES.map((k) => Math.max(0, (box[1][k] - box[0][k]) / 2 - half[k]));
+        const centre = middleOf(box).map((x, k) => (this.play[k] ? Math.min(Math.max(start[k], x - this.play[k]), x + this.play[k]) : x));
         this.box = this.framed = around(centre, half);
         this.ground = box[0][2];
     }
@@ -98,7 +96,8 @@ class Camera {
         const { scale } = this.lens(pose, width, height), box = this.box.map((corner) => [...corner]);
         for (const k of AXES) {
             const own = box[1][k] - box[0][k];
-            const spare = IS_SPATIAL || k === 2 ? 0 : Math.max(0, (([width, height][k] - 2 * style.margin) / scale - own) / 2);
+            let spare = IS_SPATIAL || k === 2 ? 0 : Math.max(0, (([width, height][k] - 2 * style.margin) / scale - own) / 2);
+            if (this.play[k] && high[k] - low[k] < style.free_share * own) spare = (style.free_share - 1) * own / 2;
             const below = Math.max(0, box[0][k] - spare - low[k]), above = Math.max(0, high[k] - box[1][k] - spare);
             if (hasSize && high[k] - low[k] <= own + 2 * spare) {
                 for (const corner of box) corner[k] += above - below;
