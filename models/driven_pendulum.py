@@ -1,7 +1,7 @@
 """A damped pendulum under a periodic torque.
 
 As the torque's amplitude A grows past 1.06, the period doubles again and again, and the motion
-turns chaotic. The dial on the motor leans with the torque.
+turns chaotic.
 """
 
 import sympy as sp
@@ -22,7 +22,7 @@ model = mc.lagrangian(
     duration=100,
     points={"pivot": (0, 0), "bob": (l * sp.sin(theta), -l * sp.cos(theta))},
     links=[("pivot", "bob")],
-    shapes=[mc.Disc("pivot", 0.14 * l, angle=A * sp.cos(omega * mc.t) - sp.pi / 2)],
+    shapes=[mc.Disc("pivot", 0.14 * l, angle=theta - sp.pi / 2)],
     labels={
         theta: "angle, rad",
         m: "mass",

@@ -18,7 +18,7 @@ model = mc.lagrangian(
     initial={x: a * (1 - e), y.diff(): sp.sqrt(GM * (1 + e) / (a * (1 - e)))},
     duration=20,
     points={"sun": (0, 0), "planet": (x, y)},
-    shapes=[mc.Disc("sun", 0.04 * a)],
+    shapes=[mc.Disc("sun", 0.04)],
     labels={
         x: "position across",
         y: "position up",

@@ -23,18 +23,14 @@ model = mc.newton(
     events={"landing": mc.Event(y, direction=-1, terminal=True)},
     duration=10,
     points={"ball": (x, y)},
-    shapes=[
-        mc.Line((-1000, 0), (1000, 0)),
-        mc.Box((sp.cos(angle), sp.sin(angle)), (3, 0.7), angle),
-        mc.Disc((0, 0), 0.7),
-    ],
+    shapes=[mc.Line((-1000, 0), (1000, 0)), mc.Box((0, -0.25), (2, 0.5))],
     labels={
         x: "distance, m",
         y: "height, m",
         m: "mass, kg",
         g: "gravity, m/s²",
         c: "drag, kg/m",
-        v0: "muzzle speed, m/s",
+        v0: "launch speed, m/s",
         angle: "elevation, rad",
     },
 )

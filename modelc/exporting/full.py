@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from modelc.driver.entry_points import EntryPoints
@@ -36,8 +35,7 @@ def full_files(
     target = Target(is_export=True, epsilon=epsilon, tiny=tiny)
     entries = partial(_entries, model, more)
     program = export_program(compiled.dynamics, compiled.methods.named(method), target, entries)
-    about = replace(description(model, stem, method, dtype), is_for_page=is_for_page)
-    return language.write(program, about)
+    return language.write(program, description(model, stem, method, dtype, is_for_page))
 
 
 def _entries(model: Model, more: Sequence[str], points: EntryPoints) -> dict[str, Function]:
@@ -58,7 +56,9 @@ def _entries(model: Model, more: Sequence[str], points: EntryPoints) -> dict[str
     return entries | {name: getattr(points, name) for name in more if name != "pose"}
 
 
-def description(model: Model, stem: str, method: str, dtype: str) -> Description:
+def description(
+    model: Model, stem: str, method: str, dtype: str, is_for_page: bool = False
+) -> Description:
     compiled = compiled_of(model)
     chosen, shown = compiled.methods.named(method), short_equations(model)
     equations = text_lines(
@@ -71,6 +71,10 @@ def description(model: Model, stem: str, method: str, dtype: str) -> Description
     if compiled.dynamics.contacts:
         meanings[Status.BAD_ARGUMENT] += "; no restitution or friction may be negative"
         meanings[Status.UNSOLVED_CONTACTS] += ", or a run cannot go back over them"
+    if is_for_page:  # whose reader sets no times
+        needs = ["a period must be positive"] * bool(compiled.dynamics.surfaces.ticks)
+        needs += ["no restitution or friction may be negative"] * bool(compiled.dynamics.contacts)
+        meanings[Status.BAD_ARGUMENT] = ", and ".join(needs) or meanings[Status.BAD_ARGUMENT]
     return Description(
         name=model.name,
         stem=stem,
@@ -87,4 +91,5 @@ def description(model: Model, stem: str, method: str, dtype: str) -> Description
         method=f"{method} ({chosen.title})",
         is_adaptive=chosen.adaptive,
         single_precision=dtype == "float32",
+        is_for_page=is_for_page,
     )

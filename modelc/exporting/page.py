@@ -10,6 +10,7 @@ import sympy as sp
 from modelc.driver.pace import rate_operations
 from modelc.exporting.full import full_files
 from modelc.exporting.sliders import sliders_of
+from modelc.ir.dynamics import indices_in
 from modelc.motion.kinship import alike_states, may_regrow
 from modelc.runtime.captions import Captions
 from modelc.runtime.model import Model, compiled_of, notation_of, short_equations
@@ -58,6 +59,7 @@ def live_page(
         steps_per_pause=1 + int(_PAUSE_OPERATIONS / step_operations),
         kin=alike_states(dynamics),
         partners=alike_states(dynamics, by_rows=True),
+        touching=sorted(indices_in((x for c in dynamics.contacts for x in c.gap.levels), "state")),
         regrowing=sorted(may_regrow(dynamics)),
         scene=drawing.scene,
         sliders=sliders_of(model, duration, sliders),

@@ -166,5 +166,7 @@ def sliders_of(model: Model, duration: float, given: Any) -> list[Slider]:
     ranges, sliders = _Ranges(model, duration), []
     for slider in (_slider(model, name, value) for name, value in values.items() if name in names):
         low, high = chosen.get(slider.name) or ranges.of(slider)
+        if step := slider.step:  # inwards, to values that it can take
+            low, high = low + (slider.value - low) % step, high - (high - slider.value) % step
         sliders.append(replace(slider, low=low, high=high))
     return sliders

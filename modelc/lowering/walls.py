@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modelc.ir.dynamics import Contact, group_of, varies
+from modelc.ir.dynamics import Contact, group_of
 from modelc.ir.evaluate import evaluate
 from modelc.ir.graph import ONE, ZERO, Node, dependents, dot, maximum, minimum, sqrt, walk
 from modelc.ir.scene import Vector
@@ -24,6 +24,10 @@ _MOST_TERMS = 64  # of a product that is multiplied out
 Terms = dict[tuple[Node, ...], Node]
 
 
+def _is_state(node: Node) -> bool:
+    return group_of(node) == "state"
+
+
 class Body(NamedTuple):
     """A place that can touch a wall, or the centre of a ball, or with a `normal` of a disc."""
 
@@ -32,16 +36,16 @@ class Body(NamedTuple):
     normal: Vector | None = None
 
     def reach(self, direction: Vector) -> Node:
-        """From its centre to its edge. A radius that changes, or a disc that tilts, has no one."""
-        if dependents([self.radius], varies):
+        """From its centre to its edge. It must hold no state, or the wall would wobble."""
+        if dependents([self.radius], _is_state):
             return ZERO
-        if self.normal is None or dependents(self.normal, varies):
+        if self.normal is None or dependents(self.normal, _is_state):
             return self.radius
         return self.radius * sqrt(maximum(1 - dot(self.normal, direction) ** 2, 0.0))
 
 
 def _terms(roots: Sequence[Node]) -> list[Terms]:
-    moving = dependents(roots, lambda node: group_of(node) == "state")
+    moving = dependents(roots, _is_state)
     found: dict[Node, Terms] = {}
     for node in walk(roots):
         parts = [found[arg] for arg in node.args]

@@ -45,26 +45,21 @@ def plot_run(
     ys: Sequence[Any],
     x: Any,
     ax: Any,
-    label: str | None,
     style: Style,
 ) -> Any:
     """`sources` are the samples, and perhaps finer ones."""
     compiled, captions = compiled_of(model), Captions(model)
     ys = [y for item in ys for y in (item if isinstance(item, list | tuple) else [item])]
     ys = ys or default_quantities(model)
-
-    def legend(name: str) -> str:
-        return name if label is None else f"{name}, {label}" if ys[1:] else str(label)
-
     named = {*model.states, *compiled.dynamics.outputs}
     if all(isinstance(y, str) and y not in named for y in ys):
         found = [paths(model, source) for source in sources]
         if all(y in found[0] for y in ys):
-            curves = [Curve(legend(y), *(tuple(points[y].T) for points in found)) for y in ys]
+            curves = [Curve(y, *(tuple(points[y].T) for points in found)) for y in ys]
             is_tilted = any(len(compiled.lowering.points.get(y, ())) == 3 for y in ys)
             up = "{:.2f} y + {:.2f} z".format(*_TILT) if is_tilted else "y"
             return plots.curves(ax, curves, "x", up, model.name, style, equal=True)
-    curves = [Curve(legend(captions.axis(y)), *((s[x], s[y]) for s in sources)) for y in ys]
+    curves = [Curve(captions.axis(y), *((s[x], s[y]) for s in sources)) for y in ys]
     return plots.curves(ax, curves, captions.axis(x), _shared_axis(captions, ys), model.name, style)
 
 

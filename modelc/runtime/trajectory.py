@@ -143,7 +143,7 @@ class Trajectory:
         """
         smooth = self._smooth()
         sources = [run._quantities for run in dict.fromkeys([self, smooth])]
-        return pictures.plot_run(self.model, sources, ys, x, ax, label, style)
+        return pictures.plot_run(self.model, sources, ys, x, ax, {"label": label, **style})
 
     def _smooth(self) -> Trajectory:
         if self._resample is None or not 1 < len(self.t) < _SMOOTH_SAMPLES:

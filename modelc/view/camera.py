@@ -61,7 +61,8 @@ def _widest_view(moving: list[Part], poses: Any) -> float:
     way = (places.min(axis=1) + places.max(axis=1)) / 2
     gained, lengths = abs(way[-1] - way[0]), abs(np.diff(way, axis=0)).sum(axis=0)
     travels = 0 < lengths[gained.argmax()] <= STYLE.travel_detour * gained.max()
-    return STYLE.body_lengths * body if travels else math.inf
+    apart = float(np.ptp(places, axis=1).max())  # Several bodies may part.
+    return max(STYLE.body_lengths * body, apart) if travels else math.inf
 
 
 class Camera:

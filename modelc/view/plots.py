@@ -68,6 +68,17 @@ def _legend(ax: Any, marker_scale: float) -> None:
     ax.legend(fontsize="small", markerscale=marker_scale, **place)
 
 
+def _legend_entries(lines: Sequence[Curve], style: Style) -> tuple[list[str], Style, bool]:
+    """The user's `label` names one curve, or follows each name of several. Then the rest of the
+    style, and whether there was a label.
+    """
+    rest = dict(style)
+    if (given := rest.pop("label", None)) is None:
+        return [as_text(line.label) for line in lines], rest, False
+    names = [f"{line.label}, {given}" if lines[1:] else str(given) for line in lines]
+    return list(map(as_text, names)), rest, True
+
+
 def curves(
     ax: Any,
     lines: Sequence[Curve],
@@ -81,9 +92,10 @@ def curves(
     from matplotlib.collections import LineCollection
 
     ax = axes_or_new(ax)
-    for name, samples, between in lines:
+    labels, style, is_named = _legend_entries(lines, style)
+    for entry, (_, samples, between) in zip(labels, lines, strict=True):
         is_still = all(np.ptp(values) == 0 for values in samples if len(values))
-        own: dict[str, Any] = {"label": as_text(name), "linewidth": 1.3}
+        own: dict[str, Any] = {"label": entry, "linewidth": 1.3}
         if between and style:  # One line takes the whole style, with any markers on the samples.
             own["markevery"] = (len(between[0]) - 1) // (len(samples[0]) - 1) or 1
             samples, between = between, None
@@ -100,7 +112,7 @@ def curves(
     ax.grid(alpha=0.25)
     if equal:
         ax.set_aspect("equal", adjustable="datalim")
-    if 1 < len(ax.lines) <= 12:
+    if (is_named or len(ax.lines) > 1) and len(ax.lines) <= 12:
         _legend(ax, 2 if lines[0].between and not style else 1)
     return ax
 
@@ -108,14 +120,15 @@ def curves(
 def dots(ax: Any, clouds: Sequence[Curve], x: str, title: str, style: Style) -> Any:
     """The more there are, the finer."""
     ax = axes_or_new(ax)
-    for name, samples, _ in clouds:
+    labels, style, is_named = _legend_entries(clouds, style)
+    for entry, (_, samples, _) in zip(labels, clouds, strict=True):
         count = int(np.isfinite(samples[0]).sum())
         size = float(np.clip(3_000 / max(count, 1), 0.3, 20))
-        own = {"s": size, "label": as_text(name), "rasterized": count > 10_000}
+        own = {"s": size, "label": entry, "rasterized": count > 10_000}
         ax.scatter(*samples, **{**own, **(style or {"linewidths": 0})})
     label(ax, x, ", ".join(cloud.label for cloud in clouds), title)
     ax.grid(alpha=0.25)
-    if clouds[1:]:
+    if is_named or clouds[1:]:
         _legend(ax, (20 / size) ** 0.5)
     return ax
 

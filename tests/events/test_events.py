@@ -413,7 +413,7 @@ def test_values_at_events_by_name():
     close([swept[v], swept["k"]], [[[-1, np.nan], [-2, 2]], [[1, np.nan], [4, 4]]], 1e-8)
     ax = swept.plot("x_dot", x="k")
     close(ax.collections[0].get_offsets().compressed(), [1, -1, 4, -2, 4, 2], 1e-8)
-    assert (ax.get_xlabel(), ax.get_ylabel()) == ("k", "x_dot")
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("k", "x\u0307")
 
 
 @every_way

@@ -53,8 +53,9 @@ def test_the_rolling_discs_lowest_spoke_is_at_rest():
         (y - 0.5, [mc.Box("ball", (3, 1))], (0, 1), 0),
         (y * sp.cos(a) + (x + 1) * sp.sin(a), [], (0.6, 0.8), -0.6),
         (y - sp.sin(t), [], (0, 1), math.sin(0.5)),
+        (y - 1 - t, [mc.Disc("ball", 1 + t)], (0, 1), 0),
     ],
-    ids=["floor", "scaled wall", "rim", "side", "slope", "moving"],
+    ids=["floor", "scaled wall", "rim", "side", "slope", "moving", "growing"],
 )
 def test_a_wall_lies_where_its_gap_closes(gap, shapes, normal, level):
     model = ball(gap, shapes=shapes, params={a: 0.0} if gap.has(a) else {})

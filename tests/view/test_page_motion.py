@@ -196,6 +196,15 @@ def test_the_state_before_a_reset_is_drawn(visit):
     close(max(visit(saw).evaluate("runTo(0.2), samples.map((s) => s.y[0])")), 1)
 
 
+def test_what_has_decayed_beyond_rounding_can_grow_again(visit):
+    model = first_order(200 * (t - 1) * x + y - x, 200 * (t - 1) * y, start=[0, 1])
+    page = visit(model)
+    page.evaluate("runTo(1)")
+    close(float(page.locator(".values output").last.inner_text()) / math.exp(-100), 1, 1e-2)
+    time, state = page.evaluate("runTo(2)")
+    close(state[1] / math.exp(100 * time * (time - 2)), 1, 1e-2)
+
+
 def test_no_range_is_taken_from_rounding():
     model = particle(0.3 * 9.81 - k * x, 0.3 * 9.81 / 7 + 1e-16, params={k: 7})
     speed = sliders_of(model, 10, None)[-1]

@@ -42,7 +42,7 @@ def test_sweeps_are_curves_or_heat_maps():
     ax = mc.sweep(mc.load("projectile"), 10, params={"v0": speeds[:, None], "angle": angles}).plot(
         "t_final"
     )
-    assert (ax.get_xlabel(), ax.get_ylabel()) == ("v₀: muzzle speed, m/s", "angle: elevation, rad")
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("v₀: launch speed, m/s", "angle: elevation, rad")
     close(
         np.ravel(ax.collections[0].get_array()), np.outer(np.sin(angles), 2 * speeds / 9.81).ravel()
     )
@@ -76,6 +76,15 @@ def test_styles_go_to_matplotlib():
     assert result.events["zero"].plot(s=77, lw=1).collections[0].get_sizes() == [77]
     grid = mc.sweep(model, 1, params={"k": ks[:, None]}, initial={x: ks})
     assert grid.plot(cmap="magma").collections[0].get_cmap().name == "magma"
+
+
+def test_a_label_names_one_curve_and_follows_the_names_of_several():
+    def legend(ax):
+        return [text.get_text() for text in ax.get_legend().get_texts()]
+
+    assert legend(mc.simulate(PENDULUM, 1).plot(label="first")) == ["first"]
+    methods = mc.compare(PENDULUM, 1, ["heun", "rk4"], dt=0.1)
+    assert legend(methods.plot(label="first")) == ["reference", "heun, first", "rk4, first"]
 
 
 def test_names_are_not_read_as_tex():
@@ -121,6 +130,14 @@ def test_a_film_shows_the_whole_of_a_flight_that_ends(tmp_path):
     model = particle(0, 0, 1, events=stop, points={"ball": (x, 0)}, shapes=[mc.Disc("ball", 2)])
     path = mc.simulate(model, 200).animate(tmp_path / "a.gif", seconds=0.2)
     assert np.ptp(coloured(path, 0)[1]) == pytest.approx(4 / 104 * 492, abs=4)
+
+
+def test_a_film_keeps_bodies_that_part(tmp_path):
+    shapes = [mc.Box((x, 0), 1), mc.Box((x / 2, 2), 1)]
+    path = mc.simulate(particle(0, 0, 10, shapes=shapes), 9).animate(
+        tmp_path / "a.gif", seconds=0.2
+    )
+    assert np.ptp(coloured(path, 4)[1]) > 450
 
 
 def test_what_is_nearer_is_larger(tmp_path):

@@ -1,6 +1,7 @@
 // Strokes, words and charts on a canvas. It knows nothing of the model.
 
 const theme = (name) => getComputedStyle(document.documentElement).getPropertyValue(name);
+const font = (pixels) => `${pixels}px system-ui, sans-serif`;
 
 function short(x, digits = 4) {
     const rounded = Number(x.toPrecision(digits)), size = Math.abs(rounded);
@@ -25,7 +26,7 @@ class Pen {
         this.context = canvas.getContext("2d");
         this.context.setTransform(ratio, 0, 0, ratio, 0, 0);
         this.context.clearRect(0, 0, this.width, this.height);
-        Object.assign(this.context, { lineJoin: "round", lineCap: "round", font: "12px system-ui, sans-serif" });
+        Object.assign(this.context, { lineJoin: "round", lineCap: "round", font: font(12) });
         for (const name of ["ink", "soft", "shade", "line", "card"]) this[name] = theme(`--${name}`);
         this.written = [];
     }
@@ -87,7 +88,8 @@ class Pen {
             this.stroke([place([u, bottom]), place([u, top])], this.line, 1);
             this.write(digits, place([u, bottom])[0], y0 + 15, 0.5);
         }
-        this.write(xLabel, (x0 + x1) / 2, y0 + 29, 0.5);
+        this.context.font = font(hasLegend ? 16 : 12);  // or the dot of a rate is lost
+        this.write(xLabel, (x0 + x1) / 2, y0 + 30, 0.5);
         let legend = x0;
         for (const { points, colour, label } of curves) {
             this.stroke(points.map(place), colour, 1.8);
@@ -95,5 +97,6 @@ class Pen {
             this.write(label, legend, y + 16, 0, colour);
             legend += this.widthOf(label) + 12;
         }
+        this.context.font = font(12);
     }
 }

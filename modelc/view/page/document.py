@@ -46,6 +46,7 @@ class Settings:
     steps_per_pause: int
     kin: Sequence[int]  # for each state, the first that has the same unit
     partners: Sequence[int]  # the same, with those that a constraint or a contact ties
+    touching: Sequence[int]  # the states in the gaps of contacts
     regrowing: Sequence[int]
     scene: Scene
     sliders: Sequence[Slider]

@@ -32,7 +32,7 @@ function preview(start, params) {
         last = finished(caught(integrate(reference, last, last.t + stride, stride, params, options)));
         if (!last || last instanceof Error) break;  // The run itself will report a failure.
         sizes.note(last);
-        last.y = sizes.withoutRounding(last.y);
+        sizes.dropRounding(last);
         states.push(last);
         options.mostSteps -= last.steps;
     }
@@ -61,7 +61,8 @@ class Motion {
     *advance() {
         const next = yield* (IS_STEP_GIVEN || settings.is_adaptive ? this.byOwnSteps() : this.byControlledStep());
         if (this.doubt && !IS_STEP_GIVEN) throw new Error(this.doubt);
-        this.now = Object.assign(next, { y: this.sizes.withoutRounding(next.y) });
+        this.sizes.dropRounding(next);
+        this.now = next;
         if (this.doubt) this.sizes.note(next);
     }
 

@@ -6,7 +6,7 @@ const MILLISECONDS_OF_WORK = 12;  // in a frame; what does not fit is not owed, 
 const LONGEST_FRAME = 0.25;  // seconds; after a longer wait, as in a hidden tab, it does not catch up
 const MOST_SAMPLES = 6000, MOST_FRAMED_STEPS = 4;
 const SAMPLE_SHARE = 0.01;  // of its size, by which a state moves from one sample to the next
-const ROUNDING_SHARE = 1e-9;  // of its size, below which a value shows as 0
+const ROUNDING_SHARE = 1e-9;  // of its last change: a value within that has just reached 0
 const MOST_VALUES_IN_WORDS = 8;
 
 const camera = new Camera(), notable = new Set();  // links that stretch, and walls that something passes
@@ -74,9 +74,9 @@ function restart(params, overrides, objection) {
 }
 
 function valuesNow() {
-    const { t, y } = motion.now, { sizes } = motion, named = reference.outputs(t, y, motion.params);
+    const { t, y } = motion.now, before = samples[Math.max(samples.length - 2, 0)].y, named = reference.outputs(t, y, motion.params);
     const outputs = reference.OUTPUTS.map((name) => named[name]);
-    return [...y.map((x, i) => (Math.abs(x) < Math.max(ROUNDING_SHARE * sizes.of(i), sizes.noise[i]) ? 0 : x)), ...outputs];
+    return [...y.map((x, i) => (Math.abs(x) < ROUNDING_SHARE * Math.abs(x - before[i]) ? 0 : x)), ...outputs];
 }
 
 // With more digits for a state that moves little for its value.
@@ -133,7 +133,7 @@ function paintCharts(pen) {
     const overTime = curves.map(({ index, name }, i) => ({ label: name, colour: colourOf(i + 1), points: samples.map((s) => [s.t, s.y[index]]) }));
     const second = (s) => (portrait.index ? s.y[portrait.index] : reference.rhs(s.t, s.y, motion.params)[0]);
     const orbit = { label: portrait.name, colour: colourOf(2), points: samples.map((s) => [s.y[0], second(s)]) };
-    const least = (i) => Math.max(STILL_SHARE * motion.sizes.peaks[i], motion.sizes.noise[i] / ROUNDING_SHARE * STILL_SHARE);
+    const least = (i) => Math.max(STILL_SHARE * motion.sizes.peaks[i], motion.sizes.noise[i] / VISIBLE_ERROR);
     const [w, h] = width > 1.1 * height ? [width / 2, height - 30] : [width, (height - 30) / 2];
     pen.chart([0, 24, w, h], overTime, settings.time, [0, Math.max(...curves.map(({ index }) => least(index)))]);
     pen.chart([width - w, height - 6 - h, w, h], [orbit], curves[0].name, [least(0), portrait.index ? least(portrait.index) : 0]);
@@ -143,7 +143,7 @@ function paintEnergy() {
     const pen = new Pen(element("trace")), { energy } = samples[samples.length - 1], energySize = motion.sizes.energyAt(motion.now);
     const curve = { label: "", colour: theme("--accent"), points: samples.map((s) => [s.t, s.energy]) };
     pen.chart([0, 0, pen.width, pen.height], [curve], settings.time, [0, 1e-3 * energySize]);
-    setText("trace-value", short(Math.abs(energy) < 1e-6 * energySize ? 0 : energy, 6));
+    setText("trace-value", short(Math.abs(energy) < STILL_SHARE * motion.sizes.energyChange(motion.now) ? 0 : energy, 6));
 }
 
 function show() {

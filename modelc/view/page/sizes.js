@@ -31,9 +31,10 @@ class Sizes {
         this.energy = Math.max(this.energy, changes[changes.length >> 1]);
     }
 
-    // A run that starts on mere rounding would try to resolve it, as a ball's bounces of 1e-90.
-    withoutRounding(y) {
-        return y.map((x, i) => (Math.abs(x) < Number.EPSILON ** 2 * this.peaks[i] ? 0 : x));
+    // A body that rests in a corner keeps offsets such as 1e-90, on which the next run would bounce
+    // without end. Elsewhere no value is too small to matter, since it may grow again.
+    dropRounding({ y, isResting }) {
+        for (const i of isResting ? settings.touching : []) if (Math.abs(y[i]) < Number.EPSILON ** 2 * this.peaks[i]) y[i] = 0;
     }
 
     note({ t, y, path = [] }) {
