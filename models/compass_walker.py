@@ -1,7 +1,7 @@
 """Two legs that walk down a slope by gravity alone, with all of the mass at the hip.
 
 It is the simplest walker of Garcia, Chatterjee, Ruina and Coleman (1998), in units of the leg's
-length and of gravity. theta is the standing leg's angle from the slope's normal, and phi the angle
+length and of gravity. θ is the standing leg's angle from the slope's normal, and φ the angle
 between the legs. At each heel strike they change roles, and the foot s moves on down the slope.
 """
 

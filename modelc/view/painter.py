@@ -195,7 +195,8 @@ class Painter:
     def _point(self, part: Part, seen: Any) -> None:
         is_bob = part.is_bob and all(math.dist(seen[:2], other) >= 6 for other in self._bobs)
         self._bobs += [seen[:2]] * is_bob
-        nearer = 1e-6 * self._camera.is_spatial * self._camera.half.max()  # than a shape about it
+        # It comes before all shapes, or one that it lies on could hide it.
+        nearer = 4 * self._camera.is_spatial * self._camera.half.max()
         radius = (9 if is_bob else 3.5) * seen[3]
         self._layers.append(
             (seen[2] - nearer, partial(self._pen.dot, seen, radius, _colour(part), is_bob))

@@ -165,7 +165,8 @@ class Painter {
         const seen = this.project(place), isBeside = this.bobs.some(([x, y]) => Math.hypot(x - seen[0], y - seen[1]) < 6);
         const isBob = part.is_bob && !isBeside;
         if (isBob) this.bobs.push(seen);
-        const nearer = [0, 0, seen[2] - 1e-6 * IS_SPATIAL * spanOf(this.camera.box)];
+        // It comes before all shapes, or one that it lies on could hide it.
+        const nearer = [0, 0, seen[2] - 2 * IS_SPATIAL * spanOf(this.camera.box)];
         this.layer([nearer], () => this.pen.dot(seen, (isBob ? 9 : 3.5) * seen[3], colour, isBob));
     }
 
