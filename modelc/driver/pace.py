@@ -27,6 +27,11 @@ def rate_operations(motion: Motion) -> float:
     return operation_count(motion.dynamics.roots) + _PAIR_OPERATIONS * motion.bodies**2 / 2
 
 
+def step_operations(rates: float) -> float:
+    """Roughly, in an explicit step whose evaluations take so many each."""
+    return _OVERHEAD + _EVALUATIONS * rates
+
+
 class Pace:
     """`max_steps` bounds the steps, and apart from them the stops that events make within one."""
 
@@ -41,8 +46,7 @@ class Pace:
         self._counts[self.stops] = record.scalar("lap_stops", Kind.INT)
         flow = run.flow
         rates = rate_operations(flow.motion) * flow.n / len(flow.dynamics.states)
-        cost = _OVERHEAD + _EVALUATIONS * (rates + flow.n)
-        cost += scheme.operations(rates)
+        cost = step_operations(rates + flow.n) + scheme.operations(rates)
         self._lap = max(int(_LAP_OPERATIONS / cost), _FEWEST_LAP_STEPS)
 
     def start(self, f: Builder) -> None:

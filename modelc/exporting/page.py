@@ -7,7 +7,7 @@ from typing import Any
 
 import sympy as sp
 
-from modelc.driver.pace import rate_operations
+from modelc.driver.pace import rate_operations, step_operations
 from modelc.exporting.full import full_files
 from modelc.exporting.sliders import sliders_of
 from modelc.ir.dynamics import indices_in
@@ -23,8 +23,7 @@ from modelc.view.page.document import Quantity, Settings, Value, Words, web_page
 _REFERENCES = ("dop853", "radau")
 _DEFAULT_DURATION = 10.0
 _MOST_VALUES, _MOST_CURVES = 24, 6  # of the states, and as many of the outputs
-# The scripts pause after about a millisecond's operations, of which a step takes at least so many.
-_PAUSE_OPERATIONS, _STEP_OVERHEAD, _EVALUATIONS = 1e6, 2_000, 12
+_PAUSE_OPERATIONS = 1e6  # about a millisecond's, after which the scripts let a frame end
 
 
 def live_page(
@@ -37,18 +36,14 @@ def live_page(
     is_inline: bool = False,
 ) -> str:
     compiled, captions = compiled_of(model), Captions(model)
-    chosen, dynamics, drawing = (
-        compiled.methods.named(method),
-        compiled.dynamics,
-        compiled.lowering.drawing,
-    )
+    chosen = compiled.methods.named(method)
+    dynamics, drawing = compiled.dynamics, compiled.lowering.drawing
     duration, count = abs(model.duration or _DEFAULT_DURATION), len(model.states)
     natural_speed = 1.0 if 2 <= duration <= 60 else round_down(duration / 15)
     names = [*model.states, *dynamics.outputs]
     shown = [*range(count)[:_MOST_VALUES], *range(count, len(names))[:_MOST_VALUES]]
     coordinates = compiled.declared.coordinate_count
     second = min(coordinates if coordinates < count else 1, count - 1)
-    step_operations = _STEP_OVERHEAD + _EVALUATIONS * rate_operations(compiled.motion)
     settings = Settings(
         method=chosen.title,
         order=chosen.order,
@@ -56,7 +51,8 @@ def live_page(
         dt=None if dt is None else positive(dt, "dt"),
         speed=natural_speed if speed is None else positive(speed, "speed"),
         duration=duration,
-        steps_per_pause=1 + int(_PAUSE_OPERATIONS / step_operations),
+        steps_per_pause=1
+        + int(_PAUSE_OPERATIONS / step_operations(rate_operations(compiled.motion))),
         kin=alike_states(dynamics),
         partners=alike_states(dynamics, by_rows=True),
         touching=sorted(indices_in((x for c in dynamics.contacts for x in c.gap.levels), "state")),

@@ -93,8 +93,8 @@ class _Ranges:
         if (run := self._run({name: value}, is_whole=False)) is None:
             return False
         kept = slice(-1 if run.event is not None else None)  # a stop lies just past its zero
-        guards = zip(self._guards(run), self._sides, self._stops, strict=True)
-        return all(not stop.direction or (side * g[kept] >= 0).all() for g, side, stop in guards)
+        guards = zip(self._guards(run), self._sides, strict=True)
+        return all((side * guard[kept] >= 0).all() for guard, side in guards)
 
     def _wished(self, name: str, value: float) -> tuple[float, float]:
         dynamics, states = self._compiled.dynamics, self._model.states
