@@ -86,8 +86,8 @@ class Lowering(Expressions):
             warn_of_kicks(self.dynamics, momenta)
         lacking = [i for i, value in enumerate(declaration.params.values()) if value is None]
         shown = [*graphs, *(axis for point in self.points.values() for axis in point)]
-        for shape in options.shapes:
-            shown += self.without_rates(shape._expressions, f"The shape {shape!r}")
+        for i, shape in enumerate(options.shapes):
+            shown += self.without_rates(shape._expressions, f"The shape at shapes[{i}]")
         # The parameters without a value for which any will do.
         self.cancelled = cancelled(self.dynamics, lacking, shown) if lacking else []
         self.default_values = list(self.defaults.values())

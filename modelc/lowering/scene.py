@@ -93,8 +93,7 @@ class Drawing:
         return self._colours.get(place)
 
     def _add_shape(self, shape: Shape) -> None:
-        def graphs(exprs: Sequence[Any]) -> list[Node]:
-            return self._model.without_rates(exprs, f"The shape {shape!r}")
+        graphs = self._model.graphs
 
         def place(given: Place) -> Vector:
             return self._points[given] if isinstance(given, str) else _padded(graphs(given))

@@ -60,7 +60,7 @@ def _terms(roots: Sequence[Node]) -> list[Terms]:
             terms = {key: -value for key, value in parts[0].items()}
         elif node.op == "div" and node.args[1] not in moving:
             terms = {key: value / node.args[1] for key, value in parts[0].items()}
-        elif node.op == "mul" and min(map(len, parts)) * max(map(len, parts)) <= _MOST_TERMS:
+        elif node.op == "mul" and len(parts[0]) * len(parts[1]) <= _MOST_TERMS:
             for first, a in parts[0].items():
                 for second, b in parts[1].items():
                     key = tuple(sorted((*first, *second), key=id))

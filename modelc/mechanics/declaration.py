@@ -338,10 +338,10 @@ class Declaration:
 
     def check_labels(self, keys: Iterable[object]) -> None:
         """Only new ones are checked: a label does no harm once what it named has been replaced."""
-        known = dict.fromkeys([*self.quantity_names, *self.options.points, *self.drawn_bodies])
+        drawn = self.options.points or self.drawn_bodies
         for name in map(name_of, keys):
-            if name not in known:
-                raise unknown_name("name in labels:", name, known)
+            if name not in self.quantity_names and name not in drawn:
+                raise unknown_name("name in labels:", name, [*self.quantity_names, *drawn])
 
     def described(self, text: str) -> Declaration:
         """A copy with that description, from which nothing needs deriving again."""
